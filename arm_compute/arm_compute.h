@@ -1,0 +1,13 @@
+/** @file
+ * All of libarm_compute_c. The utilities have headers of their own, in arm_compute/utils/. */
+#pragma once
+
+#include <arm_compute/core/pyramid_info.h>
+#include <arm_compute/core/status.h>
+#include <arm_compute/core/tensor_info.h>
+#include <arm_compute/core/types.h>
+#include <arm_compute/runtime/context.h>
+#include <arm_compute/runtime/function.h>
+#include <arm_compute/runtime/memory_group.h>
+#include <arm_compute/runtime/pyramid.h>
+#include <arm_compute/runtime/tensor.h>
