@@ -1,0 +1,46 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the commands in this folder. Moves to the project's root, and offers to install
+# what a command lacks. AC_VENV names a Python environment to use in place of .venv.
+
+venv=${AC_VENV:+$(realpath -m "$AC_VENV")}
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+venv=${venv:-$PWD/.venv}
+
+build_packages=(gcc libc6-dev scons libstb-dev opencl-c-headers)
+cross_packages=()
+[[ $(uname -m) == aarch64 ]] || cross_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+[[ $(uname -m) == armv[78]l ]] || cross_packages+=(gcc-arm-linux-gnueabihf libc6-dev-armhf-cross)
+
+# install_packages NAME...: the Debian or Ubuntu packages among these that are missing.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    # One broken source fails the update, though the others may have all that is needed.
+    "${as_root[@]}" apt-get -qq update || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_python NAME...: these packages, at the versions in constraints.txt, into $venv.
+install_python() {
+    local stamp
+    stamp=$venv/installed/$(cksum <<<"$*" | tr ' ' -)
+    cmp -s scripts/constraints.txt "$stamp" && return
+    if [[ ! -x $venv/bin/pip ]]; then
+        install_packages python3-venv ca-certificates && python3 -m venv "$venv" || return
+    fi
+    echo "Installing $* into $venv" >&2
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --retries 1 \
+        --constraint scripts/constraints.txt "$@" || return
+    install -D -m 644 scripts/constraints.txt "$stamp"
+}
