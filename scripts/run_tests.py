@@ -1,0 +1,191 @@
+"""Build, run the suites side by side, and add up their results. scripts/test starts this."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from xml.etree import ElementTree
+
+QEMU_AARCH64 = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
+QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
+
+# SCons arguments. A folder as the target builds all that belongs in it.
+BUILDS = {
+    "native": ["build/native"],
+    "sanitize": ["sanitize=address,undefined", "build_dir=sanitize", "tests"],
+    "arm64-v8a": ["arch=arm64-v8a", "build/arm64-v8a"],
+    "armv7a": ["arch=armv7a", "build/armv7a"],
+}
+
+CPU = {"AC_TEST_TARGETS": "cpu"}
+SMALL = {"AC_TEST_SCALE": "small"}
+POCL = {
+    "AC_TEST_TARGETS": "opencl",
+    "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
+    "POCL_WORK_GROUP_SPECIALIZATION": "0",
+}
+OCLGRIND = {
+    "AC_TEST_TARGETS": "opencl",
+    "AC_TEST_DEVICE": "Oclgrind",
+    "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
+    "OCLGRIND_DATA_RACES": "1",
+}
+
+SUMMARY = re.compile(r"^(\d+) passed, (\d+) failed, (\d+) skipped\n", re.MULTILINE)
+TEST_NAME = re.compile(r"^(\S+\.c:\w+)\n", re.MULTILINE)
+
+
+@dataclass
+class Result:
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    output: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.skipped} skipped"
+
+    def add_failure(self, explanation: str) -> None:
+        self.failed += 1
+        self.output += explanation + "\n"
+
+
+Suite = Callable[[], Result]
+
+
+def execute(command: list[str], variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    # The limit turns a deadlock into a failure that names its test.
+    limit = "3h" if os.environ.get("AC_TEST_FULL") else "20m"
+    return subprocess.run(
+        ["timeout", "--foreground", "--verbose", limit, *command],
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        check=False,
+    )
+
+
+def run_c_tests(command: list[str], variables: dict[str, str]) -> Result:
+    process = execute(command, variables | {"AC_TEST_LIST": "1"})
+    summary = SUMMARY.search(process.stdout)
+    result = Result(output=SUMMARY.sub("", TEST_NAME.sub("", process.stdout)))
+    if summary:
+        result.passed, result.failed, result.skipped = map(int, summary.groups())
+        if process.returncode != 0 and not result.failed:
+            result.add_failure(f"FAILED after the last test, with status {process.returncode}")
+    else:
+        started = ["before the first test", *TEST_NAME.findall(process.stdout)]
+        result.add_failure(f"CRASHED {started[-1]}, with status {process.returncode}")
+    return result
+
+
+def run_on_oclgrind(command: list[str]) -> Result:
+    # Oclgrind reports errors only in its log, and empties that for each new context: hence a pipe.
+    reading, writing = os.pipe()
+    with os.fdopen(reading, errors="replace") as pipe, ThreadPoolExecutor(1) as reader:
+        log = reader.submit(pipe.read)
+        with os.fdopen(writing, "w"):
+            log_path = {"OCLGRIND_LOG": f"/proc/{os.getpid()}/fd/{writing}"}
+            result = run_c_tests(command, OCLGRIND | SMALL | log_path)
+        if log.result():
+            result.add_failure(f"FAILED: Oclgrind's log begins\n{log.result()[:8000]}")
+    return result
+
+
+def run_python_tests() -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report.xml")
+        process = execute([sys.executable, "-m", "pytest", "-q", f"--junitxml={report}"], {})
+        cases = ElementTree.parse(report).findall(".//testcase") if report.exists() else []
+    outcomes = [{child.tag for child in case} for case in cases]
+    failed = sum(bool(tags & {"failure", "error"}) for tags in outcomes)
+    skipped = sum("skipped" in tags for tags in outcomes)
+    result = Result(len(cases) - failed - skipped, failed, skipped)
+    if process.returncode != 0:
+        result.output = process.stdout
+        if not failed:
+            result.add_failure(f"CRASHED: pytest ended with status {process.returncode}")
+    return result
+
+
+def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
+    """The slowest come first, so that the cores finish together."""
+
+    def program(build: str) -> list[str]:
+        return [f"build/{build}/bin/ac_tests", *filters]
+
+    suites: dict[str, Suite] = {}
+    if full:
+        suites["oclgrind"] = partial(run_on_oclgrind, program("native"))
+    suites["opencl"] = partial(run_c_tests, program("native"), POCL)
+    if not filters:
+        suites["cortex-a53"] = partial(
+            run_c_tests, QEMU_AARCH64 + program("arm64-v8a"), CPU | SMALL
+        )
+        suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), CPU | SMALL)
+        suites["python"] = run_python_tests
+        suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
+    suites["native"] = partial(run_c_tests, program("native"), CPU)
+    return suites
+
+
+def build(name: str, arguments: list[str]) -> bool:
+    start = time.monotonic()
+    cache = ["compiler_cache=ccache"] if shutil.which("ccache") else []
+    built = subprocess.run(["scons", "-s", "Werror=1", *cache, *arguments], check=False)
+    outcome = "built" if built.returncode == 0 else "FAILED to build"
+    print(f"{name:<11}{time.monotonic() - start:6.1f} s  {outcome}", flush=True)
+    return built.returncode == 0
+
+
+def run_suites(suites: dict[str, Suite]) -> Result:
+    def timed(name: str) -> tuple[str, Result]:
+        start = time.monotonic()
+        result = suites[name]()
+        return f"{name:<11}{time.monotonic() - start:6.1f} s", result
+
+    total = Result()
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    try:
+        for finished in as_completed([pool.submit(timed, name) for name in suites]):
+            heading, result = finished.result()
+            print(f"{heading}  {result}\n{result.output}", end="", flush=True)
+            total.passed += result.passed
+            total.failed += result.failed
+            total.skipped += result.skipped
+    finally:
+        pool.shutdown(cancel_futures=True)  # after Ctrl-C, start no more suites
+    return total
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true")
+    parser.add_argument("filters", nargs="*")
+    options = parser.parse_args()
+    if options.full:
+        os.environ["AC_TEST_FULL"] = "1"
+
+    builds = {"native": ["tests"]} if options.filters else BUILDS
+    if all(build(name, arguments) for name, arguments in builds.items()):
+        total = run_suites(choose_suites(options.filters, options.full))
+    else:
+        total = Result(failed=1)
+    if total == Result():
+        print(f"No test matches {' or '.join(options.filters)}", flush=True)
+    print(total)
+    sys.exit(total.failed > 0 or total == Result())
+
+
+if __name__ == "__main__":
+    main()

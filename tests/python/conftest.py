@@ -1,0 +1,66 @@
+"""Fixtures for the programs that scripts/test builds, and for data outside the repository."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from run_tests import QEMU_AARCH64
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("full") and not os.environ.get("AC_TEST_FULL"):
+        pytest.skip("runs with scripts/test --full")
+
+
+class Build:
+    """A call runs one of its programs in the root folder: native("graph_lenet", "--help")."""
+
+    def __init__(self, name, emulator=()):
+        self.folder = ROOT / "build" / name
+        self.emulator = emulator
+
+    def path(self, program):
+        path = self.folder / "bin" / program
+        assert path.is_file(), f"{path} is missing; scripts/test builds it"
+        return path
+
+    def __call__(self, program, *arguments, status=0, env=None):
+        """Returns the finished process, whose exit status must be `status` unless that is None."""
+        process = subprocess.run(
+            [*self.emulator, self.path(program), *map(str, arguments)],
+            cwd=ROOT,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            errors="replace",
+            check=False,
+        )
+        assert status in (None, process.returncode), process.stdout + process.stderr
+        return process
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def native():
+    return Build("native")
+
+
+@pytest.fixture(scope="session")
+def aarch64():
+    """The AArch64 build, on an emulated Cortex-A53."""
+    return Build("arm64-v8a", QEMU_AARCH64)
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder with the third-party models/ and photos/."""
+    if not os.environ.get("AC_TEST_DATA"):
+        pytest.skip("AC_TEST_DATA is not set")
+    return Path(os.environ["AC_TEST_DATA"]).resolve()

@@ -1,0 +1,109 @@
+"""The scripts that others rely on to notice a problem, or to supply a reference."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+import check_layers
+import fetch_weights
+import resnet_twin
+import run_tests
+
+
+@pytest.mark.parametrize(
+    ("source", "include", "header", "allowed"),
+    [
+        ("src/ops/a/b.c", '"runtime/x.h"', "src/runtime/x.h", True),
+        ("src/ops/a/b.c", '"simd/x.h"', "src/simd/x.h", True),
+        ("src/base/a.c", "<arm_compute/core/status.h>", "arm_compute/core/status.h", True),
+        ("utils/cli/a.c", '"ops/registry.h"', "src/ops/registry.h", True),
+        ("examples/a.c", '"utils/x.h"', "utils/x.h", True),
+        ("src/runtime/a.c", '"ops/x.h"', "src/ops/x.h", False),
+        ("src/runtime/a.c", '"../ops/x.h"', "src/ops/x.h", False),
+        ("src/core/a.c", "<arm_compute/runtime/x.h>", "arm_compute/runtime/x.h", False),
+        ("src/simd/a.h", '"base/x.h"', "src/base/x.h", False),
+        ("src/graph/a.c", '"utils/x.h"', "utils/x.h", False),
+        ("arm_compute/graph/a.h", '"base/x.h"', "src/base/x.h", False),
+        ("utils/a.c", '"ops/registry.h"', "src/ops/registry.h", False),
+        ("utils/cli/a.c", '"base/x.h"', "src/base/x.h", False),
+        ("examples/a.c", '"src/base/x.h"', "src/base/x.h", False),
+    ],
+)
+def test_layering(tmp_path, monkeypatch, source, include, header, allowed):
+    monkeypatch.chdir(tmp_path)
+    for name, text in ((header, ""), (source, f"#include <stdio.h>\n#include {include}\n")):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    assert len(list(check_layers.violations(Path(source)))) == (0 if allowed else 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "counts", "text"),
+    [
+        ("echo t.c:a; echo 1 passed, 0 failed, 2 skipped", (1, 0, 2), ""),
+        ("echo FAILED t.c:a; echo 3 passed, 2 failed, 0 skipped; exit 1", (3, 2, 0), "t.c:a"),
+        ("echo t.c:a; echo t.c:b; kill -KILL $$", (0, 1, 0), "CRASHED t.c:b"),
+        ("echo t.c:a; exit 0", (0, 1, 0), "CRASHED t.c:a"),
+        ("echo 1 passed, 0 failed, 0 skipped; echo leak >&2; exit 23", (1, 1, 0), "leak"),
+    ],
+)
+def test_every_bad_ending_is_a_failure(script, counts, text):
+    result = run_tests.run_c_tests(["sh", "-c", script], {})
+    assert (result.passed, result.failed, result.skipped) == counts
+    assert text in result.output
+
+
+def test_oclgrind_log_survives_a_second_context():
+    script = 'echo Invalid read >"$OCLGRIND_LOG"; : >"$OCLGRIND_LOG"; '
+    result = run_tests.run_on_oclgrind(["sh", "-c", script + "echo 1 passed, 0 failed, 0 skipped"])
+    assert result.failed == 1
+    assert "Invalid read" in result.output
+
+
+def test_fetch_without_a_network_says_so_in_one_line(tmp_path):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{refusing.getsockname()[1]}",
+            "HF_HUB_CACHE": str(tmp_path / "cache"),
+            "no_proxy": "127.0.0.1",
+        }
+        process = subprocess.run(
+            [sys.executable, fetch_weights.__file__, "resnet18", "--output", tmp_path / "weights"],
+            env=os.environ | hub,
+            capture_output=True,
+            text=True,
+        )
+    assert process.returncode == 1
+    assert process.stderr.startswith("fetch_weights: cannot download timm/resnet18.a1_in1k: ")
+    assert process.stderr.count("\n") == 1
+    assert not (tmp_path / "weights").exists()
+
+
+def test_saving_weights_loses_nothing(tmp_path):
+    folder, ones = tmp_path / "weights", np.ones(2, np.float32)
+    with pytest.raises(OSError):
+        fetch_weights.save({"a": ones, "too long" * 100: ones}, folder)
+    assert list(tmp_path.iterdir()) == []
+
+    fetch_weights.save({"a": ones, "b": ones}, folder)
+    fetch_weights.save({"a": 2 * ones}, folder)
+    assert {file.name: np.load(file)[0] for file in folder.iterdir()} == {"a.npy": 2, "b.npy": 1}
+
+
+def test_random_resnet_is_well_conditioned(tmp_path):
+    resnet_twin.write_random_weights(tmp_path)
+    session = onnxruntime.InferenceSession(
+        resnet_twin.build_model(tmp_path, 64, 64).SerializeToString()
+    )
+    images = np.random.default_rng(0).standard_normal((2, 1, 3, 64, 64), np.float32)
+    first, second = (session.run(["logits"], {"input": image})[0] for image in images)
+    assert 0.1 < first.std() < 10
+    # A comparison within 1e-4 must be able to tell one input from another.
+    assert np.abs(first - second).max() > 1e-2 * np.abs(first).max()
