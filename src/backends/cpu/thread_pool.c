@@ -1,0 +1,151 @@
+#include "backends/cpu/thread_pool.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* Long enough to bridge the gap between two layers, and short against a camera's frame. */
+#define SPIN_MS 0.5
+
+/* The gate counts the workers inside the current job in twos; its lowest bit lets more in. A job
+ * never waits for a worker that has not come, so sleeping or descheduled ones cost nothing. */
+enum { GATE_OPEN = 1, GATE_WORKER = 2 };
+
+typedef struct worker {
+    ac_thread_pool *pool;
+    pthread_t thread;
+} worker;
+
+struct ac_thread_pool {
+    _Alignas(AC_ALIGNMENT) atomic_uint generation;
+    atomic_int gate;
+    void (*work)(void *job, int thread);
+    void *job;
+
+    _Alignas(AC_ALIGNMENT) atomic_bool busy;
+    atomic_bool stopping;
+    atomic_int sleepers;
+    pthread_mutex_t mutex;
+    pthread_cond_t wake;
+
+    const ac_allocator *allocator;
+    int worker_count;
+    worker workers[];
+};
+
+/* Spins for a moment, and then lets any other thread of this core run. */
+static void relax(unsigned *spins)
+{
+    if (++*spins % 128 == 0)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
+static unsigned await_job(ac_thread_pool *pool, unsigned seen)
+{
+    double give_up = ac_clock_ms() + SPIN_MS;
+    for (unsigned spins = 0; pool->generation == seen; relax(&spins)) {
+        if (spins % 64 != 0 || ac_clock_ms() < give_up)
+            continue;
+        pthread_mutex_lock(&pool->mutex);
+        pool->sleepers++;
+        while (pool->generation == seen)
+            pthread_cond_wait(&pool->wake, &pool->mutex);
+        pool->sleepers--;
+        pthread_mutex_unlock(&pool->mutex);
+    }
+    return pool->generation;
+}
+
+static bool enter(ac_thread_pool *pool)
+{
+    int gate = pool->gate;
+    while (gate & GATE_OPEN)
+        if (atomic_compare_exchange_weak(&pool->gate, &gate, gate + GATE_WORKER))
+            return true;
+    return false;
+}
+
+static void *serve(void *argument)
+{
+    worker *self = argument;
+    ac_thread_pool *pool = self->pool;
+    for (unsigned seen = await_job(pool, 0); !pool->stopping; seen = await_job(pool, seen)) {
+        if (enter(pool)) {
+            pool->work(pool->job, (int)(self - pool->workers) + 1);
+            pool->gate -= GATE_WORKER;
+        }
+    }
+    return NULL;
+}
+
+static void announce(ac_thread_pool *pool)
+{
+    pool->generation++;
+    if (pool->sleepers > 0) {
+        pthread_mutex_lock(&pool->mutex);
+        pthread_cond_broadcast(&pool->wake);
+        pthread_mutex_unlock(&pool->mutex);
+    }
+}
+
+void ac_thread_pool_run(ac_thread_pool *pool, void (*work)(void *job, int thread), void *job)
+{
+    if (atomic_exchange(&pool->busy, true)) {
+        work(job, 0);
+        return;
+    }
+    pool->work = work;
+    pool->job = job;
+    pool->gate = GATE_OPEN;
+    announce(pool);
+    work(job, 0);
+    pool->gate -= GATE_OPEN;
+    for (unsigned spins = 0; pool->gate != 0;)
+        relax(&spins);
+    pool->busy = false;
+}
+
+ac_status ac_thread_pool_create(const ac_allocator *allocator, int threads, ac_thread_pool **pool)
+{
+    ac_thread_pool *created =
+        ac_allocate_zeroed(allocator, sizeof *created + (size_t)threads * sizeof(worker));
+    if (!created)
+        return AC_ERROR_OUT_OF_MEMORY;
+    created->allocator = allocator;
+    pthread_mutex_init(&created->mutex, NULL);
+    pthread_cond_init(&created->wake, NULL);
+    for (; created->worker_count < threads - 1; created->worker_count++) {
+        worker *added = &created->workers[created->worker_count];
+        added->pool = created;
+        int error = pthread_create(&added->thread, NULL, serve, added);
+        if (error) {
+            ac_thread_pool_destroy(created);
+            return ac_fail(AC_ERROR_OUT_OF_MEMORY, "cannot start %d threads: %s", threads,
+                           strerror(error));
+        }
+    }
+    *pool = created;
+    return AC_OK;
+}
+
+void ac_thread_pool_destroy(ac_thread_pool *pool)
+{
+    if (!pool)
+        return;
+    pool->stopping = true;
+    announce(pool);
+    for (int i = 0; i < pool->worker_count; i++)
+        pthread_join(pool->workers[i].thread, NULL);
+    pthread_cond_destroy(&pool->wake);
+    pthread_mutex_destroy(&pool->mutex);
+    ac_release(pool->allocator, pool);
+}

@@ -1,0 +1,17 @@
+/* Builds text in a buffer of fixed size. */
+#pragma once
+
+#include <arm_compute/core/api.h>
+
+#include <stddef.h>
+
+typedef struct ac_text {
+    char *buffer;
+    size_t capacity;
+    size_t length; /* as snprintf counts: it goes on growing when the buffer is full */
+} ac_text;
+
+/* Empty text. */
+ac_text ac_text_in(char *buffer, size_t capacity);
+
+void ac_text_append(ac_text *text, const char *format, ...) AC_PRINTF(2, 3);

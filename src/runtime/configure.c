@@ -1,0 +1,278 @@
+/* From a configure call to a function. Nothing of the caller's changes until the last step. */
+#include "base/text.h"
+#include "runtime/function.h"
+#include "runtime/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static ac_status check_presence(const char *names, ac_tensors tensors)
+{
+    for (int i = 0; i < ac_max(tensors.count, ac_operand_count(names)); i++) {
+        ac_operand_name name = ac_operand_name_at(names, i);
+        bool present = i < tensors.count && tensors.items[i];
+        if (!*name.text)
+            return AC_INVALID("%d tensors are too many for (%s)", tensors.count, names);
+        if (!present && !name.optional)
+            return AC_INVALID("%s is missing", name.text);
+    }
+    return AC_OK;
+}
+
+static ac_context *find_context(const ac_request *request)
+{
+    for (int i = 0; i < request->outputs.count; i++)
+        if (request->outputs.items[i])
+            return request->outputs.items[i]->context;
+    return NULL;
+}
+
+/* One block holds the function and everything whose size the request decides. */
+static ac_function *allocate_function(ac_context *context, const ac_request *request)
+{
+    const ac_operator *op = request->op;
+    int inputs = (int)ac_max(request->inputs.count, ac_operand_count(op->inputs));
+    int outputs = (int)ac_max(request->outputs.count, ac_operand_count(op->outputs));
+    size_t count = (size_t)inputs + (size_t)outputs, state_size = 0;
+    for (const ac_implementation *const *each = op->implementations; *each; each++)
+        state_size = (size_t)ac_max((int64_t)state_size, (int64_t)(*each)->state_size);
+    const char *layer = request->layer ? request->layer : "";
+
+    size_t bytes = sizeof(ac_function);
+    size_t operands = ac_reserve(&bytes, count * (1 + AC_MAX_PLANES) * sizeof(ac_operand));
+    size_t bindings = ac_reserve(&bytes, count * AC_MAX_PLANES * sizeof(ac_binding));
+    size_t tensors = ac_reserve(&bytes, count * sizeof(ac_tensor *));
+    size_t params = ac_reserve(&bytes, op->params_size);
+    size_t state = ac_reserve(&bytes, state_size);
+    size_t name = ac_reserve(&bytes, strlen(layer) + 1);
+    ac_function *function = ac_context_new(context, bytes);
+    if (!function)
+        return NULL;
+
+    function->context = ac_context_retain(context);
+    function->op = op;
+    function->bindings = ac_advance(function, bindings);
+    function->tensors = ac_advance(function, tensors);
+    function->layer = memcpy(ac_advance(function, name), layer, strlen(layer) + 1);
+    function->call = (ac_call){
+        .context = context,
+        .params = ac_advance(function, params),
+        .inputs = ac_advance(function, operands),
+        .outputs = ac_advance(function, operands + inputs * sizeof(ac_operand)),
+        .input_count = inputs,
+        .output_count = outputs,
+        .state = ac_advance(function, state),
+    };
+    if (request->params)
+        memcpy(ac_advance(function, params), request->params, op->params_size);
+    for (int i = 0; i < request->inputs.count; i++)
+        function->tensors[i] = ac_tensor_retain(request->inputs.items[i]);
+    for (int i = 0; i < request->outputs.count; i++)
+        function->tensors[inputs + i] = ac_tensor_retain(request->outputs.items[i]);
+    return function;
+}
+
+static ac_status take_operands(ac_function *function)
+{
+    for (int i = 0; i < ac_function_tensor_count(function); i++) {
+        const ac_tensor *tensor = function->tensors[i];
+        if (!tensor)
+            continue;
+        ac_operand_name name = ac_function_operand_name(function, i);
+        bool is_input = i < function->call.input_count;
+        if (tensor->context != function->context)
+            return AC_INVALID("%s belongs to another context; see ac_tensor_share", name.text);
+        if (is_input && !ac_tensor_has_info(tensor))
+            return AC_INVALID("%s has no info yet; configure the function that writes it first",
+                              name.text);
+        if (!is_input && tensor->storage->constant)
+            return AC_INVALID("%s is constant", name.text);
+        for (int other = function->call.input_count; other < i; other++)
+            if (function->tensors[other] == tensor)
+                return AC_INVALID("%s is given for two outputs", name.text);
+        function->call.inputs[i] = (ac_operand){
+            .present = true, .constant = tensor->storage->constant, .info = tensor->info};
+    }
+    return AC_OK;
+}
+
+static bool is_yuv(ac_format format)
+{
+    return format >= AC_FORMAT_YUV444;
+}
+
+static ac_status check_output(const ac_function *function, int index)
+{
+    const ac_tensor_info *inferred = &function->call.inputs[index].info;
+    const ac_tensor_info *given = &function->tensors[index]->info;
+    ac_operand_name name = ac_function_operand_name(function, index);
+    AC_TRY(ac_blame(name.text, ac_tensor_info_validate(inferred)));
+    if (given->type == AC_TYPE_UNKNOWN)
+        return AC_OK;
+    bool needs_format = is_yuv(given->format) || is_yuv(inferred->format);
+    if (!ac_same_elements(given, inferred) || (needs_format && given->format != inferred->format))
+        return AC_INVALID("%s is %s, but must be %s", name.text, ac_describe(given).text,
+                          ac_describe(inferred).text);
+    if ((function->op->traits & AC_TRAIT_CHANNELS_LAST) && given->rank == 4 &&
+        given->layout != inferred->layout)
+        return AC_INVALID("%s has layout %s, but must have %s", name.text,
+                          ac_layout_name(given->layout), ac_layout_name(inferred->layout));
+    return AC_OK;
+}
+
+static ac_status infer(ac_function *function)
+{
+    AC_TRY(take_operands(function));
+    AC_TRY(ac_fields_check(function->op->fields, function->call.params));
+    AC_TRY(function->op->infer(&function->call));
+    for (int i = function->call.input_count; i < ac_function_tensor_count(function); i++) {
+        if (!function->tensors[i])
+            continue;
+        AC_TRY(check_output(function, i));
+        ac_tensor_info dense = ac_info_like(&function->call.inputs[i].info);
+        function->call.inputs[i].info = ac_info_resolved(&dense);
+    }
+    return AC_OK;
+}
+
+/* Views need outputs that nothing else has a claim on. */
+static bool outputs_can_be_views(const ac_function *function)
+{
+    const ac_call *call = &function->call;
+    for (int i = 0; function->op->view && i < call->output_count; i++) {
+        const ac_tensor *output = function->tensors[call->input_count + i];
+        size_t strides[AC_MAX_RANK], offset;
+        if (!output || ac_tensor_has_info(output) || !function->op->view(call, i, strides, &offset))
+            return false;
+    }
+    return function->op->view && !function->tensors[0]->planes[0];
+}
+
+/* Inside a graph an NCHW tensor can lie in memory as NHWC, so that no node needs to transpose. */
+static ac_tensor_info in_preferred_order(const ac_function *function, const ac_tensor_info *info)
+{
+    unsigned traits = function->op->traits;
+    if ((traits & AC_TRAIT_CHANNELS_LAST) && info->rank == 4 && info->layout == AC_LAYOUT_NCHW)
+        return ac_info_in_order(info, (const int[]){0, 2, 3, 1});
+
+    const ac_tensor_info *model = NULL;
+    for (int i = 0; (traits & AC_TRAIT_KEEPS_ORDER) && i < function->call.input_count; i++) {
+        const ac_operand *input = &function->call.inputs[i];
+        if (input->present && input->info.rank == info->rank &&
+            (!model || ac_tensor_info_elements(&input->info) > ac_tensor_info_elements(model)))
+            model = &input->info;
+    }
+    if (!model || is_yuv(info->format))
+        return *info;
+    int order[AC_MAX_RANK];
+    ac_info_axis_order(model, order);
+    return ac_info_in_order(info, order);
+}
+
+/* Puts a complete tensor in the place of each output that has no info. */
+static ac_status create_inferred_outputs(ac_function *function, bool as_views, bool in_graph)
+{
+    const ac_call *call = &function->call;
+    for (int i = 0; i < call->output_count; i++) {
+        ac_tensor **slot = &function->tensors[call->input_count + i], *given = *slot;
+        if (!given || ac_tensor_has_info(given))
+            continue;
+        ac_tensor_info info = call->outputs[i].info;
+        if (as_views) {
+            size_t offset = 0;
+            function->op->view(call, i, info.strides, &offset);
+            AC_TRY(ac_tensor_alias(function->tensors[0], &info, offset, slot));
+        } else {
+            info = in_graph ? in_preferred_order(function, &info) : info;
+            AC_TRY(ac_tensor_create(function->context, &info, slot));
+        }
+        ac_tensor_destroy(given);
+    }
+    return AC_OK;
+}
+
+static void hand_over_outputs(ac_function *function, ac_tensors outputs)
+{
+    for (int i = 0; i < outputs.count; i++) {
+        ac_tensor **slot = &function->tensors[function->call.input_count + i];
+        ac_tensor *given = outputs.items[i], *inferred = *slot;
+        if (given && given->info.type != AC_TYPE_UNKNOWN)
+            given->info.undefined_margin = function->call.outputs[i].info.undefined_margin;
+        if (given == inferred)
+            continue;
+        ac_tensor_exchange(given, inferred);
+        for (int b = 0; b < function->binding_count; b++)
+            if (function->bindings[b].tensor == inferred)
+                function->bindings[b].tensor = given;
+        *slot = ac_tensor_retain(given);
+        ac_tensor_destroy(inferred);
+    }
+}
+
+static ac_status build(ac_function *function, const ac_request *request, bool recording,
+                       ac_text *declined)
+{
+    AC_TRY(infer(function));
+    bool as_views = !recording && outputs_can_be_views(function);
+    AC_TRY(create_inferred_outputs(function, as_views, request->layer != NULL));
+    if (as_views) {
+        snprintf(function->implementation_name, sizeof function->implementation_name, "view");
+        return AC_OK;
+    }
+    bool may_use_host = recording || request->layer || (request->op->traits & AC_TRAIT_HOST_ONLY);
+    AC_TRY(ac_function_select(function, request->implementation, may_use_host, declined));
+    return ac_function_check_overlap(function);
+}
+
+static ac_status configure(const ac_request *request, ac_recorder *recorder, ac_function **result)
+{
+    AC_TRY(check_presence(request->op->inputs, request->inputs));
+    AC_TRY(check_presence(request->op->outputs, request->outputs));
+    ac_context *context = find_context(request);
+    if (!context)
+        return AC_INVALID("at least one of (%s) is needed", request->op->outputs);
+    ac_function *function = allocate_function(context, request);
+    if (!function)
+        return AC_ERROR_OUT_OF_MEMORY;
+
+    char reasons[512];
+    ac_text declined = ac_text_in(reasons, sizeof reasons);
+    ac_status status = build(function, request, recorder != NULL, &declined);
+    if (status == AC_OK && result && recorder)
+        status = recorder->record(recorder, request, function);
+    if (status == AC_OK && result) {
+        hand_over_outputs(function, request->outputs);
+        if (!recorder)
+            ac_report_configure(function, reasons);
+        *result = recorder ? NULL : ac_function_retain(function);
+    }
+    ac_function_destroy(function);
+    return status;
+}
+
+static ac_recorder *find_recorder(ac_tensors tensors)
+{
+    for (int i = 0; i < tensors.count; i++)
+        if (tensors.items[i] && tensors.items[i]->recorder)
+            return tensors.items[i]->recorder;
+    return NULL;
+}
+
+ac_status ac_function_create(const ac_request *request, ac_function **function)
+{
+    return ac_blame(request->op->name, configure(request, NULL, function));
+}
+
+ac_status ac_configure_request(const ac_request *request, ac_function **function)
+{
+    ac_recorder *recorder = find_recorder(request->outputs);
+    recorder = recorder ? recorder : find_recorder(request->inputs);
+    return ac_blame(request->op->name, configure(request, recorder, function));
+}
+
+ac_status ac_configure(const ac_operator *op, ac_tensors inputs, ac_tensors outputs,
+                       const void *params, ac_function **function)
+{
+    ac_request request = {.op = op, .params = params, .inputs = inputs, .outputs = outputs};
+    return ac_configure_request(&request, function);
+}

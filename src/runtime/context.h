@@ -1,0 +1,63 @@
+/* The part of a context that all targets share, and what a target must provide. */
+#pragma once
+
+#include <arm_compute/runtime/context.h>
+
+#include "base/references.h"
+#include "runtime/operator.h"
+
+/* A buffer is a host address on the CPU, and the driver's handle on a device. */
+typedef struct ac_backend {
+    ac_target target;
+    ac_status (*allocate)(ac_context *context, size_t bytes, bool zeroed, void **buffer);
+    void (*release)(ac_context *context, void *buffer);
+
+    /* Copies between two operands of the same elements, as part of a call. */
+    ac_status (*copy)(const ac_call *call, const ac_operand *dst, const ac_operand *src);
+
+    /* Does the work, and says how long the target took over it. */
+    ac_status (*time)(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
+
+    /* Frees what the target added to the context, but not the context itself. */
+    void (*destroy)(ac_context *context);
+
+    /* Devices only. A map is for reading and writing, and waits for earlier runs. */
+    ac_status (*map)(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host);
+    ac_status (*unmap)(ac_context *context, void *buffer, void *host);
+    ac_status (*wait)(ac_context *context);
+} ac_backend;
+
+/* A target's own context struct begins with this one. */
+struct ac_context {
+    ac_references references;
+    const ac_backend *backend;
+    ac_context *host;           /* itself on the CPU; a device's context holds a reference */
+    ac_context_options options; /* with the environment and the defaults applied */
+    const char *device_name;
+    double created_ms;
+};
+
+/* Allocates `size` zeroed bytes for a target's context, and fills in the shared part. */
+ac_status ac_context_allocate(const ac_backend *backend, const ac_context_options *options,
+                              size_t size, ac_context **context);
+
+ac_context *ac_context_retain(ac_context *context);
+
+static inline bool ac_context_is_device(const ac_context *context)
+{
+    return context->backend->target != AC_TARGET_CPU;
+}
+
+/* Zeroed host memory for objects. */
+static inline void *ac_context_new(const ac_context *context, size_t bytes)
+{
+    return ac_allocate_zeroed(&context->options.allocator, bytes);
+}
+
+static inline void ac_context_delete(const ac_context *context, void *memory)
+{
+    ac_release(&context->options.allocator, memory);
+}
+
+/* Frees an object, and drops the reference that it held to its context. */
+void ac_context_delete_holder(ac_context *context, void *object);

@@ -1,0 +1,52 @@
+#include "runtime/fields.h"
+
+#include "core/describe.h"
+
+#include <math.h>
+#include <string.h>
+
+static ac_status check_integers(const ac_field *field, const int *values, int count, int maximum)
+{
+    for (int i = 0; i < count; i++)
+        if (values[i] < field->minimum || values[i] > maximum)
+            return AC_INVALID("%s is %d, outside %d to %d", field->name, values[i], field->minimum,
+                              maximum);
+    return AC_OK;
+}
+
+static ac_status check_field(const ac_field *field, const void *value)
+{
+    const ac_list *list = value;
+    switch (field->kind) {
+    case AC_FIELD_BOOL: break;
+    case AC_FIELD_INT:
+    case AC_FIELD_ENUM: return check_integers(field, value, field->count, field->maximum);
+    case AC_FIELD_PADDING: return check_integers(field, value, 4, AC_MAX_PARAMETER);
+    case AC_FIELD_FLOAT:
+        for (int i = 0; i < field->count; i++)
+            if (isnan(((const float *)value)[i]))
+                return AC_INVALID("%s is NaN", field->name);
+        break;
+    case AC_FIELD_LIST:
+        if (list->count < 0 || list->count > AC_MAX_RANK)
+            return AC_INVALID("%s has %d values, outside 0 to %d", field->name, list->count,
+                              AC_MAX_RANK);
+        break;
+    }
+    return AC_OK;
+}
+
+ac_status ac_fields_check(const ac_field *fields, const void *params)
+{
+    for (const ac_field *field = fields; field && field->name; field++)
+        AC_TRY(check_field(field, ac_advance(params, field->offset)));
+    return AC_OK;
+}
+
+const ac_field *ac_field_find(const ac_field *fields, const char *name)
+{
+    for (const ac_field *field = fields; field && field->name; field++)
+        if (strcmp(field->name, name) == 0)
+            return field;
+    return NULL;
+}

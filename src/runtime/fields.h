@@ -1,0 +1,48 @@
+/* A table of a parameter struct's fields, from which checks, logs and parsers work. */
+#pragma once
+
+#include "base/common.h"
+
+typedef enum ac_field_kind {
+    AC_FIELD_BOOL,
+    AC_FIELD_INT,     /* int */
+    AC_FIELD_FLOAT,   /* float; never NaN */
+    AC_FIELD_ENUM,    /* any of the public enums */
+    AC_FIELD_LIST,    /* ac_list */
+    AC_FIELD_PADDING, /* ac_padding; never negative */
+} ac_field_kind;
+
+typedef struct ac_field {
+    const char *name; /* NULL ends a table */
+    ac_field_kind kind;
+    int offset;
+    int count;                /* above 1 for an array of int or float */
+    int minimum, maximum;     /* of an int or an enum */
+    const char *const *names; /* of an enum, by value */
+} ac_field;
+
+/* Large enough for any size or step, and small enough that two can be multiplied or added. */
+enum { AC_MAX_PARAMETER = 1 << 30 };
+
+#define AC_FIELD(type, member, field_kind, ...)                                                    \
+    {.name = #member, .kind = field_kind, .offset = offsetof(type, member), __VA_ARGS__}
+#define AC_VALUES_IN(type, member) ((int)sizeof((type *)0)->member / 4)
+
+#define AC_BOOL_FIELD(type, member) AC_FIELD(type, member, AC_FIELD_BOOL, .count = 1)
+#define AC_LIST_FIELD(type, member) AC_FIELD(type, member, AC_FIELD_LIST, .count = 1)
+#define AC_PADDING_FIELD(type, member) AC_FIELD(type, member, AC_FIELD_PADDING, .count = 1)
+#define AC_FLOAT_FIELD(type, member)                                                               \
+    AC_FIELD(type, member, AC_FIELD_FLOAT, .count = AC_VALUES_IN(type, member))
+#define AC_INT_FIELD(type, member, low, high)                                                      \
+    AC_FIELD(type, member, AC_FIELD_INT, .count = AC_VALUES_IN(type, member), .minimum = (low),    \
+             .maximum = (high))
+#define AC_SIZE_FIELD(type, member) AC_INT_FIELD(type, member, 0, AC_MAX_PARAMETER)
+#define AC_ENUM_FIELD(type, member, enum_names)                                                    \
+    AC_FIELD(type, member, AC_FIELD_ENUM, .count = 1, .maximum = AC_COUNT(enum_names) - 1,         \
+             .names = (enum_names))
+
+/* Checks that every field is within its range. A NULL table has no fields. */
+ac_status ac_fields_check(const ac_field *fields, const void *params);
+
+/* NULL if there is none of that name. */
+const ac_field *ac_field_find(const ac_field *fields, const char *name);

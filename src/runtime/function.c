@@ -1,0 +1,63 @@
+#include "runtime/function.h"
+
+ac_function *ac_function_retain(ac_function *function)
+{
+    ac_reference_add(&function->references);
+    return function;
+}
+
+void ac_function_destroy(ac_function *function)
+{
+    if (!function || !ac_reference_drop(&function->references))
+        return;
+    for (int i = 0; i < ac_function_tensor_count(function); i++)
+        ac_tensor_destroy(function->tensors[i]);
+    ac_storage_release(function->packed);
+    ac_storage_release(function->scratch);
+    ac_context_delete_holder(function->context, function);
+}
+
+const char *ac_function_implementation(const ac_function *function)
+{
+    return function ? function->implementation_name : "";
+}
+
+ac_operand_name ac_function_operand_name(const ac_function *function, int index)
+{
+    int inputs = function->call.input_count;
+    return index < inputs ? ac_operand_name_at(function->op->inputs, index)
+                          : ac_operand_name_at(function->op->outputs, index - inputs);
+}
+
+static ac_status check_pair(const ac_function *function, const ac_binding *output,
+                            const ac_binding *other)
+{
+    /* Different storages meet only where the caller wrapped the same memory twice. */
+    const ac_tensor *a = output->tensor, *b = other->tensor;
+    bool both_wrapped = a->storage->memory.wrapped && b->storage->memory.wrapped;
+    if (a->storage != b->storage && !both_wrapped)
+        return AC_OK;
+    uintptr_t a_start = a->offset + (both_wrapped ? (uintptr_t)a->storage->memory.buffer : 0);
+    uintptr_t b_start = b->offset + (both_wrapped ? (uintptr_t)b->storage->memory.buffer : 0);
+    if (!ac_infos_overlap(&a->info, a_start, &b->info, b_start))
+        return AC_OK;
+
+    bool in_place = (function->op->traits & AC_TRAIT_IN_PLACE) && !other->is_output;
+    if (in_place && a_start == b_start && ac_same_shape(&a->info, &b->info) &&
+        ac_same_strides(&a->info, &b->info))
+        return AC_OK;
+    return AC_INVALID(
+        "%s (%s) overlaps %s (%s)%s", ac_function_operand_name(function, output->index).text,
+        ac_describe(&a->info).text, ac_function_operand_name(function, other->index).text,
+        ac_describe(&b->info).text,
+        in_place ? " without being the same elements"
+                 : ", and this function does not work in place");
+}
+
+ac_status ac_function_check_overlap(const ac_function *function)
+{
+    for (int i = 0; i < function->binding_count; i++)
+        for (int other = 0; function->bindings[i].is_output && other < i; other++)
+            AC_TRY(check_pair(function, &function->bindings[i], &function->bindings[other]));
+    return AC_OK;
+}

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+#include "runtime/tensor.h"
+
+/* Everything that a configure call is given. */
+typedef struct ac_request {
+    const ac_operator *op;
+    const void *params; /* may be NULL */
+    ac_tensors inputs, outputs;
+    const char *implementation; /* the only one to try, or NULL */
+
+    /* The name of a graph's node, or NULL. A node falls back on the host if it must, and lays out
+     * the outputs that it infers in the order that suits it. */
+    const char *layer;
+} ac_request;
+
+/* Takes the configure calls on a graph's tensors. The request is valid, and `function` shows the
+ * infos of its outputs. */
+typedef struct ac_recorder {
+    ac_status (*record)(struct ac_recorder *recorder, const ac_request *request,
+                        const ac_function *function);
+} ac_recorder;
+
+/* Ties one operand, or one of its planes, to the memory of a tensor. */
+typedef struct ac_binding {
+    ac_tensor *tensor;
+    ac_operand *operand;
+    ac_tensor_info info; /* the tensor's, with its axes as the implementation sees them */
+    int index;           /* among the inputs, and then the outputs */
+    bool is_output, is_packed;
+    bool is_mapped;
+    bool is_staged; /* the operand is a dense copy in scratch memory ... */
+    size_t staging; /* ... at this offset */
+} ac_binding;
+
+struct ac_function {
+    ac_references references;
+    ac_context *context; /* of the tensors; call.context is its host after a fallback */
+    const ac_operator *op;
+    const ac_implementation *implementation; /* NULL if the outputs are views */
+    ac_call call;
+
+    ac_tensor **tensors; /* the inputs, and then the outputs; NULL where absent */
+    ac_binding *bindings;
+    int binding_count;
+
+    ac_storage *packed, *scratch; /* NULL where none is needed */
+    size_t thread_scratch_offset;
+    bool is_prepared, repacks, has_work;
+
+    const char *layer;
+    char implementation_name[48];
+};
+
+/* As ac_configure(), with every option. */
+ac_status ac_configure_request(const ac_request *request, ac_function **function);
+
+/* As ac_configure_request(), but it makes a function even of a graph's tensors. */
+ac_status ac_function_create(const ac_request *request, ac_function **function);
+
+ac_function *ac_function_retain(ac_function *function);
+
+static inline int ac_function_tensor_count(const ac_function *function)
+{
+    return function->call.input_count + function->call.output_count;
+}
+
+/* The name of function->tensors[index]. */
+ac_operand_name ac_function_operand_name(const ac_function *function, int index);
+
+/* The steps of configuring that have files of their own. `declined` gets the reasons of the
+ * implementations that were passed over. */
+struct ac_text;
+ac_status ac_function_select(ac_function *function, const char *only, bool may_use_host,
+                             struct ac_text *declined);
+ac_status ac_function_check_overlap(const ac_function *function);

@@ -1,0 +1,32 @@
+#include "runtime/operator.h"
+
+#include <string.h>
+
+ac_operand_name ac_operand_name_at(const char *names, int index)
+{
+    for (;; index--) {
+        size_t length = strcspn(names, " ?+");
+        ac_operand_name name = {.optional = names[length] == '?', .repeats = names[length] == '+'};
+        if (index == 0 || length == 0 || name.repeats) {
+            memcpy(name.text, names, (size_t)ac_min((int64_t)length, sizeof name.text - 1));
+            return name;
+        }
+        names += length + strspn(names + length, "? ");
+    }
+}
+
+int ac_operand_count(const char *names)
+{
+    int count = *names != '\0';
+    for (; *names; names++)
+        count += *names == ' ';
+    return count;
+}
+
+int ac_operand_index(const char *names, const char *name)
+{
+    for (int index = 0; index < ac_operand_count(names); index++)
+        if (strcmp(ac_operand_name_at(names, index).text, name) == 0)
+            return index;
+    return -1;
+}

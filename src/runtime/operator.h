@@ -1,0 +1,154 @@
+/* How a function describes itself to the runtime. docs/architecture.md walks through one. */
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+#include "base/common.h"
+#include "base/memory.h"
+#include "core/describe.h"
+#include "core/geometry.h"
+#include "runtime/fields.h"
+
+/* Memory as the target that runs a call sees it. Addresses may change from run to run. */
+typedef struct ac_address {
+    void *data;    /* on the host */
+    void *buffer;  /* on a device ... */
+    size_t offset; /* ... this many bytes into the buffer */
+} ac_address;
+
+typedef struct ac_operand {
+    bool present;              /* false for an optional one that was left out */
+    bool constant;             /* its values never change */
+    ac_tensor_info info;       /* resolved */
+    ac_address at;             /* of the first element; set for pack and run only */
+    struct ac_operand *planes; /* of a planar image, which has no address of its own */
+} ac_operand;
+
+/* One configured use of an operator. */
+typedef struct ac_call {
+    ac_context *context; /* of the target that runs it */
+    const void *params;  /* never NULL */
+    ac_operand *inputs, *outputs;
+    int input_count, output_count;
+
+    double operations; /* infer may count the floating-point operations, for profiles */
+
+    /* Set by plan. */
+    void *state; /* the implementation's state_size bytes, zeroed at first */
+    size_t packed_bytes, scratch_bytes, thread_scratch_bytes;
+
+    /* Set for pack and run. Scratch memory starts with any values, and is for run only. */
+    ac_address packed, scratch;
+    void *thread_scratch; /* ac_parallel_for() hands each thread its part */
+    bool rehearsal;       /* a device compiles what the run needs, and launches nothing */
+} ac_call;
+
+/* What an implementation can address. The runtime copies any other tensor through scratch memory,
+ * so every function takes every tensor. */
+typedef enum ac_strides {
+    AC_STRIDES_DENSE,  /* C order without gaps */
+    AC_STRIDES_MATRIX, /* a dense last axis, and one stride for all the other axes together */
+    AC_STRIDES_ROWS,   /* a dense last axis */
+    AC_STRIDES_ANY,
+} ac_strides;
+
+typedef struct ac_implementation {
+    const char *name;
+    ac_target target;
+    ac_strides input_strides, output_strides;
+    size_t state_size;
+
+    /* A bit for each input that only `pack` reads. These come with any strides. */
+    uint32_t packed_inputs;
+
+    /* Returns why it declines, or else NULL after filling in the state and the sizes. It sees infos
+     * and parameters, but no values. Optional. */
+    const char *(*plan)(ac_call *call);
+
+    /* Fills call->packed.data with tables, or from the packed inputs. It runs on the host for every
+     * target: once if those inputs are constant, else before each run. Optional. */
+    void (*pack)(const ac_call *call);
+
+    /* Never called if every output is empty; inputs may be. */
+    ac_status (*run)(const ac_call *call);
+} ac_implementation;
+
+enum ac_trait {
+    /* An output may be the very same memory as an input. */
+    AC_TRAIT_IN_PLACE = 1 << 0,
+    /* Implementations see each rank-4 operand as NHWC, whatever its layout. */
+    AC_TRAIT_CHANNELS_LAST = 1 << 1,
+    /* Runs best if the output's axes lie in memory in the order of the input's. */
+    AC_TRAIT_KEEPS_ORDER = 1 << 2,
+    /* Reads its outputs, or leaves parts of them as they are. */
+    AC_TRAIT_UPDATES_OUTPUTS = 1 << 3,
+    /* Inputs 1 and 2 are weights and bias with the output channel outermost, so that a scale and a
+     * shift of each output channel can be folded into them. */
+    AC_TRAIT_WEIGHTED = 1 << 4,
+    /* Sequential work, which an OpenCL context leaves to its host. */
+    AC_TRAIT_HOST_ONLY = 1 << 5,
+};
+
+typedef struct ac_operator {
+    const char *name;
+
+    /* Operand names in order: "src weights bias?". `?` marks an optional one, and `+` a last one
+     * that repeats. */
+    const char *inputs, *outputs;
+
+    /* A field named "activation" is an ac_activation that a graph may fuse into, and an input named
+     * "residual" is added before it. */
+    const ac_field *fields;
+    size_t params_size;
+    unsigned traits;
+
+    /* The only home of shape and type rules. It sets the info of each present output; on entry
+     * that is the caller's, or has no type. The runtime compares the two, and names the function in
+     * messages. The fields are already within their ranges. */
+    ac_status (*infer)(ac_call *call);
+
+    /* For operators that only rearrange input 0: gives an output the strides, and the offset from
+     * the input's first element, that make it a view. False if there are none. Optional. */
+    bool (*view)(const ac_call *call, int output, size_t *strides, size_t *offset);
+
+    const ac_implementation *const *implementations; /* best first */
+} ac_operator;
+
+#define AC_IMPLEMENTATIONS(...) ((const ac_implementation *const[]){__VA_ARGS__, NULL})
+
+/* OpenCL implementations come last, where a build without them ends the list early. */
+#if AC_WITH_OPENCL
+#define AC_OPENCL(implementation) (implementation)
+#else
+#define AC_OPENCL(implementation) NULL
+#endif
+
+typedef struct ac_tensors {
+    int count;
+    ac_tensor *const *items;
+} ac_tensors;
+
+#define AC_TENSORS(...)                                                                            \
+    ((ac_tensors){AC_COUNT(((ac_tensor *[]){__VA_ARGS__})), (ac_tensor *[]){__VA_ARGS__}})
+
+/* The body of every typed configure call. */
+ac_status ac_configure(const ac_operator *op, ac_tensors inputs, ac_tensors outputs,
+                       const void *params, ac_function **function);
+
+typedef struct ac_operand_name {
+    char text[32];
+    bool optional, repeats;
+} ac_operand_name;
+
+/* One of an operator's `inputs` or `outputs`; the text is empty beyond the last. */
+ac_operand_name ac_operand_name_at(const char *names, int index);
+
+/* How many are named, and the place of one of them, or -1. */
+int ac_operand_count(const char *names);
+int ac_operand_index(const char *names, const char *name);
+
+/* Row y of a host image. */
+static inline void *ac_row(const ac_operand *image, int64_t y)
+{
+    return ac_advance(image->at.data, (ptrdiff_t)y * (ptrdiff_t)image->info.strides[0]);
+}

@@ -1,0 +1,205 @@
+/* Preparing and running a function: binding memory, packing and staging. */
+#include "base/clock.h"
+#include "core/loop.h"
+#include "runtime/function.h"
+#include "runtime/report.h"
+
+static ac_status first_failure(ac_status earlier, ac_status later)
+{
+    return earlier != AC_OK ? earlier : later;
+}
+
+static ac_status map_binding(ac_binding *binding, ac_address *address)
+{
+    void *start;
+    AC_TRY(ac_storage_map(binding->tensor->storage, &start));
+    binding->is_mapped = true;
+    *address = (ac_address){.data = ac_advance(start, binding->tensor->offset)};
+    return AC_OK;
+}
+
+static ac_status unmap_bindings(ac_function *function)
+{
+    ac_status status = AC_OK;
+    for (int i = 0; i < function->binding_count; i++) {
+        ac_binding *binding = &function->bindings[i];
+        if (binding->is_mapped)
+            status = first_failure(status, ac_storage_unmap(binding->tensor->storage));
+        binding->is_mapped = false;
+    }
+    return status;
+}
+
+static ac_status pack(ac_function *function)
+{
+    ac_call *call = &function->call;
+    if (!function->packed)
+        return AC_OK;
+    AC_TRY(ac_storage_allocate(function->packed, false));
+    AC_TRY(ac_storage_map(function->packed, &call->packed.data));
+    ac_status status = AC_OK;
+    for (int i = 0; i < function->binding_count && status == AC_OK; i++)
+        if (function->bindings[i].is_packed)
+            status = map_binding(&function->bindings[i], &function->bindings[i].operand->at);
+    if (status == AC_OK)
+        function->implementation->pack(call);
+    status = first_failure(status, unmap_bindings(function));
+    return first_failure(status, ac_storage_unmap(function->packed));
+}
+
+/* The tensor's own memory: on the host if that is where it lies or where the function runs. */
+static ac_status locate(const ac_function *function, ac_binding *binding, ac_address *address)
+{
+    const ac_storage *storage = binding->tensor->storage;
+    bool on_host = ac_storage_on_host(storage);
+    if (!on_host && !ac_context_is_device(function->call.context))
+        return map_binding(binding, address);
+    if (!on_host && storage->maps > 0 && !function->call.rehearsal)
+        return AC_INVALID("%s is still mapped",
+                          ac_function_operand_name(function, binding->index).text);
+    *address = ac_storage_address(storage, binding->tensor->offset);
+    return AC_OK;
+}
+
+/* Between the host's memory and a device's scratch memory. */
+static ac_status transfer(const ac_call *call, const ac_operand *host, const ac_operand *device,
+                          bool to_device)
+{
+    const ac_backend *backend = call->context->backend;
+    void *mapped;
+    if (call->rehearsal)
+        return AC_OK;
+    AC_TRY(backend->map(call->context, device->at.buffer, device->at.offset,
+                        ac_tensor_info_total_size(&device->info), &mapped));
+    if (to_device)
+        ac_copy_elements(&device->info, mapped, &host->info, host->at.data);
+    else
+        ac_copy_elements(&host->info, host->at.data, &device->info, mapped);
+    return backend->unmap(call->context, device->at.buffer, mapped);
+}
+
+static ac_status copy_staged(const ac_function *function, ac_binding *binding, bool inwards)
+{
+    const ac_call *call = &function->call;
+    ac_operand own = {.present = true, .info = binding->info};
+    if (ac_tensor_info_elements(&own.info) == 0)
+        return AC_OK;
+    if (binding->is_mapped)
+        own.at.data = ac_advance(binding->tensor->storage->mapped, binding->tensor->offset);
+    else
+        AC_TRY(locate(function, binding, &own.at));
+    if (own.at.data && ac_context_is_device(call->context))
+        return transfer(call, &own, binding->operand, inwards);
+    return inwards ? call->context->backend->copy(call, binding->operand, &own)
+                   : call->context->backend->copy(call, &own, binding->operand);
+}
+
+static ac_status bind_and_run(ac_function *function)
+{
+    bool updates = function->op->traits & AC_TRAIT_UPDATES_OUTPUTS;
+    for (int i = 0; i < function->binding_count; i++) {
+        ac_binding *binding = &function->bindings[i];
+        if (binding->is_staged) {
+            binding->operand->at = ac_storage_address(function->scratch, binding->staging);
+            if (!binding->is_output || updates)
+                AC_TRY(copy_staged(function, binding, true));
+        } else if (!binding->is_packed) {
+            AC_TRY(locate(function, binding, &binding->operand->at));
+        }
+    }
+    AC_TRY(function->implementation->run(&function->call));
+    for (int i = 0; i < function->binding_count; i++)
+        if (function->bindings[i].is_staged && function->bindings[i].is_output)
+            AC_TRY(copy_staged(function, &function->bindings[i], false));
+    return AC_OK;
+}
+
+static ac_status execute(void *argument)
+{
+    ac_function *function = argument;
+    ac_call *call = &function->call;
+    if (!function->has_work)
+        return AC_OK;
+    if (function->repacks && !call->rehearsal)
+        AC_TRY(pack(function));
+    if (function->packed)
+        call->packed = ac_storage_address(function->packed, 0);
+    if (function->scratch) {
+        call->scratch = ac_storage_address(function->scratch, 0);
+        call->thread_scratch =
+            ac_storage_address(function->scratch, function->thread_scratch_offset).data;
+    }
+    ac_status status = bind_and_run(function);
+    return first_failure(status, unmap_bindings(function));
+}
+
+static ac_status prepare(ac_function *function)
+{
+    function->repacks = false;
+    for (int i = 0; i < function->binding_count; i++) {
+        const ac_binding *binding = &function->bindings[i];
+        AC_TRY(ac_storage_allocate(binding->tensor->storage, true));
+        function->repacks |= binding->is_packed && !binding->tensor->storage->constant;
+    }
+    if (function->scratch)
+        AC_TRY(ac_storage_allocate(function->scratch, false));
+    if (function->packed)
+        AC_TRY(function->repacks ? ac_storage_allocate(function->packed, false) : pack(function));
+    if (ac_context_is_device(function->call.context)) {
+        function->call.rehearsal = true;
+        ac_status status = execute(function);
+        function->call.rehearsal = false;
+        AC_TRY(status);
+    }
+    for (int i = 0; i < function->binding_count; i++) {
+        ac_storage *storage = function->bindings[i].tensor->storage;
+        storage->frozen = storage->constant;
+    }
+    function->is_prepared = true;
+    return AC_OK;
+}
+
+static ac_status blame_function(const ac_function *function, ac_status status)
+{
+    return ac_blame(function->layer, ac_blame(function->op->name, status));
+}
+
+ac_status ac_function_prepare(ac_function *function)
+{
+    AC_REQUIRE(function);
+    return function->is_prepared ? AC_OK : blame_function(function, prepare(function));
+}
+
+/* Rebinding and marking can make wrong what was right at configure time. */
+static ac_status check_outputs(const ac_function *function)
+{
+    bool any_wrapped = false;
+    for (int i = 0; i < function->binding_count; i++) {
+        const ac_binding *binding = &function->bindings[i];
+        if (binding->is_output && binding->tensor->storage->constant)
+            return AC_INVALID("%s is constant",
+                              ac_function_operand_name(function, binding->index).text);
+        any_wrapped |= binding->is_output && binding->tensor->storage->memory.wrapped;
+    }
+    return any_wrapped ? ac_function_check_overlap(function) : AC_OK;
+}
+
+static ac_status run(ac_function *function)
+{
+    AC_TRY(check_outputs(function));
+    if (!ac_report_wanted(function->context))
+        return execute(function);
+
+    ac_context *runner = function->call.context;
+    double start_ms = ac_clock_ms() - function->context->created_ms, duration_ms = 0;
+    AC_TRY(runner->backend->time(runner, execute, function, &duration_ms));
+    ac_report_run(function, start_ms, duration_ms);
+    return AC_OK;
+}
+
+ac_status ac_function_run(ac_function *function)
+{
+    AC_REQUIRE(function);
+    AC_TRY(ac_function_prepare(function));
+    return blame_function(function, run(function));
+}

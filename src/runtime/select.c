@@ -1,0 +1,158 @@
+/* Chooses an implementation, and decides which tensors must be copied for it. */
+#include "base/text.h"
+#include "runtime/function.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void bind(ac_function *function, int index, ac_tensor *tensor, ac_operand *operand)
+{
+    ac_binding *binding = &function->bindings[function->binding_count++];
+    *binding = (ac_binding){
+        .tensor = tensor,
+        .operand = operand,
+        .info = tensor->info,
+        .index = index,
+        .is_output = index >= function->call.input_count,
+    };
+    binding->info.undefined_margin = operand->info.undefined_margin;
+    if ((function->op->traits & AC_TRAIT_CHANNELS_LAST) && tensor->info.rank == 4 &&
+        tensor->info.layout == AC_LAYOUT_NCHW) {
+        binding->info = ac_info_permuted(&tensor->info, (const int[]){0, 2, 3, 1});
+        binding->info.layout = AC_LAYOUT_NHWC;
+    }
+}
+
+static void create_bindings(ac_function *function)
+{
+    int count = ac_function_tensor_count(function);
+    for (int i = 0; i < count; i++) {
+        ac_tensor *tensor = function->tensors[i];
+        ac_operand *operand = &function->call.inputs[i];
+        if (!tensor)
+            continue;
+        if (i >= function->call.input_count && ac_tensor_info_elements(&tensor->info) > 0)
+            function->has_work = true;
+        if (!tensor->planes[0]) {
+            bind(function, i, tensor, operand);
+            continue;
+        }
+        operand->planes = &function->call.inputs[count + i * AC_MAX_PLANES];
+        for (int plane = 0; plane < ac_tensor_part_count(tensor); plane++) {
+            operand->planes[plane] = (ac_operand){.present = true, .constant = operand->constant};
+            bind(function, i, tensor->planes[plane], &operand->planes[plane]);
+        }
+    }
+}
+
+static bool has_strides(const ac_tensor_info *info, ac_strides needed)
+{
+    if (needed == AC_STRIDES_ANY || info->rank == 0 || ac_tensor_info_elements(info) == 0)
+        return true;
+    size_t stride;
+    int last = info->rank - 1;
+    if (needed == AC_STRIDES_MATRIX && !ac_info_merge_axes(info, 0, last, &stride))
+        return false;
+    return ac_info_merge_axes(info, needed == AC_STRIDES_DENSE ? 0 : last, info->rank, &stride) &&
+           stride == ac_tensor_info_element_size(info);
+}
+
+/* Shows the operands as an implementation would get them. */
+static void present_operands(ac_function *function, const ac_implementation *implementation)
+{
+    for (int i = 0; i < function->binding_count; i++) {
+        ac_binding *binding = &function->bindings[i];
+        ac_strides needed =
+            binding->is_output ? implementation->output_strides : implementation->input_strides;
+        bool is_remote =
+            implementation->target != AC_TARGET_CPU && ac_storage_on_host(binding->tensor->storage);
+        binding->is_packed = !binding->is_output && binding->index < 32 &&
+                             (implementation->packed_inputs >> binding->index & 1);
+        binding->is_staged =
+            !binding->is_packed && (is_remote || !has_strides(&binding->info, needed));
+
+        ac_tensor_info *info = &binding->operand->info;
+        *info = binding->info;
+        if (binding->is_staged || (!binding->is_packed && needed == AC_STRIDES_DENSE)) {
+            *info = ac_info_like(info);
+            *info = ac_info_resolved(info);
+        } else if (info->rank && info->shape[info->rank - 1] == 1) {
+            info->strides[info->rank - 1] = ac_tensor_info_element_size(info);
+        }
+    }
+}
+
+static const char *try_implementation(ac_function *function,
+                                      const ac_implementation *implementation)
+{
+    ac_call *call = &function->call;
+    present_operands(function, implementation);
+    memset(call->state, 0, implementation->state_size);
+    call->packed_bytes = call->scratch_bytes = call->thread_scratch_bytes = 0;
+    return implementation->plan && function->has_work ? implementation->plan(call) : NULL;
+}
+
+static ac_status create_storage(ac_context *context, size_t bytes, ac_storage **storage)
+{
+    *storage = bytes ? ac_storage_create(context, bytes) : NULL;
+    return bytes && !*storage ? AC_ERROR_OUT_OF_MEMORY : AC_OK;
+}
+
+static ac_status adopt(ac_function *function, const ac_implementation *implementation)
+{
+    ac_call *call = &function->call;
+    bool on_device = ac_context_is_device(call->context);
+    function->implementation = implementation;
+    snprintf(function->implementation_name, sizeof function->implementation_name, "%s:%s",
+             implementation->name,
+             on_device ? "opencl" : ac_isa_name(ac_context_isa(call->context)));
+
+    /* Rounding up keeps each thread's part off its neighbours' cache lines. */
+    ac_reserve(&call->thread_scratch_bytes, 0);
+    size_t bytes = call->scratch_bytes;
+    function->thread_scratch_offset = ac_reserve(
+        &bytes, ac_size_multiply(call->thread_scratch_bytes, ac_context_threads(call->context)));
+    for (int i = 0; i < function->binding_count; i++) {
+        ac_binding *binding = &function->bindings[i];
+        if (binding->is_staged)
+            binding->staging = ac_reserve(&bytes, ac_tensor_info_dense_size(&binding->info) + 1);
+    }
+    AC_TRY(create_storage(call->context, bytes, &function->scratch));
+    return create_storage(call->context, call->packed_bytes, &function->packed);
+}
+
+static const ac_implementation *first_to_accept(ac_function *function, const char *only,
+                                                ac_text *declined)
+{
+    for (const ac_implementation *const *each = function->op->implementations; *each; each++) {
+        if ((*each)->target != ac_context_target(function->call.context) ||
+            (only && strcmp(only, (*each)->name) != 0))
+            continue;
+        const char *reason = try_implementation(function, *each);
+        if (!reason)
+            return *each;
+        ac_text_append(declined, "%s%s: %s", declined->length ? "; " : "", (*each)->name, reason);
+    }
+    return NULL;
+}
+
+ac_status ac_function_select(ac_function *function, const char *only, bool may_use_host,
+                             ac_text *declined)
+{
+    create_bindings(function);
+    const ac_implementation *chosen = first_to_accept(function, only, declined);
+    if (!chosen && may_use_host && ac_context_is_device(function->context)) {
+        function->call.context = function->context->host;
+        chosen = first_to_accept(function, only, declined);
+    }
+    if (chosen)
+        return adopt(function, chosen);
+
+    const char *target = ac_target_name(ac_context_target(function->call.context));
+    if (declined->length == 0)
+        return AC_UNSUPPORTED("there is no %s implementation%s%s", target, only ? " named " : "",
+                              only ? only : "");
+    const ac_operand *first = &function->call.inputs[0];
+    return AC_UNSUPPORTED("no %s implementation takes %s (%s)", target,
+                          ac_describe(&first->info).text, declined->buffer);
+}

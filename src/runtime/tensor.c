@@ -1,0 +1,230 @@
+/* Creating, wrapping and destroying tensors. */
+#include "runtime/tensor.h"
+
+ac_tensor *ac_tensor_retain(ac_tensor *tensor)
+{
+    if (tensor)
+        ac_reference_add(&tensor->references);
+    return tensor;
+}
+
+void ac_tensor_destroy(ac_tensor *tensor)
+{
+    if (!tensor || !ac_reference_drop(&tensor->references))
+        return;
+    for (int i = 0; i < AC_MAX_PLANES; i++)
+        ac_tensor_destroy(tensor->planes[i]);
+    ac_storage_release(tensor->storage);
+    ac_context_delete_holder(tensor->context, tensor);
+}
+
+ac_status ac_tensor_check(const ac_tensor *tensor, const char *caller)
+{
+    if (!tensor)
+        return AC_INVALID("%s: the tensor is NULL", caller);
+    if (!ac_tensor_has_info(tensor))
+        return AC_INVALID("%s: the tensor has no info yet; configure a function that writes it",
+                          caller);
+    return AC_OK;
+}
+
+ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_storage *storage,
+                        size_t offset)
+{
+    ac_tensor *tensor = ac_context_new(context, sizeof *tensor);
+    if (tensor) {
+        tensor->context = ac_context_retain(context);
+        tensor->info = *info;
+        tensor->storage = ac_storage_retain(storage);
+        tensor->offset = offset;
+    }
+    return tensor;
+}
+
+void ac_tensor_exchange(ac_tensor *first, ac_tensor *second)
+{
+    ac_tensor *const tensors[] = {first, second};
+    const ac_tensor old[] = {*first, *second};
+    for (int i = 0; i < 2; i++) {
+        tensors[i]->info = old[!i].info;
+        tensors[i]->storage = old[!i].storage;
+        tensors[i]->offset = old[!i].offset;
+        tensors[i]->is_view = old[!i].is_view;
+        for (int plane = 0; plane < AC_MAX_PLANES; plane++)
+            tensors[i]->planes[plane] = old[!i].planes[plane];
+    }
+}
+
+static ac_status add_consecutive_planes(ac_tensor *image)
+{
+    size_t start = 0;
+    for (int i = 0; i < ac_tensor_part_count(image); i++) {
+        ac_tensor_info plane = ac_tensor_info_plane(&image->info, i);
+        plane = ac_info_resolved(&plane);
+        image->planes[i] = ac_tensor_in(image->context, &plane, image->storage,
+                                        start + ac_tensor_info_first_element_offset(&plane));
+        if (!image->planes[i])
+            return AC_ERROR_OUT_OF_MEMORY;
+        image->planes[i]->is_view = true;
+        start += ac_tensor_info_total_size(&plane);
+    }
+    return AC_OK;
+}
+
+ac_status ac_tensor_create(ac_context *context, const ac_tensor_info *info, ac_tensor **tensor)
+{
+    AC_REQUIRE(context);
+    AC_REQUIRE(tensor);
+    ac_tensor_info own = {0};
+    if (info) {
+        AC_TRY(ac_blame("tensor", ac_tensor_info_validate(info)));
+        own = info->parent.dimensions ? ac_info_like(info) : *info;
+        own = ac_info_resolved(&own);
+    }
+
+    ac_storage *storage = ac_storage_create(context, ac_tensor_info_total_size(&own));
+    if (!storage)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_tensor *created =
+        ac_tensor_in(context, &own, storage, ac_tensor_info_first_element_offset(&own));
+    ac_storage_release(storage);
+    if (!created || (ac_tensor_part_count(created) > 1 && add_consecutive_planes(created))) {
+        ac_tensor_destroy(created);
+        return AC_ERROR_OUT_OF_MEMORY;
+    }
+    *tensor = created;
+    return AC_OK;
+}
+
+static ac_status check_memory(ac_tensor *tensor, const void *data, size_t bytes)
+{
+    const ac_tensor *last = ac_tensor_part(tensor, ac_tensor_part_count(tensor) - 1);
+    size_t span = ac_info_span(&last->info), needed = span ? last->offset + span : 0;
+    if (bytes < needed)
+        return AC_INVALID("%s needs %zu bytes, but the wrapped memory has %zu",
+                          ac_describe(&tensor->info).text, needed, bytes);
+    if (!data && needed)
+        return AC_INVALID("the wrapped memory is NULL");
+    if ((uintptr_t)data % ac_data_type_size(tensor->info.type) != 0)
+        return AC_INVALID("the wrapped memory at %p is not aligned for %s", data,
+                          ac_data_type_name(tensor->info.type));
+    return AC_OK;
+}
+
+ac_status ac_tensor_wrap(ac_context *context, const ac_tensor_info *info, void *data, size_t bytes,
+                         ac_tensor **tensor)
+{
+    AC_REQUIRE(info);
+    AC_REQUIRE(tensor);
+    ac_tensor *created;
+    AC_TRY(ac_tensor_create(context, info, &created));
+    created->storage->memory.wrapped = true;
+    ac_status status = ac_tensor_rebind(created, data, bytes);
+    if (status == AC_OK)
+        *tensor = created;
+    else
+        ac_tensor_destroy(created);
+    return status;
+}
+
+static bool has_separate_planes(const ac_tensor *image)
+{
+    return image->planes[1] && image->planes[1]->storage != image->storage;
+}
+
+static ac_status check_rebindable(const ac_tensor *tensor)
+{
+    if (!tensor->storage->memory.wrapped || tensor->is_view)
+        return AC_INVALID("only a tensor that was made by wrapping can be rebound");
+    if (tensor->storage->frozen)
+        return AC_INVALID("a constant tensor that is in use cannot be rebound");
+    return AC_OK;
+}
+
+ac_status ac_tensor_rebind(ac_tensor *tensor, void *data, size_t bytes)
+{
+    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(check_rebindable(tensor));
+    if (has_separate_planes(tensor))
+        return AC_INVALID("the image's planes lie apart; use ac_tensor_rebind_planes");
+    AC_TRY(check_memory(tensor, data, bytes));
+    tensor->storage->memory.buffer = data;
+    return AC_OK;
+}
+
+static ac_tensor_info camera_plane_info(const ac_tensor_info *image, int index,
+                                        const ac_plane *plane)
+{
+    ac_tensor_info info = ac_tensor_info_plane(image, index);
+    info = ac_info_like(&info);
+    info.strides[0] = plane->row_stride;
+    info.strides[1] = plane->pixel_stride;
+    return info;
+}
+
+ac_status ac_tensor_wrap_planes(ac_context *context, const ac_tensor_info *info,
+                                const ac_plane *planes, ac_tensor **tensor)
+{
+    AC_REQUIRE(planes);
+    AC_REQUIRE(tensor);
+    AC_TRY(ac_tensor_info_validate(info));
+    if (info->rank != 2)
+        return AC_INVALID("only an image has planes, not %s", ac_describe(info).text);
+
+    ac_tensor *parts[AC_MAX_PLANES] = {0}, *image = NULL;
+    int count = ac_format_planes(info->format);
+    ac_status status = AC_OK;
+    for (int i = 0; i < count && status == AC_OK; i++) {
+        ac_tensor_info plane = camera_plane_info(info, i, &planes[i]);
+        status = ac_tensor_wrap(context, &plane, planes[i].data, planes[i].bytes, &parts[i]);
+        if (status != AC_OK)
+            ac_fail(status, "plane %d: %s", i, ac_error_message());
+    }
+    if (status == AC_OK && parts[0]) {
+        image = count > 1 ? ac_tensor_in(context, &parts[0]->info, parts[0]->storage, 0)
+                          : ac_tensor_retain(parts[0]);
+        status = image ? AC_OK : AC_ERROR_OUT_OF_MEMORY;
+    }
+    for (int i = 0; i < count; i++) {
+        if (image && count > 1)
+            image->planes[i] = ac_tensor_retain(parts[i]);
+        ac_tensor_destroy(parts[i]);
+    }
+    if (image) {
+        image->info.format = info->format;
+        *tensor = image;
+    }
+    return status;
+}
+
+ac_status ac_tensor_rebind_planes(ac_tensor *tensor, const ac_plane *planes)
+{
+    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_REQUIRE(planes);
+    AC_TRY(check_rebindable(tensor));
+    if (tensor->planes[0] && !has_separate_planes(tensor))
+        return AC_INVALID("the image's planes lie together; use ac_tensor_rebind");
+    for (int i = 0; i < ac_tensor_part_count(tensor); i++) {
+        ac_tensor *part = ac_tensor_part(tensor, i);
+        ac_tensor_info given = camera_plane_info(&tensor->info, i, &planes[i]);
+        given = ac_info_resolved(&given);
+        if (!ac_same_strides(&given, &part->info))
+            return AC_INVALID("plane %d has strides %zu and %zu, but was wrapped with %zu and %zu",
+                              i, given.strides[0], given.strides[1], part->info.strides[0],
+                              part->info.strides[1]);
+        AC_TRY(check_memory(part, planes[i].data, planes[i].bytes));
+    }
+    for (int i = 0; i < ac_tensor_part_count(tensor); i++)
+        ac_tensor_part(tensor, i)->storage->memory.buffer = planes[i].data;
+    return AC_OK;
+}
+
+const ac_tensor_info *ac_tensor_get_info(const ac_tensor *tensor)
+{
+    return tensor ? &tensor->info : NULL;
+}
+
+ac_context *ac_tensor_context(const ac_tensor *tensor)
+{
+    return tensor ? tensor->context : NULL;
+}

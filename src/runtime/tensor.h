@@ -1,0 +1,51 @@
+#pragma once
+
+#include <arm_compute/runtime/tensor.h>
+
+#include "runtime/storage.h"
+
+struct ac_recorder;
+
+struct ac_tensor {
+    ac_references references;
+    ac_context *context;
+    ac_tensor_info info; /* resolved; without a type until it is known */
+    ac_storage *storage; /* never NULL; a planar image has its first plane's */
+    size_t offset;       /* of the first element in the storage */
+    bool is_view;
+    ac_tensor *planes[AC_MAX_PLANES]; /* of a planar image */
+    struct ac_recorder *recorder;     /* of the graph that the tensor belongs to */
+};
+
+ac_tensor *ac_tensor_retain(ac_tensor *tensor);
+
+static inline bool ac_tensor_has_info(const ac_tensor *tensor)
+{
+    return tensor->info.type != AC_TYPE_UNKNOWN;
+}
+
+/* Refuses a tensor that is NULL or has no info, on behalf of the public call `caller`. */
+ac_status ac_tensor_check(const ac_tensor *tensor, const char *caller);
+
+/* The parts that have memory: the planes of a planar image, or else the tensor itself. */
+static inline int ac_tensor_part_count(const ac_tensor *tensor)
+{
+    return ac_format_planes(tensor->info.format);
+}
+
+static inline ac_tensor *ac_tensor_part(ac_tensor *tensor, int part)
+{
+    return tensor->planes[0] ? tensor->planes[part] : tensor;
+}
+
+/* A tensor of a resolved info in existing storage, without planes. NULL if memory runs out. */
+ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_storage *storage,
+                        size_t offset);
+
+/* A tensor of a resolved info that starts `offset` bytes after its parent's first element. */
+ac_status ac_tensor_alias(ac_tensor *parent, const ac_tensor_info *info, size_t offset,
+                          ac_tensor **view);
+
+/* Exchanges the infos and the memory of two tensor objects. It cannot fail, which lets a configure
+ * call prepare the outputs that it infers and hand them over as its last step. */
+void ac_tensor_exchange(ac_tensor *first, ac_tensor *second);
