@@ -100,6 +100,12 @@ typedef struct ac_quantization {
 /** Bytes in one value; 0 for an unknown type. */
 AC_API size_t ac_data_type_size(ac_data_type type);
 
+/** One value of a known type, at any alignment. Quantised types give their stored integer. */
+AC_API double ac_scalar_load(ac_data_type type, const void *address);
+
+/** The reverse. Integers round to nearest even and saturate, and NaN becomes 0. */
+AC_API void ac_scalar_store(ac_data_type type, void *address, double value);
+
 /** 2 or 3 for a planar YUV format, else 1. */
 AC_API int ac_format_planes(ac_format format);
 

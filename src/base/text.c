@@ -15,7 +15,9 @@ void ac_text_append(ac_text *text, const char *format, ...)
     size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
     va_list arguments;
     va_start(arguments, format);
-    int added = vsnprintf(room ? text->buffer + text->length : NULL, room, format, arguments);
+    int added = text->stream
+                    ? vfprintf(text->stream, format, arguments)
+                    : vsnprintf(room ? text->buffer + text->length : NULL, room, format, arguments);
     va_end(arguments);
     if (added > 0)
         text->length += (size_t)added;

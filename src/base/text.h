@@ -3,12 +3,13 @@
 
 #include <arm_compute/core/api.h>
 
-#include <stddef.h>
+#include <stdio.h>
 
 typedef struct ac_text {
     char *buffer;
     size_t capacity;
     size_t length; /* as snprintf counts: it goes on growing when the buffer is full */
+    FILE *stream;  /* if set, the text goes here instead */
 } ac_text;
 
 /* Empty text. */

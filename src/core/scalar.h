@@ -1,13 +1,7 @@
-/* One value of any data type, for printing, parameters and tables. Not for inner loops. */
+/* Half-precision conversion. ac_scalar_load() and ac_scalar_store() are public, in types.h. */
 #pragma once
 
 #include <arm_compute/core/types.h>
-
-/* Quantised types give their stored integer. */
-double ac_scalar_load(ac_data_type type, const void *address);
-
-/* Integers round to nearest even and saturate; NaN becomes 0. */
-void ac_scalar_store(ac_data_type type, void *address, double value);
 
 float ac_half_to_float(uint16_t half);
 
