@@ -2,6 +2,8 @@
  * All of libarm_compute_c. The utilities have headers of their own, in arm_compute/utils/. */
 #pragma once
 
+#include <arm_compute/core/file_type.h>
+#include <arm_compute/core/print.h>
 #include <arm_compute/core/pyramid_info.h>
 #include <arm_compute/core/status.h>
 #include <arm_compute/core/tensor_info.h>

@@ -1,0 +1,24 @@
+/** @file
+ * What the file readers and writers share.
+ *
+ * A file that cannot be opened or written is AC_ERROR_FILE, a damaged one AC_ERROR_INVALID, and a
+ * sound one that no reader here takes AC_ERROR_UNSUPPORTED. Every message starts with the path. A
+ * failed load leaves the tensor as it was, and a failed save leaves the old file whole. */
+#pragma once
+
+#include <arm_compute/core/file_type.h>
+#include <arm_compute/core/status.h>
+
+AC_BEGIN_DECLARATIONS
+
+/** A file's contents in memory. When a loader gets these, its path only names them in messages,
+ * and may be NULL. */
+typedef struct ac_bytes {
+    const void *data;
+    size_t size;
+} ac_bytes;
+
+/** ac_file_identify() for a path. */
+AC_API ac_status ac_file_detect(const char *path, ac_file_identity *identity);
+
+AC_END_DECLARATIONS

@@ -1,0 +1,12 @@
+/** @file
+ * All of libarm_compute_c_utils. Link it before libarm_compute_c. */
+#pragma once
+
+#include <arm_compute/utils/compare.h>
+#include <arm_compute/utils/draw.h>
+#include <arm_compute/utils/file.h>
+#include <arm_compute/utils/image.h>
+#include <arm_compute/utils/labels.h>
+#include <arm_compute/utils/npy.h>
+#include <arm_compute/utils/random.h>
+#include <arm_compute/utils/system.h>
