@@ -1,9 +1,10 @@
 /** @file
  * What the file readers and writers share.
  *
- * A file that cannot be opened or written is AC_ERROR_FILE, a damaged one AC_ERROR_INVALID, and a
- * sound one that no reader here takes AC_ERROR_UNSUPPORTED. Every message starts with the path. A
- * failed load leaves the tensor as it was, and a failed save leaves the old file whole. */
+ * A file that cannot be opened or written is AC_ERROR_FILE. One that is damaged, or of another kind
+ * than was asked for, is AC_ERROR_INVALID, and one with a feature or a size that no reader takes is
+ * AC_ERROR_UNSUPPORTED. Every message starts with the path. A failed load leaves the tensor as it
+ * was, and a failed save leaves the old file whole. */
 #pragma once
 
 #include <arm_compute/core/file_type.h>

@@ -203,3 +203,10 @@ TEST(saving_keeps_links_and_modes)
     struct stat file;
     CHECK(stat(path, &file) == 0 && (file.st_mode & 0777) == 0600);
 }
+
+TEST(saves_under_the_longest_name)
+{
+    const char *path = test_temporary_path(test_format("%0251d.pgm", 0));
+    CHECK_OK(ac_image_save(path, NULL, files_tensor(ac_image_info(AC_FORMAT_U8, 1, 1), "a")));
+    check_contents(path, TEXT_BYTES("P5\n1 1\n255\na"));
+}

@@ -2,8 +2,7 @@
 #include "support.h"
 
 #include <math.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 static ac_tensor *floats(const float values[4])
 {
@@ -79,6 +78,9 @@ TEST(random_values_cover_their_range_evenly)
 
 TEST(free_memory_is_a_part_of_all_memory)
 {
-    uint64_t all = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    char total[64] = "";
+    FILE *meminfo = fopen("/proc/meminfo", "r");
+    CHECK(meminfo && fgets(total, sizeof total, meminfo) && fclose(meminfo) == 0);
+    uint64_t all = strtoull(total + sizeof "MemTotal:", NULL, 10) * 1024;
     CHECK(ac_free_memory() > all / 1024 && ac_free_memory() <= all);
 }

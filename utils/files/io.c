@@ -105,7 +105,9 @@ ac_status ac_write_file(const char *path, ac_status (*writer)(FILE *stream, cons
 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    snprintf(temporary, sizeof temporary, "%s.%x-%lx", target, (unsigned)getpid(), now.tv_nsec);
+    const char *slash = strrchr(target, '/');
+    snprintf(temporary, sizeof temporary, "%.*s.saving-%x-%lx",
+             slash ? (int)(slash + 1 - target) : 0, target, (unsigned)getpid(), now.tv_nsec);
     FILE *stream = fopen(temporary, "wbxe");
     if (!stream)
         return system_failure("create");
