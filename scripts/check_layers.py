@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each layer may include itself and those before it.
-LAYERS = ["base", "core", "runtime", "backends", "ops", "graph", "import"]
+LAYERS = ["base", "core", "runtime", "backends", "ops", "graph", "import", "utils"]
 # The layer that implements each part of arm_compute/.
 PUBLIC_LAYERS = {
     "core": "core",
