@@ -10,7 +10,7 @@ static char printed[4096];
 static ac_list parse_list(const char *text)
 {
     ac_list list = {0};
-    for (char *end = NULL; !end || *end == ','; text = end + 1)
+    for (char *end; *text; text = end + (*end == ','))
         list.values[list.count++] = strtoll(text, &end, 10);
     return list;
 }

@@ -32,7 +32,9 @@ TEST(loads_into_every_arrangement)
                   sizeof bgr));
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 3, 2, 2));
     ac_tensor_info_auto_padding(&info);
-    CHECK(!memcmp(loaded(info, false), planar, sizeof planar));
+    const float *planes = loaded(info, false);
+    for (int i = 0; i < COUNT(planar); i++)
+        CHECK(planes[i] == planar[i]);
     CHECK_EQUAL(((int16_t *)loaded(ac_image_info(AC_FORMAT_S16, 2, 2), false))[1], 150);
 }
 

@@ -9,7 +9,7 @@ static ac_bytes npy(const char *descr, const char *shape, const void *values, si
         test_format("{'descr':'%s','fortran_order':False,'shape':%s}\n", descr, shape);
     size_t length = strlen(header);
     uint8_t *file = test_allocate(10 + length + size);
-    memcpy(file, "\x93NUMPY\1", 7);
+    memcpy(file, "\x93NUMPY\1", 8);
     file[8] = (uint8_t)length;
     memcpy(mempcpy(file + 10, header, length), values, size);
     return (ac_bytes){file, 10 + length + size};
