@@ -34,11 +34,13 @@ static ac_status check_pair(const ac_function *function, const ac_binding *outpu
 {
     /* Different storages meet only where the caller wrapped the same memory twice. */
     const ac_tensor *a = output->tensor, *b = other->tensor;
-    bool both_wrapped = a->storage->memory.wrapped && b->storage->memory.wrapped;
-    if (a->storage != b->storage && !both_wrapped)
+    const struct ac_storage_memory *x = &a->storage->memory, *y = &b->storage->memory;
+    bool both_wrapped = x->wrapped && y->wrapped;
+    bool same_buffer = (x->borrowed || y->borrowed) && x->buffer == y->buffer;
+    if (a->storage != b->storage && !both_wrapped && !same_buffer)
         return AC_OK;
-    uintptr_t a_start = a->offset + (both_wrapped ? (uintptr_t)a->storage->memory.buffer : 0);
-    uintptr_t b_start = b->offset + (both_wrapped ? (uintptr_t)b->storage->memory.buffer : 0);
+    uintptr_t a_start = a->offset + (both_wrapped ? (uintptr_t)x->buffer : x->offset);
+    uintptr_t b_start = b->offset + (both_wrapped ? (uintptr_t)y->buffer : y->offset);
     if (!ac_infos_overlap(&a->info, a_start, &b->info, b_start))
         return AC_OK;
 

@@ -13,6 +13,7 @@ typedef struct ac_storage {
         void *buffer;             /* NULL until allocated; the caller's address if wrapped */
         size_t offset;            /* into the buffer */
         bool wrapped;             /* host memory of the caller's, under any target */
+        bool borrowed;            /* a device buffer of the caller's */
         struct ac_storage *arena; /* owns the buffer, if this is part of a memory group */
     } memory;
 

@@ -1,0 +1,132 @@
+/* Device memory, the library's own and the application's. */
+#include "backends/opencl/context.h"
+#include "runtime/tensor.h"
+
+static ac_status fill_with_zeros(ac_cl_context *cl, ac_address start, size_t bytes, cl_event *event)
+{
+    const cl_uint zero = 0;
+    size_t unit = (start.offset | bytes) % sizeof zero ? 1 : sizeof zero;
+    return AC_CL(&cl->driver, clEnqueueFillBuffer, cl->handles.queue, start.buffer, &zero, unit,
+                 start.offset, bytes, 0, NULL, event);
+}
+
+ac_status ac_cl_zero(const ac_call *call, ac_address start, size_t bytes)
+{
+    if (call->rehearsal || bytes == 0)
+        return AC_OK;
+    ac_cl_context *cl = ac_cl_context_of(call->context);
+    cl_event *event;
+    pthread_mutex_lock(&cl->lock);
+    ac_status status = ac_cl_event_slot(cl, &event);
+    if (status == AC_OK)
+        status = fill_with_zeros(cl, start, bytes, event);
+    pthread_mutex_unlock(&cl->lock);
+    return status;
+}
+
+ac_status ac_cl_allocate(ac_context *context, size_t bytes, bool zeroed, void **buffer)
+{
+    ac_cl_context *cl = ac_cl_context_of(context);
+    if (bytes > cl->max_buffer_bytes)
+        return ac_fail(AC_ERROR_OUT_OF_MEMORY,
+                       "%zu bytes are needed, but %s allows %" PRIu64 " in one buffer", bytes,
+                       context->device_name, cl->max_buffer_bytes);
+
+    /* On a discrete GPU this flag could leave the buffer on the far side of the bus. */
+    cl_mem_flags flags = cl->description.has_unified_memory ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_int code;
+    cl_mem created = cl->driver.clCreateBuffer(cl->handles.context, CL_MEM_READ_WRITE | flags,
+                                               bytes, NULL, &code);
+    AC_TRY(ac_cl_check("clCreateBuffer", code));
+    ac_status status =
+        zeroed ? fill_with_zeros(cl, (ac_address){.buffer = created}, bytes, NULL) : AC_OK;
+    if (status == AC_OK)
+        *buffer = created;
+    else
+        ac_cl_release(context, created);
+    return status;
+}
+
+void ac_cl_release(ac_context *context, void *buffer)
+{
+    ac_cl_context_of(context)->driver.clReleaseMemObject(buffer);
+}
+
+ac_status ac_cl_map(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host)
+{
+    ac_cl_context *cl = ac_cl_context_of(context);
+    cl_int code;
+    void *mapped = cl->driver.clEnqueueMapBuffer(cl->handles.queue, buffer, CL_TRUE,
+                                                 CL_MAP_READ | CL_MAP_WRITE, offset, bytes, 0, NULL,
+                                                 NULL, &code);
+    AC_TRY(ac_cl_check("clEnqueueMapBuffer", code));
+    *host = mapped;
+    return AC_OK;
+}
+
+ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host)
+{
+    ac_cl_context *cl = ac_cl_context_of(context);
+    return AC_CL(&cl->driver, clEnqueueUnmapMemObject, cl->handles.queue, buffer, host, 0, NULL,
+                 NULL);
+}
+
+static ac_status adopt_buffer(ac_cl_context *cl, ac_tensor *tensor, cl_mem buffer, size_t offset)
+{
+    const ac_cl_driver *driver = &cl->driver;
+    cl_context owner;
+    cl_mem_object_type type;
+    size_t bytes;
+    AC_TRY(AC_CL_GET(driver, clGetMemObjectInfo, buffer, CL_MEM_CONTEXT, &owner));
+    AC_TRY(AC_CL_GET(driver, clGetMemObjectInfo, buffer, CL_MEM_TYPE, &type));
+    AC_TRY(AC_CL_GET(driver, clGetMemObjectInfo, buffer, CL_MEM_SIZE, &bytes));
+    if (owner != cl->handles.context || type != CL_MEM_OBJECT_BUFFER)
+        return AC_INVALID("the cl_mem is not a buffer of this context's cl_context");
+    if (offset % ac_data_type_size(tensor->info.type) != 0)
+        return AC_INVALID("offset %zu is not aligned for %s", offset,
+                          ac_data_type_name(tensor->info.type));
+
+    const ac_tensor *last = ac_tensor_part(tensor, ac_tensor_part_count(tensor) - 1);
+    size_t needed = last->offset + ac_info_span(&last->info);
+    if (ac_size_add(offset, needed) > bytes)
+        return AC_INVALID("%s needs %zu bytes from offset %zu, but the cl_mem has %zu",
+                          ac_describe(&tensor->info).text, needed, offset, bytes);
+    AC_TRY(AC_CL(driver, clRetainMemObject, buffer));
+    ac_storage *storage = tensor->storage;
+    storage->memory =
+        (struct ac_storage_memory){.buffer = buffer, .offset = offset, .borrowed = true};
+    if (storage->bytes > bytes - offset)
+        storage->bytes = bytes - offset;
+    return AC_OK;
+}
+
+ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info *info, cl_mem buffer,
+                                size_t offset, ac_tensor **tensor)
+{
+    AC_TRY(ac_cl_check_context(context, __func__));
+    AC_REQUIRE(info);
+    AC_REQUIRE(buffer);
+    AC_REQUIRE(tensor);
+    ac_tensor *created;
+    AC_TRY(ac_tensor_create(context, info, &created));
+    ac_status status = adopt_buffer(ac_cl_context_of(context), created, buffer, offset);
+    if (status == AC_OK)
+        *tensor = created;
+    else
+        ac_tensor_destroy(created);
+    return status;
+}
+
+ac_status ac_tensor_get_opencl(ac_tensor *tensor, cl_mem *buffer, size_t *offset)
+{
+    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_REQUIRE(buffer);
+    AC_REQUIRE(offset);
+    if (ac_storage_on_host(tensor->storage))
+        return AC_INVALID("%s lies in host memory", ac_describe(&tensor->info).text);
+    AC_TRY(ac_tensor_allocate(tensor));
+    ac_address address = ac_storage_address(tensor->storage, tensor->offset);
+    *buffer = address.buffer;
+    *offset = address.offset;
+    return AC_OK;
+}

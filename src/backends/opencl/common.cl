@@ -1,0 +1,152 @@
+/* Comes before every program. launch.h has the host's half of each kind of argument.
+ *
+ *     #include "border.cl" // any .cl file under src/, by its name; includes come first
+ *
+ *     kernel void negate(GRID, IMAGE(src), IMAGE(dst))
+ *     {
+ *         GUARD_GRID();
+ *         OPEN_IMAGE(src);
+ *         OPEN_IMAGE(dst);
+ *         int x = get_global_id(0), y = get_global_id(1);
+ *         STORE(T, -LOAD(T, pixel_at(src, x, y)), pixel_at(dst, x, y));
+ *     }
+ *
+ * A tensor is aligned only to its type, so vectors go through LOAD_N or vloadN, never a cast. */
+
+/* As on the CPU, fusing is explicit: mad() where speed counts, fma() where every bit does. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+/* The grid is rounded up to whole work-groups, and `grid` is what the host asked for. */
+#define GRID int4 grid
+#define GUARD_GRID()                                                                               \
+    if (get_global_id(0) >= grid.x || get_global_id(1) >= grid.y || get_global_id(2) >= grid.z)    \
+    return
+
+/* For ac_cl_run_groups(). group.cl has sums and scans over a work-group. */
+#define GROUP_SIZE 64
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+
+/* OPEN_BUFFER(float, bias) declares `global float *bias`, which is null if it is absent. */
+#define BUFFER(name) global uchar *name##_buffer, ulong name##_offset
+#define OPEN_BUFFER(type, name) global type *name = (global type *)(name##_buffer + name##_offset)
+
+/* x, y, z and w are the last four axes, from the last. In NHWC: channel, column, row and batch. */
+typedef struct {
+    global uchar *data; /* null if absent */
+    int4 shape;
+    int4 strides; /* in bytes */
+} tensor;
+
+#define TENSOR(name) BUFFER(name), int4 name##_shape, int4 name##_strides
+#define OPEN_TENSOR(name)                                                                          \
+    const tensor name = {name##_buffer + name##_offset, name##_shape, name##_strides}
+
+/* The indices are in the order of the axes: tensor_at(src, n, row, column, channel). */
+INLINE global uchar *tensor_at(tensor t, int w, int z, int y, int x)
+{
+    return t.data + (w * t.strides.w + z * t.strides.z + y * t.strides.y + x * t.strides.x);
+}
+
+typedef struct {
+    global uchar *data; /* null if absent */
+    int width, height;
+    int pixel_stride, row_stride; /* in bytes */
+} image;
+
+#define IMAGE(name) BUFFER(name), int4 name##_layout
+#define OPEN_IMAGE(name)                                                                           \
+    const image name = {name##_buffer + name##_offset, name##_layout.x, name##_layout.y,           \
+                        name##_layout.z, name##_layout.w}
+
+#define ROW(type, name, y) ((global type *)((name).data + (y) * (name).row_stride))
+
+INLINE global uchar *pixel_at(image picture, int x, int y)
+{
+    return picture.data + (y * picture.row_stride + x * picture.pixel_stride);
+}
+
+/* An ac_loop, with the innermost axis first. Component i of a stride is operand i's, in bytes. */
+#define LOOP_RANK 9
+typedef struct {
+    int4 strides[LOOP_RANK];
+    int shape[LOOP_RANK];
+    int rank;
+} loop_nest;
+
+#define LOOP(name) loop_nest name
+
+/* The offset in bytes, for each operand, of value x of a row. Unrolling keeps the nest in
+ * registers. */
+INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
+{
+    int4 offsets = x * loop->strides[0];
+    UNROLL
+    for (int axis = 1; axis < LOOP_RANK; axis++) {
+        if (axis + 1 >= loop->rank)
+            return offsets + (int)row * loop->strides[axis];
+        uint outer = row / loop->shape[axis];
+        offsets += (int)(row - outer * loop->shape[axis]) * loop->strides[axis];
+        row = outer;
+    }
+    return offsets;
+}
+
+/* Code for any type. `type` is a stored type, or a macro from ac_cl_define_type(), and `n` is 1, 2,
+ * 3, 4, 8 or 16. Half is only stored: it loads as float, which needs no extension. */
+#define VALUE(type) TRAIT(VALUE_, type)       /* what a load gives */
+#define IS_FLOAT(type) TRAIT(IS_FLOAT_, type) /* 0 or 1, also for #if */
+#define LOWEST(type) TRAIT(LOWEST_, type)
+#define HIGHEST(type) TRAIT(HIGHEST_, type)
+#define VECTOR(type, n) PASTE(VALUE(type), SUFFIX_(n), , )
+
+/* The address is a global pointer of any type. */
+#define LOAD(type, address) LOAD_N(type, 1, address)
+#define STORE(type, value, address) STORE_N(type, 1, value, address)
+#define LOAD_N(type, n, address)                                                                   \
+    PASTE(v, TRAIT(LOAD_, type), n, )(0, (const global type *)(address))
+#define STORE_N(type, n, value, address)                                                           \
+    PASTE(v, TRAIT(STORE_, type), n, )(value, 0, (global type *)(address))
+
+/* CONVERT is C's cast. For an integer type, SATURATE rounds to nearest even and clamps. */
+#define CONVERT(type, n, value) PASTE(convert_, VALUE(type), SUFFIX_(n), )(value)
+#define SATURATE(type, n, value)                                                                   \
+    PASTE(convert_, VALUE(type), SUFFIX_(n), TRAIT(ROUNDING_, type))(value)
+
+/* How the macros above work. */
+#define TRAITS_uchar uchar, 0, 0, UCHAR_MAX, _sat_rte, load, store
+#define TRAITS_char char, 0, CHAR_MIN, CHAR_MAX, _sat_rte, load, store
+#define TRAITS_ushort ushort, 0, 0, USHRT_MAX, _sat_rte, load, store
+#define TRAITS_short short, 0, SHRT_MIN, SHRT_MAX, _sat_rte, load, store
+#define TRAITS_uint uint, 0, 0, UINT_MAX, _sat_rte, load, store
+#define TRAITS_int int, 0, INT_MIN, INT_MAX, _sat_rte, load, store
+#define TRAITS_ulong ulong, 0, 0, ULONG_MAX, _sat_rte, load, store
+#define TRAITS_long long, 0, LONG_MIN, LONG_MAX, _sat_rte, load, store
+#define TRAITS_half float, 1, -INFINITY, INFINITY, , load_half, store_half
+#define TRAITS_float float, 1, -INFINITY, INFINITY, , load, store
+
+#define VALUE_(a, b, c, d, e, f, g) a
+#define IS_FLOAT_(a, b, c, d, e, f, g) b
+#define LOWEST_(a, b, c, d, e, f, g) (c)
+#define HIGHEST_(a, b, c, d, e, f, g) (d)
+#define ROUNDING_(a, b, c, d, e, f, g) e
+#define LOAD_(a, b, c, d, e, f, g) f
+#define STORE_(a, b, c, d, e, f, g) g
+#define TRAIT(column, type) SELECT_(column, TRAITS_##type)
+#define SELECT_(column, row) column(row)
+
+#define PASTE(a, b, c, d) PASTE_(a, b, c, d)
+#define PASTE_(a, b, c, d) a##b##c##d
+#define SUFFIX_(n) SUFFIX_##n
+#define SUFFIX_1
+#define SUFFIX_2 2
+#define SUFFIX_3 3
+#define SUFFIX_4 4
+#define SUFFIX_8 8
+#define SUFFIX_16 16
+#define vload1(index, address) ((address)[index])
+#define vstore1(value, index, address) ((address)[index] = (value))
+#define vload_half1 vload_half
+#define vstore_half1 vstore_half

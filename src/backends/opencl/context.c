@@ -1,0 +1,153 @@
+#include "backends/opencl/context.h"
+
+#include "backends/opencl/copy.h"
+#include "backends/opencl/programs.h"
+#include "runtime/report.h"
+
+static ac_status wait(ac_context *context)
+{
+    ac_cl_context *cl = ac_cl_context_of(context);
+    return AC_CL(&cl->driver, clFinish, cl->handles.queue);
+}
+
+/* There is nobody left to tell of an error. */
+static void destroy(ac_context *context)
+{
+    ac_cl_context *cl = ac_cl_context_of(context);
+    if (cl->handles.queue)
+        cl->driver.clFinish(cl->handles.queue);
+    ac_cl_release_programs(cl);
+    if (cl->handles.queue)
+        cl->driver.clReleaseCommandQueue(cl->handles.queue);
+    if (cl->handles.context)
+        cl->driver.clReleaseContext(cl->handles.context);
+    ac_context_delete(context, cl->events.items);
+    pthread_mutex_destroy(&cl->lock);
+}
+
+static const ac_backend opencl_backend = {
+    .target = AC_TARGET_OPENCL,
+    .allocate = ac_cl_allocate,
+    .release = ac_cl_release,
+    .copy = ac_cl_copy,
+    .time = ac_cl_time,
+    .destroy = destroy,
+    .map = ac_cl_map,
+    .unmap = ac_cl_unmap,
+    .wait = wait,
+};
+
+static ac_status create_queue(ac_cl_context *cl, const char *wanted_device)
+{
+    const ac_cl_driver *driver = &cl->driver;
+    ac_opencl_handles *handles = &cl->handles;
+    cl_platform_id platform;
+    AC_TRY(ac_cl_choose_device(driver, wanted_device, &handles->device));
+    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, handles->device, CL_DEVICE_PLATFORM, &platform));
+
+    cl_int code;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    handles->context = driver->clCreateContext(properties, 1, &handles->device, NULL, NULL, &code);
+    AC_TRY(ac_cl_check("clCreateContext", code));
+    cl->is_profiling = ac_report_wanted(&cl->base);
+    handles->queue = driver->clCreateCommandQueue(
+        handles->context, handles->device, cl->is_profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    return ac_cl_check("clCreateCommandQueue", code);
+}
+
+static ac_status adopt_queue(ac_cl_context *cl, cl_command_queue queue)
+{
+    const ac_cl_driver *driver = &cl->driver;
+    cl_command_queue_properties properties;
+    cl_context context;
+    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, &properties));
+    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, &context));
+    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, &cl->handles.device));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return AC_INVALID("the OpenCL queue is out of order, but functions need an in-order one");
+    cl->is_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
+    AC_TRY(AC_CL(driver, clRetainContext, context));
+    cl->handles.context = context;
+    AC_TRY(AC_CL(driver, clRetainCommandQueue, queue));
+    cl->handles.queue = queue;
+    return AC_OK;
+}
+
+static ac_status examine_device(ac_cl_context *cl)
+{
+    const ac_cl_driver *driver = &cl->driver;
+    cl_device_id device = cl->handles.device;
+    size_t local_sizes[8], group_size;
+    cl_device_fp_config floats;
+    AC_TRY(ac_cl_describe_device(driver, device, &cl->description));
+    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, &local_sizes));
+    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &group_size));
+    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG, &floats));
+    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+                     &cl->max_buffer_bytes));
+
+    for (int axis = 0; axis < 3; axis++)
+        cl->max_local_size[axis] = local_sizes[axis];
+    cl->base.device_name = cl->description.name;
+    cl->device = (ac_cl_device){
+        .kind = !cl->description.is_gpu              ? AC_CL_CPU
+                : cl->description.has_unified_memory ? AC_CL_MOBILE_GPU
+                                                     : AC_CL_DISCRETE_GPU,
+        .compute_units = cl->description.compute_units,
+        .max_group_size = (int)group_size,
+    };
+    bool divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    cl->wished_options = divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    return AC_OK;
+}
+
+static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
+{
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&cl->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+
+    if (options->queue && options->device)
+        return AC_INVALID("give an OpenCL device or a queue, not both");
+    AC_TRY(ac_cl_driver_open(options->library, &cl->driver));
+    AC_TRY(options->queue ? adopt_queue(cl, options->queue) : create_queue(cl, options->device));
+    AC_TRY(examine_device(cl));
+    return ac_context_create_cpu(&cl->base.options, &cl->base.host);
+}
+
+ac_status ac_context_create_opencl(const ac_context_options *options,
+                                   const ac_opencl_options *opencl_options, ac_context **context)
+{
+    AC_REQUIRE(context);
+    ac_context *base;
+    AC_TRY(ac_context_allocate(&opencl_backend, options, sizeof(ac_cl_context), &base));
+    ac_status status =
+        set_up(ac_cl_context_of(base), opencl_options ? opencl_options : &(ac_opencl_options){0});
+    if (status == AC_OK)
+        *context = base;
+    else
+        ac_context_destroy(base);
+    return status;
+}
+
+ac_status ac_cl_check_context(const ac_context *context, const char *caller)
+{
+    if (!context || context->backend != &opencl_backend)
+        return AC_INVALID("%s: the context is %s", caller, context ? "not OpenCL's" : "NULL");
+    return AC_OK;
+}
+
+ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
+{
+    AC_TRY(ac_cl_check_context(context, __func__));
+    AC_REQUIRE(handles);
+    *handles = ac_cl_context_of(context)->handles;
+    return AC_OK;
+}
+
+const ac_cl_device *ac_cl_device_of(const ac_call *call)
+{
+    return &ac_cl_context_of(call->context)->device;
+}

@@ -1,0 +1,46 @@
+/* The OpenCL target's context, for the back end's own files. Operators use launch.h. */
+#pragma once
+
+#include "backends/opencl/driver.h"
+#include "backends/opencl/launch.h"
+#include "runtime/context.h"
+
+#include <pthread.h>
+
+typedef struct ac_cl_context {
+    ac_context base;
+    ac_cl_driver driver;
+    ac_opencl_handles handles;
+    ac_opencl_device description;
+    ac_cl_device device;
+    size_t max_local_size[3];
+    uint64_t max_buffer_bytes;
+    bool is_profiling; /* the queue's events carry times */
+
+    /* Recursive. It guards what follows, and each cl_kernel from its arguments to its launch. */
+    pthread_mutex_t lock;
+    struct ac_cl_program *programs;
+    const char *wished_options; /* build options that the driver may refuse; see programs.c */
+    bool are_options_probed;
+    int unflushed; /* launches since the driver was last told to start */
+    int timers;    /* nested calls of ac_cl_time() */
+    ac_vector events;
+} ac_cl_context;
+
+static inline ac_cl_context *ac_cl_context_of(ac_context *context)
+{
+    return (ac_cl_context *)context;
+}
+
+/* Refuses NULL, and a context of another target, on behalf of the public call `caller`. */
+ac_status ac_cl_check_context(const ac_context *context, const char *caller);
+
+/* The parts of ac_backend. */
+ac_status ac_cl_allocate(ac_context *context, size_t bytes, bool zeroed, void **buffer);
+void ac_cl_release(ac_context *context, void *buffer);
+ac_status ac_cl_map(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host);
+ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host);
+ac_status ac_cl_time(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
+
+/* With the lock held: where the next command is to leave its event, or NULL if none is timed. */
+ac_status ac_cl_event_slot(ac_cl_context *cl, cl_event **slot);

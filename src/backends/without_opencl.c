@@ -1,0 +1,41 @@
+/* The public OpenCL calls of a build that has no such target. */
+#include <arm_compute/runtime/opencl.h>
+
+#include "base/common.h"
+
+#if !AC_WITH_OPENCL
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static ac_status refuse(void)
+{
+    return AC_UNSUPPORTED("this library was built with opencl=0");
+}
+
+ac_status ac_opencl_devices(const ac_opencl_options *options, ac_opencl_device *devices,
+                            int capacity, int *count)
+{
+    return refuse();
+}
+
+ac_status ac_context_create_opencl(const ac_context_options *options,
+                                   const ac_opencl_options *opencl_options, ac_context **context)
+{
+    return refuse();
+}
+
+ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
+{
+    return refuse();
+}
+
+ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info *info,
+                                struct _cl_mem *buffer, size_t offset, ac_tensor **tensor)
+{
+    return refuse();
+}
+
+ac_status ac_tensor_get_opencl(ac_tensor *tensor, struct _cl_mem **buffer, size_t *offset)
+{
+    return refuse();
+}
+#endif
