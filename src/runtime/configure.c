@@ -55,6 +55,7 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
     function->tensors = ac_advance(function, tensors);
     function->layer = memcpy(ac_advance(function, name), layer, strlen(layer) + 1);
     function->call = (ac_call){
+        .op = op,
         .context = context,
         .params = ac_advance(function, params),
         .inputs = ac_advance(function, operands),

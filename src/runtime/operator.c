@@ -30,3 +30,12 @@ int ac_operand_index(const char *names, const char *name)
             return index;
     return -1;
 }
+
+ac_operand ac_operand_at(ac_tensor_info info, ac_address memory, size_t offset)
+{
+    if (memory.buffer)
+        memory.offset += offset;
+    else
+        memory.data = ac_advance(memory.data, offset);
+    return (ac_operand){.present = true, .info = ac_info_resolved(&info), .at = memory};
+}

@@ -26,6 +26,7 @@ typedef struct ac_operand {
 
 /* One configured use of an operator. */
 typedef struct ac_call {
+    const struct ac_operator *op;
     ac_context *context; /* of the target that runs it */
     const void *params;  /* never NULL */
     ac_operand *inputs, *outputs;
@@ -101,6 +102,7 @@ typedef struct ac_operator {
     const ac_field *fields;
     size_t params_size;
     unsigned traits;
+    int variant; /* tells apart the operators that share `infer` and implementations */
 
     /* The only home of shape and type rules. It sets the info of each present output; on entry
      * that is the caller's, or has no type. The runtime compares the two, and names the function in
@@ -152,3 +154,6 @@ static inline void *ac_row(const ac_operand *image, int64_t y)
 {
     return ac_advance(image->at.data, (ptrdiff_t)y * (ptrdiff_t)image->info.strides[0]);
 }
+
+/* An operand of a valid info, `offset` bytes into other memory, such as scratch or packed. */
+ac_operand ac_operand_at(ac_tensor_info info, ac_address memory, size_t offset);

@@ -1,0 +1,29 @@
+/** @file
+ * Corner detectors.
+ *
+ * They give a list: `corners` is F32 [capacity,3] with rows of x, y and strength, and `count` is
+ * S32 [2] with how many rows are stored and how many corners were found. A list that overflows
+ * keeps the strongest. Rows beyond those stored are zero. */
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+AC_BEGIN_DECLARATIONS
+
+typedef struct ac_fast_corners_params {
+    int threshold; /**< 0 to 255. */
+    bool suppress; /**< Keeps only the strongest corner of each 3x3 neighbourhood. */
+    int capacity;  /**< 0 means that of `corners`, or 4096 if it has no info. */
+} ac_fast_corners_params;
+
+/** FAST-9 on a U8 image: nine pixels in a row, of the circle of radius 3, are all brighter or all
+ * darker than the centre by more than the threshold. Corners come in raster order.
+ *
+ * Without suppression they lie 3 or more pixels from the edges, and have strength 1. With it they
+ * lie 4 or more away, the strength is the largest threshold that still passes, and of two equal
+ * neighbours the later stays. At the end of a full list, the earlier of equals stay. */
+AC_API ac_status ac_fast_corners_configure(ac_tensor *src, ac_tensor *corners, ac_tensor *count,
+                                           const ac_fast_corners_params *params,
+                                           ac_function **function);
+
+AC_END_DECLARATIONS

@@ -1,0 +1,33 @@
+/** @file
+ * Two-dimensional pooling. */
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+AC_BEGIN_DECLARATIONS
+
+typedef enum ac_pooling_kind {
+    AC_POOLING_MAX =
+        0, /**< Padding is ignored. With a NaN, it is NaN or any value of the window. */
+    AC_POOLING_AVERAGE = 1,
+    AC_POOLING_L2 = 2, /**< The square root of the average of the squares. */
+} ac_pooling_kind;
+
+/** Pairs are y, then x. */
+typedef struct ac_pooling_params {
+    ac_pooling_kind kind;
+    int size[2];     /**< 0 means the input's, which gives global pooling. */
+    int stride[2];   /**< 0 means 1. */
+    int dilation[2]; /**< 0 means 1. */
+    ac_padding padding;
+    bool include_padding; /**< Averages count the padding, as zeros. */
+    bool round_up;        /**< Adds a last, partial window, unless it starts beyond the input. */
+} ac_pooling_params;
+
+/** Pools each channel of an F32 tensor of rank 4, in either layout. Sizes follow as for
+ * convolution. A window that holds only padding gives a maximum of -infinity, and an average of 0.
+ */
+AC_API ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst,
+                                      const ac_pooling_params *params, ac_function **function);
+
+AC_END_DECLARATIONS

@@ -1,0 +1,55 @@
+/* Makes an ac_elementwise_kernel of a function of vectors. */
+#pragma once
+
+#include "backends/cpu/elementwise.h"
+#include "simd/simd.h"
+
+/* What the body of a kernel gets: a vector of each input, and the kernel's params. */
+typedef struct ac_lanes {
+    vu8 inputs[AC_ELEMENTWISE_MAX_INPUTS];
+    const void *params;
+} ac_lanes;
+
+SIMD_INLINE void ac_map_vectors(char *dst, const void *const *sources, int inputs, size_t bytes,
+                                const void *params, vu8 (*body)(const ac_lanes *))
+{
+    const char *from[AC_ELEMENTWISE_MAX_INPUTS];
+    ac_lanes lanes = {.params = params};
+    AC_UNROLL
+    for (int i = 0; i < inputs; i++)
+        from[i] = sources[i];
+
+    size_t done = 0;
+    for (; done + SIMD_BYTES <= bytes; done += SIMD_BYTES) {
+        AC_UNROLL
+        for (int i = 0; i < inputs; i++)
+            lanes.inputs[i] = simd_load(from[i] + done);
+        simd_store(dst + done, body(&lanes));
+    }
+    if (done < bytes) {
+        AC_UNROLL
+        for (int i = 0; i < inputs; i++)
+            lanes.inputs[i] = simd_load_bytes(from[i] + done, bytes - done);
+        simd_store_bytes(dst + done, body(&lanes), bytes - done);
+    }
+}
+
+/* A kernel whose operands are all of one vector type. The expression sees the inputs as x, y and
+ * z, and a copy of the params, which stores cannot alias, as `p`. */
+#define AC_ELEMENTWISE_KERNEL_WITH(name, vector, input_count, params_type, expression)             \
+    SIMD_INLINE vu8 name##_body(const ac_lanes *lanes)                                             \
+    {                                                                                              \
+        __attribute__((unused)) const params_type p = *(const params_type *)lanes->params;         \
+        __attribute__((unused)) vector x = (vector)lanes->inputs[0], y = (vector)lanes->inputs[1], \
+                                       z = (vector)lanes->inputs[2];                               \
+        return (vu8)(expression);                                                                  \
+    }                                                                                              \
+    static void name(void *dst, const void *const *sources, size_t count, const void *params)      \
+    {                                                                                              \
+        const params_type copy = params ? *(const params_type *)params : (params_type){0};         \
+        ac_map_vectors(dst, sources, input_count, count * sizeof((vector){0})[0], &copy,           \
+                       name##_body);                                                               \
+    }
+
+#define AC_ELEMENTWISE_KERNEL(name, vector, input_count, expression)                               \
+    AC_ELEMENTWISE_KERNEL_WITH(name, vector, input_count, char, expression)

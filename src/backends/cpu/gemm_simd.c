@@ -1,0 +1,174 @@
+/* The register tiles of the matrix product. */
+#include "backends/cpu/gemm.h"
+#include "simd/simd.h"
+
+/* Sums, and the vectors of A and B in flight, must fit in the registers. */
+#if defined(AC_SIMD_NEON)
+enum { TILE_ROWS = SIMD_REGISTERS == 32 ? 5 : 4, TILE_VECTORS = SIMD_REGISTERS / 8 };
+#else
+enum { TILE_ROWS = 6, TILE_VECTORS = SIMD_REGISTERS / 8 };
+#endif
+enum { PANEL_COLUMNS = TILE_VECTORS * F32_LANES };
+
+/* So many tiles share the prefetching of the panel's next block, which then never waits for DRAM.
+ */
+enum { PREFETCHING_TILES = 8 };
+
+typedef vf32 tile_sums[TILE_ROWS][TILE_VECTORS];
+
+SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t first, int rows,
+                            int vectors)
+{
+    AC_UNROLL
+    for (int v = 0; v < vectors; v++) {
+        vf32 bias = block->bias ? f32_load(block->bias + v * F32_LANES) : f32_splat(0);
+        AC_UNROLL
+        for (int r = 0; r < rows; r++)
+            sums[r][v] = bias;
+    }
+    if (!block->addend)
+        return;
+    AC_UNROLL
+    for (int r = 0; r < rows; r++) {
+        const float *addend = block->addend + (first + r) * block->addend_stride;
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[r][v] = f32_add(sums[r][v], f32_load(addend + v * F32_LANES));
+    }
+}
+
+SIMD_INLINE void add_step(tile_sums sums, const float *const *a, size_t k, const float *b, int rows,
+                          int vectors)
+{
+    vf32 b_row[TILE_VECTORS];
+    AC_UNROLL
+    for (int v = 0; v < vectors; v++)
+        b_row[v] = f32_load(b + v * F32_LANES);
+    AC_UNROLL
+    for (int r = 0; r < rows; r++) {
+        vf32 a_value = f32_splat(a[r][k]);
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[r][v] = f32_fma(sums[r][v], a_value, b_row[v]);
+    }
+}
+
+#ifdef SIMD_HAS_FMA_LANE
+SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k, const float *b,
+                                int rows, int vectors)
+{
+    vf32 a_values[TILE_ROWS];
+    AC_UNROLL
+    for (int r = 0; r < rows; r++)
+        a_values[r] = f32_load(a[r] + k);
+    AC_UNROLL
+    for (int step = 0; step < 4; step++) {
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++) {
+            vf32 b_values = f32_load(b + (step * vectors + v) * F32_LANES);
+            AC_UNROLL
+            for (int r = 0; r < rows; r++)
+                sums[r][v] = f32_fma_lane(sums[r][v], b_values, a_values[r], step);
+        }
+    }
+}
+#endif
+
+SIMD_INLINE void multiply_tile(const ac_gemm_block *block, size_t first, int rows, int vectors)
+{
+    tile_sums sums;
+    start_sums(sums, block, first, rows, vectors);
+
+    const size_t width = (size_t)vectors * F32_LANES, share = width * 4 / PREFETCHING_TILES;
+    const size_t depth = block->segments * block->length, end = block->offset + block->length;
+    const float *b = block->panel;
+    uintptr_t upcoming =
+        (uintptr_t)(b + depth * width) + first / TILE_ROWS % PREFETCHING_TILES * depth * share;
+    for (size_t segment = 0; segment < block->segments; segment++) {
+        const float *a[TILE_ROWS];
+        AC_UNROLL
+        for (int r = 0; r < rows; r++)
+            a[r] = block->pointers[segment * block->pointer_stride + first + r];
+        size_t k = block->offset;
+#ifdef SIMD_HAS_FMA_LANE
+        for (; k + 4 <= end; k += 4, b += 4 * width, upcoming += 4 * share) {
+            __builtin_prefetch((const void *)upcoming, 0, 2); // NOLINT(performance-no-int-to-ptr)
+            add_four_steps(sums, a, k, b, rows, vectors);
+        }
+#endif
+        for (; k < end; k++, b += width, upcoming += share) {
+            __builtin_prefetch((const void *)upcoming, 0, 2); // NOLINT(performance-no-int-to-ptr)
+            add_step(sums, a, k, b, rows, vectors);
+        }
+    }
+
+    vf32 low = f32_splat(block->low), high = f32_splat(block->high);
+    float *dst = block->dst + first * block->dst_stride;
+    size_t dst_stride = block->dst_stride;
+    AC_UNROLL
+    for (int r = 0; r < rows; r++) {
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++)
+            f32_store(dst + r * dst_stride + v * F32_LANES, f32_clamp(sums[r][v], low, high));
+    }
+}
+
+SIMD_INLINE void multiply_rows(const ac_gemm_block *block, int vectors)
+{
+    size_t row = 0;
+    for (; row + TILE_ROWS <= block->rows; row += TILE_ROWS)
+        multiply_tile(block, row, TILE_ROWS, vectors);
+    for (; row + 2 <= block->rows; row += 2)
+        multiply_tile(block, row, 2, vectors);
+    if (row < block->rows)
+        multiply_tile(block, row, 1, vectors);
+}
+
+static void multiply_whole_vectors(const ac_gemm_block *block)
+{
+    size_t vectors = (block->columns + F32_LANES - 1) / F32_LANES;
+    if (vectors == TILE_VECTORS)
+        multiply_rows(block, TILE_VECTORS);
+    else if (TILE_VECTORS > 3 && vectors == 3)
+        multiply_rows(block, TILE_VECTORS - 1);
+    else if (TILE_VECTORS > 2 && vectors == 2)
+        multiply_rows(block, 2);
+    else
+        multiply_rows(block, 1);
+}
+
+static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t src_stride,
+                      size_t rows, size_t dst_columns, size_t src_columns)
+{
+    for (size_t row = 0; row < rows; row++, dst += dst_stride, src += src_stride)
+        for (size_t x = 0; x < dst_columns; x += F32_LANES)
+            f32_store_first(dst + x, f32_load_first(src + x, src_columns - x), dst_columns - x);
+}
+
+/* A last, partial vector goes through a buffer, which keeps tails out of the tiles. */
+static void multiply(const ac_gemm_block *block)
+{
+    if (block->columns % F32_LANES == 0) {
+        multiply_whole_vectors(block);
+        return;
+    }
+    enum { BUFFER_ROWS = 4 * TILE_ROWS };
+    _Alignas(SIMD_BYTES) float buffer[BUFFER_ROWS * PANEL_COLUMNS];
+    size_t width = block->columns - block->columns % F32_LANES + F32_LANES;
+    ac_gemm_block part = *block;
+    part.dst = buffer;
+    part.addend = block->addend ? buffer : NULL;
+    part.dst_stride = part.addend_stride = width;
+    for (size_t row = 0; row < block->rows; row += BUFFER_ROWS) {
+        part.pointers = block->pointers + row;
+        part.rows = block->rows - row < BUFFER_ROWS ? block->rows - row : BUFFER_ROWS;
+        if (block->addend)
+            copy_rows(buffer, width, block->addend + row * block->addend_stride,
+                      block->addend_stride, part.rows, width, block->columns);
+        multiply_whole_vectors(&part);
+        copy_rows(block->dst + row * block->dst_stride, block->dst_stride, buffer, width, part.rows,
+                  block->columns, width);
+    }
+}
+
+const ac_gemm_kernel AC_SIMD(ac_gemm_f32) = {multiply, F32_LANES, TILE_ROWS, PANEL_COLUMNS};

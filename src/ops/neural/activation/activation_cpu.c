@@ -1,0 +1,22 @@
+#include "backends/cpu/elementwise.h"
+#include "ops/neural/activation/activation.h"
+
+static ac_status run(const ac_call *call)
+{
+    ac_activation activation = ac_activation_resolved(*(const ac_activation *)call->params);
+    ac_elementwise work = {
+        .kernel = AC_KERNEL(call, ac_activations)->of[activation.kind],
+        .params = &activation,
+        .dst = &call->outputs[0],
+        .sources = {&call->inputs[0]},
+    };
+    ac_elementwise_run(call, &work);
+    return AC_OK;
+}
+
+const ac_implementation ac_activation_cpu = {
+    .name = "elementwise",
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .run = run,
+};

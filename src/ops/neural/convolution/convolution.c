@@ -1,0 +1,75 @@
+#include "ops/neural/convolution/convolution.h"
+
+static const ac_field fields[] = {
+    AC_SIZE_FIELD(ac_convolution_params, stride),
+    AC_SIZE_FIELD(ac_convolution_params, dilation),
+    AC_PADDING_FIELD(ac_convolution_params, padding),
+    AC_SIZE_FIELD(ac_convolution_params, groups),
+    AC_ACTIVATION_FIELDS(ac_convolution_params),
+    {0},
+};
+
+ac_window ac_convolution_window(const ac_call *call)
+{
+    const ac_convolution_params *params = call->params;
+    ac_nhwc kernel = ac_nhwc_of(&call->inputs[AC_WEIGHTS].info);
+    return ac_window_of(kernel.size, params->stride, params->dilation, params->padding);
+}
+
+static ac_status check_channels(const ac_tensor_info *src, ac_nhwc kernel, int groups)
+{
+    int64_t channels = ac_nhwc_of(src).channels;
+    if (channels % groups != 0 || kernel.batch % groups != 0)
+        return AC_INVALID("%d groups do not divide %" PRId64 " input and %" PRId64
+                          " output channels",
+                          groups, channels, kernel.batch);
+    if (kernel.channels != channels / groups)
+        return AC_INVALID("weights have %" PRId64 " input channels, but src %s has %" PRId64 "%s",
+                          kernel.channels, ac_describe_shape(src).text, channels / groups,
+                          groups > 1 ? " in each group" : "");
+    return AC_OK;
+}
+
+static ac_status infer(ac_call *call)
+{
+    const ac_convolution_params *params = call->params;
+    for (int i = AC_SRC; i <= AC_WEIGHTS; i++) {
+        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+        AC_TRY(ac_expect_rank(call, i, 4));
+    }
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info;
+    ac_nhwc in = ac_nhwc_of(src), kernel = ac_nhwc_of(&call->inputs[AC_WEIGHTS].info);
+    AC_TRY(check_channels(src, kernel, ac_or_one(params->groups)));
+    AC_TRY(ac_expect_vector(call, AC_BIAS, src->type, kernel.batch));
+
+    ac_window window = ac_convolution_window(call);
+    ac_nhwc out = {.batch = in.batch, .channels = kernel.batch};
+    AC_TRY(ac_window_positions(&window, in.size, false, out.size));
+    call->outputs[0].info = ac_info_from_nhwc(src, out);
+    call->operations = 2.0 * (double)out.batch * (double)out.size[0] * (double)out.size[1] *
+                       (double)ac_tensor_info_elements(&call->inputs[AC_WEIGHTS].info);
+
+    ac_tensor_info residual = *src;
+    residual.layout = call->inputs[AC_RESIDUAL].info.layout;
+    residual = ac_info_from_nhwc(&residual, out);
+    return ac_expect_like(call, AC_RESIDUAL, &residual);
+}
+
+const ac_operator ac_op_convolution = {
+    .name = "convolution",
+    .inputs = "src weights bias? residual?",
+    .outputs = "dst",
+    .fields = fields,
+    .params_size = sizeof(ac_convolution_params),
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED,
+    .infer = infer,
+    .implementations = AC_IMPLEMENTATIONS(&ac_convolution_gemm_cpu),
+};
+
+ac_status ac_convolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,
+                                   ac_tensor *residual, ac_tensor *dst,
+                                   const ac_convolution_params *params, ac_function **function)
+{
+    return ac_configure(&ac_op_convolution, AC_TENSORS(src, weights, bias, residual),
+                        AC_TENSORS(dst), params, function);
+}

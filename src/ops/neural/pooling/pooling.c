@@ -1,0 +1,53 @@
+#include "ops/neural/pooling/pooling.h"
+
+static const char *const kinds[] = {"max", "average", "l2"};
+
+static const ac_field fields[] = {
+    AC_ENUM_FIELD(ac_pooling_params, kind, kinds),
+    AC_SIZE_FIELD(ac_pooling_params, size),
+    AC_SIZE_FIELD(ac_pooling_params, stride),
+    AC_SIZE_FIELD(ac_pooling_params, dilation),
+    AC_PADDING_FIELD(ac_pooling_params, padding),
+    AC_BOOL_FIELD(ac_pooling_params, include_padding),
+    AC_BOOL_FIELD(ac_pooling_params, round_up),
+    {0},
+};
+
+ac_window ac_pooling_window(const ac_call *call)
+{
+    const ac_pooling_params *params = call->params;
+    ac_nhwc src = ac_nhwc_of(&call->inputs[0].info);
+    int64_t size[2];
+    for (int axis = 0; axis < 2; axis++)
+        size[axis] = params->size[axis] ? params->size[axis] : src.size[axis];
+    return ac_window_of(size, params->stride, params->dilation, params->padding);
+}
+
+static ac_status infer(ac_call *call)
+{
+    const ac_pooling_params *params = call->params;
+    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_rank(call, 0, 4));
+    ac_nhwc in = ac_nhwc_of(&call->inputs[0].info), out = in;
+    ac_window window = ac_pooling_window(call);
+    AC_TRY(ac_window_positions(&window, in.size, params->round_up, out.size));
+    call->outputs[0].info = ac_info_from_nhwc(&call->inputs[0].info, out);
+    return AC_OK;
+}
+
+const ac_operator ac_op_pooling = {
+    .name = "pooling",
+    .inputs = "src",
+    .outputs = "dst",
+    .fields = fields,
+    .params_size = sizeof(ac_pooling_params),
+    .traits = AC_TRAIT_CHANNELS_LAST,
+    .infer = infer,
+    .implementations = AC_IMPLEMENTATIONS(&ac_pooling_cpu),
+};
+
+ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst, const ac_pooling_params *params,
+                               ac_function **function)
+{
+    return ac_configure(&ac_op_pooling, AC_TENSORS(src), AC_TENSORS(dst), params, function);
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <arm_compute/functions/pooling.h>
+
+#include "backends/cpu/cpu.h"
+#include "ops/neural/window.h"
+
+ac_window ac_pooling_window(const ac_call *call);
+
+/* The part of one output pixel's window that lies within the input. Steps are in floats. */
+typedef struct ac_pooling_patch {
+    const float *src;
+    size_t rows, columns, row_step, column_step, channels;
+    float scale; /* of the sum, for averages */
+} ac_pooling_patch;
+
+typedef struct ac_pooling_kernels {
+    void (*of[AC_POOLING_L2 + 1])(float *dst, const ac_pooling_patch *patch);
+} ac_pooling_kernels;
+AC_DECLARE_KERNEL(const ac_pooling_kernels, ac_pooling_table);
+
+extern const ac_implementation ac_pooling_cpu;

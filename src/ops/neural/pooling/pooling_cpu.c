@@ -1,0 +1,63 @@
+#include "ops/neural/pooling/pooling.h"
+
+/* How many taps an average counts. Those beyond the padding, after rounding up, never count. */
+static int64_t counted_taps(const ac_call *call, const ac_window *window, int axis, ac_taps inside)
+{
+    const ac_pooling_params *params = call->params;
+    if (!params->include_padding)
+        return inside.end - inside.first;
+    int64_t room = call->inputs[0].info.shape[1 + axis] + window->after[axis] - inside.origin;
+    return ac_min(window->size[axis], ac_divide_up(room, window->dilation[axis]));
+}
+
+static void pool_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_call *call = argument;
+    const ac_pooling_params *params = call->params;
+    const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
+    const size_t *strides = src->info.strides;
+    const ac_pooling_kernels *kernels = AC_KERNEL(call, ac_pooling_table);
+    ac_window window = ac_pooling_window(call);
+    ac_pooling_patch patch = {
+        .row_step = (size_t)window.dilation[0] * strides[1] / sizeof(float),
+        .column_step = (size_t)window.dilation[1] * strides[2] / sizeof(float),
+        .channels = (size_t)src->info.shape[3],
+    };
+
+    for (int64_t row = begin; row < end; row++) {
+        int64_t image = row / dst->info.shape[1], y = row % dst->info.shape[1];
+        ac_taps rows = ac_window_taps(&window, 0, y, src->info.shape[1]);
+        char *out = ac_advance(ac_row(dst, image), y * dst->info.strides[1]);
+        for (int64_t x = 0; x < dst->info.shape[2]; x++, out += dst->info.strides[2]) {
+            ac_taps columns = ac_window_taps(&window, 1, x, src->info.shape[2]);
+            patch.columns = (size_t)(columns.end - columns.first);
+            patch.rows = patch.columns ? (size_t)(rows.end - rows.first) : 0;
+            int64_t top = rows.origin + rows.first * window.dilation[0];
+            int64_t left = columns.origin + columns.first * window.dilation[1];
+            if (patch.rows)
+                patch.src = ac_advance(ac_row(src, image), top * strides[1] + left * strides[2]);
+            if (params->kind != AC_POOLING_MAX)
+                patch.scale = 1 / (float)ac_max(1, counted_taps(call, &window, 0, rows) *
+                                                       counted_taps(call, &window, 1, columns));
+            kernels->of[params->kind]((float *)out, &patch);
+        }
+    }
+}
+
+static ac_status run(const ac_call *call)
+{
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    ac_window window = ac_pooling_window(call);
+    int64_t taps = ac_min(window.size[0] * window.size[1], 1 << 16);
+    ac_parallel_for(call, ac_info_extent(dst, 0, 2), ac_info_extent(dst, 2, 4) * taps, pool_rows,
+                    call);
+    return AC_OK;
+}
+
+const ac_implementation ac_pooling_cpu = {
+    .name = "window",
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .run = run,
+};

@@ -1,0 +1,73 @@
+#include "ops/neural/softmax/softmax.h"
+
+static const ac_field fields[] = {
+    AC_LIST_FIELD(ac_softmax_params, axis),
+    AC_FLOAT_FIELD(ac_softmax_params, beta),
+    {0},
+};
+
+static ac_status find_axis(const ac_call *call, int *axis)
+{
+    const ac_softmax_params *params = call->params;
+    if (params->axis.count > 1)
+        return AC_INVALID("axis is %s, but must be one", ac_describe_list(params->axis).text);
+    return ac_resolve_axis(&call->inputs[0].info, params->axis.count ? params->axis.values[0] : -1,
+                           axis);
+}
+
+ac_softmax_problem ac_softmax_problem_of(const ac_call *call)
+{
+    const ac_softmax_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    int axis = 0;
+    find_axis(call, &axis);
+    return (ac_softmax_problem){
+        .outer = (size_t)ac_info_extent(src, 0, axis),
+        .length = (size_t)src->shape[axis],
+        .inner = (size_t)ac_info_extent(src, axis + 1, src->rank),
+        .beta = params->beta != 0 ? params->beta : 1,
+        .logarithm = call->op->variant == AC_LOG_SOFTMAX,
+    };
+}
+
+static ac_status infer(ac_call *call)
+{
+    const ac_softmax_params *params = call->params;
+    int axis;
+    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(find_axis(call, &axis));
+    if (params->beta < 0)
+        return AC_INVALID("beta is negative: %g", params->beta);
+    call->outputs[0].info = ac_info_like(&call->inputs[0].info);
+    return AC_OK;
+}
+
+static const ac_implementation *const implementations[] = {&ac_softmax_cpu, NULL};
+
+#define SOFTMAX(function_name, kind)                                                               \
+    const ac_operator ac_op_##function_name = {                                                    \
+        .name = #function_name,                                                                    \
+        .inputs = "src",                                                                           \
+        .outputs = "dst",                                                                          \
+        .fields = fields,                                                                          \
+        .params_size = sizeof(ac_softmax_params),                                                  \
+        .traits = AC_TRAIT_IN_PLACE,                                                               \
+        .variant = (kind),                                                                         \
+        .infer = infer,                                                                            \
+        .implementations = implementations,                                                        \
+    }
+
+SOFTMAX(softmax, AC_SOFTMAX);
+SOFTMAX(log_softmax, AC_LOG_SOFTMAX);
+
+ac_status ac_softmax_configure(ac_tensor *src, ac_tensor *dst, const ac_softmax_params *params,
+                               ac_function **function)
+{
+    return ac_configure(&ac_op_softmax, AC_TENSORS(src), AC_TENSORS(dst), params, function);
+}
+
+ac_status ac_log_softmax_configure(ac_tensor *src, ac_tensor *dst, const ac_softmax_params *params,
+                                   ac_function **function)
+{
+    return ac_configure(&ac_op_log_softmax, AC_TENSORS(src), AC_TENSORS(dst), params, function);
+}

@@ -1,0 +1,88 @@
+#include <arm_compute/functions/reshape.h>
+
+#include "ops/rules.h"
+#include "runtime/context.h"
+
+static const ac_field fields[] = {AC_LIST_FIELD(ac_reshape_params, shape), {0}};
+
+static ac_status infer(ac_call *call)
+{
+    const ac_reshape_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    ac_tensor_info *dst = &call->outputs[0].info;
+    ac_list given = params->shape.count ? params->shape : ac_tensor_info_shape(dst), shape = given;
+    if (src->format >= AC_FORMAT_YUV444)
+        return AC_INVALID("%s cannot be reshaped; its planes can", ac_describe(src).text);
+
+    int64_t known = 1, elements = ac_tensor_info_elements(src), *open = NULL;
+    bool fits = true;
+    for (int axis = 0; axis < shape.count; axis++) {
+        if (shape.values[axis] == -1 && !open)
+            open = &shape.values[axis];
+        else
+            fits &= shape.values[axis] >= 0 &&
+                    !__builtin_mul_overflow(known, shape.values[axis], &known);
+    }
+    if (!fits || (open ? known == 0 || elements % known != 0 : known != elements))
+        return AC_INVALID("%s cannot become %s", ac_describe(src).text,
+                          ac_describe_list(given).text);
+    if (open)
+        *open = elements / known;
+    *dst = ac_info_reshaped(src, shape);
+    return AC_OK;
+}
+
+/* Takes, from the end, the shortest runs of axes with equal products. Each run of src's must be
+ * walkable as one axis. */
+static bool view(const ac_call *call, int output, size_t *strides, size_t *offset)
+{
+    const ac_tensor_info *src = &call->inputs[0].info, *dst = &call->outputs[output].info;
+    *offset = 0;
+    if (ac_tensor_info_elements(src) == 0)
+        return false;
+    for (int from = src->rank, to = dst->rank; to > 0;) {
+        int from_end = from, to_end = to--;
+        while (ac_info_extent(src, from, from_end) != ac_info_extent(dst, to, to_end)) {
+            if (ac_info_extent(src, from, from_end) < ac_info_extent(dst, to, to_end))
+                from--;
+            else
+                to--;
+        }
+        size_t stride;
+        if (!ac_info_merge_axes(src, from, from_end, &stride))
+            return false;
+        for (int axis = to_end - 1; axis >= to; axis--) {
+            strides[axis] = stride;
+            stride *= (size_t)dst->shape[axis];
+        }
+    }
+    return true;
+}
+
+/* dst is dense, so it can be seen in src's shape. */
+static ac_status copy(const ac_call *call)
+{
+    ac_operand dst = ac_operand_at(ac_info_like(&call->inputs[0].info), call->outputs[0].at, 0);
+    return call->context->backend->copy(call, &dst, &call->inputs[0]);
+}
+
+static const ac_implementation cpu = {.name = "copy", .input_strides = AC_STRIDES_ANY, .run = copy};
+static const ac_implementation opencl = {
+    .name = "copy", .target = AC_TARGET_OPENCL, .input_strides = AC_STRIDES_ANY, .run = copy};
+
+const ac_operator ac_op_reshape = {
+    .name = "reshape",
+    .inputs = "src",
+    .outputs = "dst",
+    .fields = fields,
+    .params_size = sizeof(ac_reshape_params),
+    .infer = infer,
+    .view = view,
+    .implementations = AC_IMPLEMENTATIONS(&cpu, &opencl),
+};
+
+ac_status ac_reshape_configure(ac_tensor *src, ac_tensor *dst, const ac_reshape_params *params,
+                               ac_function **function)
+{
+    return ac_configure(&ac_op_reshape, AC_TENSORS(src), AC_TENSORS(dst), params, function);
+}

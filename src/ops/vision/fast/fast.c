@@ -1,0 +1,36 @@
+#include "ops/vision/fast/fast.h"
+
+static const ac_field fields[] = {
+    AC_INT_FIELD(ac_fast_corners_params, threshold, 0, UINT8_MAX),
+    AC_BOOL_FIELD(ac_fast_corners_params, suppress),
+    AC_SIZE_FIELD(ac_fast_corners_params, capacity),
+    {0},
+};
+
+static ac_status infer(ac_call *call)
+{
+    const ac_fast_corners_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    AC_TRY(ac_expect_image(call, 0, AC_TYPES(U8), 1));
+    if (ac_tensor_info_elements(src) > INT32_MAX)
+        return AC_INVALID("src is %s, with more pixels than count can hold", ac_describe(src).text);
+    ac_infer_list(call, 0, params->capacity, 3);
+    return AC_OK;
+}
+
+const ac_operator ac_op_fast_corners = {
+    .name = "fast_corners",
+    .inputs = "src",
+    .outputs = "corners count",
+    .fields = fields,
+    .params_size = sizeof(ac_fast_corners_params),
+    .infer = infer,
+    .implementations = AC_IMPLEMENTATIONS(&ac_fast_cpu),
+};
+
+ac_status ac_fast_corners_configure(ac_tensor *src, ac_tensor *corners, ac_tensor *count,
+                                    const ac_fast_corners_params *params, ac_function **function)
+{
+    return ac_configure(&ac_op_fast_corners, AC_TENSORS(src), AC_TENSORS(corners, count), params,
+                        function);
+}
