@@ -23,5 +23,6 @@
 #include <arm_compute/runtime/context.h>
 #include <arm_compute/runtime/function.h>
 #include <arm_compute/runtime/memory_group.h>
+#include <arm_compute/runtime/opencl.h>
 #include <arm_compute/runtime/pyramid.h>
 #include <arm_compute/runtime/tensor.h>

@@ -141,14 +141,21 @@ static outcome run_guarded(void)
     }
 }
 
-static void run_deferred_calls(void)
+static void run_deferred_calls(const deferred *until)
 {
-    while (deferred_calls) {
+    while (deferred_calls != until) {
         deferred *call = deferred_calls;
         deferred_calls = call->next;
         call->clean_up(call->object);
         free(call);
     }
+}
+
+void test_in_scope(void (*part)(void *), void *argument)
+{
+    const deferred *before = deferred_calls;
+    part(argument);
+    run_deferred_calls(before);
 }
 
 int main(int argc, char **argv)
@@ -165,7 +172,7 @@ int main(int argc, char **argv)
             printf("%s\n", current->name);
         note[0] = '\0';
         counts[run_guarded()]++;
-        run_deferred_calls();
+        run_deferred_calls(NULL);
     }
     printf("%d passed, %d failed, %d skipped\n", counts[PASSED], counts[FAILED], counts[SKIPPED]);
     return counts[FAILED] != 0;

@@ -41,6 +41,9 @@ void test_defer(void (*clean_up)(void *), void *object);
 void *test_allocate(size_t bytes); /* zeroed */
 char *test_format(const char *format, ...) AC_PRINTF(1, 2);
 
+/* Calls `part`, and then cleans up what it deferred, so that long loops hold little. */
+void test_in_scope(void (*part)(void *), void *argument);
+
 /* A path in tests/data, and one in a folder that is removed when the test ends. */
 const char *test_data_path(const char *name);
 const char *test_temporary_path(const char *name);

@@ -1,0 +1,114 @@
+#include "harness/contexts.h"
+
+#include "backends/cpu/cpu.h"
+#include "harness/test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ac_context *cpu_contexts[AC_ISA_AVX512 + 1][2], *opencl_context;
+
+__attribute__((destructor)) static void destroy_contexts(void)
+{
+    for (int isa = 0; isa < COUNT(cpu_contexts); isa++)
+        for (int threaded = 0; threaded < 2; threaded++)
+            ac_context_destroy(cpu_contexts[isa][threaded]);
+}
+
+static bool is_target(const char *name)
+{
+    const char *targets = getenv("AC_TEST_TARGETS");
+    return strstr(targets ? targets : "cpu", name) != NULL;
+}
+
+static ac_context *cpu_context(ac_isa isa, bool threaded)
+{
+    ac_context **context = &cpu_contexts[isa][threaded];
+    if (!*context) {
+        ac_context_options options = {.isa = isa, .threads = threaded ? 3 : 1};
+        CHECK_OK(ac_context_create_cpu(&options, context));
+        ((ac_cpu_context *)*context)->grain = 1;
+    }
+    return *context;
+}
+
+ac_context *test_opencl_context(void)
+{
+    if (!is_target("opencl"))
+        test_skip("OpenCL is not in AC_TEST_TARGETS");
+    if (!opencl_context)
+        CHECK_OK(ac_context_create_opencl(NULL, NULL, &opencl_context));
+    const char *device = getenv("AC_TEST_DEVICE");
+    CHECK(!device || strstr(ac_context_device_name(opencl_context), device));
+    return opencl_context;
+}
+
+ac_context *test_context_at(int index, bool threaded)
+{
+    for (ac_isa isa = AC_ISA_PORTABLE; is_target("cpu") && isa <= AC_ISA_AVX512; isa++)
+        if (ac_isa_available(isa) && index-- == 0)
+            return cpu_context(isa, threaded);
+    return index == 0 && is_target("opencl") ? test_opencl_context() : NULL;
+}
+
+ac_context *test_context(void)
+{
+    int last = 0;
+    while (test_context_at(last + 1, true))
+        last++;
+    return test_context_at(last, true);
+}
+
+bool test_is_small(void)
+{
+    const char *scale = getenv("AC_TEST_SCALE");
+    return scale && strcmp(scale, "small") == 0;
+}
+
+static void destroy_tensor(void *tensor)
+{
+    ac_tensor_destroy(tensor);
+}
+
+ac_tensor *test_keep(ac_tensor *tensor)
+{
+    test_defer(destroy_tensor, tensor);
+    return tensor;
+}
+
+ac_tensor *test_tensor(ac_context *context, ac_tensor_info info, const void *values)
+{
+    ac_tensor *tensor;
+    CHECK_OK(ac_tensor_create(context, &info, &tensor));
+    test_keep(tensor);
+    if (values)
+        CHECK_OK(ac_tensor_write(tensor, values, ac_tensor_info_dense_size(&info)));
+    return tensor;
+}
+
+ac_tensor *test_empty_tensor(ac_context *context)
+{
+    ac_tensor *tensor;
+    CHECK_OK(ac_tensor_create(context, NULL, &tensor));
+    return test_keep(tensor);
+}
+
+void *test_values(ac_tensor *tensor)
+{
+    size_t bytes = ac_tensor_info_dense_size(ac_tensor_get_info(tensor));
+    void *values = test_allocate(bytes);
+    CHECK_OK(ac_tensor_read(tensor, values, bytes));
+    return values;
+}
+
+static void destroy_function(void *place)
+{
+    ac_function_destroy(*(ac_function **)place);
+}
+
+ac_function **test_function(void)
+{
+    ac_function **place = test_allocate(sizeof(ac_function *));
+    test_defer(destroy_function, place);
+    return place;
+}

@@ -1,0 +1,31 @@
+/* The contexts that tests run on. AC_TEST_TARGETS lists `cpu` and `opencl`; the default is cpu.
+ * They live as long as the program, so that OpenCL compiles each program once. */
+#pragma once
+
+#include <arm_compute/arm_compute.h>
+
+/* One for each instruction set of the host, and the OpenCL one. With `threaded`, the CPU ones have
+ * three threads and share out even the smallest job. NULL after the last. */
+ac_context *test_context_at(int index, bool threaded);
+
+#define FOR_EACH_CONTEXT(context)                                                                  \
+    for (int context##_index = 0, context##_once = 1; context##_once; context##_once = 0)          \
+        for (ac_context * (context); ((context) = test_context_at(context##_index++, true));)
+
+/* The last of them: OpenCL's, or else the best instruction set's. */
+ac_context *test_context(void);
+
+/* Skips the test unless OpenCL is among the targets. */
+ac_context *test_opencl_context(void);
+
+/* AC_TEST_SCALE=small asks for fewer and smaller cases, under emulators and sanitizers. */
+bool test_is_small(void);
+
+/* These last until the test ends. Without values, a tensor is not allocated yet. */
+ac_tensor *test_keep(ac_tensor *tensor);
+ac_tensor *test_tensor(ac_context *context, ac_tensor_info info, const void *values);
+ac_tensor *test_empty_tensor(ac_context *context);
+void *test_values(ac_tensor *tensor);
+
+/* A place for a configure call's result, which is destroyed when the test ends. */
+ac_function **test_function(void);

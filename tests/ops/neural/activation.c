@@ -1,0 +1,33 @@
+#include "core/activation.h"
+#include "ops/activations.h"
+
+#include <math.h>
+
+static void expect_activated(sweep *s, const array *src, ac_activation activation)
+{
+    *(ac_activation *)sweep_params(s, sizeof activation) = activation;
+    array *dst = sweep_output(s, src->info);
+    for (int64_t i = 0; i < dst->count; i++)
+        array_set(dst, i, activate(activation, array_get(src, i)));
+    s->tolerance = 1e-6;
+    s->in_place = true;
+    s->implementation = "elementwise";
+}
+
+SWEEP(activation, 131, ac_activation_configure(in[0], out[0], params, function))
+{
+    array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, sweep_shape(s, sweep_int(s, 0, 5))));
+    double reach = pow(10, sweep_int(s, -3, 1));
+    sweep_fill(s, src, -reach, 2 * reach);
+    expect_activated(s, src, (ac_activation){s->number % AC_ACTIVATION_KINDS, 0.5f, 1.5f});
+}
+
+SWEEP(activation_of_extremes, 4 * AC_ACTIVATION_KINDS,
+      ac_activation_configure(in[0], out[0], params, function))
+{
+    static const double values[] = {NAN, -200, -90, -20, 0, 1e-30, 10, 20, 90, 200};
+    array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(COUNT(values))));
+    for (int i = 0; i < COUNT(values); i++)
+        array_set(src, i, values[i]);
+    expect_activated(s, src, (ac_activation){s->number % AC_ACTIVATION_KINDS, 1, 1});
+}
