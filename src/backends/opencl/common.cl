@@ -98,6 +98,7 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
  * 3, 4, 8 or 16. Half is only stored: it loads as float, which needs no extension. */
 #define VALUE(type) TRAIT(VALUE_, type)       /* what a load gives */
 #define IS_FLOAT(type) TRAIT(IS_FLOAT_, type) /* 0 or 1, also for #if */
+#define SIZE_OF(type) TRAIT(SIZE_, type)      /* in bytes, as stored */
 #define LOWEST(type) TRAIT(LOWEST_, type)
 #define HIGHEST(type) TRAIT(HIGHEST_, type)
 #define VECTOR(type, n) PASTE(VALUE(type), SUFFIX_(n), , )
@@ -110,30 +111,62 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 #define STORE_N(type, n, value, address)                                                           \
     PASTE(v, TRAIT(STORE_, type), n, )(value, 0, (global type *)(address))
 
+/* As those, for `count` values that lie `step` bytes apart: tails, strides and broadcasts. count is
+ * at least 1, and lanes beyond it repeat the last value or are not stored. */
+#define GATHER(type, n, result, address, step, count)                                              \
+    do {                                                                                           \
+        const global uchar *from_ = (const global uchar *)(address);                               \
+        if ((count) >= n && (step) == SIZE_OF(type)) {                                             \
+            result = LOAD_N(type, n, from_);                                                       \
+            break;                                                                                 \
+        }                                                                                          \
+        VALUE(type) lanes_[n];                                                                     \
+        UNROLL                                                                                     \
+        for (int i_ = 0; i_ < n; i_++)                                                             \
+            lanes_[i_] = LOAD(type, from_ + min(i_, (int)(count) - 1) * (int)(step));              \
+        result = PASTE(v, load, n, )(0, lanes_);                                                   \
+    } while (0)
+#define SCATTER(type, n, value, address, step, count)                                              \
+    do {                                                                                           \
+        global uchar *to_ = (global uchar *)(address);                                             \
+        VECTOR(type, n) value_ = (value);                                                          \
+        if ((count) >= n && (step) == SIZE_OF(type)) {                                             \
+            STORE_N(type, n, value_, to_);                                                         \
+            break;                                                                                 \
+        }                                                                                          \
+        VALUE(type) lanes_[n];                                                                     \
+        PASTE(v, store, n, )(value_, 0, lanes_);                                                   \
+        UNROLL                                                                                     \
+        for (int i_ = 0; i_ < n; i_++)                                                             \
+            if (i_ < (count))                                                                      \
+                STORE(type, lanes_[i_], to_ + i_ * (int)(step));                                   \
+    } while (0)
+
 /* CONVERT is C's cast. For an integer type, SATURATE rounds to nearest even and clamps. */
 #define CONVERT(type, n, value) PASTE(convert_, VALUE(type), SUFFIX_(n), )(value)
 #define SATURATE(type, n, value)                                                                   \
     PASTE(convert_, VALUE(type), SUFFIX_(n), TRAIT(ROUNDING_, type))(value)
 
 /* How the macros above work. */
-#define TRAITS_uchar uchar, 0, 0, UCHAR_MAX, _sat_rte, load, store
-#define TRAITS_char char, 0, CHAR_MIN, CHAR_MAX, _sat_rte, load, store
-#define TRAITS_ushort ushort, 0, 0, USHRT_MAX, _sat_rte, load, store
-#define TRAITS_short short, 0, SHRT_MIN, SHRT_MAX, _sat_rte, load, store
-#define TRAITS_uint uint, 0, 0, UINT_MAX, _sat_rte, load, store
-#define TRAITS_int int, 0, INT_MIN, INT_MAX, _sat_rte, load, store
-#define TRAITS_ulong ulong, 0, 0, ULONG_MAX, _sat_rte, load, store
-#define TRAITS_long long, 0, LONG_MIN, LONG_MAX, _sat_rte, load, store
-#define TRAITS_half float, 1, -INFINITY, INFINITY, , load_half, store_half
-#define TRAITS_float float, 1, -INFINITY, INFINITY, , load, store
+#define TRAITS_uchar uchar, 0, 0, UCHAR_MAX, _sat_rte, load, store, 1
+#define TRAITS_char char, 0, CHAR_MIN, CHAR_MAX, _sat_rte, load, store, 1
+#define TRAITS_ushort ushort, 0, 0, USHRT_MAX, _sat_rte, load, store, 2
+#define TRAITS_short short, 0, SHRT_MIN, SHRT_MAX, _sat_rte, load, store, 2
+#define TRAITS_uint uint, 0, 0, UINT_MAX, _sat_rte, load, store, 4
+#define TRAITS_int int, 0, INT_MIN, INT_MAX, _sat_rte, load, store, 4
+#define TRAITS_ulong ulong, 0, 0, ULONG_MAX, _sat_rte, load, store, 8
+#define TRAITS_long long, 0, LONG_MIN, LONG_MAX, _sat_rte, load, store, 8
+#define TRAITS_half float, 1, -INFINITY, INFINITY, , load_half, store_half, 2
+#define TRAITS_float float, 1, -INFINITY, INFINITY, , load, store, 4
 
-#define VALUE_(a, b, c, d, e, f, g) a
-#define IS_FLOAT_(a, b, c, d, e, f, g) b
-#define LOWEST_(a, b, c, d, e, f, g) (c)
-#define HIGHEST_(a, b, c, d, e, f, g) (d)
-#define ROUNDING_(a, b, c, d, e, f, g) e
-#define LOAD_(a, b, c, d, e, f, g) f
-#define STORE_(a, b, c, d, e, f, g) g
+#define VALUE_(a, b, c, d, e, f, g, h) a
+#define IS_FLOAT_(a, b, c, d, e, f, g, h) b
+#define LOWEST_(a, b, c, d, e, f, g, h) (c)
+#define HIGHEST_(a, b, c, d, e, f, g, h) (d)
+#define ROUNDING_(a, b, c, d, e, f, g, h) e
+#define LOAD_(a, b, c, d, e, f, g, h) f
+#define STORE_(a, b, c, d, e, f, g, h) g
+#define SIZE_(a, b, c, d, e, f, g, h) h
 #define TRAIT(column, type) SELECT_(column, TRAITS_##type)
 #define SELECT_(column, row) column(row)
 

@@ -19,7 +19,7 @@ const ac_operator ac_op_arithmetic_addition = {
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .variant = AC_ADD,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_arithmetic_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_arithmetic_cpu, AC_OPENCL(&ac_arithmetic_cl)),
 };
 
 ac_status ac_arithmetic_addition_configure(ac_tensor *a, ac_tensor *b, ac_tensor *dst,

@@ -13,4 +13,4 @@ typedef struct ac_arithmetic_kernels {
 } ac_arithmetic_kernels;
 AC_DECLARE_KERNEL(const ac_arithmetic_kernels, ac_arithmetic_table);
 
-extern const ac_implementation ac_arithmetic_cpu;
+extern const ac_implementation ac_arithmetic_cpu, ac_arithmetic_cl;

@@ -21,7 +21,7 @@ const ac_operator ac_op_activation = {
     .params_size = sizeof(ac_activation),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_activation_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_activation_cpu, AC_OPENCL(&ac_activation_cl)),
 };
 
 ac_status ac_activation_configure(ac_tensor *src, ac_tensor *dst, const ac_activation *activation,

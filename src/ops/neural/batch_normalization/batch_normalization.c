@@ -84,7 +84,8 @@ const ac_operator ac_op_batch_normalization = {
     .params_size = sizeof(ac_batch_normalization_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_batch_normalization_cpu),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_batch_normalization_cpu, AC_OPENCL(&ac_batch_normalization_cl)),
 };
 
 ac_status ac_batch_normalization_configure(ac_tensor *src, ac_tensor *mean, ac_tensor *variance,

@@ -28,4 +28,4 @@ typedef struct ac_batch_normalization_kernels {
 } ac_batch_normalization_kernels;
 AC_DECLARE_KERNEL(const ac_batch_normalization_kernels, ac_batch_normalization_table);
 
-extern const ac_implementation ac_batch_normalization_cpu;
+extern const ac_implementation ac_batch_normalization_cpu, ac_batch_normalization_cl;

@@ -63,7 +63,9 @@ const ac_operator ac_op_convolution = {
     .params_size = sizeof(ac_convolution_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_convolution_gemm_cpu),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_convolution_gemm_cpu, AC_OPENCL(&ac_convolution_gemm_packed_cl),
+                           AC_OPENCL(&ac_convolution_gemm_cl)),
 };
 
 ac_status ac_convolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

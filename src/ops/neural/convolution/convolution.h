@@ -7,4 +7,5 @@
 
 ac_window ac_convolution_window(const ac_call *call);
 
-extern const ac_implementation ac_convolution_gemm_cpu;
+extern const ac_implementation ac_convolution_gemm_cpu, ac_convolution_gemm_packed_cl,
+    ac_convolution_gemm_cl;

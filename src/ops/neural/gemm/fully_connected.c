@@ -33,7 +33,9 @@ const ac_operator ac_op_fully_connected = {
     .params_size = sizeof(ac_fully_connected_params),
     .traits = AC_TRAIT_WEIGHTED,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_fully_connected_cpu),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_fully_connected_cpu, AC_OPENCL(&ac_fully_connected_packed_cl),
+                           AC_OPENCL(&ac_fully_connected_cl)),
 };
 
 ac_status ac_fully_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

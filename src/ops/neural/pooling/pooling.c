@@ -43,7 +43,7 @@ const ac_operator ac_op_pooling = {
     .params_size = sizeof(ac_pooling_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_pooling_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_pooling_cpu, AC_OPENCL(&ac_pooling_cl)),
 };
 
 ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst, const ac_pooling_params *params,

@@ -19,4 +19,4 @@ typedef struct ac_pooling_kernels {
 } ac_pooling_kernels;
 AC_DECLARE_KERNEL(const ac_pooling_kernels, ac_pooling_table);
 
-extern const ac_implementation ac_pooling_cpu;
+extern const ac_implementation ac_pooling_cpu, ac_pooling_cl;

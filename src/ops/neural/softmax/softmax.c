@@ -42,7 +42,8 @@ static ac_status infer(ac_call *call)
     return AC_OK;
 }
 
-static const ac_implementation *const implementations[] = {&ac_softmax_cpu, NULL};
+static const ac_implementation *const implementations[] = {&ac_softmax_cpu,
+                                                           AC_OPENCL(&ac_softmax_cl), NULL};
 
 #define SOFTMAX(function_name, kind)                                                               \
     const ac_operator ac_op_##function_name = {                                                    \

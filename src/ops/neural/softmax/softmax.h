@@ -23,4 +23,4 @@ typedef struct ac_softmax_kernels {
 } ac_softmax_kernels;
 AC_DECLARE_KERNEL(const ac_softmax_kernels, ac_softmax_table);
 
-extern const ac_implementation ac_softmax_cpu;
+extern const ac_implementation ac_softmax_cpu, ac_softmax_cl;

@@ -25,7 +25,7 @@ const ac_operator ac_op_fast_corners = {
     .fields = fields,
     .params_size = sizeof(ac_fast_corners_params),
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_fast_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_fast_cpu, AC_OPENCL(&ac_fast_cl)),
 };
 
 ac_status ac_fast_corners_configure(ac_tensor *src, ac_tensor *corners, ac_tensor *count,

@@ -20,4 +20,4 @@ typedef struct ac_fast_kernels {
 } ac_fast_kernels;
 AC_DECLARE_KERNEL(const ac_fast_kernels, ac_fast_table);
 
-extern const ac_implementation ac_fast_cpu;
+extern const ac_implementation ac_fast_cpu, ac_fast_cl;

@@ -24,7 +24,7 @@ const ac_operator ac_op_gaussian5x5 = {
     .fields = fields,
     .params_size = sizeof(ac_filter_params),
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_gaussian5x5_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_gaussian5x5_cpu, AC_OPENCL(&ac_gaussian5x5_cl)),
 };
 
 ac_status ac_gaussian5x5_configure(ac_tensor *src, ac_tensor *dst, const ac_filter_params *params,

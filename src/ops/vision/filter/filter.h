@@ -7,4 +7,4 @@
 
 AC_DECLARE_KERNEL(ac_stencil_kernel, ac_gaussian5x5_row);
 
-extern const ac_implementation ac_gaussian5x5_cpu;
+extern const ac_implementation ac_gaussian5x5_cpu, ac_gaussian5x5_cl;

@@ -50,7 +50,7 @@ const ac_operator ac_op_scale = {
     .fields = fields,
     .params_size = sizeof(ac_scale_params),
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_scale_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_scale_cpu, AC_OPENCL(&ac_scale_cl)),
 };
 
 ac_status ac_scale_configure(ac_tensor *src, ac_tensor *dst, const ac_scale_params *params,

@@ -26,4 +26,4 @@ typedef struct ac_scale_kernels {
 } ac_scale_kernels;
 AC_DECLARE_KERNEL(const ac_scale_kernels, ac_scale_table);
 
-extern const ac_implementation ac_scale_cpu;
+extern const ac_implementation ac_scale_cpu, ac_scale_cl;

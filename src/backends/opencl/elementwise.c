@@ -1,0 +1,33 @@
+#include "backends/opencl/elementwise.h"
+
+void ac_cl_fuse(ac_cl_launch *launch, ac_activation activation)
+{
+    ac_activation passed = {.kind = AC_ACTIVATION_CLAMP};
+    if (!ac_activation_bounds(activation, &passed.a, &passed.b))
+        passed = ac_activation_resolved(activation);
+    ac_cl_bytes(launch, &passed, sizeof passed);
+}
+
+ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_work *work)
+{
+    static const char *const type_names[] = {"DST_TYPE", "X_TYPE", "Y_TYPE", "Z_TYPE"};
+    const ac_operand *operands[] = {work->dst, work->sources[0], work->sources[1],
+                                    work->sources[2]};
+    const ac_tensor_info *infos[AC_COUNT(operands)];
+    int count = 0;
+    for (; count < AC_COUNT(operands) && operands[count]; count++)
+        infos[count] = &operands[count]->info;
+    ac_loop loop = ac_loop_over(count, infos);
+
+    ac_cl_launch launch = ac_cl_kernel(call, work->source, work->kernel);
+    ac_cl_loop(&launch, &loop);
+    for (int i = 0; i < AC_COUNT(operands); i++) {
+        /* Absent sources take the last type, so that functions of fewer share the program. */
+        ac_cl_define_type(&launch, type_names[i], infos[ac_min(i, count - 1)]->type);
+        ac_cl_buffer(&launch, i < count ? operands[i]->at : (ac_address){0});
+    }
+    ac_cl_bytes(&launch, work->floats, sizeof work->floats);
+    ac_cl_bytes(&launch, work->ints, sizeof work->ints);
+    ac_cl_fuse(&launch, work->activation);
+    return ac_cl_run_loop(&launch, &loop, 4);
+}

@@ -1,0 +1,93 @@
+/* The matrix product with a tile in each work-item's registers, and nothing in local memory. On
+ * Mali and Adreno the caches share what neighbouring items load. */
+#include "gemm_common.cl"
+
+/* STEP values of a row of A come in one load. A CPU broadcasts each straight from memory. */
+#ifdef CPU_TILE
+#define ROWS 6
+#define COLUMNS 16
+#define STEP 1
+#else
+#define ROWS 4
+#define COLUMNS 4
+#define STEP 4
+#endif
+
+typedef VECTOR(float, COLUMNS) tile_row;
+
+#define DEFINE_STEP(name, length)                                                                  \
+    INLINE void name(tile_row *sums, int rows, const global T **a, int channel, const global T *b) \
+    {                                                                                              \
+        tile_row weights[length];                                                                  \
+        UNROLL                                                                                     \
+        for (int i = 0; i < length; i++)                                                           \
+            weights[i] = LOAD_N(T, COLUMNS, b + i * PANEL);                                        \
+        UNROLL                                                                                     \
+        for (int r = 0; r < ROWS; r++) {                                                           \
+            if (r >= rows)                                                                         \
+                continue;                                                                          \
+            float values[length];                                                                  \
+            PASTE(v, store, length, )(LOAD_N(T, length, a[r] + channel), 0, values);               \
+            UNROLL                                                                                 \
+            for (int i = 0; i < length; i++)                                                       \
+                sums[r] = mad((tile_row)values[i], weights[i], sums[r]);                           \
+        }                                                                                          \
+    }
+
+DEFINE_STEP(whole_step, STEP)
+DEFINE_STEP(single_step, 1)
+
+/* `rows` is a constant, so that the rows beyond it vanish from the code. */
+INLINE void multiply(factors in, output out, int rows)
+{
+    int column = get_global_id(0) * COLUMNS, row = get_global_id(1) * rows;
+    tile_row sums[ROWS];
+    int3 patches[ROWS];
+    UNROLL
+    for (int r = 0; r < ROWS; r++) {
+        sums[r] = 0;
+        patches[r] = patch_of(in, min(row + r, out.rows - 1));
+    }
+
+    const global T *b = weights_at(in, in.begin, column), *a[ROWS];
+    int tap = in.begin / max(in.channels, 1), channel = in.begin - tap * in.channels;
+    for (; tap * in.channels < in.end; tap++, channel = 0) {
+        int2 offset = tap_offset(in, tap);
+        UNROLL
+        for (int r = 0; r < ROWS; r++)
+            a[r] = channels_at(in, patches[r], offset);
+        int end = min(in.channels, in.end - tap * in.channels);
+        for (; channel + STEP <= end; channel += STEP, b += STEP * PANEL)
+            whole_step(sums, rows, a, channel, b);
+        for (; STEP > 1 && channel < end; channel++, b += PANEL)
+            single_step(sums, rows, a, channel, b);
+    }
+
+#ifdef CPU_TILE /* where the stack is as quick as anything, and unrolling only slows the build */
+    float tile[ROWS * COLUMNS];
+    UNROLL
+    for (int r = 0; r < ROWS; r++)
+        vstore16(sums[r], r, tile);
+#pragma unroll 1
+    for (int i = 0; i < rows * 4; i++)
+        store_sums(out, row + i / 4, column + i % 4 * 4, vload4(i, tile));
+#else
+    UNROLL
+    for (int r = 0; r < ROWS; r++)
+        if (r < rows)
+            store_sums(out, row + r, column, sums[r]);
+#endif
+}
+
+#define DEFINE_KERNEL(name, rows)                                                                  \
+    kernel void name(GRID, OUTPUT, FACTORS)                                                        \
+    {                                                                                              \
+        GUARD_GRID();                                                                              \
+        int batch = (uint)get_global_id(2) / size.w, split = get_global_id(2) - batch * size.w;    \
+        OPEN_OUTPUT(out, batch, split);                                                            \
+        OPEN_FACTORS(in, batch, split);                                                            \
+        multiply(in, out, rows);                                                                   \
+    }
+
+DEFINE_KERNEL(multiply_tile, ROWS)
+DEFINE_KERNEL(multiply_row, 1)

@@ -1,0 +1,30 @@
+#include "backends/opencl/elementwise.h"
+#include "ops/neural/batch_normalization/batch_normalization.h"
+
+extern const ac_cl_source ac_cl_affine;
+
+static ac_status run(const ac_call *call)
+{
+    const ac_batch_normalization_params *params = call->params;
+    ac_operand scales = ac_batch_normalization_factor(call, 0);
+    ac_operand shifts = ac_batch_normalization_factor(call, 1);
+    ac_cl_elementwise_work work = {
+        .source = &ac_cl_affine,
+        .kernel = "scale_and_shift",
+        .dst = &call->outputs[0],
+        .sources = {&call->inputs[0], &scales, &shifts},
+        .activation = params->activation,
+    };
+    return ac_cl_elementwise_run(call, &work);
+}
+
+const ac_implementation ac_batch_normalization_cl = {
+    .name = "elementwise",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .packed_inputs = AC_BATCH_NORMALIZATION_STATISTICS,
+    .plan = ac_batch_normalization_plan,
+    .pack = ac_batch_normalization_pack,
+    .run = run,
+};

@@ -1,0 +1,78 @@
+/* Convolution as a matrix product with a row for each output pixel, and a batch for each group. */
+#include "backends/opencl/gemm.h"
+#include "ops/neural/convolution/convolution.h"
+#include "ops/neural/window_cl.h"
+
+static const char *plan(ac_call *call, bool packs_weights)
+{
+    ac_cl_gemm *gemm = call->state;
+    const ac_convolution_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info, *dst = &call->outputs[0].info;
+    int64_t groups = ac_or_one(params->groups);
+    *gemm = (ac_cl_gemm){
+        .type = dst->type,
+        .batches = groups,
+        .rows = ac_info_extent(dst, 0, 3),
+        .columns = dst->shape[3] / groups,
+        .channels = src->shape[3] / groups,
+        .is_b_packed_input = packs_weights,
+    };
+    ac_window window = ac_convolution_window(call);
+    for (int axis = 0; axis < 2; axis++) {
+        gemm->patches.taps[axis] = window.size[axis];
+        gemm->patches.input[axis] = src->shape[1 + axis];
+        gemm->patches.output[axis] = dst->shape[1 + axis];
+        gemm->patches.stride[axis] = window.stride[axis];
+        gemm->patches.dilation[axis] = window.dilation[axis];
+        gemm->patches.before[axis] = window.before[axis];
+    }
+    const char *reason = ac_cl_check_window(&window, src);
+    return reason ? reason : ac_cl_gemm_plan(call, gemm);
+}
+
+static ac_cl_gemm_weights weights_of(const ac_call *call)
+{
+    const ac_cl_gemm *gemm = call->state;
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS];
+    const size_t *strides = weights->info.strides;
+    return (ac_cl_gemm_weights){
+        .at = weights->at,
+        .batch_stride = (size_t)gemm->columns * strides[0],
+        .column_stride = strides[0],
+        .depth_strides = {strides[1], strides[2], strides[3]},
+    };
+}
+
+static void pack(const ac_call *call)
+{
+    ac_cl_gemm_weights weights = weights_of(call);
+    ac_cl_gemm_pack(call, call->state, &weights);
+}
+
+/* Each group has the next `channels` columns. */
+static ac_cl_matrix in_groups(const ac_operand *operand, int64_t channels)
+{
+    ac_cl_matrix matrix = ac_cl_matrix_of(operand);
+    matrix.batch_stride = (size_t)channels * matrix.column_stride;
+    return matrix;
+}
+
+static ac_status run(const ac_call *call)
+{
+    const ac_cl_gemm *gemm = call->state;
+    const ac_convolution_params *params = call->params;
+    ac_cl_gemm_job job = {
+        .a = in_groups(&call->inputs[AC_SRC], gemm->channels),
+        .b = weights_of(call),
+        .bias = in_groups(&call->inputs[AC_BIAS], gemm->columns),
+        .addend = in_groups(&call->inputs[AC_RESIDUAL], gemm->columns),
+        .dst = in_groups(&call->outputs[0], gemm->columns),
+        .alpha = 1,
+        .beta = 1,
+        .activation = params->activation,
+    };
+    return ac_cl_gemm_run(call, gemm, &job);
+}
+
+AC_CL_GEMM_IMPLEMENTATIONS(ac_convolution_gemm, .input_strides = AC_STRIDES_MATRIX,
+                           .output_strides = AC_STRIDES_MATRIX);

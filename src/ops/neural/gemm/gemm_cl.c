@@ -1,0 +1,62 @@
+#include "ops/neural/gemm/gemm.h"
+
+#include "backends/opencl/copy.h"
+#include "backends/opencl/gemm.h"
+
+static bool has_dense_rows(const ac_tensor_info *matrix)
+{
+    return matrix->shape[1] <= 1 || matrix->strides[1] == ac_data_type_size(matrix->type);
+}
+
+static const char *plan(ac_call *call, bool packs_b)
+{
+    ac_cl_gemm *gemm = call->state;
+    ac_tensor_info a = ac_gemm_factor(call, 0).info;
+    *gemm = (ac_cl_gemm){
+        .type = a.type,
+        .batches = 1,
+        .rows = a.shape[0],
+        .columns = call->outputs[0].info.shape[1],
+        .channels = a.shape[1],
+        .is_b_packed_input = packs_b,
+    };
+    call->scratch_bytes = has_dense_rows(&a) ? 0 : ac_tensor_info_dense_size(&a);
+    return ac_cl_gemm_plan(call, gemm);
+}
+
+static ac_cl_gemm_weights weights_of(const ac_call *call)
+{
+    ac_operand b = ac_gemm_factor(call, 1);
+    return (ac_cl_gemm_weights){b.at, .column_stride = b.info.strides[1],
+                                .depth_strides = {0, 0, b.info.strides[0]}};
+}
+
+static void pack(const ac_call *call)
+{
+    ac_cl_gemm_weights b = weights_of(call);
+    ac_cl_gemm_pack(call, call->state, &b);
+}
+
+static ac_status run(const ac_call *call)
+{
+    const ac_gemm_params *params = call->params;
+    ac_operand a = ac_gemm_factor(call, 0);
+    if (!has_dense_rows(&a.info)) {
+        ac_operand dense = ac_operand_at(ac_info_like(&a.info), call->scratch, 0);
+        AC_TRY(ac_cl_copy(call, &dense, &a));
+        a = dense;
+    }
+    ac_cl_gemm_job job = {
+        .a = ac_cl_matrix_of(&a),
+        .b = weights_of(call),
+        .addend = ac_cl_matrix_of(&call->inputs[2]),
+        .dst = ac_cl_matrix_of(&call->outputs[0]),
+        .alpha = params->alpha != 0 ? params->alpha : 1,
+        .beta = params->beta,
+        .activation = params->activation,
+    };
+    return ac_cl_gemm_run(call, call->state, &job);
+}
+
+AC_CL_GEMM_IMPLEMENTATIONS(ac_gemm, .input_strides = AC_STRIDES_ANY,
+                           .output_strides = AC_STRIDES_ANY);

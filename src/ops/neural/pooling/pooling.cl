@@ -1,0 +1,83 @@
+/* Pooling in NHWC, four channels at a time. */
+#include "group.cl"
+#include "window.cl"
+
+enum { POOLING_MAX, POOLING_AVERAGE, POOLING_L2 }; /* ac_pooling_kind */
+
+#define POOLING TENSOR(src), TENSOR(dst), WINDOW, int kind, int include_padding
+
+typedef struct {
+    int channel, image;
+    int2 position;
+    window_taps taps;
+} pooled_pixel;
+
+INLINE pooled_pixel locate(tensor src, tensor dst, WINDOW, int quad, int x, int row)
+{
+    int2 position = (int2)(x, row % dst.shape.z);
+    return (pooled_pixel){4 * quad, row / dst.shape.z, position,
+                          taps_at(window, position, src.shape.yz)};
+}
+
+/* Takes every step-th tap of the pixel's window, from `start` on. */
+INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2 start, int step)
+{
+    window_taps taps = pixel.taps;
+    float4 result = kind == POOLING_MAX ? -INFINITY : 0, values;
+    for (int y = taps.first.y + start.y; y < taps.end.y; y += step) {
+        for (int x = taps.first.x + start.x; x < taps.end.x; x += step) {
+            int2 at = taps.origin + (int2)(x, y) * window.dilation;
+            GATHER(T, 4, values, tensor_at(src, pixel.image, at.y, at.x, pixel.channel), SIZE_OF(T),
+                   src.shape.x - pixel.channel);
+            if (kind == POOLING_MAX)
+                result = values > result || isnan(values) ? values : result;
+            else
+                result += kind == POOLING_L2 ? values * values : values;
+        }
+    }
+    return result;
+}
+
+INLINE void finish(tensor src, tensor dst, WINDOW, int kind, int include_padding,
+                   pooled_pixel pixel, float4 result)
+{
+    if (kind != POOLING_MAX) {
+        /* Taps beyond the padding, after rounding up, never count. */
+        int2 counted = include_padding
+                           ? taps_within(window, src.shape.yz + window.after - pixel.taps.origin)
+                           : pixel.taps.end - pixel.taps.first;
+        result *= 1 / max(1.0f, (float)counted.x * counted.y);
+    }
+    SCATTER(T, 4, kind == POOLING_L2 ? sqrt(result) : result,
+            tensor_at(dst, pixel.image, pixel.position.y, pixel.position.x, pixel.channel),
+            SIZE_OF(T), dst.shape.x - pixel.channel);
+}
+
+kernel void pool(GRID, POOLING)
+{
+    GUARD_GRID();
+    OPEN_TENSOR(src);
+    OPEN_TENSOR(dst);
+    pooled_pixel pixel =
+        locate(src, dst, window, get_global_id(0), get_global_id(1), get_global_id(2));
+    finish(src, dst, window, kind, include_padding, pixel,
+           reduce_taps(src, window, kind, pixel, (int2)0, 1));
+}
+
+DEFINE_GROUP_REDUCTION(group_max4, float4, fmax)
+DEFINE_GROUP_REDUCTION(group_sum4, float4, PLUS)
+
+/* A large window is shared among a work-group, as 8 x 8 items. */
+GROUP_KERNEL void pool_in_groups(POOLING)
+{
+    OPEN_TENSOR(src);
+    OPEN_TENSOR(dst);
+    local float4 parts[GROUP_SIZE];
+    int item = get_local_id(0);
+    pooled_pixel pixel =
+        locate(src, dst, window, get_group_id(0), get_group_id(1), get_group_id(2));
+    float4 part = reduce_taps(src, window, kind, pixel, (int2)(item % 8, item / 8), 8);
+    float4 largest = group_max4(parts, part), sum = group_sum4(parts, part);
+    if (item == 0)
+        finish(src, dst, window, kind, include_padding, pixel, kind == POOLING_MAX ? largest : sum);
+}

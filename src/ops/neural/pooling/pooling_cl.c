@@ -1,0 +1,41 @@
+#include "ops/neural/pooling/pooling.h"
+#include "ops/neural/window_cl.h"
+
+extern const ac_cl_source ac_cl_pooling;
+
+/* Large windows with few outputs, as in global pooling, would leave most of a GPU idle. */
+enum { LARGE_WINDOW = 49, FEW_OUTPUTS = 1 << 14 };
+
+static const char *plan(ac_call *call)
+{
+    ac_window window = ac_pooling_window(call);
+    return ac_cl_check_window(&window, &call->inputs[0].info);
+}
+
+static ac_status run(const ac_call *call)
+{
+    const ac_pooling_params *params = call->params;
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    ac_window window = ac_pooling_window(call);
+    bool in_groups = window.size[0] * window.size[1] >= LARGE_WINDOW &&
+                     ac_tensor_info_elements(dst) <= FEW_OUTPUTS;
+
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_pooling, in_groups ? "pool_in_groups" : "pool");
+    ac_cl_define_type(&launch, "T", dst->type);
+    ac_cl_tensor(&launch, &call->inputs[0]);
+    ac_cl_tensor(&launch, &call->outputs[0]);
+    ac_cl_pass_window(&launch, &window);
+    ac_cl_int(&launch, params->kind);
+    ac_cl_int(&launch, params->include_padding);
+    return (in_groups ? ac_cl_run_groups : ac_cl_run)(&launch, ac_divide_up(dst->shape[3], 4),
+                                                      dst->shape[2], ac_info_extent(dst, 0, 2));
+}
+
+const ac_implementation ac_pooling_cl = {
+    .name = "window",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .plan = plan,
+    .run = run,
+};

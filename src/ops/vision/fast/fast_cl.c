@@ -1,0 +1,71 @@
+#include "ops/vision/fast/fast.h"
+#include "ops/vision/keypoints_cl.h"
+
+extern const ac_cl_source ac_cl_fast;
+
+/* Where the maps lie in scratch memory, after the keypoints' own part. */
+typedef struct state {
+    size_t scores, maxima;
+} state;
+
+static ac_tensor_info map_info(const ac_call *call, int margin)
+{
+    const int64_t *shape = call->inputs[0].info.shape;
+    return ac_image_info(AC_FORMAT_U8, ac_max(shape[0] - 2 * margin, 0),
+                         ac_max(shape[1] - 2 * margin, 0));
+}
+
+static const char *plan(ac_call *call)
+{
+    state *self = call->state;
+    const ac_fast_corners_params *params = call->params;
+    size_t pixels = (size_t)ac_tensor_info_elements(&call->inputs[0].info);
+    call->scratch_bytes = AC_CL_KEYPOINT_SCRATCH;
+    self->scores = ac_reserve(&call->scratch_bytes, pixels);
+    self->maxima = ac_reserve(&call->scratch_bytes, params->suppress ? pixels : 0);
+    return NULL;
+}
+
+static ac_cl_launch start(const ac_call *call, const char *name, const ac_operand *src,
+                          const ac_operand *dst)
+{
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_fast, name);
+    ac_cl_image(&launch, src);
+    ac_cl_image(&launch, dst);
+    return launch;
+}
+
+static ac_status run_over(ac_cl_launch *launch, const ac_operand *map)
+{
+    return ac_cl_run(launch, ac_divide_up(map->info.shape[1], 8), map->info.shape[0], 1);
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    const ac_fast_corners_params *params = call->params;
+    ac_operand scores = ac_operand_at(map_info(call, AC_FAST_RADIUS), call->scratch, self->scores);
+    ac_cl_launch launch = start(call, "score", &call->inputs[0], &scores);
+    ac_cl_int(&launch, params->threshold);
+    ac_cl_int(&launch, params->suppress ? 0 : 2); /* which is a strength of 1 */
+    AC_TRY(run_over(&launch, &scores));
+
+    ac_cl_keypoint_map map = {scores, AC_FAST_RADIUS, .strength_offset = -1,
+                              .scratch = call->scratch};
+    if (params->suppress) {
+        map.origin++;
+        map.scores = ac_operand_at(map_info(call, map.origin), call->scratch, self->maxima);
+        launch = start(call, "suppress", &scores, &map.scores);
+        AC_TRY(run_over(&launch, &map.scores));
+    }
+    return ac_cl_list_keypoints(call, &map, &call->outputs[0], &call->outputs[1]);
+}
+
+const ac_implementation ac_fast_cl = {
+    .name = "arcs",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .plan = plan,
+    .run = run,
+};
