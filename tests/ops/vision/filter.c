@@ -1,8 +1,6 @@
-#include "harness/table.h"
 #include "ops/vision/images.h"
 
 #include <math.h>
-#include <string.h>
 
 SWEEP(gaussian5x5, 131, ac_gaussian5x5_configure(in[0], out[0], params, function))
 {
@@ -30,23 +28,9 @@ SWEEP(gaussian5x5, 131, ac_gaussian5x5_configure(in[0], out[0], params, function
     s->implementation = "stencil";
 }
 
-TEST(gaussian5x5_gives_the_reference_answers)
+REFERENCE_CASES(gaussian5x5, 3)
 {
-    int checked = 0;
-    for (table rows = table_open("reference/vision/cases.tsv"); table_next(&rows);) {
-        if (strcmp(table_text(&rows, "function"), "gaussian5x5") != 0)
-            continue;
-        const char *text = table_text(&rows, "parameters");
-        ac_filter_params params = {case_border(text), (int)case_number(text, "value")};
-        FOR_EACH_CONTEXT (context) {
-            ac_tensor *src = reference_tensor(context, table_text(&rows, "inputs"));
-            ac_tensor *dst = test_empty_tensor(context);
-            ac_function **function = test_function();
-            CHECK_OK(ac_gaussian5x5_configure(src, dst, &params, function));
-            CHECK_OK(ac_function_run(*function));
-            check_reference(dst, table_text(&rows, "expected"), 0);
-        }
-        checked++;
-    }
-    CHECK_EQUAL(checked, 3);
+    ac_filter_params params = {case_border(row->parameters),
+                               (int)case_number(row->parameters, "value")};
+    CHECK_OK(ac_gaussian5x5_configure(row->in[0], row->out, &params, row->function));
 }

@@ -2,6 +2,9 @@
 
 #include <arm_compute/utils/npy.h>
 
+#include "harness/table.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,4 +51,49 @@ ac_border case_border(const char *parameters)
         if (strstr(parameters, test_format("border=%s", ac_border_name(border))))
             return border;
     return AC_BORDER_REPLICATE;
+}
+
+static void check_angles(ac_tensor *actual, const char *name, double tolerance, int period)
+{
+    array got = array_from_tensor(actual);
+    array expected = array_from_tensor(reference_tensor(ac_tensor_context(actual), name));
+    CHECK_EQUAL(got.count, expected.count);
+    for (int64_t i = 0; i < got.count; i++)
+        if (fabs(remainder(array_get(&got, i) - array_get(&expected, i), period)) > tolerance)
+            FAIL("angle %d is %g, not %g", (int)i, array_get(&got, i), array_get(&expected, i));
+}
+
+static void check_row(const table *rows, ac_context *context, void (*configure)(reference_case *))
+{
+    reference_case row = {
+        .context = context,
+        .parameters = table_text(rows, "parameters"),
+        .output = table_text(rows, "output"),
+        .out = test_empty_tensor(context),
+        .function = test_function(),
+    };
+    char *names = test_format("%s", table_text(rows, "inputs"));
+    for (int i = 0; names && i < COUNT(row.in); i++)
+        row.in[i] = reference_tensor(context, strsep(&names, ","));
+    configure(&row);
+    CHECK_OK(ac_function_run(*row.function));
+
+    double tolerance = strtod(table_text(rows, "tolerance"), NULL);
+    if (row.period)
+        check_angles(row.out, table_text(rows, "expected"), tolerance, row.period);
+    else
+        check_reference(row.out, table_text(rows, "expected"), tolerance);
+}
+
+void check_reference_cases(const char *name, int rows, void (*configure)(reference_case *))
+{
+    int checked = 0;
+    for (table cases = table_open("reference/vision/cases.tsv"); table_next(&cases);) {
+        if (strcmp(table_text(&cases, "function"), name) != 0)
+            continue;
+        FOR_EACH_CONTEXT (context)
+            check_row(&cases, context, configure);
+        checked++;
+    }
+    CHECK_EQUAL(checked, rows);
 }

@@ -13,3 +13,25 @@ void check_reference(ac_tensor *actual, const char *name, double tolerance);
 /* The number after "key=" in the parameters of a row of cases.tsv, or 0. */
 double case_number(const char *parameters, const char *key);
 ac_border case_border(const char *parameters);
+
+/* One row of cases.tsv on one context. */
+typedef struct reference_case {
+    ac_context *context;
+    const char *parameters, *output; /* the text of these columns */
+    ac_tensor *in[3];
+    ac_tensor *out; /* has no info at first; a case may put a plane or a level here instead */
+    ac_function **function;
+    int period; /* a case may set this for angles, which are compared modulo it */
+} reference_case;
+
+void check_reference_cases(const char *name, int rows, void (*configure)(reference_case *));
+
+/* A test of the `rows` rows for `name`, on every context. Its body configures row->function, which
+ * is then run, and row->out is compared with the row's answer. */
+#define REFERENCE_CASES(name, rows)                                                                \
+    static void name##_reference_case(reference_case *row);                                        \
+    TEST(name##_gives_the_reference_answers)                                                       \
+    {                                                                                              \
+        check_reference_cases(#name, rows, name##_reference_case);                                 \
+    }                                                                                              \
+    static void name##_reference_case(reference_case *row)
