@@ -113,6 +113,11 @@ typedef struct ac_operator {
      * the input's first element, that make it a view. False if there are none. Optional. */
     bool (*view)(const ac_call *call, int output, size_t *strides, size_t *offset);
 
+    /* For operators whose last output repeats: how many outputs the parameters and the inputs ask
+     * for, so that the tool can create them. It comes before `infer`: the call has no outputs, and
+     * only the ranges of its fields and the presence of its inputs are checked. Optional. */
+    int (*count_outputs)(const ac_call *call);
+
     const ac_implementation *const *implementations; /* best first */
 } ac_operator;
 
