@@ -69,4 +69,11 @@ AC_API size_t ac_print_values(ac_output output, const ac_tensor_info *info,
 AC_API size_t ac_print_statistics(ac_output output, const ac_tensor_info *info,
                                   const void *first_element);
 
+/** Text from a file or a user, made safe for one line of a terminal: the bytes of control
+ * characters, of marks that reorder text and of broken UTF-8 appear as `\x1b` does. */
+AC_API size_t ac_print_text(ac_output output, const char *text);
+
+/** A JSON string, with its quotes. A byte of broken UTF-8 becomes U+FFFD. */
+AC_API size_t ac_print_json_string(ac_output output, const char *text);
+
 AC_END_DECLARATIONS

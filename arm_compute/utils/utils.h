@@ -8,5 +8,7 @@
 #include <arm_compute/utils/image.h>
 #include <arm_compute/utils/labels.h>
 #include <arm_compute/utils/npy.h>
+#include <arm_compute/utils/options.h>
+#include <arm_compute/utils/profile.h>
 #include <arm_compute/utils/random.h>
 #include <arm_compute/utils/system.h>
