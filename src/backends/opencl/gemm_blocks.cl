@@ -1,11 +1,38 @@
 /* The matrix product for GPUs with fast local memory. A work-group of 16 x 16 items has a block of
- * one or 2 x 2 squares of 64, and each item a 4 x 4 tile of each square. While they multiply one
+ * up to 2 x 2 squares of 64, and each item a 4 x 4 tile of each square. While they multiply one
  * slice of the depth, the next is on its way from global memory. */
 #include "gemm_common.cl"
 
 #define SQUARE 64
 #define SLICE 16
 #define MOST 2 /* squares along a side */
+
+/* `count` is a constant after inlining, so the squares beyond it vanish from the code. */
+#define EACH_SQUARE(i, count)                                                                      \
+    UNROLL                                                                                         \
+    for (int i = 0; i < MOST; i++)                                                                 \
+        if (i < (count))
+
+/* A place in the depth, which moves on without dividing. */
+typedef struct {
+    int k, channel;
+    int2 tap;
+} depth_cursor;
+
+INLINE depth_cursor cursor_at(factors in, int k)
+{
+    int tap = (uint)k / max(in.channels, 1), y = (uint)tap / in.taps_across;
+    return (depth_cursor){k, k - tap * in.channels, (int2)(tap - y * in.taps_across, y)};
+}
+
+INLINE depth_cursor advance(factors in, depth_cursor at, int distance)
+{
+    at.k += distance;
+    for (at.channel += distance; at.channel >= in.channels && at.k < in.end;
+         at.channel -= in.channels)
+        at.tap = at.tap.x + 1 < in.taps_across ? at.tap + (int2)(1, 0) : (int2)(0, at.tap.y + 1);
+    return at;
+}
 
 /* Vector loads that may assume alignment are one instruction, and the others four. */
 INLINE float4 load_aligned(const global T *address)
@@ -17,24 +44,18 @@ INLINE float4 load_aligned(const global T *address)
 #endif
 }
 
-/* Four values of a row of A, from k on. */
-INLINE float4 fetch_a(factors in, int3 patch, int k, bool is_aligned)
+/* Four values of a row of A. */
+INLINE float4 fetch_a(factors in, int3 patch, depth_cursor at, bool is_aligned)
 {
-    if (k >= in.end)
-        return 0;
-    if (is_aligned) {
-        int tap = (uint)k / in.channels;
-        return load_aligned(channels_at(in, patch, tap_offset(in, tap)) + (k - tap * in.channels));
-    }
+    if (is_aligned)
+        return at.k < in.end
+                   ? load_aligned(channels_at(in, patch, at.tap * in.dilation) + at.channel)
+                   : 0;
     float values[4];
     UNROLL
-    for (int i = 0; i < 4; i++, k++) {
-        int tap = (uint)k / in.channels;
+    for (int i = 0; i < 4; i++, at = advance(in, at, 1))
         values[i] =
-            k < in.end
-                ? LOAD(T, channels_at(in, patch, tap_offset(in, tap)) + (k - tap * in.channels))
-                : 0;
-    }
+            at.k < in.end ? LOAD(T, channels_at(in, patch, at.tap * in.dilation) + at.channel) : 0;
     return vload4(0, values);
 }
 
@@ -43,94 +64,89 @@ INLINE float4 fetch_b(factors in, output out, int k, int column)
     return k < in.end && column < out.columns ? load_aligned(weights_at(in, k, column)) : 0;
 }
 
-/* A slice lies as [SLICE][squares x 16 + 1] quads: the spare one spreads A's transposing stores
- * over the banks. */
-INLINE int quad_index(int squares, int k, int square, int quad)
+/* In local memory, each step of a slice has this many quads. The spare one spreads A's transposing
+ * stores over the banks. */
+#define QUADS(squares) ((squares) * 16 + 1)
+
+INLINE void store_transposed(local float *column, int step, float4 values)
 {
-    return k * (squares * 16 + 1) + square * 16 + quad;
+    column[0] = values.s0;
+    column[step] = values.s1;
+    column[2 * step] = values.s2;
+    column[3 * step] = values.s3;
 }
 
-#define EACH_SQUARE(i)                                                                             \
-    UNROLL                                                                                         \
-    for (int i = 0; i < MOST; i++)                                                                 \
-        if (i < squares)
-
-INLINE void multiply_slice(float4 sums[MOST][MOST][4], int squares, const local float4 *a,
-                           const local float4 *b, int2 tile)
+INLINE void multiply_slice(float4 sums[MOST][MOST][4], int down, int across, const local float4 *a,
+                           const local float4 *b)
 {
     UNROLL
     for (int k = 0; k < SLICE; k++) {
-        float4 rows[MOST], columns[MOST];
-        EACH_SQUARE (i) {
-            rows[i] = a[quad_index(squares, k, i, tile.y)];
-            columns[i] = b[quad_index(squares, k, i, tile.x)];
-        }
-        EACH_SQUARE (i) {
-            EACH_SQUARE (j) {
-                sums[i][j][0] = fma(rows[i].s0, columns[j], sums[i][j][0]);
-                sums[i][j][1] = fma(rows[i].s1, columns[j], sums[i][j][1]);
-                sums[i][j][2] = fma(rows[i].s2, columns[j], sums[i][j][2]);
-                sums[i][j][3] = fma(rows[i].s3, columns[j], sums[i][j][3]);
+        EACH_SQUARE (i, down) {
+            float4 rows = a[k * QUADS(down) + i * 16];
+            EACH_SQUARE (j, across) {
+                float4 columns = b[k * QUADS(across) + j * 16];
+                sums[i][j][0] = fma(rows.s0, columns, sums[i][j][0]);
+                sums[i][j][1] = fma(rows.s1, columns, sums[i][j][1]);
+                sums[i][j][2] = fma(rows.s2, columns, sums[i][j][2]);
+                sums[i][j][3] = fma(rows.s3, columns, sums[i][j][3]);
             }
         }
     }
 }
 
-/* `squares` is a constant, so that the squares beyond it vanish from the code. */
-INLINE void multiply(factors in, output out, int squares, local float4 *a, local float4 *b)
+INLINE void multiply(factors in, output out, int down, int across, local float4 *a, local float4 *b)
 {
-    int item = get_local_id(0);
-    int2 corner = (int2)(get_group_id(0), get_group_id(1)) * squares * SQUARE;
+    uint item = get_local_id(0);
+    int left = get_group_id(0) * across * SQUARE, top = get_group_id(1) * down * SQUARE;
     /* 32 neighbours take 8 x 4 tiles, which reads the least of local memory. */
-    int2 tile = (int2)(item % 8 + item / 128 * 8, item / 8 % 16);
+    int tile_x = item % 8 + item / 128 * 8, tile_y = item / 8 % 16;
     bool is_aligned =
         ((size_t)in.a.data | in.a.strides.y | in.channels * SIZE_OF(T)) % (4 * SIZE_OF(T)) == 0;
 
     float4 sums[MOST][MOST][4] = {{{(float4)0}}}, next_a[MOST], next_b[MOST];
     int3 patches[MOST];
-    EACH_SQUARE (i)
-        patches[i] = patch_of(in, min(corner.y + i * SQUARE + item / 4, out.rows - 1));
+    EACH_SQUARE (i, down)
+        patches[i] = patch_of(in, min(top + i * SQUARE + (int)item / 4, out.rows - 1));
 
-    for (int k = in.begin; k < in.end + SLICE; k += SLICE) {
-        EACH_SQUARE (i) {
-            next_a[i] = fetch_a(in, patches[i], k + item % 4 * 4, is_aligned);
-            next_b[i] = fetch_b(in, out, k + item / 16, corner.x + i * SQUARE + item % 16 * 4);
-        }
+    depth_cursor at = cursor_at(in, in.begin + item % 4 * 4);
+    for (int k = in.begin;; k += SLICE, at = advance(in, at, SLICE)) {
+        EACH_SQUARE (i, down)
+            next_a[i] = fetch_a(in, patches[i], at, is_aligned);
+        EACH_SQUARE (j, across)
+            next_b[j] = fetch_b(in, out, k + item / 16, left + j * SQUARE + item % 16 * 4);
         if (k > in.begin)
-            multiply_slice(sums, squares, a, b, tile);
+            multiply_slice(sums, down, across, a + tile_y, b + tile_x);
+        if (k >= in.end)
+            break;
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH_SQUARE (i) {
-            local float *column =
-                (local float *)&a[quad_index(squares, item % 4 * 4, i, 0)] + item / 4;
-            int step = 4 * quad_index(squares, 1, 0, 0);
-            column[0] = next_a[i].s0;
-            column[step] = next_a[i].s1;
-            column[2 * step] = next_a[i].s2;
-            column[3 * step] = next_a[i].s3;
-            b[quad_index(squares, item / 16, i, item % 16)] = next_b[i];
-        }
+        EACH_SQUARE (i, down)
+            store_transposed((local float *)&a[item % 4 * 4 * QUADS(down) + i * 16] + item / 4,
+                             4 * QUADS(down), next_a[i]);
+        EACH_SQUARE (j, across)
+            b[item / 16 * QUADS(across) + j * 16 + item % 16] = next_b[j];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    EACH_SQUARE (i) {
-        EACH_SQUARE (j) {
+    EACH_SQUARE (i, down) {
+        EACH_SQUARE (j, across) {
             UNROLL
             for (int r = 0; r < 4; r++)
-                store_sums(out, corner.y + i * SQUARE + tile.y * 4 + r,
-                           corner.x + j * SQUARE + tile.x * 4, sums[i][j][r]);
+                store_sums(out, top + i * SQUARE + tile_y * 4 + r, left + j * SQUARE + tile_x * 4,
+                           sums[i][j][r]);
         }
     }
 }
 
-#define DEFINE_KERNEL(name, squares)                                                               \
+#define DEFINE_KERNEL(name, down, across)                                                          \
     kernel __attribute__((reqd_work_group_size(256, 1, 1))) void name(OUTPUT, FACTORS)             \
     {                                                                                              \
-        local float4 a_slice[SLICE * (squares * 16 + 1)], b_slice[SLICE * (squares * 16 + 1)];     \
+        local float4 a_slice[SLICE * QUADS(down)], b_slice[SLICE * QUADS(across)];                 \
         int batch = (uint)get_group_id(2) / size.w, split = get_group_id(2) - batch * size.w;      \
         OPEN_OUTPUT(out, batch, split);                                                            \
         OPEN_FACTORS(in, batch, split);                                                            \
-        multiply(in, out, squares, a_slice, b_slice);                                              \
+        multiply(in, out, down, across, a_slice, b_slice);                                         \
     }
 
-DEFINE_KERNEL(multiply_small_block, 1)
-DEFINE_KERNEL(multiply_large_block, 2)
+DEFINE_KERNEL(multiply_small_block, 1, 1)
+DEFINE_KERNEL(multiply_tall_block, 2, 1)
+DEFINE_KERNEL(multiply_large_block, 2, 2)
