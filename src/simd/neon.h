@@ -27,6 +27,7 @@ SIMD_INLINE vs16 s16_abs(vs16 a) { return (vs16)vabsq_s16((int16x8_t)a); }
 SIMD_INLINE vu8 u8_add_saturated(vu8 a, vu8 b) { return (vu8)NEON_BINARY(vqaddq_u8, uint8x16_t, a, b); }
 SIMD_INLINE vu8 u8_subtract_saturated(vu8 a, vu8 b) { return (vu8)NEON_BINARY(vqsubq_u8, uint8x16_t, a, b); }
 SIMD_INLINE vs16 s16_add_saturated(vs16 a, vs16 b) { return (vs16)NEON_BINARY(vqaddq_s16, int16x8_t, a, b); }
+SIMD_INLINE vs16 s16_multiply_rounded(vs16 a, vs16 b) { return (vs16)NEON_BINARY(vqrdmulhq_s16, int16x8_t, a, b); }
 SIMD_INLINE vs16 s16_subtract_saturated(vs16 a, vs16 b) { return (vs16)NEON_BINARY(vqsubq_s16, int16x8_t, a, b); }
 
 SIMD_INLINE vu16 u8_widen_low(vu8 a) { return (vu16)vmovl_u8(vget_low_u8((uint8x16_t)a)); }

@@ -58,6 +58,8 @@ SIMD_INLINE vs16 s16_add_saturated(vs16 a, vs16 b) { SIMD_EACH_LANE(vs16, simd_l
 SIMD_INLINE vs16 s16_subtract_saturated(vs16 a, vs16 b) { SIMD_EACH_LANE(vs16, simd_limit(a[i] - b[i], INT16_MIN, INT16_MAX)); }
 /* The upper half of each product. */
 SIMD_INLINE vu16 u16_multiply_high(vu16 a, vu16 b) { SIMD_EACH_LANE(vu16, (uint32_t)a[i] * b[i] >> 16); }
+/* a x b / 32768, to nearest with ties up. They must not both be -32768. */
+SIMD_INLINE vs16 s16_multiply_rounded(vs16 a, vs16 b) { SIMD_EACH_LANE(vs16, (a[i] * b[i] + 16384) >> 15); }
 /* The sum of each two neighbouring products. */
 SIMD_INLINE vs32 s16_dot_pairs(vs16 a, vs16 b) { SIMD_EACH_LANE(vs32, (int64_t)a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1]); }
 

@@ -83,6 +83,7 @@ SIMD_INLINE vu8 u8_subtract_saturated(vu8 a, vu8 b) { return (vu8)X86_BINARY(sub
 SIMD_INLINE vs16 s16_add_saturated(vs16 a, vs16 b) { return (vs16)X86_BINARY(adds_epi16, a, b); }
 SIMD_INLINE vs16 s16_subtract_saturated(vs16 a, vs16 b) { return (vs16)X86_BINARY(subs_epi16, a, b); }
 SIMD_INLINE vu16 u16_multiply_high(vu16 a, vu16 b) { return (vu16)X86_BINARY(mulhi_epu16, a, b); }
+SIMD_INLINE vs16 s16_multiply_rounded(vs16 a, vs16 b) { return (vs16)X86_BINARY(mulhrs_epi16, a, b); }
 SIMD_INLINE vs32 s16_dot_pairs(vs16 a, vs16 b) { return (vs32)X86_BINARY(madd_epi16, a, b); }
 
 SIMD_INLINE vu16 u8_widen_low(vu8 a) { return (vu16)X86(cvtepu8_epi16)(x86_low((x86_integers)a)); }
