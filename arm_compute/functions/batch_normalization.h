@@ -22,4 +22,18 @@ AC_API ac_status ac_batch_normalization_configure(ac_tensor *src, ac_tensor *mea
                                                   const ac_batch_normalization_params *params,
                                                   ac_function **function);
 
+typedef struct ac_fuse_batch_normalization_params {
+    float epsilon; /**< 0 means 1e-5. */
+} ac_fuse_batch_normalization_params;
+
+/** The weights and the bias of a layer that includes the batch normalisation after it. Graphs do
+ * this by themselves.
+ *
+ * @p weights is F32, with the output channels as its first axis. The others are F32 [channels], and
+ * @p beta, @p gamma and @p bias may be NULL. */
+AC_API ac_status ac_fuse_batch_normalization_configure(
+    ac_tensor *weights, ac_tensor *mean, ac_tensor *variance, ac_tensor *beta, ac_tensor *gamma,
+    ac_tensor *bias, ac_tensor *fused_weights, ac_tensor *fused_bias,
+    const ac_fuse_batch_normalization_params *params, ac_function **function);
+
 AC_END_DECLARATIONS

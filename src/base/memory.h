@@ -21,3 +21,8 @@ typedef struct ac_vector {
 
 /* Appends a zeroed item and returns it. The other items may move. */
 void *ac_vector_append(const ac_allocator *allocator, ac_vector *vector, size_t item_size);
+
+static inline void *ac_pointer_at(const ac_vector *pointers, int index)
+{
+    return ((void **)pointers->items)[index];
+}

@@ -220,6 +220,8 @@ static ac_status build(ac_function *function, const ac_request *request, bool re
         snprintf(function->implementation_name, sizeof function->implementation_name, "view");
         return AC_OK;
     }
+    if (recording && ac_function_reads_only_constants(function))
+        function->call.context = function->context->host; /* folding is not worth a program */
     bool may_use_host = recording || request->layer || (request->op->traits & AC_TRAIT_HOST_ONLY);
     AC_TRY(ac_function_select(function, request->implementation, may_use_host, declined));
     return ac_function_check_overlap(function);
@@ -266,7 +268,7 @@ ac_status ac_function_create(const ac_request *request, ac_function **function)
 
 ac_status ac_configure_request(const ac_request *request, ac_function **function)
 {
-    ac_recorder *recorder = find_recorder(request->outputs);
+    ac_recorder *recorder = request->recorder ? request->recorder : find_recorder(request->outputs);
     recorder = recorder ? recorder : find_recorder(request->inputs);
     return ac_blame(request->op->name, configure(request, recorder, function));
 }

@@ -102,6 +102,15 @@ void ac_context_delete_holder(ac_context *context, void *object)
     ac_context_destroy(context);
 }
 
+ac_status ac_context_push(const ac_context *context, ac_vector *pointers, void *pointer)
+{
+    void **place = ac_vector_append(&context->options.allocator, pointers, sizeof pointer);
+    if (!place)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *place = pointer;
+    return AC_OK;
+}
+
 ac_status ac_context_wait(ac_context *context)
 {
     AC_REQUIRE(context);

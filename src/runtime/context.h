@@ -61,3 +61,6 @@ static inline void ac_context_delete(const ac_context *context, void *memory)
 
 /* Frees an object, and drops the reference that it held to its context. */
 void ac_context_delete_holder(ac_context *context, void *object);
+
+/* Appends to a vector of pointers. */
+ac_status ac_context_push(const ac_context *context, ac_vector *pointers, void *pointer);

@@ -29,6 +29,14 @@ ac_operand_name ac_function_operand_name(const ac_function *function, int index)
                           : ac_operand_name_at(function->op->outputs, index - inputs);
 }
 
+bool ac_function_reads_only_constants(const ac_function *function)
+{
+    for (int i = 0; i < function->call.input_count; i++)
+        if (function->tensors[i] && !function->tensors[i]->storage->constant)
+            return false;
+    return true;
+}
+
 static ac_status check_pair(const ac_function *function, const ac_binding *output,
                             const ac_binding *other)
 {

@@ -14,14 +14,8 @@ typedef struct ac_request {
     /* The name of a graph's node, or NULL. A node falls back on the host if it must, and lays out
      * the outputs that it infers in the order that suits it. */
     const char *layer;
+    ac_recorder *recorder; /* NULL for that of the tensors, if they have one */
 } ac_request;
-
-/* Takes the configure calls on a graph's tensors. The request is valid, and `function` shows the
- * infos of its outputs. */
-typedef struct ac_recorder {
-    ac_status (*record)(struct ac_recorder *recorder, const ac_request *request,
-                        const ac_function *function);
-} ac_recorder;
 
 /* Ties one operand, or one of its planes, to the memory of a tensor. */
 typedef struct ac_binding {
@@ -66,6 +60,11 @@ static inline int ac_function_tensor_count(const ac_function *function)
 {
     return function->call.input_count + function->call.output_count;
 }
+
+bool ac_function_reads_only_constants(const ac_function *function);
+
+/* A run that the log and the profile do not see. */
+ac_status ac_function_run_unobserved(ac_function *function);
 
 /* The name of function->tensors[index]. */
 ac_operand_name ac_function_operand_name(const ac_function *function, int index);

@@ -1,4 +1,4 @@
-#include <arm_compute/runtime/memory_group.h>
+#include "runtime/memory_group.h"
 
 #include "runtime/function.h"
 #include "runtime/planner.h"
@@ -29,7 +29,7 @@ void ac_memory_group_destroy(ac_memory_group *group)
     if (!group)
         return;
     for (int i = 0; i < group->functions.count; i++)
-        ac_function_destroy(((ac_function **)group->functions.items)[i]);
+        ac_function_destroy(ac_pointer_at(&group->functions, i));
     for (int i = 0; i < group->blocks.count; i++)
         ac_storage_release(((ac_block *)group->blocks.items)[i].owner);
     ac_storage_release(group->arena);
@@ -75,16 +75,13 @@ ac_status ac_memory_group_add_function(ac_memory_group *group, ac_function *func
     AC_TRY(check_open(group, function->context));
     if (function->is_prepared)
         return AC_INVALID("%s is already prepared, with memory of its own", function->op->name);
-    ac_function **slot = ac_vector_append(&group->context->options.allocator, &group->functions,
-                                          sizeof(ac_function *));
-    if (!slot)
-        return AC_ERROR_OUT_OF_MEMORY;
+    AC_TRY(ac_context_push(group->context, &group->functions, function));
     bool shares_scratch = function->scratch && function->scratch->context == group->context;
     if (shares_scratch && add_block(group, function->scratch) != AC_OK) {
         group->functions.count--;
         return AC_ERROR_OUT_OF_MEMORY;
     }
-    *slot = ac_function_retain(function);
+    ac_function_retain(function);
     return AC_OK;
 }
 
@@ -121,7 +118,7 @@ static ac_status find_lifetimes(ac_memory_group *group)
     for (int i = 0; i < group->blocks.count; i++)
         blocks[i].first_use = UNUSED;
     for (int step = 0; step < group->functions.count; step++) {
-        const ac_function *function = ((ac_function **)group->functions.items)[step];
+        const ac_function *function = ac_pointer_at(&group->functions, step);
         AC_TRY(note_use(group, function->scratch, step, true));
         for (int i = 0; i < function->binding_count; i++)
             AC_TRY(note_use(group, function->bindings[i].tensor->storage, step,
@@ -136,14 +133,23 @@ static ac_status find_lifetimes(ac_memory_group *group)
     return AC_OK;
 }
 
+ac_status ac_memory_group_plan(ac_memory_group *group, size_t *bytes)
+{
+    if (!group->arena)
+        AC_TRY(find_lifetimes(group));
+    *bytes = group->arena ? group->arena->bytes
+                          : ac_plan_blocks(group->blocks.items, group->blocks.count);
+    return AC_OK;
+}
+
 ac_status ac_memory_group_allocate(ac_memory_group *group)
 {
     AC_REQUIRE(group);
     AC_TRY(check_open(group, group->context));
-    AC_TRY(find_lifetimes(group));
+    size_t bytes;
+    AC_TRY(ac_memory_group_plan(group, &bytes));
     ac_block *blocks = group->blocks.items;
-    ac_storage *arena =
-        ac_storage_create(group->context, ac_plan_blocks(blocks, group->blocks.count));
+    ac_storage *arena = ac_storage_create(group->context, bytes);
     ac_status status = arena ? ac_storage_allocate(arena, false) : AC_ERROR_OUT_OF_MEMORY;
     if (status != AC_OK) {
         ac_storage_release(arena);

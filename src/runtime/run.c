@@ -33,7 +33,7 @@ static ac_status unmap_bindings(ac_function *function)
 static ac_status pack(ac_function *function)
 {
     ac_call *call = &function->call;
-    if (!function->packed)
+    if (function->packed->frozen) /* shared with a function that has filled it */
         return AC_OK;
     AC_TRY(ac_storage_allocate(function->packed, false));
     AC_TRY(ac_storage_map(function->packed, &call->packed.data));
@@ -120,7 +120,7 @@ static ac_status execute(void *argument)
     ac_call *call = &function->call;
     if (!function->has_work)
         return AC_OK;
-    if (function->repacks && !call->rehearsal)
+    if (function->packed && function->repacks && !call->rehearsal)
         AC_TRY(pack(function));
     if (function->packed)
         call->packed = ac_storage_address(function->packed, 0);
@@ -155,6 +155,8 @@ static ac_status prepare(ac_function *function)
         ac_storage *storage = function->bindings[i].tensor->storage;
         storage->frozen = storage->constant;
     }
+    if (function->packed && !function->repacks)
+        function->packed->frozen = true;
     function->is_prepared = true;
     return AC_OK;
 }
@@ -195,6 +197,13 @@ static ac_status run(ac_function *function)
     AC_TRY(runner->backend->time(runner, execute, function, &duration_ms));
     ac_report_run(function, start_ms, duration_ms);
     return AC_OK;
+}
+
+ac_status ac_function_run_unobserved(ac_function *function)
+{
+    if (!function->is_prepared)
+        AC_TRY(prepare(function));
+    return execute(function);
 }
 
 ac_status ac_function_run(ac_function *function)

@@ -141,7 +141,7 @@ ac_status ac_function_select(ac_function *function, const char *only, bool may_u
 {
     create_bindings(function);
     const ac_implementation *chosen = first_to_accept(function, only, declined);
-    if (!chosen && may_use_host && ac_context_is_device(function->context)) {
+    if (!chosen && may_use_host && ac_context_is_device(function->call.context)) {
         function->call.context = function->context->host;
         chosen = first_to_accept(function, only, declined);
     }

@@ -96,6 +96,15 @@ ac_status ac_tensor_create(ac_context *context, const ac_tensor_info *info, ac_t
     return AC_OK;
 }
 
+ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info)
+{
+    ac_tensor *fresh;
+    AC_TRY(ac_tensor_create(tensor->context, info, &fresh));
+    ac_tensor_exchange(tensor, fresh);
+    ac_tensor_destroy(fresh);
+    return AC_OK;
+}
+
 static ac_status check_memory(ac_tensor *tensor, const void *data, size_t bytes)
 {
     const ac_tensor *last = ac_tensor_part(tensor, ac_tensor_part_count(tensor) - 1);

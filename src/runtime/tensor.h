@@ -4,7 +4,15 @@
 
 #include "runtime/storage.h"
 
-struct ac_recorder;
+struct ac_request;
+
+/* Takes the configure calls on a graph's tensors. The request is valid, and `function` is made of
+ * it, with stand-ins for the outputs that it infers. */
+typedef struct ac_recorder {
+    ac_status (*record)(struct ac_recorder *recorder, const struct ac_request *request,
+                        ac_function *function);
+    bool has_no_values; /* the tensor is inside the graph */
+} ac_recorder;
 
 struct ac_tensor {
     ac_references references;
@@ -14,7 +22,7 @@ struct ac_tensor {
     size_t offset;       /* of the first element in the storage */
     bool is_view;
     ac_tensor *planes[AC_MAX_PLANES]; /* of a planar image */
-    struct ac_recorder *recorder;     /* of the graph that the tensor belongs to */
+    ac_recorder *recorder;            /* of the graph that the tensor belongs to */
 };
 
 ac_tensor *ac_tensor_retain(ac_tensor *tensor);
@@ -49,3 +57,9 @@ ac_status ac_tensor_alias(ac_tensor *parent, const ac_tensor_info *info, size_t 
 /* Exchanges the infos and the memory of two tensor objects. It cannot fail, which lets a configure
  * call prepare the outputs that it infers and hand them over as its last step. */
 void ac_tensor_exchange(ac_tensor *first, ac_tensor *second);
+
+/* Gives a tensor object another info, or none, and memory of its own that is not allocated yet. */
+ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info);
+
+/* Gives a tensor object the info and the memory of another. */
+ac_status ac_tensor_follow(ac_tensor *tensor, const ac_tensor *other);

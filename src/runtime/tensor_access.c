@@ -67,6 +67,8 @@ ac_status ac_tensor_map(ac_tensor *tensor, ac_access access, void **first_elemen
     AC_REQUIRE(first_element);
     if (tensor->planes[0])
         return AC_INVALID("%s is planar; map each of its planes", ac_describe(&tensor->info).text);
+    if (tensor->recorder && tensor->recorder->has_no_values)
+        return AC_INVALID("a tensor inside a graph has no values; make it an output");
     if (access != AC_ACCESS_READ && tensor->storage->frozen)
         return AC_INVALID("%s is constant and in use, so it cannot be written",
                           ac_describe(&tensor->info).text);

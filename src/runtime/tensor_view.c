@@ -148,6 +148,16 @@ static ac_tensor *share(const ac_tensor *tensor, ac_context *context)
     return shared;
 }
 
+ac_status ac_tensor_follow(ac_tensor *tensor, const ac_tensor *other)
+{
+    ac_tensor *shared = share(other, tensor->context);
+    if (!shared)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_tensor_exchange(tensor, shared);
+    ac_tensor_destroy(shared);
+    return AC_OK;
+}
+
 ac_status ac_tensor_share(ac_tensor *tensor, ac_context *context, ac_tensor **shared)
 {
     AC_TRY(check_parent(tensor, shared, __func__));

@@ -34,3 +34,26 @@ SWEEP(batch_normalization, 131,
     s->in_place = true;
     s->implementation = "elementwise";
 }
+
+SWEEP(fuse_batch_normalization, 32,
+      ac_fuse_batch_normalization_configure(in[0], in[1], in[2], in[3], in[4], in[5], out[0],
+                                            out[1], params, function))
+{
+    array *weights = sweep_input(s, ac_array_info(AC_TYPE_F32, sweep_shape(s, sweep_int(s, 2, 4))));
+    ac_tensor_info vector = ac_array_info(AC_TYPE_F32, AC_LIST(weights->info.shape[0]));
+    array *mean = sweep_input(s, vector), *variance = sweep_input(s, vector);
+    array *beta = sweep_input(s, vector), *gamma = sweep_input(s, vector);
+    array *bias = sweep_one_in(s, 2) ? sweep_no_input(s) : sweep_input(s, vector);
+    sweep_fill(s, variance, 0.05, 2);
+
+    array *fused_weights = sweep_output(s, weights->info), *fused_bias = sweep_output(s, vector);
+    for (int64_t i = 0; i < weights->count; i++) {
+        int64_t c = i / (weights->count / mean->count);
+        double scale = array_get(gamma, c) / sqrt(array_get(variance, c) + 1e-5);
+        array_set(fused_weights, i, array_get(weights, i) * scale);
+        array_set(fused_bias, c,
+                  ((bias ? array_get(bias, c) : 0) - array_get(mean, c)) * scale +
+                      array_get(beta, c));
+    }
+    s->tolerance = 1e-6;
+}

@@ -5,23 +5,19 @@
 #include "backends/cpu/elementwise.h"
 #include "ops/rules.h"
 
-/* Inputs 1 to 4, the statistics, are packed as a scale for each channel and then a shift for each.
- */
-enum { AC_BATCH_NORMALIZATION_STATISTICS = 0x1e };
+/* Both functions here scale and shift each channel of input 0. The other inputs are packed into
+ * those factors. */
+enum { AC_BATCH_NORMALIZATION_STATISTICS = 0x3e };
 
 int ac_batch_normalization_axis(const ac_tensor_info *src);
 
-/* `statistics` are the four operands after src, on the host. */
-void ac_batch_normalization_factors(const ac_operand *statistics,
-                                    const ac_batch_normalization_params *params, float *scales,
-                                    float *shifts);
+/* dst = activation(operands[0] x operands[1] + operands[2]), on one target. */
+typedef ac_status ac_scale_and_shift(const ac_call *call, const ac_operand *operands,
+                                     ac_activation activation);
 
-/* The `plan` and `pack` of every target. */
 const char *ac_batch_normalization_plan(ac_call *call);
 void ac_batch_normalization_pack(const ac_call *call);
-
-/* The packed scales (0) or shifts (1), as an operand that broadcasts to src. */
-ac_operand ac_batch_normalization_factor(const ac_call *call, int which);
+ac_status ac_batch_normalization_run(const ac_call *call, ac_scale_and_shift *apply);
 
 typedef struct ac_batch_normalization_kernels {
     ac_elementwise_kernel *scale_and_shift;

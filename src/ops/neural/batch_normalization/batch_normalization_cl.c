@@ -3,19 +3,22 @@
 
 extern const ac_cl_source ac_cl_affine;
 
-static ac_status run(const ac_call *call)
+static ac_status scale_and_shift(const ac_call *call, const ac_operand *operands,
+                                 ac_activation activation)
 {
-    const ac_batch_normalization_params *params = call->params;
-    ac_operand scales = ac_batch_normalization_factor(call, 0);
-    ac_operand shifts = ac_batch_normalization_factor(call, 1);
     ac_cl_elementwise_work work = {
         .source = &ac_cl_affine,
         .kernel = "scale_and_shift",
         .dst = &call->outputs[0],
-        .sources = {&call->inputs[0], &scales, &shifts},
-        .activation = params->activation,
+        .sources = {&operands[0], &operands[1], &operands[2]},
+        .activation = activation,
     };
     return ac_cl_elementwise_run(call, &work);
+}
+
+static ac_status run(const ac_call *call)
+{
+    return ac_batch_normalization_run(call, scale_and_shift);
 }
 
 const ac_implementation ac_batch_normalization_cl = {

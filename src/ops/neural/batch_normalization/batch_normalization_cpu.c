@@ -1,18 +1,21 @@
 #include "ops/neural/batch_normalization/batch_normalization.h"
 
-static ac_status run(const ac_call *call)
+static ac_status scale_and_shift(const ac_call *call, const ac_operand *operands,
+                                 ac_activation activation)
 {
-    const ac_batch_normalization_params *params = call->params;
-    ac_operand scales = ac_batch_normalization_factor(call, 0);
-    ac_operand shifts = ac_batch_normalization_factor(call, 1);
     ac_elementwise work = {
         .kernel = AC_KERNEL(call, ac_batch_normalization_table)->scale_and_shift,
-        .activation = params->activation,
+        .activation = activation,
         .dst = &call->outputs[0],
-        .sources = {&call->inputs[0], &scales, &shifts},
+        .sources = {&operands[0], &operands[1], &operands[2]},
     };
     ac_elementwise_run(call, &work);
     return AC_OK;
+}
+
+static ac_status run(const ac_call *call)
+{
+    return ac_batch_normalization_run(call, scale_and_shift);
 }
 
 const ac_implementation ac_batch_normalization_cpu = {

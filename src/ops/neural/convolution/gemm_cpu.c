@@ -149,6 +149,7 @@ const ac_implementation ac_convolution_gemm_cpu = {
     .output_strides = AC_STRIDES_MATRIX,
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -50,6 +50,7 @@ const ac_implementation ac_fully_connected_cpu = {
     .output_strides = AC_STRIDES_MATRIX,
     .state_size = sizeof(ac_gemm),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -78,6 +78,7 @@ const ac_implementation ac_gemm_cpu = {
     .output_strides = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_gemm),
     .packed_inputs = 1 << 1,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -1,0 +1,94 @@
+/** @file
+ * Graphs: functions that are optimised together and share one arena.
+ *
+ * There is no second API for nodes. A configure call on a graph's tensors records one:
+ *
+ *     ac_graph_add_input(graph, "photo", &info, &photo);
+ *     ac_graph_add_tensor(graph, "blurred", NULL, &blurred);
+ *     ac_gaussian5x5_configure(photo, blurred, NULL, ac_graph_node(graph));
+ *     ac_graph_add_output(graph, blurred);
+ *
+ * A node may also use ordinary tensors of the context, such as weights, which should be marked
+ * constant. Each tensor is written by one node, before any other reads it. A graph owns its
+ * tensors, and only its inputs and outputs have values. It has one caller at a time. */
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+AC_BEGIN_DECLARATIONS
+
+typedef struct ac_graph ac_graph;
+
+AC_API ac_status ac_graph_create(ac_context *context, ac_graph **graph);
+
+/** Another graph of the same nodes, for another thread. It shares the constants and the weights
+ * that are packed so far, and has inputs, outputs and an arena of its own. */
+AC_API ac_status ac_graph_clone(ac_graph *graph, ac_graph **clone);
+
+AC_API void ac_graph_destroy(ac_graph *graph);
+
+AC_API ac_context *ac_graph_context(const ac_graph *graph);
+
+/** @name Building
+ * Names are copied, and appear in errors, logs and profiles; a node has its first output's.
+ * @{ */
+AC_API ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_info *info,
+                                    ac_tensor **input);
+
+/** A tensor for a node to write. With a NULL @p info the node infers it. */
+AC_API ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor_info *info,
+                                     ac_tensor **tensor);
+
+/** The last argument of a configure call that is to record a node. */
+AC_API ac_function **ac_graph_node(ac_graph *graph);
+
+/** Makes any of the graph's tensors readable after a run. */
+AC_API ac_status ac_graph_add_output(ac_graph *graph, ac_tensor *tensor);
+/** @} */
+
+/** @name Inputs and outputs
+ * An index or a name that does not exist gives NULL.
+ * @{ */
+AC_API int ac_graph_input_count(const ac_graph *graph);
+AC_API int ac_graph_output_count(const ac_graph *graph);
+AC_API ac_tensor *ac_graph_input(const ac_graph *graph, int index);
+AC_API ac_tensor *ac_graph_output(const ac_graph *graph, int index);
+AC_API ac_tensor *ac_graph_find(const ac_graph *graph, const char *name);
+AC_API const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *tensor);
+
+/** Gives an input another shape, and new memory. The graph plans again, and keeps its packed
+ * weights. The outputs' infos follow at the next prepare or run. */
+AC_API ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape);
+
+/** Makes an input or an output use the memory, shape and strides of an ordinary tensor, such as a
+ * wrapped one. This plans again, so bind once, and use ac_tensor_rebind() for each frame. */
+AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory);
+/** @} */
+
+/** @name Running
+ * @{ */
+
+/** Optimises the graph, allocates its memory, packs its weights and compiles its programs. The
+ * first run does this if need be. Where a shape depends on values, the rest waits for a run. */
+AC_API ac_status ac_graph_prepare(ac_graph *graph);
+
+AC_API ac_status ac_graph_run(ac_graph *graph);
+
+/** Of the optimised graph. */
+typedef struct ac_graph_summary {
+    int functions;         /**< Views do not count. */
+    int host_functions;    /**< Those that an OpenCL graph runs on the CPU. */
+    double operations;     /**< Floating-point operations of a run, where functions count them. */
+    size_t arena_bytes;    /**< Intermediate tensors and scratch memory. */
+    size_t constant_bytes; /**< The weights, as they are given or folded. */
+    size_t packed_bytes;   /**< The same, as kernels want them. */
+    size_t end_bytes;      /**< Inputs and outputs. */
+    bool is_complete;      /**< False while the rest of the plan waits for values. */
+} ac_graph_summary;
+
+/** Plans the graph if need be, but allocates no arena and packs nothing. The sum of the sizes is
+ * the peak memory of a run. */
+AC_API ac_status ac_graph_summarize(ac_graph *graph, ac_graph_summary *summary);
+/** @} */
+
+AC_END_DECLARATIONS

@@ -1,0 +1,228 @@
+/* Building a graph. */
+#include "graph/graph.h"
+
+#include "graph/memo.h"
+
+#include <string.h>
+
+static bool uses(const ac_node *node, const ac_tensor *tensor)
+{
+    for (int i = 0; i < node->input_count + node->output_count; i++)
+        if (node->inputs[i] && node->inputs[i]->storage == tensor->storage)
+            return true;
+    return false;
+}
+
+/* Passes reorder nodes, which is safe only if nothing is overwritten. */
+static ac_status check_unwritten(const ac_graph *graph, const ac_tensor *output)
+{
+    const ac_value *value = ac_value_in(&graph->source, output);
+    if (value && (value->is_input || value->producer))
+        return AC_INVALID("'%s' already has its values, and a graph writes a tensor only once",
+                          value->name);
+    for (int i = 0; !value && i < graph->source.nodes.count; i++)
+        if (uses(ac_node_at(&graph->source, i), output))
+            return AC_INVALID("an earlier node uses the memory of the output %s",
+                              ac_describe(&output->info).text);
+    return AC_OK;
+}
+
+static ac_status check_tensors(const ac_graph *graph, ac_tensors tensors, bool are_outputs)
+{
+    for (int i = 0; i < tensors.count; i++) {
+        const ac_tensor *tensor = tensors.items[i];
+        const ac_value *value = ac_value_in(&graph->source, tensor);
+        if (tensor && tensor->recorder && !value)
+            return AC_INVALID("the tensors belong to two graphs");
+        if (tensor && are_outputs)
+            AC_TRY(check_unwritten(graph, tensor));
+        else if (value && !value->is_input && !value->producer)
+            return AC_INVALID("no node has written '%s' yet", value->name);
+    }
+    return AC_OK;
+}
+
+static ac_status record(ac_recorder *recorder, const ac_request *request, ac_function *function)
+{
+    ac_graph *graph = (ac_graph *)((ac_value *)recorder)->recording;
+    AC_TRY(check_tensors(graph, request->inputs, false));
+    AC_TRY(check_tensors(graph, request->outputs, true));
+    ac_graph_drop_stages(graph, 0);
+    return ac_recording_add_call(&graph->source, request, function);
+}
+
+ac_status ac_graph_add_deferred(ac_graph *graph, const ac_node *node)
+{
+    AC_TRY(check_tensors(graph, (ac_tensors){node->input_count, node->inputs}, false));
+    AC_TRY(check_tensors(graph, (ac_tensors){node->output_count, node->outputs}, true));
+    ac_graph_drop_stages(graph, 0);
+    return ac_recording_add_node(&graph->source, node);
+}
+
+ac_status ac_graph_create(ac_context *context, ac_graph **graph)
+{
+    AC_REQUIRE(context);
+    AC_REQUIRE(graph);
+    ac_graph *created = ac_context_new(context, sizeof *created);
+    if (!created)
+        return AC_ERROR_OUT_OF_MEMORY;
+    created->source = (ac_recording){.context = ac_context_retain(context), .record = record};
+    *graph = created;
+    return AC_OK;
+}
+
+void ac_attachment_release(ac_attachment *attachment)
+{
+    if (attachment && ac_reference_drop(&attachment->references))
+        attachment->destroy(attachment);
+}
+
+ac_status ac_graph_attach(ac_graph *graph, ac_attachment *attachment)
+{
+    AC_TRY(ac_context_push(graph->source.context, &graph->attachments, attachment));
+    ac_reference_add(&attachment->references);
+    return AC_OK;
+}
+
+void ac_graph_destroy(ac_graph *graph)
+{
+    if (!graph)
+        return;
+    ac_context *context = graph->source.context;
+    ac_graph_drop_stages(graph, 0);
+    ac_memos_drop_stale(graph);
+    ac_recording_clear(&graph->source);
+    for (int i = 0; i < graph->attachments.count; i++)
+        ac_attachment_release(ac_pointer_at(&graph->attachments, i));
+    const ac_vector *lists[] = {&graph->inputs, &graph->outputs, &graph->attachments,
+                                &graph->stages, &graph->memos};
+    for (int i = 0; i < AC_COUNT(lists); i++)
+        ac_context_delete(context, lists[i]->items);
+    ac_context_delete_holder(context, graph);
+}
+
+ac_context *ac_graph_context(const ac_graph *graph)
+{
+    return graph ? graph->source.context : NULL;
+}
+
+ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor_info *info,
+                              ac_tensor **tensor)
+{
+    AC_REQUIRE(graph);
+    AC_REQUIRE(tensor);
+    AC_TRY(ac_recording_add_value(&graph->source, name ? name : "", info, tensor));
+    (*tensor)->recorder->has_no_values = true;
+    return AC_OK;
+}
+
+ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_info *info,
+                             ac_tensor **input)
+{
+    AC_REQUIRE(info);
+    AC_TRY(ac_graph_add_tensor(graph, name, info, input));
+    AC_TRY(ac_context_push(graph->source.context, &graph->inputs, *input));
+    ac_value *value = ac_value_in(&graph->source, *input);
+    value->is_input = true;
+    value->recorder.has_no_values = false;
+    return AC_OK;
+}
+
+ac_function **ac_graph_node(ac_graph *graph)
+{
+    return graph ? &graph->no_function : NULL;
+}
+
+static ac_status find_value(const ac_graph *graph, const ac_tensor *tensor, ac_value **value)
+{
+    AC_REQUIRE(graph);
+    *value = ac_value_in(&graph->source, tensor);
+    return *value ? AC_OK : AC_INVALID("the tensor is not one of the graph's");
+}
+
+ac_status ac_graph_add_output(ac_graph *graph, ac_tensor *tensor)
+{
+    ac_value *value;
+    AC_TRY(find_value(graph, tensor, &value));
+    if (!value->is_input && !value->producer)
+        return AC_INVALID("no node writes '%s'", value->name);
+    AC_TRY(ac_context_push(graph->source.context, &graph->outputs, tensor));
+    value->is_output = true;
+    value->recorder.has_no_values = false;
+    ac_graph_drop_stages(graph, 0);
+    return AC_OK;
+}
+
+int ac_graph_input_count(const ac_graph *graph)
+{
+    return graph ? graph->inputs.count : 0;
+}
+
+int ac_graph_output_count(const ac_graph *graph)
+{
+    return graph ? graph->outputs.count : 0;
+}
+
+ac_tensor *ac_graph_input(const ac_graph *graph, int index)
+{
+    return index >= 0 && index < ac_graph_input_count(graph) ? ac_pointer_at(&graph->inputs, index)
+                                                             : NULL;
+}
+
+ac_tensor *ac_graph_output(const ac_graph *graph, int index)
+{
+    return index >= 0 && index < ac_graph_output_count(graph)
+               ? ac_pointer_at(&graph->outputs, index)
+               : NULL;
+}
+
+ac_tensor *ac_graph_find(const ac_graph *graph, const char *name)
+{
+    for (int i = 0; graph && name && i < graph->source.values.count; i++)
+        if (strcmp(ac_value_at(&graph->source, i)->name, name) == 0)
+            return ac_value_at(&graph->source, i)->tensor;
+    return NULL;
+}
+
+const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *tensor)
+{
+    const ac_value *value = graph ? ac_value_in(&graph->source, tensor) : NULL;
+    return value ? value->name : NULL;
+}
+
+ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape)
+{
+    ac_value *value;
+    AC_TRY(find_value(graph, input, &value));
+    if (!value->is_input || shape.count != input->info.rank)
+        return AC_INVALID("'%s' (%s) is no input that can become %s", value->name,
+                          ac_describe(&input->info).text, ac_describe_list(shape).text);
+    ac_tensor_info info = ac_info_reshaped(&input->info, shape);
+    AC_TRY(ac_blame(value->name, ac_tensor_renew(input, &info)));
+    value->is_bound = false;
+    ac_graph_drop_stages(graph, 0);
+    return AC_OK;
+}
+
+ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
+{
+    ac_value *value;
+    AC_TRY(find_value(graph, end, &value));
+    AC_TRY(ac_tensor_check(memory, __func__));
+    if (!value->is_input && !value->is_output)
+        return AC_INVALID("'%s' is neither an input nor an output", value->name);
+    if (memory->context != graph->source.context || memory->recorder)
+        return AC_INVALID("'%s' can be bound only to an ordinary tensor of the graph's context",
+                          value->name);
+    ac_tensor_info old = end->info;
+    if (ac_tensor_has_info(end) &&
+        (memory->info.type != old.type || memory->info.rank != old.rank ||
+         memory->info.channels != old.channels))
+        return AC_INVALID("'%s' is %s, and cannot be bound to %s", value->name,
+                          ac_describe(&old).text, ac_describe(&memory->info).text);
+    AC_TRY(ac_tensor_follow(end, memory));
+    end->info.layout = old.layout; /* what the axes mean is the graph's to say */
+    value->is_bound = true;
+    ac_graph_drop_stages(graph, 0);
+    return AC_OK;
+}

@@ -1,0 +1,124 @@
+#include "graph/recording.h"
+
+#include <string.h>
+
+void ac_recording_remove(ac_recording *recording, ac_node *node)
+{
+    ((ac_node **)recording->nodes.items)[node->place] = NULL;
+    for (int i = 0; i < node->input_count + node->output_count; i++)
+        ac_tensor_destroy(node->inputs[i]);
+    ac_context_delete(recording->context, node);
+}
+
+void ac_recording_clear(ac_recording *recording)
+{
+    for (int i = 0; i < recording->nodes.count; i++)
+        if (ac_node_at(recording, i))
+            ac_recording_remove(recording, ac_node_at(recording, i));
+    for (int i = 0; i < recording->values.count; i++) {
+        ac_value *value = ac_value_at(recording, i);
+        value->tensor->recorder = NULL;
+        ac_tensor_destroy(value->tensor);
+        ac_context_delete(recording->context, value);
+    }
+    ac_context_delete(recording->context, recording->nodes.items);
+    ac_context_delete(recording->context, recording->values.items);
+    recording->nodes = recording->values = (ac_vector){0};
+}
+
+ac_status ac_recording_add_value(ac_recording *recording, const char *name,
+                                 const ac_tensor_info *info, ac_tensor **tensor)
+{
+    ac_context *context = recording->context;
+    ac_tensor *created;
+    AC_TRY(ac_tensor_create(context, info, &created));
+    ac_value *value = ac_context_new(context, sizeof *value + strlen(name) + 1);
+    if (!value || ac_context_push(context, &recording->values, value) != AC_OK) {
+        ac_context_delete(context, value);
+        ac_tensor_destroy(created);
+        return AC_ERROR_OUT_OF_MEMORY;
+    }
+    value->recorder.record = recording->record;
+    value->recording = recording;
+    value->tensor = created;
+    value->index = recording->values.count - 1;
+    value->has_given_info = info != NULL;
+    memcpy(value->name, name, strlen(name) + 1);
+    created->recorder = &value->recorder;
+    *tensor = created;
+    return AC_OK;
+}
+
+ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model)
+{
+    size_t bytes = sizeof *model;
+    size_t params = ac_reserve(&bytes, model->params_size);
+    size_t tensors = ac_reserve(&bytes, (size_t)(model->input_count + model->output_count) *
+                                            sizeof(ac_tensor *));
+    ac_node *node = ac_context_new(recording->context, bytes);
+    if (!node || ac_context_push(recording->context, &recording->nodes, node) != AC_OK) {
+        ac_context_delete(recording->context, node);
+        return AC_ERROR_OUT_OF_MEMORY;
+    }
+
+    *node = *model;
+    node->params = memcpy(ac_advance(node, params), model->params, model->params_size);
+    node->inputs = ac_advance(node, tensors);
+    node->outputs = node->inputs + node->input_count;
+    node->place = recording->nodes.count - 1;
+    node->name = "";
+    for (int i = 0; i < node->input_count; i++)
+        node->inputs[i] = ac_tensor_retain(model->inputs[i]);
+    for (int i = node->output_count - 1; i >= 0; i--) {
+        node->outputs[i] = ac_tensor_retain(model->outputs[i]);
+        ac_value *value = ac_value_in(recording, node->outputs[i]);
+        if (value) {
+            value->producer = node;
+            node->name = value->name;
+        }
+    }
+    return AC_OK;
+}
+
+ac_status ac_recording_add_call(ac_recording *recording, const ac_request *request,
+                                const ac_function *function)
+{
+    /* The function has a place for every operand, but stand-ins for the outputs that it infers. */
+    const ac_call *call = &function->call;
+    ac_tensor **outputs =
+        ac_context_new(recording->context, call->output_count * sizeof(ac_tensor *));
+    if (!outputs)
+        return AC_ERROR_OUT_OF_MEMORY;
+    for (int i = 0; i < request->outputs.count; i++)
+        outputs[i] = request->outputs.items[i];
+    ac_node model = {
+        .op = request->op,
+        .params = (void *)call->params,
+        .params_size = request->op->params_size,
+        .input_count = call->input_count,
+        .output_count = call->output_count,
+        .inputs = function->tensors,
+        .outputs = outputs,
+    };
+    ac_status status = ac_recording_add_node(recording, &model);
+    ac_context_delete(recording->context, outputs);
+    return status;
+}
+
+void ac_node_set(ac_tensor **place, ac_tensor *tensor)
+{
+    ac_tensor *old = *place;
+    *place = ac_tensor_retain(tensor);
+    ac_tensor_destroy(old);
+}
+
+ac_request ac_node_request(const ac_node *node)
+{
+    return (ac_request){
+        .op = node->op,
+        .params = node->params,
+        .inputs = {node->input_count, node->inputs},
+        .outputs = {node->output_count, node->outputs},
+        .layer = node->name,
+    };
+}
