@@ -6,6 +6,9 @@
 #include "base/references.h"
 #include "runtime/operator.h"
 
+/* A GPU with memory of its own copies a mapped range each way that the use calls for. */
+typedef enum ac_map_use { AC_MAP_READ, AC_MAP_UPDATE, AC_MAP_REPLACE } ac_map_use;
+
 /* A buffer is a host address on the CPU, and the driver's handle on a device. */
 typedef struct ac_backend {
     ac_target target;
@@ -21,8 +24,9 @@ typedef struct ac_backend {
     /* Frees what the target added to the context, but not the context itself. */
     void (*destroy)(ac_context *context);
 
-    /* Devices only. A map is for reading and writing, and waits for earlier runs. */
-    ac_status (*map)(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host);
+    /* Devices only. A map waits for earlier runs. */
+    ac_status (*map)(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
+                     void **host);
     ac_status (*unmap)(ac_context *context, void *buffer, void *host);
     ac_status (*wait)(ac_context *context);
 } ac_backend;

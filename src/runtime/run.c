@@ -1,6 +1,5 @@
 /* Preparing and running a function: binding memory, packing and staging. */
 #include "base/clock.h"
-#include "core/loop.h"
 #include "runtime/function.h"
 #include "runtime/report.h"
 
@@ -61,23 +60,6 @@ static ac_status locate(const ac_function *function, ac_binding *binding, ac_add
     return AC_OK;
 }
 
-/* Between the host's memory and a device's scratch memory. */
-static ac_status transfer(const ac_call *call, const ac_operand *host, const ac_operand *device,
-                          bool to_device)
-{
-    const ac_backend *backend = call->context->backend;
-    void *mapped;
-    if (call->rehearsal)
-        return AC_OK;
-    AC_TRY(backend->map(call->context, device->at.buffer, device->at.offset,
-                        ac_tensor_info_total_size(&device->info), &mapped));
-    if (to_device)
-        ac_copy_elements(&device->info, mapped, &host->info, host->at.data);
-    else
-        ac_copy_elements(&host->info, host->at.data, &device->info, mapped);
-    return backend->unmap(call->context, device->at.buffer, mapped);
-}
-
 static ac_status copy_staged(const ac_function *function, ac_binding *binding, bool inwards)
 {
     const ac_call *call = &function->call;
@@ -89,7 +71,8 @@ static ac_status copy_staged(const ac_function *function, ac_binding *binding, b
     else
         AC_TRY(locate(function, binding, &own.at));
     if (own.at.data && ac_context_is_device(call->context))
-        return transfer(call, &own, binding->operand, inwards);
+        return call->rehearsal ? AC_OK
+                               : ac_transfer(call->context, &own, binding->operand, inwards);
     return inwards ? call->context->backend->copy(call, binding->operand, &own)
                    : call->context->backend->copy(call, &own, binding->operand);
 }

@@ -1,5 +1,7 @@
 #include "runtime/storage.h"
 
+#include "core/loop.h"
+
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
 {
     ac_storage *storage = ac_context_new(context, sizeof *storage);
@@ -56,8 +58,8 @@ ac_status ac_storage_map(ac_storage *storage, void **host)
     AC_TRY(ac_storage_allocate(storage, true));
     ac_context *context = storage->context;
     if (needs_driver(storage) && !storage->mapped)
-        AC_TRY(context->backend->map(context, storage->memory.buffer, storage->memory.offset,
-                                     storage->bytes, &storage->mapped));
+        AC_TRY(context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
+                                     AC_MAP_UPDATE, &storage->mapped));
     storage->maps++;
     *host = needs_driver(storage) ? storage->mapped
                                   : ac_advance(storage->memory.buffer, storage->memory.offset);
@@ -81,4 +83,19 @@ ac_address ac_storage_address(const ac_storage *storage, size_t offset)
     if (ac_storage_on_host(storage))
         return (ac_address){.data = ac_advance(storage->memory.buffer, offset)};
     return (ac_address){.buffer = storage->memory.buffer, .offset = offset};
+}
+
+ac_status ac_transfer(ac_context *context, const ac_operand *host, const ac_operand *device,
+                      bool to_device)
+{
+    size_t span = ac_info_span(&device->info);
+    bool has_gaps = span != ac_tensor_info_dense_size(&device->info);
+    ac_map_use use = !to_device ? AC_MAP_READ : has_gaps ? AC_MAP_UPDATE : AC_MAP_REPLACE;
+    void *mapped;
+    AC_TRY(context->backend->map(context, device->at, span, use, &mapped));
+    if (to_device)
+        ac_copy_elements(&device->info, mapped, &host->info, host->at.data);
+    else
+        ac_copy_elements(&host->info, host->at.data, &device->info, mapped);
+    return context->backend->unmap(context, device->at.buffer, mapped);
 }

@@ -45,3 +45,7 @@ ac_status ac_storage_unmap(ac_storage *storage);
 
 /* Where the storage's own target finds a byte of it. */
 ac_address ac_storage_address(const ac_storage *storage, size_t offset);
+
+/* Copies elements, of which there are some, between the host and a device's unmapped memory. */
+ac_status ac_transfer(ac_context *context, const ac_operand *host, const ac_operand *device,
+                      bool to_device);

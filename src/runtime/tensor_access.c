@@ -61,17 +61,23 @@ ac_status ac_tensor_swap(ac_tensor *first, ac_tensor *second)
     return AC_OK;
 }
 
+static ac_status check_access(const ac_tensor *tensor, ac_access access)
+{
+    if (tensor->recorder && tensor->recorder->has_no_values)
+        return AC_INVALID("a tensor inside a graph has no values; make it an output");
+    if (access != AC_ACCESS_READ && tensor->storage->frozen)
+        return AC_INVALID("%s is constant and in use, so it cannot be written",
+                          ac_describe(&tensor->info).text);
+    return AC_OK;
+}
+
 ac_status ac_tensor_map(ac_tensor *tensor, ac_access access, void **first_element)
 {
     AC_TRY(ac_tensor_check(tensor, __func__));
     AC_REQUIRE(first_element);
     if (tensor->planes[0])
         return AC_INVALID("%s is planar; map each of its planes", ac_describe(&tensor->info).text);
-    if (tensor->recorder && tensor->recorder->has_no_values)
-        return AC_INVALID("a tensor inside a graph has no values; make it an output");
-    if (access != AC_ACCESS_READ && tensor->storage->frozen)
-        return AC_INVALID("%s is constant and in use, so it cannot be written",
-                          ac_describe(&tensor->info).text);
+    AC_TRY(check_access(tensor, access));
     void *start;
     AC_TRY(ac_storage_map(tensor->storage, &start));
     *first_element = ac_advance(start, tensor->offset);
@@ -82,6 +88,25 @@ ac_status ac_tensor_unmap(ac_tensor *tensor)
 {
     AC_TRY(ac_tensor_check(tensor, __func__));
     return ac_storage_unmap(tensor->storage);
+}
+
+static ac_status transfer_part(ac_tensor *part, ac_access access, void *values)
+{
+    ac_storage *storage = part->storage;
+    ac_operand dense = ac_operand_at(ac_info_like(&part->info), (ac_address){.data = values}, 0);
+    if (!ac_storage_on_host(storage) && !storage->mapped) {
+        AC_TRY(check_access(part, access));
+        AC_TRY(ac_storage_allocate(storage, true));
+        ac_operand device = {.info = part->info, .at = ac_storage_address(storage, part->offset)};
+        return ac_transfer(storage->context, &dense, &device, access != AC_ACCESS_READ);
+    }
+    void *elements;
+    AC_TRY(ac_tensor_map(part, access, &elements));
+    if (access == AC_ACCESS_READ)
+        ac_copy_elements(&dense.info, values, &part->info, elements);
+    else
+        ac_copy_elements(&part->info, elements, &dense.info, values);
+    return ac_tensor_unmap(part);
 }
 
 static ac_status transfer(ac_tensor *tensor, ac_access access, char *values, size_t bytes)
@@ -95,16 +120,8 @@ static ac_status transfer(ac_tensor *tensor, ac_access access, char *values, siz
 
     for (int i = 0; bytes && i < ac_tensor_part_count(tensor); i++) {
         ac_tensor *part = ac_tensor_part(tensor, i);
-        ac_tensor_info dense = ac_info_like(&part->info);
-        dense = ac_info_resolved(&dense);
-        void *elements;
-        AC_TRY(ac_tensor_map(part, access, &elements));
-        if (access == AC_ACCESS_READ)
-            ac_copy_elements(&dense, values, &part->info, elements);
-        else
-            ac_copy_elements(&part->info, elements, &dense, values);
-        AC_TRY(ac_tensor_unmap(part));
-        values += ac_tensor_info_total_size(&dense);
+        AC_TRY(transfer_part(part, access, values));
+        values += ac_tensor_info_dense_size(&part->info);
     }
     return AC_OK;
 }

@@ -52,13 +52,19 @@ void ac_cl_release(ac_context *context, void *buffer)
     ac_cl_context_of(context)->driver.clReleaseMemObject(buffer);
 }
 
-ac_status ac_cl_map(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host)
+ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
+                    void **host)
 {
+    static const cl_map_flags flags[] = {
+        [AC_MAP_READ] = CL_MAP_READ,
+        [AC_MAP_UPDATE] = CL_MAP_READ | CL_MAP_WRITE,
+        [AC_MAP_REPLACE] = CL_MAP_WRITE_INVALIDATE_REGION,
+    };
     ac_cl_context *cl = ac_cl_context_of(context);
     cl_int code;
-    void *mapped = cl->driver.clEnqueueMapBuffer(cl->handles.queue, buffer, CL_TRUE,
-                                                 CL_MAP_READ | CL_MAP_WRITE, offset, bytes, 0, NULL,
-                                                 NULL, &code);
+    void *mapped =
+        cl->driver.clEnqueueMapBuffer(cl->handles.queue, start.buffer, CL_TRUE, flags[use],
+                                      start.offset, bytes, 0, NULL, NULL, &code);
     AC_TRY(ac_cl_check("clEnqueueMapBuffer", code));
     *host = mapped;
     return AC_OK;

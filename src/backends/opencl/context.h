@@ -38,7 +38,8 @@ ac_status ac_cl_check_context(const ac_context *context, const char *caller);
 /* The parts of ac_backend. */
 ac_status ac_cl_allocate(ac_context *context, size_t bytes, bool zeroed, void **buffer);
 void ac_cl_release(ac_context *context, void *buffer);
-ac_status ac_cl_map(ac_context *context, void *buffer, size_t offset, size_t bytes, void **host);
+ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
+                    void **host);
 ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host);
 ac_status ac_cl_time(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
 
