@@ -28,6 +28,14 @@ static ac_tensor_info vector_info(int length)
     return ac_array_info(AC_TYPE_F32, AC_LIST(length));
 }
 
+static void check_values(ac_tensor *tensor, const float *expected)
+{
+    const float *actual = test_values(tensor);
+    for (int i = 0; i < ac_tensor_get_info(tensor)->shape[0]; i++)
+        if (actual[i] != expected[i])
+            FAIL("value %d is %g, not %g", i, actual[i], expected[i]);
+}
+
 static ac_function *rectifier(ac_tensor *src, ac_tensor *dst)
 {
     ac_function **function = test_function();
@@ -39,7 +47,7 @@ static void check_rectifies(ac_context *context)
 {
     ac_tensor *dst = test_empty_tensor(context);
     CHECK_OK(ac_function_run(rectifier(test_tensor(context, vector_info(6), values), dst)));
-    CHECK(memcmp(test_values(dst), rectified, sizeof rectified) == 0);
+    check_values(dst, rectified);
 }
 
 TEST(a_device_is_chosen_by_index_or_by_name)
@@ -103,7 +111,7 @@ TEST(an_application_brings_its_own_queue_and_buffers)
     ac_tensor *head = wrap(context, 3, buffer, 0), *tail = wrap(context, 3, buffer, 12);
     ac_cl_release(context, buffer); /* the tensors keep it */
     CHECK_OK(ac_function_run(rectifier(head, tail)));
-    CHECK(memcmp(test_values(all), (float[]){-1, 2, -3, 0, 2, 0}, sizeof values) == 0);
+    check_values(all, (float[]){-1, 2, -3, 0, 2, 0});
 
     ac_tensor_info info = vector_info(3);
     ac_tensor *refused = NULL;
@@ -129,7 +137,7 @@ TEST(an_application_gets_the_buffer_of_a_view)
     size_t offset;
     CHECK_OK(ac_tensor_get_opencl(test_keep(view), &buffer, &offset));
     CHECK_EQUAL(offset, 8);
-    CHECK(memcmp(test_values(wrap(context, 3, buffer, offset)), values + 2, 12) == 0);
+    check_values(wrap(context, 3, buffer, offset), values + 2);
 }
 
 TEST(a_mapped_tensor_cannot_be_run_on)
@@ -142,7 +150,7 @@ TEST(a_mapped_tensor_cannot_be_run_on)
     CHECK_ERROR(ac_function_run(function), AC_ERROR_INVALID, "src is still mapped");
     CHECK_OK(ac_tensor_unmap(tensor));
     CHECK_OK(ac_function_run(function));
-    CHECK(memcmp(test_values(tensor), rectified, sizeof rectified) == 0);
+    check_values(tensor, rectified);
 }
 
 TEST(a_pipeline_mixes_the_device_and_its_host)
@@ -157,7 +165,7 @@ TEST(a_pipeline_mixes_the_device_and_its_host)
     CHECK_OK(ac_function_run(on_device));
     CHECK_OK(ac_function_run(*negate));
     CHECK_OK(ac_function_run(on_device));
-    CHECK(memcmp(test_values(tensor), (float[]){3, 1, 3, 0, 3, 0}, sizeof values) == 0);
+    check_values(tensor, (float[]){3, 1, 3, 0, 3, 0});
 }
 
 enum { THREADS = 4, RUNS = 50 };
