@@ -2,7 +2,7 @@
  * Writes a network as its paper's table: one layer a line.
  *
  *     ac_layers net = {.graph = graph, .load = load_from_folder, .user = folder};
- *     x = ac_layer_convolution(&net, x, "conv1", (ac_convolution_layer){64, 7, 2, 3});
+ *     x = ac_layer_convolution(&net, x, "conv1", (ac_convolution_layer){.filters = 64, .size = 7});
  *     x = ac_layer_batch_normalization(&net, x, "bn1", 0);
  *     x = ac_layer_relu(&net, x);
  *     ...
@@ -27,6 +27,7 @@ typedef struct ac_layers {
 
     ac_status status;
     char scope[96]; /**< See ac_layers_scope(). */
+    int unnamed;    /**< Counts the layers without a name, which are called "relu#3" and so on. */
 } ac_layers;
 
 /** Sets what comes before each layer's name, such as "layer1.0.". */

@@ -44,6 +44,13 @@ static bool begin(layer_draft *draft, ac_layers *net, const ac_tensor *x, const 
     return net->status == AC_OK;
 }
 
+static void begin_unnamed(layer_draft *draft, ac_layers *net, const ac_tensor *x, const char *kind)
+{
+    char name[48];
+    snprintf(name, sizeof name, "%s#%d", kind, ++net->unnamed);
+    begin(draft, net, x, name);
+}
+
 static ac_status load_into(const layer_draft *draft, const char *part, ac_list shape,
                            ac_tensor **tensor)
 {
@@ -154,7 +161,7 @@ ac_tensor *ac_layer_fully_connected(ac_layers *net, ac_tensor *x, const char *na
 ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer)
 {
     layer_draft draft;
-    begin(&draft, net, x, "pooling");
+    begin_unnamed(&draft, net, x, "pooling");
     ac_pooling_params params = {
         .kind = layer.kind,
         .size = {layer.size, layer.size},
@@ -169,7 +176,7 @@ ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer
 ac_tensor *ac_layer_activation(ac_layers *net, ac_tensor *x, ac_activation activation)
 {
     layer_draft draft;
-    begin(&draft, net, x, ac_activation_name(activation.kind));
+    begin_unnamed(&draft, net, x, ac_activation_name(activation.kind));
     return FINISH(draft,
                   ac_activation_configure(x, draft.output, &activation, ac_graph_node(net->graph)));
 }
@@ -182,7 +189,7 @@ ac_tensor *ac_layer_relu(ac_layers *net, ac_tensor *x)
 ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
 {
     layer_draft draft;
-    begin(&draft, net, x, "add");
+    begin_unnamed(&draft, net, x, "add");
     return FINISH(draft, ac_arithmetic_addition_configure(x, y, draft.output, NULL,
                                                           ac_graph_node(net->graph)));
 }
@@ -190,7 +197,7 @@ ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
 ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 {
     layer_draft draft;
-    begin(&draft, net, x, "reshape");
+    begin_unnamed(&draft, net, x, "reshape");
     ac_reshape_params params = {shape};
     return FINISH(draft, ac_reshape_configure(x, draft.output, &params, ac_graph_node(net->graph)));
 }
@@ -198,6 +205,6 @@ ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 ac_tensor *ac_layer_softmax(ac_layers *net, ac_tensor *x)
 {
     layer_draft draft;
-    begin(&draft, net, x, "softmax");
+    begin_unnamed(&draft, net, x, "softmax");
     return FINISH(draft, ac_softmax_configure(x, draft.output, NULL, ac_graph_node(net->graph)));
 }

@@ -1,0 +1,20 @@
+/* What every example shares: options, a context, the three steps and the verdict. */
+#pragma once
+
+#include <arm_compute/arm_compute.h>
+#include <arm_compute/utils/utils.h>
+
+typedef struct example {
+    const char *summary;
+    const ac_option *options; /* its own, or NULL */
+    void *state;
+
+    /* Checks and applies the options before there is a context. Optional. */
+    ac_status (*configure)(void *state, ac_options *options);
+    ac_status (*setup)(void *state, ac_context *context);
+    ac_status (*run)(void *state);
+    void (*teardown)(void *state); /* also after a failure */
+} example;
+
+/* Ends with "Test passed" and 0, or with the error, "Test FAILED" and 1, or 2 for wrong usage. */
+int example_main(int argc, char **argv, const example *program);
