@@ -22,6 +22,7 @@
 #include <arm_compute/functions/softmax.h>
 #include <arm_compute/graph/graph.h>
 #include <arm_compute/graph/layers.h>
+#include <arm_compute/functions/warp.h>
 #include <arm_compute/runtime/context.h>
 #include <arm_compute/runtime/function.h>
 #include <arm_compute/runtime/memory_group.h>

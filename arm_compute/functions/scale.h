@@ -6,6 +6,12 @@
 
 AC_BEGIN_DECLARATIONS
 
+typedef enum ac_interpolation {
+    AC_INTERPOLATION_BILINEAR = 0,
+    AC_INTERPOLATION_NEAREST = 1,
+    AC_INTERPOLATION_AREA = 2, /**< For ac_scale_configure() only. */
+} ac_interpolation;
+
 /** Output pixel x is taken at (x + o) x input size / output size - o. */
 typedef enum ac_sampling {
     AC_SAMPLING_CENTER = 0,   /**< o = 0.5 */
@@ -13,14 +19,21 @@ typedef enum ac_sampling {
 } ac_sampling;
 
 typedef struct ac_scale_params {
-    int height, width; /**< 0 means dst's. */
-    ac_sampling sampling;
-    ac_border border; /**< Undefined replicates, and leaves all of dst valid. */
-    float border_value;
+    int height, width;    /**< 0 means dst's. */
+    ac_sampling sampling; /**< Area takes only the centre. */
+    ac_border border;     /**< Undefined replicates, and leaves all of dst valid. */
+    float border_value;   /**< Rounded and saturated to the image's type. */
+    ac_interpolation interpolation;
 } ac_scale_params;
 
-/** Scales a U8 image with 1 to 4 channels bilinearly. Positions are rounded to 1/256 of a pixel,
- * and the result once, to nearest. */
+/** Scales a U8, S16 or F32 image with 1 to 4 channels, and 1 to 2^24 pixels a side.
+ *
+ * - Nearest takes pixel floor((x + o) x input size / output size), computed in integers.
+ * - Bilinear is the only one to see the border. For U8 it rounds positions to 1/256 of a pixel.
+ * - Area weighs each input pixel by how much of it the output pixel covers. It does not alias, so
+ *   it is the one to shrink with.
+ *
+ * Integer results are rounded once, to nearest, with halves going up. */
 AC_API ac_status ac_scale_configure(ac_tensor *src, ac_tensor *dst, const ac_scale_params *params,
                                     ac_function **function);
 

@@ -20,6 +20,18 @@ array *sweep_image(sweep *s, int channels)
     return sweep_input(s, info);
 }
 
+double image_bilinear(const array *image, double y, double x, int channel, ac_border border,
+                      double border_value)
+{
+    double sum = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        int64_t row = (int64_t)floor(y) + corner / 2, column = (int64_t)floor(x) + corner % 2;
+        sum += (1 - fabs(y - (double)row)) * (1 - fabs(x - (double)column)) *
+               array_pixel(image, row, column, channel, border, border_value);
+    }
+    return sum;
+}
+
 ac_tensor *reference_tensor(ac_context *context, const char *name)
 {
     ac_tensor *tensor;

@@ -6,6 +6,10 @@
 /* A random U8 image of up to `channels`, with every size from 1x1 among the cases. */
 array *sweep_image(sweep *s, int channels);
 
+/* A value of an image between its pixels. */
+double image_bilinear(const array *image, double y, double x, int channel, ac_border border,
+                      double border_value);
+
 /* An array of tests/data/reference/vision, where the Arm Compute Library's answers are. */
 ac_tensor *reference_tensor(ac_context *context, const char *name);
 void check_reference(ac_tensor *actual, const char *name, double tolerance);

@@ -1,0 +1,66 @@
+#include "border.cl"
+
+#define FRACTION_BITS 8
+#define ONE (1 << FRACTION_BITS)
+
+/* The pixel of this work-item, from a position in src. */
+INLINE void sample(image src, image dst, float2 position, int bilinear, int border,
+                   int border_value)
+{
+    /* fmax() also turns NaN into the lower limit. */
+    float2 scaled = fmin(fmax(position * ONE + (bilinear ? 0.5f : 0), -0x1p30f), 0x1p30f);
+    int2 fixed = convert_int2_rtn(scaled), whole = fixed >> FRACTION_BITS;
+    int2 weight = bilinear ? fixed & (ONE - 1) : (int2)0;
+    int left = border_index(border, whole.x, src.width);
+    int right = border_index(border, whole.x + 1, src.width);
+    int top = border_index(border, whole.y, src.height);
+    int bottom = border_index(border, whole.y + 1, src.height);
+    int4 x = (int4)(left, right, left, right), y = (int4)(top, top, bottom, bottom);
+    int4 outside = (x | y) < 0;
+    int4 offsets = select(y * src.row_stride + x * src.pixel_stride, (int4)0, outside);
+
+    global uchar *pixel = pixel_at(dst, get_global_id(0), get_global_id(1));
+    for (int channel = 0; channel < dst.pixel_stride; channel++) {
+        const global uchar *plane = src.data + channel;
+        int4 corners = plane[offsets.s0];
+        if (bilinear)
+            corners.s123 = (int3)(plane[offsets.s1], plane[offsets.s2], plane[offsets.s3]);
+        corners = select(corners, (int4)border_value, outside);
+        int2 sides = corners.s01 * ONE + (corners.s23 - corners.s01) * weight.y;
+        int sum = sides.x * ONE + (sides.y - sides.x) * weight.x;
+        pixel[channel] = (sum + ONE * ONE / 2) >> (2 * FRACTION_BITS);
+    }
+}
+
+kernel void remap(GRID, IMAGE(src), IMAGE(map_x), IMAGE(map_y), IMAGE(dst), int bilinear,
+                  int border, int border_value)
+{
+    GUARD_GRID();
+    OPEN_IMAGE(src);
+    OPEN_IMAGE(map_x);
+    OPEN_IMAGE(map_y);
+    OPEN_IMAGE(dst);
+    int x = get_global_id(0), y = get_global_id(1);
+    float2 position = (float2)(ROW(float, map_x, y)[x], ROW(float, map_y, y)[x]);
+    sample(src, dst, position, bilinear, border, border_value);
+}
+
+INLINE float project(image matrix, int row)
+{
+    float3 factors = vload3(0, ROW(float, matrix, row));
+    return factors.x * (int)get_global_id(0) + (factors.y * (int)get_global_id(1) + factors.z);
+}
+
+/* Affine, or with a third row perspective. */
+kernel void warp(GRID, IMAGE(src), IMAGE(matrix), IMAGE(dst), int bilinear, int border,
+                 int border_value)
+{
+    GUARD_GRID();
+    OPEN_IMAGE(src);
+    OPEN_IMAGE(matrix);
+    OPEN_IMAGE(dst);
+    float2 position = (float2)(project(matrix, 0), project(matrix, 1));
+    if (matrix.height == 3)
+        position /= project(matrix, 2);
+    sample(src, dst, position, bilinear, border, border_value);
+}

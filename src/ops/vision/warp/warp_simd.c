@@ -1,0 +1,178 @@
+/* A lane is a pixel, with its channels in the low bytes and anything above them. */
+#include "ops/vision/warp/warp.h"
+#include "simd/simd.h"
+
+enum { BITS = AC_WARP_FRACTION_BITS, ONE = 1 << BITS };
+
+SIMD_INLINE vs32 to_fixed(vf32 position, bool rounds)
+{
+    vf32 lowest = f32_splat(-0x1p30f);
+    vf32 scaled = f32_add(f32_multiply(position, f32_splat(ONE)), f32_splat(rounds ? 0.5f : 0));
+    scaled = f32_select(f32_less(lowest, scaled), scaled, lowest);
+    return s32_from_f32(f32_floor(f32_min(scaled, f32_splat(0x1p30f))));
+}
+
+static void look_up(ac_warp_positions *positions, const float *map_x, const float *map_y)
+{
+    size_t count = positions->count;
+    bool rounds = positions->bilinear;
+    for (size_t i = 0; i < count; i += F32_LANES) {
+        s32_store(positions->x + i, to_fixed(f32_load_first(map_x + i, count - i), rounds));
+        s32_store(positions->y + i, to_fixed(f32_load_first(map_y + i, count - i), rounds));
+    }
+}
+
+/* Nothing is fused, so that every processor finds the same positions. */
+static void project(ac_warp_positions *positions, const float *matrix, bool perspective, int32_t x,
+                    int32_t y)
+{
+    vf32 slopes[3], starts[3];
+    for (int row = 0; row < 3; row++) {
+        slopes[row] = f32_splat(matrix[3 * row]);
+        starts[row] = f32_splat(matrix[3 * row + 1] * (float)y + matrix[3 * row + 2]);
+    }
+    size_t count = positions->count;
+    bool rounds = positions->bilinear;
+    for (size_t i = 0; i < count; i += F32_LANES) {
+        vf32 columns = f32_from_s32(s32_lane_numbers() + (x + (int32_t)i));
+        vf32 across = f32_add(f32_multiply(slopes[0], columns), starts[0]);
+        vf32 down = f32_add(f32_multiply(slopes[1], columns), starts[1]);
+        if (perspective) {
+            vf32 depth = f32_add(f32_multiply(slopes[2], columns), starts[2]);
+            across = f32_divide(across, depth);
+            down = f32_divide(down, depth);
+        }
+        s32_store(positions->x + i, to_fixed(across, rounds));
+        s32_store(positions->y + i, to_fixed(down, rounds));
+    }
+}
+
+SIMD_INLINE vu32 gather(const uint8_t *base, vs32 offsets)
+{
+    int32_t stored[F32_LANES];
+    s32_store(stored, offsets);
+    return u32_gather(base, stored);
+}
+
+SIMD_INLINE vs32 magnitude(vs32 value)
+{
+    return s32_max(value, -value);
+}
+
+/* ac_border_index(), except that the constant border replicates. */
+SIMD_INLINE vs32 bring_inside(vs32 index, int32_t size, ac_border border)
+{
+    if (border == AC_BORDER_REFLECT && size > 1) {
+        /* The quotient may be one off near a whole period, where the pattern is symmetric. */
+        int32_t period = 2 * (size - 1);
+        index = magnitude(index);
+        vf32 quotient = f32_multiply(f32_from_s32(index), f32_splat(1 / (float)period));
+        index = magnitude(index - s32_from_f32(quotient) * period);
+        index = s32_min(index, magnitude(period - index));
+    }
+    return s32_min(s32_max(index, s32_splat(0)), s32_splat(size - 1));
+}
+
+/* Pixels from anywhere. Near the end of a row, the read starts early enough to stay inside. */
+static vu32 fetch(const ac_warp_source *src, vs32 x, vs32 y)
+{
+    vs32 column = bring_inside(x, src->width, src->border);
+    vs32 row = bring_inside(y, src->height, src->border);
+    vs32 wanted = column * src->channels;
+    vs32 start = s32_min(wanted, s32_splat((int32_t)ac_max(src->width * src->channels - 4, 0)));
+    vu32 pixels = gather(src->pixels, row * src->row_stride + start) >> (vu32)(wanted - start) * 8;
+    if (src->border != AC_BORDER_CONSTANT)
+        return pixels;
+    return u32_select((column == x) & (row == y), pixels, (vu32)u8_splat(src->border_value));
+}
+
+/* A pixel and the one to its right, well inside the image. */
+SIMD_INLINE void fetch_pair(vu32 *pair, const uint8_t *base, vs32 offsets, int channels)
+{
+    pair[0] = gather(base, offsets);
+    pair[1] = channels <= 2 ? pair[0] >> 8 * channels : gather(base + channels, offsets);
+}
+
+/* The corners are top left, top right, bottom left and bottom right. */
+SIMD_INLINE vu32 blend(const vu32 *corners, vs32 across, vs32 down, int channels)
+{
+    vu16 lower = (vu16)(down | down << 16), upper = ONE - lower;
+    vs16 weights = (vs16)((ONE - across) | across << 16);
+    vu32 result = {0};
+    AC_UNROLL
+    for (int shift = 0; shift < 8 * channels; shift += 8) {
+        vu16 top = (vu16)((corners[0] >> shift & 0xff) | (corners[1] >> shift & 0xff) << 16);
+        vu16 bottom = (vu16)((corners[2] >> shift & 0xff) | (corners[3] >> shift & 0xff) << 16);
+        /* The products are signed, so the middle of the range is taken out and put back. */
+        vs32 sum = s16_dot_pairs((vs16)((top * upper + bottom * lower) ^ 0x8000), weights);
+        result |= (vu32)(sum + (0x8000 * ONE + ONE * ONE / 2)) >> 2 * BITS << shift;
+    }
+    return result;
+}
+
+SIMD_INLINE vu32 sample_vector(const ac_warp_source *src, vs32 fixed_x, vs32 fixed_y, bool bilinear,
+                               int channels)
+{
+    vs32 x = fixed_x >> BITS, y = fixed_y >> BITS;
+    int32_t reach = channels == 1 ? 3 : channels == 3 ? 2 : 1; /* of four-byte reads, in pixels */
+    vs32 room = x | (src->width - 1 - reach - x) | y | (src->height - 2 - y);
+    bool inside = !simd_any((vu8)(room >> 31));
+    if (!bilinear)
+        return inside ? gather(src->pixels, y * src->row_stride + x * channels) : fetch(src, x, y);
+
+    vu32 corners[4];
+    if (inside) {
+        vs32 offsets = y * src->row_stride + x * channels;
+        fetch_pair(corners, src->pixels, offsets, channels);
+        fetch_pair(corners + 2, src->pixels + src->row_stride, offsets, channels);
+    } else if (src->border == AC_BORDER_CONSTANT &&
+               !simd_any((vu8)((x >= -1) & (x < src->width) & (y >= -1) & (y < src->height)))) {
+        return (vu32)u8_splat(src->border_value);
+    } else {
+        AC_UNROLL
+        for (int i = 0; i < 4; i++)
+            corners[i] = fetch(src, x + i % 2, y + i / 2);
+    }
+    return blend(corners, fixed_x & (ONE - 1), fixed_y & (ONE - 1), channels);
+}
+
+SIMD_INLINE void store_pixels(uint8_t *dst, const int32_t *pixels, size_t count, size_t channels)
+{
+    if (channels == 4) {
+        memcpy(dst, pixels, 4 * count);
+    } else if (channels > 1) {
+        for (size_t i = 0; i + 1 < count; i++) /* each store runs into the next pixel */
+            memcpy(dst + i * channels, pixels + i, 4);
+        memcpy(dst + (count - 1) * channels, pixels + count - 1, channels);
+    }
+    for (size_t i = 0; channels == 1 && i < count; i += U8_LANES) {
+        const int32_t *from = pixels + i;
+        vs16 low = s16_narrow(s32_load(from), s32_load(from + F32_LANES));
+        vs16 high = s16_narrow(s32_load(from + 2 * F32_LANES), s32_load(from + 3 * F32_LANES));
+        u8_store_first(dst + i, u8_narrow(low, high), count - i);
+    }
+}
+
+SIMD_INLINE void sample_channels(uint8_t *dst, const ac_warp_source *src,
+                                 const ac_warp_positions *positions, int channels)
+{
+    _Alignas(SIMD_BYTES) int32_t pixels[AC_WARP_RUN];
+    for (size_t i = 0; i < positions->count; i += F32_LANES) {
+        vu32 vector = sample_vector(src, s32_load(positions->x + i), s32_load(positions->y + i),
+                                    positions->bilinear, channels);
+        s32_store(pixels + i, (vs32)(channels == 1 ? vector & 0xff : vector));
+    }
+    store_pixels(dst, pixels, positions->count, (size_t)channels);
+}
+
+static void sample(uint8_t *dst, const ac_warp_source *src, const ac_warp_positions *positions)
+{
+    switch (src->channels) {
+    case 1: sample_channels(dst, src, positions, 1); break;
+    case 2: sample_channels(dst, src, positions, 2); break;
+    case 3: sample_channels(dst, src, positions, 3); break;
+    default: sample_channels(dst, src, positions, 4); break;
+    }
+}
+
+const ac_warp_kernels AC_SIMD(ac_warp_table) = {look_up, project, sample};

@@ -1,0 +1,143 @@
+#include "ops/vision/images.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ac_warp_params *sweep_warp_params(sweep *s)
+{
+    ac_warp_params *params = sweep_params(s, sizeof *params);
+    params->interpolation = sweep_one_in(s, 3);
+    params->border = s->number % 4;
+    params->border_value = sweep_int(s, 0, 255);
+    s->implementation = "gather";
+    return params;
+}
+
+static array *sweep_warped(sweep *s, const array *src, ac_warp_params *params)
+{
+    ac_tensor_info info = src->info;
+    if (!sweep_one_in(s, 4)) {
+        info.shape[0] = params->height = sweep_int(s, 1, s->small ? 5 : 19);
+        info.shape[1] = params->width = sweep_int(s, 1, s->small ? 40 : 150);
+    }
+    return sweep_output(s, info);
+}
+
+/* Sets pixel `index` of dst from a position in src. */
+static void take(array *dst, int64_t index, const array *src, double y, double x,
+                 const ac_warp_params *params)
+{
+    if (params->interpolation == AC_INTERPOLATION_NEAREST)
+        x = floor(x), y = floor(y);
+    for (int channel = 0; channel < src->info.channels; channel++) {
+        double value = image_bilinear(src, y, x, channel, params->border, params->border_value);
+        array_set(dst, index * src->info.channels + channel, floor(value + 0.5));
+    }
+}
+
+/* Positions that are multiples of 1/256 leave nothing to tolerate. */
+static float sweep_fraction(sweep *s, double low, double high)
+{
+    return roundf(256 * sweep_real(s, low, high)) / 256;
+}
+
+SWEEP(remap, 80, ac_remap_configure(in[0], in[1], in[2], out[0], params, function))
+{
+    ac_warp_params *params = sweep_warp_params(s);
+    array *src = sweep_image(s, 4), *dst = sweep_warped(s, src, params);
+    ac_tensor_info map = ac_image_info(AC_FORMAT_F32, dst->info.shape[0], dst->info.shape[1]);
+    float *x = sweep_input(s, map)->values, *y = sweep_input(s, map)->values;
+    params->height = params->width = 0;
+    double beyond = sweep_one_in(s, 2) ? 40 : -2; /* whole vectors inside take another path */
+    for (int64_t i = 0; i < map.shape[0] * map.shape[1]; i++) {
+        x[i] = sweep_fraction(s, -beyond, (double)src->info.shape[1] - 1 + beyond);
+        y[i] = sweep_fraction(s, -beyond, (double)src->info.shape[0] - 1 + beyond);
+        take(dst, i, src, y[i], x[i], params);
+    }
+}
+
+static void warp_case(sweep *s, int rows)
+{
+    ac_warp_params *params = sweep_warp_params(s);
+    array *src = sweep_image(s, 4), *dst = sweep_warped(s, src, params);
+    float *m = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(rows, 3)))->values;
+    static const double limits[] = {1.5, 1, 4, 0.25, 1.5, 4};
+    for (int i = 0; i < 6; i++)
+        m[i] = sweep_fraction(s, -limits[i] / 3, limits[i]);
+    if (rows == 3) {
+        params->interpolation = AC_INTERPOLATION_BILINEAR;
+        m[6] = sweep_real(s, -0.003, 0.01);
+        m[7] = sweep_real(s, -0.003, 0.01);
+        m[8] = sweep_real(s, 0.8, 2);
+        s->tolerance = 1;
+        s->passes_through_floats = true;
+    }
+    for (int y = 0; y < dst->info.shape[0]; y++) {
+        for (int x = 0; x < dst->info.shape[1]; x++) {
+            double to[] = {0, 0, 1};
+            for (int row = 0; row < rows; row++)
+                to[row] = (double)m[3 * row] * x + (double)m[3 * row + 1] * y + m[3 * row + 2];
+            take(dst, y * dst->info.shape[1] + x, src, to[1] / to[2], to[0] / to[2], params);
+        }
+    }
+}
+
+SWEEP(warp_affine, 80, ac_warp_affine_configure(in[0], in[1], out[0], params, function))
+{
+    warp_case(s, 2);
+}
+
+SWEEP(warp_perspective, 32, ac_warp_perspective_configure(in[0], in[1], out[0], params, function))
+{
+    warp_case(s, 3);
+}
+
+SWEEP(remap_limits_wild_positions, 8,
+      ac_remap_configure(in[0], in[1], in[2], out[0], params, function))
+{
+    static const float wild[] = {NAN, INFINITY, -INFINITY, 3e38f, -5e9f, 4000003, -3999999};
+    ac_warp_params *params = sweep_warp_params(s);
+    ac_tensor_info map = ac_image_info(AC_FORMAT_F32, 1, COUNT(wild));
+    array *src = sweep_input(s, ac_image_info(AC_FORMAT_U8, 3, 1000 + s->number));
+    array *dst = sweep_output(s, ac_image_info(AC_FORMAT_U8, 1, COUNT(wild)));
+    memcpy(sweep_input(s, map)->values, wild, sizeof wild);
+    sweep_fill(s, sweep_input(s, map), 1, 1);
+    for (int i = 0; i < COUNT(wild); i++)
+        take(dst, i, src, 1, fmin(fmax(wild[i], -0x1p22), 0x1p22), params);
+}
+
+REFERENCE_CASES(warp_affine, 2)
+{
+    float matrix[2][3];
+    char *number = strchr(row->parameters, '=');
+    for (int i = 0; i < 6; i++)
+        matrix[i % 2][i / 2] = strtof(number + 1, &number);
+    ac_warp_params params = {
+        .interpolation = strstr(row->parameters, "nearest") != NULL,
+        .border = case_border(row->parameters),
+        .border_value = (int)case_number(row->parameters, "value"),
+    };
+    ac_tensor *given = test_tensor(row->context, ac_array_info(AC_TYPE_F32, AC_LIST(2, 3)), matrix);
+    CHECK_OK(ac_warp_affine_configure(row->in[0], given, row->out, &params, row->function));
+}
+
+TEST(warps_refuse_what_they_cannot_do)
+{
+    ac_context *context = test_context();
+    ac_tensor *src = test_tensor(context, ac_image_info(AC_FORMAT_U8, 4, 5), NULL);
+    ac_tensor *square = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(3, 3)), NULL);
+    ac_tensor *map = test_tensor(context, ac_image_info(AC_FORMAT_F32, 4, 5), NULL);
+    ac_tensor *dst = test_empty_tensor(context);
+    CHECK_ERROR(ac_warp_affine_configure(src, square, dst, NULL, NULL), AC_ERROR_INVALID,
+                "matrix is F32 [3,3], but must be F32 [2,3]");
+    CHECK_ERROR(ac_remap_configure(src, map, square, dst, NULL, NULL), AC_ERROR_INVALID,
+                "map_y is F32 [3,3], but must be F32 [4,5]");
+    CHECK_ERROR(ac_warp_perspective_configure(map, square, dst, NULL, NULL), AC_ERROR_UNSUPPORTED,
+                "src is F32 [4,5]");
+    CHECK_ERROR(ac_warp_perspective_configure(src, square, src, NULL, NULL), AC_ERROR_INVALID,
+                "dst");
+    ac_warp_params area = {.interpolation = AC_INTERPOLATION_AREA};
+    CHECK_ERROR(ac_remap_configure(src, map, map, dst, &area, NULL), AC_ERROR_INVALID,
+                "interpolation");
+}
