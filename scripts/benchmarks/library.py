@@ -1,0 +1,162 @@
+"""libarm_compute_c through ctypes, so that a benchmark can interleave it with a peer in one process."""
+
+import ctypes as c
+import math
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+ROOT = Path(__file__).resolve().parents[2]
+LIBRARY = c.CDLL(str(ROOT / "build/native/lib/libarm_compute_c.so"))
+TYPES = {
+    **{1: "u1", 2: "i1", 7: "u2", 8: "i2", 11: "u4", 12: "i4", 13: "u8", 14: "i8"},
+    **{15: "f2", 16: "f4", 17: "f8", 19: "?"},
+}
+TYPE_NUMBERS = {np.dtype(name): number for number, name in TYPES.items()}
+FORMATS = {"U8": 1, "RGB888": 9, "RGBA8888": 10, "YUYV422": 12, "NV12": 13, "NV21": 14, "IYUV": 15}
+MAX_RANK = 8
+
+
+class List(c.Structure):
+    _fields_ = (("count", c.c_int), ("values", c.c_int64 * MAX_RANK))
+
+
+class Info(c.Structure):
+    _fields_ = (
+        ("rank", c.c_int),
+        ("shape", c.c_int64 * MAX_RANK),
+        ("channels", c.c_int),
+        ("type", c.c_int),
+        ("format", c.c_int),
+        ("layout", c.c_int),
+        ("rest", c.c_char * 512),  # zeros, which are defaults
+    )
+
+
+class Options(c.Structure):
+    _fields_ = (("threads", c.c_int), ("rest", c.c_int64 * 32))
+
+
+LIBRARY.ac_error_message.restype = c.c_char_p
+LIBRARY.ac_function_implementation.restype = c.c_char_p
+LIBRARY.ac_tensor_get_info.restype = c.POINTER(Info)
+LIBRARY.ac_tensor_info_dense_size.restype = c.c_size_t
+
+
+class LibraryError(Exception):
+    def __init__(self, status: int) -> None:
+        super().__init__(LIBRARY.ac_error_message().decode(errors="replace"))
+        self.is_unsupported = status == 2
+
+
+def call(name: str, *arguments: object) -> None:
+    if status := getattr(LIBRARY, name)(*arguments):
+        raise LibraryError(status)
+
+
+def as_list(values: Sequence[int]) -> List:
+    return List(len(values), (c.c_int64 * MAX_RANK)(*values))
+
+
+class Handle:
+    """Owns the object that a call puts in its last argument."""
+
+    def __init__(self, kind: str, creator: str, *arguments: object) -> None:
+        self._as_parameter_ = c.c_void_p()
+        self.destroy = getattr(LIBRARY, f"ac_{kind}_destroy")
+        call(creator, *arguments, c.byref(self._as_parameter_))
+
+    def __del__(self) -> None:
+        self.destroy(self)
+
+
+class Context(Handle):
+    def __init__(self, threads: int = 1, target: str = "cpu") -> None:
+        options = (c.byref(Options(threads)),) + ((None,) if target == "opencl" else ())
+        super().__init__("context", f"ac_context_create_{target}", *options)
+
+
+def read(tensor: object) -> Array:
+    """Channels become a last axis; the planes of a YUV image come as one flat array."""
+    info = LIBRARY.ac_tensor_get_info(tensor).contents
+    size = LIBRARY.ac_tensor_info_dense_size(c.byref(info))
+    values = np.empty(size, np.uint8)
+    call("ac_tensor_read", tensor, c.c_void_p(values.ctypes.data), c.c_size_t(size))
+    shape = info.shape[: info.rank] + [info.channels] * (info.channels > 1)
+    typed = values.view(TYPES[info.type])
+    return typed.reshape(shape) if typed.size == math.prod(shape) else typed
+
+
+class Tensor(Handle):
+    """Wraps an array, or without one waits for a function to infer it.
+
+    With an image format, the array is [H,W,channels], or holds the planes of `size` (H, W).
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        array: Array | None = None,
+        image_format: str = "",
+        size: Sequence[int] = (),
+    ) -> None:
+        if array is None:
+            super().__init__("tensor", "ac_tensor_create", context, None)
+            return
+        self.array = np.require(array, requirements="C")
+        shape = size or (array.shape[:2] if image_format else array.shape)
+        channels = array.shape[2] if image_format and array.ndim == 3 else 1
+        number = FORMATS[image_format] if image_format else 0
+        info = Info(len(shape), as_list(shape).values, channels, TYPE_NUMBERS[array.dtype], number)
+        memory = c.c_void_p(self.array.ctypes.data), c.c_size_t(self.array.nbytes)
+        super().__init__("tensor", "ac_tensor_wrap", context, c.byref(info), *memory)
+
+    def constant(self) -> "Tensor":
+        call("ac_tensor_mark_constant", self)
+        return self
+
+    def read(self) -> Array:
+        return read(self)
+
+
+class Function(Handle):
+    def __init__(
+        self,
+        name: str,
+        inputs: Sequence[Tensor | None],
+        outputs: Sequence[Tensor | None],
+        params: str = "",
+    ) -> None:
+        self.tensors = (*inputs, *outputs)  # their arrays must outlive the function
+        operands: list[object] = []
+        for tensors in (inputs, outputs):
+            pointers = [tensor and tensor._as_parameter_ for tensor in tensors]
+            operands += [(c.c_void_p * len(pointers))(*pointers), len(pointers)]
+        super().__init__(
+            "function", "ac_configure_by_name", name.encode(), *operands, params.encode()
+        )
+
+    def __call__(self) -> None:
+        call("ac_function_run", self)
+
+    @property
+    def implementation(self) -> str:
+        return str(LIBRARY.ac_function_implementation(self).decode())
+
+
+def race(*contenders: Callable[[], object], rounds: int = 20, repeats: int = 3) -> list[float]:
+    """The least milliseconds of each. They take turns, so that drift hits all alike."""
+    best = [math.inf] * len(contenders)
+    for _ in range(rounds):
+        for index, contender in enumerate(contenders):
+            for _ in range(repeats):
+                start = time.perf_counter()
+                contender()
+                best[index] = min(best[index], (time.perf_counter() - start) * 1e3)
+    return best
