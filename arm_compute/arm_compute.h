@@ -12,6 +12,7 @@
 #include <arm_compute/functions/activation.h>
 #include <arm_compute/functions/arithmetic.h>
 #include <arm_compute/functions/batch_normalization.h>
+#include <arm_compute/functions/by_name.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>
 #include <arm_compute/functions/filter.h>

@@ -39,6 +39,7 @@ struct ac_context {
     ac_context_options options; /* with the environment and the defaults applied */
     const char *device_name;
     double created_ms;
+    atomic_bool log_has_header;
 };
 
 /* Allocates `size` zeroed bytes for a target's context, and fills in the shared part. */

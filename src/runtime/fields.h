@@ -44,5 +44,15 @@ enum { AC_MAX_PARAMETER = 1 << 30 };
 /* Checks that every field is within its range. A NULL table has no fields. */
 ac_status ac_fields_check(const ac_field *fields, const void *params);
 
+/* Appends `key=value` for each field that is not zero, with spaces between. */
+struct ac_text;
+void ac_fields_format(const ac_field *fields, const void *params, struct ac_text *text);
+
+/* Reads that back exactly, into zeroed parameters. ac_configure_by_name() states the forms. */
+ac_status ac_fields_parse(const ac_field *fields, const char *text, void *params);
+
+/* What a key takes, such as "true|false" or "2 integers, 0 to 255". */
+void ac_field_describe(const ac_field *field, struct ac_text *text);
+
 /* NULL if there is none of that name. */
 const ac_field *ac_field_find(const ac_field *fields, const char *name);

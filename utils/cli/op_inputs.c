@@ -1,0 +1,153 @@
+#include "op_inputs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+ac_status cli_take_input(void *user, const char *path)
+{
+    cli_inputs *inputs = user;
+    cli_input *next = &inputs->items[inputs->count];
+    if (inputs->count == CLI_MAX_OPERANDS)
+        return ac_fail(AC_ERROR_INVALID, "the tool takes up to %d inputs", CLI_MAX_OPERANDS);
+    if (strcmp(path, "none") != 0)
+        next->files[next->file_count++].path = path;
+    else if (next->format)
+        return ac_fail(AC_ERROR_INVALID, "an image with a --format cannot be none");
+    if (next->file_count == 0 || next->file_count == ac_format_planes(next->format))
+        inputs->count++;
+    return AC_OK;
+}
+
+ac_status cli_take_format(void *user, const char *name)
+{
+    cli_inputs *inputs = user;
+    AC_TRY(inputs->items[inputs->count].format ? cli_inputs_check_complete(inputs) : AC_OK);
+    char names[256] = "";
+    for (ac_format format = AC_FORMAT_U8; *ac_format_name(format) != '?'; format++) {
+        if (strcasecmp(name, ac_format_name(format)) == 0) {
+            inputs->items[inputs->count].format = format;
+            return AC_OK;
+        }
+        size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, " %s", ac_format_name(format));
+    }
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not one of%s", name, names);
+}
+
+ac_status cli_take_quantization(void *user, const char *text)
+{
+    cli_inputs *inputs = user;
+    char *end;
+    float scale = strtof(text, &end);
+    long long zero_point = *end == ',' && end[1] ? strtoll(end + 1, &end, 10) : 0;
+    if (*end || !(scale > 0) || isinf(scale) || zero_point != (int32_t)zero_point)
+        return ac_fail(AC_ERROR_INVALID, "'%s' is not a positive scale and a zero point", text);
+    inputs->items[inputs->count].quantization = (ac_quantization){scale, (int32_t)zero_point};
+    return AC_OK;
+}
+
+ac_status cli_take_layout(void *user, const char *name)
+{
+    cli_inputs *inputs = user;
+    inputs->layout = strcasecmp(name, "NCHW") == 0 ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
+    if (strcasecmp(name, ac_layout_name(inputs->layout)) != 0)
+        return ac_fail(AC_ERROR_INVALID, "'%s' is not NHWC or NCHW", name);
+    return AC_OK;
+}
+
+ac_status cli_inputs_check_complete(const cli_inputs *inputs)
+{
+    const cli_input *next = &inputs->items[inputs->count];
+    if (next->format)
+        return ac_fail(AC_ERROR_INVALID,
+                       "--format=%s needs an --input after it for each plane, but has %d of %d",
+                       ac_format_name(next->format), next->file_count,
+                       ac_format_planes(next->format));
+    if (next->quantization.scale > 0)
+        return ac_fail(AC_ERROR_INVALID, "--quantization needs an --input after it");
+    return AC_OK;
+}
+
+static ac_status quantize(cli_input *input)
+{
+    static const ac_data_type quantized[AC_TYPE_BOOL + 1] = {
+        [AC_TYPE_U8] = AC_TYPE_QASYMM8,
+        [AC_TYPE_S8] = AC_TYPE_QASYMM8_SIGNED,
+        [AC_TYPE_U16] = AC_TYPE_QASYMM16,
+        [AC_TYPE_S16] = AC_TYPE_QSYMM16,
+    };
+    ac_tensor_info *info = &input->info;
+    if (!quantized[info->type])
+        return ac_fail(AC_ERROR_INVALID, "%s: --quantization needs 8- or 16-bit integers, not %s",
+                       input->files[0].path, ac_data_type_name(info->type));
+    info->type = quantized[info->type];
+    info->format = AC_FORMAT_UNKNOWN;
+    info->quantization = input->quantization;
+    return AC_OK;
+}
+
+static void find_other_reading(cli_input *input)
+{
+    const ac_tensor_info *info = &input->info;
+    const int64_t *shape = info->shape;
+    ac_tensor_info *other = &input->other;
+    *other = *info;
+    if (info->format == AC_FORMAT_RGB888) {
+        *other = ac_array_info(AC_TYPE_U8, AC_LIST(shape[0], shape[1], 3));
+        input->other_name = "as an array";
+    } else if (info->type == AC_TYPE_F64 || info->type == AC_TYPE_S64) {
+        other->type = info->type == AC_TYPE_F64 ? AC_TYPE_F32 : AC_TYPE_S32;
+        input->other_name = "in 32 bits";
+    } else if (info->rank == 3 && shape[2] >= 1 && shape[2] <= 4) {
+        other->rank = 2;
+        other->channels = (int)shape[2];
+        if (info->type == AC_TYPE_U8 && shape[2] >= 3)
+            other->format = shape[2] == 3 ? AC_FORMAT_RGB888 : AC_FORMAT_RGBA8888;
+        input->other_name = "with the last axis as channels";
+    }
+}
+
+static ac_status open_input(cli_input *input, const cli_inputs *inputs)
+{
+    for (int i = 0; i < input->file_count; i++)
+        AC_TRY(cli_file_open(input->files[i].path, &input->files[i]));
+    const cli_file *first = &input->files[0];
+    ac_format format = input->format                     ? input->format
+                       : inputs->grey && first->is_image ? AC_FORMAT_U8
+                                                         : AC_FORMAT_UNKNOWN;
+    if (format && first->info.rank < 2)
+        return ac_fail(AC_ERROR_INVALID, "%s: an array of rank %d is no %s image", first->path,
+                       first->info.rank, ac_format_name(format));
+    input->info = format ? cli_file_as(first, format) : first->info;
+    if (input->info.rank == 4)
+        input->info.layout = inputs->layout;
+    if (input->quantization.scale > 0)
+        AC_TRY(quantize(input));
+    if (!format)
+        find_other_reading(input);
+    return AC_OK;
+}
+
+ac_status cli_inputs_open(cli_inputs *inputs)
+{
+    for (int i = 0; i < inputs->count; i++)
+        if (inputs->items[i].file_count)
+            AC_TRY(open_input(&inputs->items[i], inputs));
+    return AC_OK;
+}
+
+ac_status cli_input_load_into(const cli_input *input, ac_tensor *tensor)
+{
+    if (input->file_count == 1)
+        return cli_file_load_into(&input->files[0], tensor);
+    for (int i = 0; i < input->file_count; i++) {
+        ac_tensor *plane;
+        AC_TRY(ac_tensor_view_plane(tensor, i, &plane));
+        ac_status status = cli_file_load_into(&input->files[i], plane);
+        ac_tensor_destroy(plane);
+        AC_TRY(status);
+    }
+    return AC_OK;
+}
