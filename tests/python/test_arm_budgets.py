@@ -1,0 +1,35 @@
+"""What the AArch64 build may cost, in bytes and in modelled cycles."""
+
+import json
+import subprocess
+
+from run_tests import QEMU_AARCH64
+
+ACL_GEMM_CYCLES = 2_287_257
+
+
+def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_path):
+    def size(name, *flags):
+        program = tmp_path / name
+        source = root / "tests/programs/one_gaussian.c"
+        library = aarch64.folder / "lib/libarm_compute_c.a"
+        options = ["-O2", "-static", "-s", "-Wl,--gc-sections", f"-I{root}", *flags]
+        subprocess.run(
+            ["aarch64-linux-gnu-gcc", *options, source, library, "-lm", "-o", program], check=True
+        )
+        subprocess.run([*QEMU_AARCH64, program], check=True)
+        # The file's size moves in steps of a 64 KiB page, so add up its sections.
+        table = subprocess.check_output(["aarch64-linux-gnu-size", program], text=True)
+        return sum(map(int, table.splitlines()[1].split()[:2]))
+
+    growth = size("with") - size("without", "-DWITHOUT_LIBRARY")
+    print(f"growth: {growth} bytes")
+    assert 0 < growth < 150_000
+
+
+def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
+    report = subprocess.check_output(
+        [root / "scripts/armcycles/armcycles", "--", aarch64.path("gemm_cycles")]
+    )
+    print(report)
+    assert 256**3 / 8 <= json.loads(report)["modelled_cycles"] <= ACL_GEMM_CYCLES
