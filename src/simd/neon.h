@@ -44,7 +44,8 @@ SIMD_INLINE vu16 u16_narrow(vs32 low, vs32 high) { return (vu16)vcombine_u16(vqm
 
 #ifdef __aarch64__
 #define SIMD_REGISTERS 32
-#define NEON_FMA_LANE(sum, a, b, lane) vfmaq_laneq_f32(sum, a, b, lane)
+/* With the intrinsic, gcc 12 copies sums between registers, which costs a tile a seventh of its speed. */
+#define NEON_FMA_LANE(sum, a, b, lane) __extension__({ __asm__("fmla %0.4s, %1.4s, %2.s[" #lane "]" : "+w"(sum) : "w"(a), "w"(b)); (sum); })
 
 SIMD_INLINE vf32 f32_fma(vf32 sum, vf32 a, vf32 b) { return vfmaq_f32(sum, a, b); }
 SIMD_INLINE vf32 f32_sqrt(vf32 a) { return vsqrtq_f32(a); }
