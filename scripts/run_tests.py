@@ -21,7 +21,7 @@ QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
 # SCons arguments. A folder as the target builds all that belongs in it.
 BUILDS = {
     "native": ["build/native"],
-    "sanitize": ["sanitize=address,undefined", "build_dir=sanitize", "tests"],
+    "sanitize": ["sanitize=address,undefined", "build_dir=sanitize", "tests", "tool"],
     "arm64-v8a": ["arch=arm64-v8a", "build/arm64-v8a"],
     "armv7a": ["arch=armv7a", "build/armv7a"],
 }

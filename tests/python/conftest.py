@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 from run_tests import QEMU_AARCH64
 
 ROOT = Path(__file__).resolve().parents[2]
+# Their default status, 1, would pass for an expected failure.
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
 def pytest_runtest_setup(item):
@@ -33,7 +36,7 @@ class Build:
         process = subprocess.run(
             [*self.emulator, self.path(program), *map(str, arguments)],
             cwd=ROOT,
-            env=os.environ | (env or {}),
+            env=os.environ | SANITIZERS | (env or {}),
             capture_output=True,
             errors="replace",
             check=False,
@@ -56,6 +59,12 @@ def native():
 def aarch64():
     """The AArch64 build, on an emulated Cortex-A53."""
     return Build("arm64-v8a", QEMU_AARCH64)
+
+
+@pytest.fixture(scope="session", params=["native", "sanitize"])
+def tool(request):
+    """Runs arm-compute, plain and then under ASan and UBSan: tool("info", path)."""
+    return partial(Build(request.param), "arm-compute")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,143 @@
+"""`arm-compute op`, with the log and the profile that it writes."""
+
+import csv
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+RANDOM = np.random.default_rng(3)
+SRC = RANDOM.normal(size=(1, 6, 7, 3)).astype(np.float32)
+WEIGHTS = RANDOM.normal(size=(4, 1, 1, 3)).astype(np.float32)
+PHOTO = RANDOM.integers(0, 256, (9, 11, 3), dtype=np.uint8)
+
+
+@pytest.fixture
+def op(tool, tmp_path):
+    """Runs a line in which each array is an input; the outputs become the process's `arrays`."""
+
+    def call(*words, status=0, program=tool, env=None):
+        arguments = []
+        for index, word in enumerate(words):
+            if isinstance(word, np.ndarray):
+                np.save(tmp_path / f"in{index}.npy", word)
+                arguments.append(f"--input={tmp_path}/in{index}.npy")
+            else:
+                arguments += word.split()
+        folder = tmp_path / "new" / str(len(list(tmp_path.glob("new/*"))))
+        process = program("op", *arguments, "--output", folder, status=status, env=env)
+        process.arrays = [np.load(path) for path in sorted(folder.glob("*.npy"))]
+        return process
+
+    return call
+
+
+def logged(process):
+    header, *lines = process.stderr.splitlines()
+    assert header.startswith("ac_verbose,info,version ")
+    return list(csv.DictReader(lines, strict=True))
+
+
+def test_every_function_is_listed_and_explained(native):
+    functions = json.loads(native("arm-compute", "op", "--json").stdout)["functions"]
+    names = [function["name"] for function in functions]
+    assert "pooling" in names
+    assert [line.split()[0] for line in native("arm-compute", "op").stdout.split("\n")[:-3]] == names
+    for function in functions:
+        text = native("arm-compute", "op", function["name"], "--help").stdout
+        assert f"inputs: {function['inputs']}\n" in text
+
+
+def test_a_colour_image_and_its_array_are_both_rgb(op, tmp_path):
+    expected = cv2.resize(PHOTO, (22, 18))
+    cv2.imwrite(str(tmp_path / "photo.png"), PHOTO[..., ::-1])
+    for source in (PHOTO, f"--input={tmp_path}/photo.png"):
+        [actual] = op("scale height=18 width=22", source).arrays
+        np.testing.assert_allclose(actual.astype(int), expected, rtol=0, atol=1)
+    assert "height and width are needed" in op("scale", PHOTO, status=1).stderr
+
+
+def test_a_grey_function_suggests_grey(op):
+    line = "fast_corners threshold=40 --input=data/chelsea.png"
+    assert "--grey reads a colour image as grey" in op(line, status=1).stderr
+    corners, count = op(line, "--grey").arrays
+    assert count[0] == np.count_nonzero(corners.any(axis=1)) > 0
+
+
+def test_inputs_go_by_order_in_either_layout(op):
+    residual = RANDOM.normal(size=(1, 6, 7, 4))  # float64, as NumPy makes it
+    expected = SRC @ WEIGHTS[:, 0, 0].T + residual
+    [actual] = op("convolution", SRC, WEIGHTS, "--input=none", residual).arrays
+    np.testing.assert_allclose(actual, expected, atol=1e-5)
+    src, weights, residual = (each.transpose(0, 3, 1, 2) for each in (SRC, WEIGHTS, residual))
+    [actual] = op("convolution --layout=nchw", src, weights, "--input=none", residual).arrays
+    np.testing.assert_allclose(actual.transpose(0, 2, 3, 1), expected, atol=1e-5)
+
+
+def test_a_logged_call_can_be_pasted(op):
+    line = "convolution stride=2,1 padding=1,0,2,3 activation=LEAKY_RELU activation_a=.123456789"
+    first = op(line, SRC, WEIGHTS, "--verbose=2 --runs=2")
+    configure, run, _ = logged(first)
+    assert (configure["event"], run["event"]) == ("configure", "run")
+    assert run["tensors"] == "src F32 [1,6,7,3]; weights F32 [4,1,1,3]; dst F32 [1,5,10,4]"
+    assert "padding=[TLBR 1,0,2,3]" in run["parameters"]
+    assert float(run["milliseconds"]) >= 0
+
+    only = "--implementation=" + run["implementation"].split(":")[0]
+    again = op(run["function"], run["parameters"], SRC, WEIGHTS, only, env={"AC_VERBOSE": "1"})
+    assert logged(again)[0]["parameters"] == run["parameters"]
+    np.testing.assert_array_equal(again.arrays, first.arrays)
+
+
+def test_json_and_the_profile(op, tmp_path):
+    process = op("convolution", SRC, WEIGHTS, f"--json --runs 3 --profile={tmp_path}/trace.json")
+    facts = json.loads(process.stdout)
+    assert 0 < facts["min_ms"] <= facts["median_ms"]
+    assert facts["min_ms"] <= facts["first_result_ms"]
+    assert facts["peak_rss_kib"] > 100
+    assert facts["outputs"][0]["shape"] == [1, 6, 7, 4]
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [event["name"] for event in events] == ["convolution"] * 3
+    assert events[0]["ts"] + events[0]["dur"] <= events[1]["ts"] + 1
+    _, function, runs, _, share, speed, implementation = process.stderr.splitlines()[1].split()
+    assert (function, runs, share) == ("convolution", "3", "100.0%")
+    assert implementation == facts["implementation"]
+    assert float(speed) >= 0
+
+
+def test_opencl_and_neon_agree_with_opencv(op, native, aarch64):
+    expected = cv2.GaussianBlur(PHOTO[..., 0], (5, 5), 0)
+    for build, target, name in ((native, "Cl", ":opencl"), (aarch64, "NEON", ":neon")):
+        process = op(
+            f"gaussian5x5 border=reflect --target={target}",
+            PHOTO[..., 0],
+            program=lambda *words, build=build, **options: build("arm-compute", *words, **options),
+        )
+        assert name in process.stdout
+        np.testing.assert_allclose(process.arrays[0].astype(int), expected, rtol=0, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["gausian", SRC], 2, "similar names: gaussian"),
+        (["softmax axes=1", SRC], 2, "'axes' is not a key; the keys are axis, beta"),
+        (["pooling kind=mean", SRC], 2, "kind is 'mean', but must be max|average"),
+        (["convolution", SRC], 2, "(src weights bias? residual?), but got 1"),
+        (["softmax", SRC, SRC], 2, "but got 2"),
+        (["softmax --implementation=x", SRC], 2, "'x' is not among its implementations"),
+        (["softmax --runs=0", SRC], 2, "--runs: '0' is not"),
+        (["softmax --format=NV12", PHOTO], 2, "but has 1 of 2"),
+        (["softmax --format=NV13", PHOTO], 2, "'NV13' is not one of U8"),
+        (["softmax", SRC, "--quantization=1,0"], 2, "needs an --input after it"),
+        (["softmax --quantization=1,0", SRC], 1, "needs 8- or 16-bit integers, not F32"),
+        (["softmax --input=none"], 1, "src is missing"),
+        (["softmax --input=absent.npy"], 1, "absent.npy: cannot open"),
+        (["convolution", SRC, WEIGHTS[..., :2]], 1, "convolution: weights"),
+    ],
+)
+def test_a_failure_is_one_message_and_no_file(op, words, status, message):
+    process = op(*words, status=status)
+    assert message in process.stderr
+    assert (process.stdout, process.stderr.count("\n"), process.arrays) == ("", 1, [])
