@@ -5,19 +5,33 @@
 #include "runtime/fields.h"
 
 #include <float.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
-/* With no more digits than it takes to read back the same float. */
-static void append_float(ac_text *text, float value)
+/* How many digits surely read back as the same float. Trying them with strtof would add 10 KB to
+ * every static program. */
+static int digits_for(float value)
 {
-    char digits[32];
-    for (int precision = FLT_DIG; precision <= FLT_DECIMAL_DIG; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if (strtof(digits, NULL) == value)
+    double scaled = fabsf(value);
+    if (scaled == 0 || isinf(scaled))
+        return FLT_DIG;
+    while (scaled < 1e5)
+        scaled *= 10;
+    while (scaled >= 1e6)
+        scaled /= 10;
+    int digits = FLT_DIG;
+    for (; digits < FLT_DECIMAL_DIG; digits++, scaled *= 10) {
+        double fraction = scaled - (double)(int64_t)scaled;
+        double error = (fraction < 0.5 ? fraction : 1 - fraction) / scaled + 1e-12;
+        if ((float)(value * (1 + error)) == value && (float)(value * (1 - error)) == value)
             break;
     }
-    ac_text_append(text, "%s", digits);
+    return digits;
+}
+
+static void append_float(ac_text *text, float value)
+{
+    ac_text_append(text, "%.*g", digits_for(value), value);
 }
 
 /* Ints and floats alike are compared by their bits, so that -0 is no 0. */
