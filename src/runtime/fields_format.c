@@ -20,11 +20,12 @@ static int digits_for(float value)
     while (scaled >= 1e6)
         scaled /= 10;
     int digits = FLT_DIG;
-    for (; digits < FLT_DECIMAL_DIG; digits++, scaled *= 10) {
+    for (; digits < FLT_DECIMAL_DIG; digits++) {
         double fraction = scaled - (double)(int64_t)scaled;
         double error = (fraction < 0.5 ? fraction : 1 - fraction) / scaled + 1e-12;
         if ((float)(value * (1 + error)) == value && (float)(value * (1 - error)) == value)
             break;
+        scaled *= 10;
     }
     return digits;
 }

@@ -43,7 +43,8 @@ def test_every_function_is_listed_and_explained(native):
     functions = json.loads(native("arm-compute", "op", "--json").stdout)["functions"]
     names = [function["name"] for function in functions]
     assert "pooling" in names
-    assert [line.split()[0] for line in native("arm-compute", "op").stdout.split("\n")[:-3]] == names
+    lines = native("arm-compute", "op").stdout.splitlines()
+    assert [line.split()[0] for line in lines[:-2]] == names
     for function in functions:
         text = native("arm-compute", "op", function["name"], "--help").stdout
         assert f"inputs: {function['inputs']}\n" in text

@@ -24,11 +24,11 @@ typedef struct cli_inputs {
     bool grey;
 } cli_inputs;
 
-/* These take the options of the same names; `inputs` is a cli_inputs. */
-ac_status cli_take_input(void *inputs, const char *path);
-ac_status cli_take_format(void *inputs, const char *name);
-ac_status cli_take_quantization(void *inputs, const char *text);
-ac_status cli_take_layout(void *inputs, const char *name);
+/* These take the options of the same names; `user` is a cli_inputs. */
+ac_status cli_take_input(void *user, const char *path);
+ac_status cli_take_format(void *user, const char *name);
+ac_status cli_take_quantization(void *user, const char *text);
+ac_status cli_take_layout(void *user, const char *name);
 
 /* Fails if the options describe an input that never came, or came only in part. */
 ac_status cli_inputs_check_complete(const cli_inputs *inputs);
