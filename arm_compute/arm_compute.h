@@ -13,11 +13,13 @@
 #include <arm_compute/functions/arithmetic.h>
 #include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/by_name.h>
+#include <arm_compute/functions/color.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>
 #include <arm_compute/functions/filter.h>
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/pooling.h>
+#include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/scale.h>
 #include <arm_compute/functions/softmax.h>

@@ -1,0 +1,48 @@
+/* Colour conversion, a block of 2x2 pixels to a work-item. */
+#include "color_pixel.cl"
+
+INLINE void store_rgb(picture to, int2 at, int4 rgb)
+{
+    global uchar *address = pixel_at(to.first, at.x, at.y);
+    if (to.channels == 4)
+        vstore4(convert_uchar4(rgb), 0, address);
+    else if (to.channels == 3)
+        vstore3(convert_uchar3(rgb.xyz), 0, address);
+    else
+        *address = rgb.x;
+}
+
+/* `sum` is of four pixels of `from`. */
+INLINE void store_chroma(picture to, int2 at, int4 sum, picture from, color_matrix matrix)
+{
+    int2 chroma = from.is_yuv ? (sum.yz + 2) >> 2 : (int2)(MIX(sum, matrix.u), MIX(sum, matrix.v));
+    *pixel_at(to.u, at.x, at.y) = chroma.x;
+    if (at.x < to.v.width)
+        *pixel_at(to.v, at.x, at.y) = chroma.y;
+}
+
+kernel void convert_color(GRID, PICTURE(src), PICTURE(dst), color_matrix matrix)
+{
+    GUARD_GRID();
+    OPEN_PICTURE(src);
+    OPEN_PICTURE(dst);
+    int2 block = (int2)(get_global_id(0), get_global_id(1));
+    int2 last = (int2)(src.first.width, src.first.height) - 1;
+    int4 sum = 0;
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        /* Beyond an odd edge, the last pixel is done again. */
+        int2 at = min(2 * block + (int2)(i & 1, i >> 1), last);
+        int4 pixel = load_pixel(src, at.x, at.y);
+        if (!dst.is_yuv) {
+            store_rgb(dst, at, to_rgb(pixel, src, dst.channels == 1, matrix));
+            continue;
+        }
+        *pixel_at(dst.first, at.x, at.y) = src.is_yuv ? pixel.x : MIX(4 * pixel, matrix.y);
+        sum += pixel << (2 - dst.shift.x - dst.shift.y);
+        if (((i + 1) & (dst.shift.x + 2 * dst.shift.y)) == 0) {
+            store_chroma(dst, at >> dst.shift, sum, src, matrix);
+            sum = 0;
+        }
+    }
+}

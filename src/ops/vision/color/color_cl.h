@@ -1,0 +1,6 @@
+#pragma once
+
+#include "backends/opencl/launch.h"
+
+/* PICTURE(name) of color_pixel.cl: a grey, RGB, RGBA or YUV image of any strides. */
+void ac_cl_picture(ac_cl_launch *launch, const ac_operand *image);

@@ -1,0 +1,64 @@
+/* Pixels of any colour format, as R, G, B, A or as Y, U, V. formats.h explains the arithmetic. */
+
+typedef struct {
+    image first, u, v; /* `first` is the luma of YUV, and all of anything else */
+    int2 shift;
+    int channels, is_yuv;
+} picture;
+
+#define PICTURE(name) IMAGE(name##_first), IMAGE(name##_u), IMAGE(name##_v), int4 name##_format
+#define OPEN_PICTURE(name)                                                                         \
+    OPEN_IMAGE(name##_first);                                                                      \
+    OPEN_IMAGE(name##_u);                                                                          \
+    OPEN_IMAGE(name##_v);                                                                          \
+    const picture name = {name##_first,     name##_u,        name##_v,                             \
+                          name##_format.xy, name##_format.z, name##_format.w}
+
+typedef struct {
+    short luma, red_v, green_u, green_v, blue_u, rgb_bias;
+    short y[4], u[4], v[4];
+} color_matrix;
+
+INLINE int4 load_pixel(picture from, int x, int y)
+{
+    const global uchar *first = pixel_at(from.first, x, y);
+    if (from.is_yuv) {
+        int2 at = (int2)(x, y) >> from.shift;
+        int v = from.v.width ? *pixel_at(from.v, min(at.x, from.v.width - 1), at.y) : 128;
+        return (int4)(*first, *pixel_at(from.u, at.x, at.y), v, 255);
+    }
+    if (from.channels == 4)
+        return convert_int4(vload4(0, first));
+    return from.channels == 3 ? (int4)(first[0], first[1], first[2], 255)
+                              : (int4)((int3)*first, 255);
+}
+
+INLINE int4 times(int4 centred, int4 weights)
+{
+    return (mul24(centred, weights) + 16384) >> 15;
+}
+
+INLINE int4 yuv_to_rgb(int4 yuv, color_matrix matrix)
+{
+    int4 centred = (yuv - 128) * 256;
+    int4 tints =
+        times(centred.zyzy, (int4)(matrix.red_v, matrix.green_u, matrix.green_v, matrix.blue_u));
+    int luma = times(centred, (int4)matrix.luma).x + matrix.rgb_bias;
+    return (int4)(clamp((luma + (int3)(tints.x, tints.y + tints.z, tints.w)) >> 6, 0, 255), 255);
+}
+
+/* Y, U or V of the mean of four RGB pixels. */
+#define MIX(sum, weights) mix_rgb(sum, (int4)(weights[0], weights[1], weights[2], weights[3]))
+INLINE int mix_rgb(int4 sum, int4 weights)
+{
+    int4 products = times((sum - 512) * 64, weights);
+    return clamp((products.x + products.y + products.z + weights.w) >> 7, 0, 255);
+}
+
+/* A loaded pixel as RGBA, or as grey in every lane but the last. */
+INLINE int4 to_rgb(int4 pixel, picture from, bool grey, color_matrix matrix)
+{
+    if (from.is_yuv)
+        return yuv_to_rgb(grey ? (int4)(pixel.x, 128, 128, 0) : pixel, matrix);
+    return grey ? (int4)MIX(4 * pixel, matrix.y) : pixel;
+}

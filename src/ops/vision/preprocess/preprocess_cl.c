@@ -1,0 +1,32 @@
+#include "ops/vision/color/color_cl.h"
+#include "ops/vision/preprocess/preprocess.h"
+
+extern const ac_cl_source ac_cl_preprocess;
+
+static ac_status run(const ac_call *call)
+{
+    const ac_preprocess_params *params = call->params;
+    const ac_operand *dst = &call->outputs[0];
+    ac_color_matrix matrix = ac_preprocess_matrix(call);
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_preprocess, "preprocess");
+    ac_cl_picture(&launch, &call->inputs[0]);
+    ac_cl_tensor(&launch, dst);
+    ac_cl_buffer(&launch, call->packed);
+    ac_cl_bytes(&launch, &matrix, sizeof matrix);
+    ac_cl_int(&launch, params->quarter_turns & 1);
+    ac_cl_int(&launch, params->order == AC_ORDER_BGR);
+    ac_cl_int(&launch, params->border_value);
+    ac_cl_int(&launch, (int64_t)ac_data_type_size(dst->info.type));
+    return ac_cl_run(&launch, dst->info.shape[2], dst->info.shape[1], 1);
+}
+
+const ac_implementation ac_preprocess_cl = {
+    .name = "pixels",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .packed_inputs = 1 << AC_CROP,
+    .plan = ac_recipe_plan,
+    .pack = ac_recipe_pack,
+    .run = run,
+};

@@ -1,0 +1,204 @@
+#include "ops/vision/colors.h"
+
+#include <math.h>
+
+/* The cropped and turned picture, with three values a pixel. color.c checks its colours. */
+typedef struct picture {
+    int size[2];
+    double *values;
+} picture;
+
+static picture crop_and_turn(const array *src, const int *box, const ac_preprocess_params *params)
+{
+    bool is_grey = params->order == AC_ORDER_GRAY;
+    array colors = converted(test_tensor(test_context(), src->info, src->values),
+                             &(ac_color_convert_params){is_grey ? AC_FORMAT_U8 : AC_FORMAT_RGB888,
+                                                        params->standard, params->range});
+    int left = (int)fmax(box[0], 0), top = (int)fmax(box[1], 0);
+    int width = (int)fmax(fmin((double)box[0] + box[2], (double)src->info.shape[1]) - left, 0);
+    int height = (int)fmax(fmin((double)box[1] + box[3], (double)src->info.shape[0]) - top, 0);
+    int turns = (params->quarter_turns + 4) % 4;
+    picture result = {{turns % 2 ? width : height, turns % 2 ? height : width},
+                      test_allocate((size_t)width * height * 3 * sizeof(double))};
+    for (int i = 0; i < width * height; i++) {
+        int y = i / width, x = i % width;
+        int64_t pixel = (top + y) * src->info.shape[1] + left + x;
+        for (int turn = 0; turn < turns; turn++) {
+            int old_y = y;
+            y = x;
+            x = (turn % 2 ? width : height) - 1 - old_y;
+        }
+        for (int channel = 0; channel < 3; channel++)
+            result.values[(y * result.size[1] + x) * 3 + channel] =
+                array_get(&colors, is_grey ? pixel : 3 * pixel + channel);
+    }
+    return result;
+}
+
+static void fit(const picture *from, const ac_preprocess_params *params, const int *size,
+                int *resized, int *offset)
+{
+    bool covers = params->fit == AC_FIT_CENTER_CROP;
+    double ratios[2];
+    for (int axis = 0; axis < 2; axis++)
+        ratios[axis] =
+            round(size[axis] / (params->fraction ? params->fraction : 1.0)) / from->size[axis];
+    double ratio = covers ? fmax(ratios[0], ratios[1]) : fmin(ratios[0], ratios[1]);
+    for (int axis = 0; axis < 2; axis++) {
+        double exact = params->fit == AC_FIT_STRETCH ? size[axis] : from->size[axis] * ratio;
+        resized[axis] = (int)fmax(floor(exact + (covers ? 0 : 0.5) + 1e-9), 1);
+        double spare = (size[axis] - resized[axis]) / 2.0;
+        offset[axis] = (int)(covers ? nearbyint(spare) : floor(spare));
+    }
+}
+
+static double weight(int pixel, int in, int position, int out, bool antialias)
+{
+    double ratio = (double)in / out;
+    return fmax(1 - fabs(pixel + 0.5 - (position + 0.5) * ratio) / (antialias ? fmax(ratio, 1) : 1),
+                0);
+}
+
+static double sample(const picture *from, const int *resized, int y, int x, int channel,
+                     bool antialias)
+{
+    double sum = 0, total = 0;
+    for (int row = 0; row < from->size[0]; row++) {
+        double down = weight(row, from->size[0], y, resized[0], antialias);
+        for (int column = 0; down > 0 && column < from->size[1]; column++) {
+            double both = down * weight(column, from->size[1], x, resized[1], antialias);
+            sum += both * from->values[(row * from->size[1] + column) * 3 + channel];
+            total += both;
+        }
+    }
+    return sum / total;
+}
+
+/* Returns the largest magnitude that it wrote. */
+static double preprocess(const picture *from, const ac_preprocess_params *params, const int *size,
+                         array *dst)
+{
+    int resized[2] = {0}, offset[2] = {0}, channels = params->order == AC_ORDER_GRAY ? 1 : 3;
+    if (from->size[0] && from->size[1])
+        fit(from, params, size, resized, offset);
+    double largest = 0;
+    for (int i = 0; i < dst->count; i++) {
+        int channel = i % channels, x = i / channels % size[1], y = i / channels / size[1];
+        int row = y - offset[0], column = x - offset[1];
+        double value = params->border_value;
+        if (row >= 0 && row < resized[0] && column >= 0 && column < resized[1])
+            value = round(sample(from, resized, row, column,
+                                 params->order == AC_ORDER_BGR ? 2 - channel : channel,
+                                 params->antialias));
+        value = (value - params->mean[channel]) /
+                (params->deviation[channel] ? params->deviation[channel] : 1);
+        array_set(dst, array_nhwc(dst, 0, y, x, channel), value);
+        largest = fmax(largest, fabs(value));
+    }
+    return largest;
+}
+
+static ac_preprocess_params *some_params(sweep *s, ac_data_type type)
+{
+    ac_preprocess_params *params = sweep_params(s, sizeof *params);
+    params->order = sweep_int(s, 0, 2);
+    params->fit = sweep_int(s, 0, 2);
+    if (params->fit == AC_FIT_CENTER_CROP && !sweep_one_in(s, 3))
+        params->fraction = sweep_real(s, 0.3, 1);
+    params->border_value = sweep_int(s, 0, 255);
+    params->quarter_turns = sweep_int(s, -3, 3);
+    params->antialias = sweep_one_in(s, 2);
+    params->standard = sweep_int(s, 0, 1);
+    params->range = sweep_int(s, 0, 1);
+    for (int i = 0; i < 3 && type != AC_TYPE_U8; i++) {
+        params->mean[i] = sweep_real(s, 0, 255);
+        params->deviation[i] = sweep_real(s, 50, 60);
+    }
+    return params;
+}
+
+static void some_crop(sweep *s, const array *src, int *box)
+{
+    array *crop = sweep_input(s, ac_array_info(AC_TYPE_S32, AC_LIST(4)));
+    bool is_wild = sweep_one_in(s, 8);
+    for (int i = 0; i < 4; i++) {
+        int side = (int)src->info.shape[1 - i % 2];
+        if (!is_wild)
+            array_set(crop, i, i < 2 ? sweep_int(s, -1, side - 1) : sweep_int(s, 1, side + 1));
+        box[i] = (int)array_get(crop, i);
+    }
+}
+
+SWEEP(preprocess, 216, ac_preprocess_configure(in[0], in[1], out[0], params, function))
+{
+    static const ac_data_type types[] = {AC_TYPE_U8, AC_TYPE_F32, AC_TYPE_U8, AC_TYPE_F32,
+                                         AC_TYPE_F16};
+    ac_data_type type = types[s->number % COUNT(types)];
+    ac_preprocess_params *params = some_params(s, type);
+    int height = sweep_int(s, 1, s->small ? 10 : 30);
+    int width = sweep_one_in(s, 6) ? sweep_int(s, 1, 3) : sweep_length(s);
+    array *src =
+        sweep_input(s, ac_image_info(color_formats[s->number % COLOR_FORMATS], height, width));
+    int box[] = {0, 0, width, height}, size[2];
+    if (sweep_one_in(s, 2))
+        some_crop(s, src, box);
+    bool is_tall = sweep_one_in(s, 4);
+    size[0] = sweep_int(s, 1, is_tall ? 90 : 6);
+    size[1] = sweep_int(s, 1, is_tall ? 4 : 40);
+
+    ac_layout layout = sweep_int(s, 0, 1);
+    s->needs_output_infos = sweep_one_in(s, 2);
+    if (!s->needs_output_infos) {
+        params->height = size[0];
+        params->width = size[1];
+        params->type = type == AC_TYPE_F32 ? AC_TYPE_UNKNOWN : type;
+        params->layout = layout;
+    }
+    array *dst = sweep_output(
+        s, nhwc_info(type, layout, 1, size[0], size[1], params->order == AC_ORDER_GRAY ? 1 : 3));
+    picture turned = crop_and_turn(src, box, params);
+    double largest = preprocess(&turned, params, size, dst);
+    /* One pixel value, since the result is rounded after each axis; and F16's own rounding. */
+    s->tolerance = type == AC_TYPE_U8 ? 1 : 1.001 / 50 / largest + (type == AC_TYPE_F16 ? 1e-3 : 0);
+    s->implementation = "tiles";
+}
+
+SWEEP(preprocess_of_the_same_size_only_normalizes, 8,
+      ac_preprocess_configure(in[0], NULL, out[0], params, function))
+{
+    ac_preprocess_params *params = some_params(s, AC_TYPE_F32);
+    params->fraction = 0;
+    params->order = sweep_int(s, 0, 1);
+    array *src = sweep_input(s, ac_image_info(AC_FORMAT_RGB888, 3, sweep_length(s)));
+    picture turned = crop_and_turn(src, (int[]){0, 0, sweep_length(s), 3}, params);
+    preprocess(&turned, params, turned.size,
+               sweep_output(
+                   s, nhwc_info(AC_TYPE_F32, s->number % 2, 1, turned.size[0], turned.size[1], 3)));
+    s->needs_output_infos = true;
+    s->tolerance = 1e-6;
+}
+
+TEST(preprocess_refuses_what_does_not_fit)
+{
+    ac_context *context = test_context();
+    ac_tensor *src = test_tensor(context, ac_image_info(AC_FORMAT_NV21, 8, 8), NULL);
+    ac_tensor *dst = test_tensor(context, nhwc_info(AC_TYPE_F32, AC_LAYOUT_NHWC, 1, 4, 4, 3), NULL);
+    ac_tensor *floats = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(4)), NULL);
+    CHECK_ERROR(ac_preprocess_configure(src, NULL, test_empty_tensor(context), NULL, NULL),
+                AC_ERROR_INVALID, "height and width are needed");
+    CHECK_ERROR(ac_preprocess_configure(src, floats, dst, NULL, NULL), AC_ERROR_INVALID, "crop is");
+    CHECK_ERROR(ac_preprocess_configure(floats, NULL, dst, NULL, NULL), AC_ERROR_INVALID, "src is");
+    static const struct {
+        ac_preprocess_params params;
+        const char *message;
+    } cases[] = {
+        {{.fraction = 0.5f}, "only the fit center_crop"},
+        {{.fit = AC_FIT_CENTER_CROP, .fraction = 87.5f}, "fraction is 87.5"},
+        {{.deviation = {1, INFINITY}}, "channel 1"},
+        {{.quarter_turns = 90}, "90"},
+        {{.order = AC_ORDER_GRAY}, "[1,4,4,1]"},
+    };
+    for (int i = 0; i < COUNT(cases); i++)
+        CHECK_ERROR(ac_preprocess_configure(src, NULL, dst, &cases[i].params, NULL),
+                    AC_ERROR_INVALID, cases[i].message);
+}
