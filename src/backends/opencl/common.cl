@@ -85,9 +85,9 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
     int4 offsets = x * loop->strides[0];
     UNROLL
     for (int axis = 1; axis < LOOP_RANK; axis++) {
-        if (axis + 1 >= loop->rank)
-            return offsets + (int)row * loop->strides[axis];
-        uint outer = row / loop->shape[axis];
+        if (axis >= loop->rank)
+            break;
+        uint outer = axis + 1 < loop->rank ? row / loop->shape[axis] : 0;
         offsets += (int)(row - outer * loop->shape[axis]) * loop->strides[axis];
         row = outer;
     }
