@@ -76,6 +76,15 @@ def test_inputs_go_by_order_in_either_layout(op):
     np.testing.assert_allclose(actual.transpose(0, 2, 3, 1), expected, atol=1e-5)
 
 
+def test_planes_go_in_and_out_as_files(op):
+    luma, chroma = PHOTO[..., 0], PHOTO[:5, :6, 1:]
+    y, u, v = op("color_convert format=iyuv --format=nv12", luma, chroma).arrays
+    np.testing.assert_array_equal(y, luma)
+    np.testing.assert_array_equal(np.dstack([u, v]), chroma)
+    wrong = op("color_convert format=iyuv --format=nv12", luma, luma, status=1)
+    assert "in2.npy" in wrong.stderr
+
+
 def test_a_logged_call_can_be_pasted(op):
     line = "convolution stride=2,1 padding=1,0,2,3 activation=LEAKY_RELU activation_a=.123456789"
     first = op(line, SRC, WEIGHTS, "--verbose=2 --runs=2")
