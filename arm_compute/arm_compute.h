@@ -23,9 +23,10 @@
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/scale.h>
 #include <arm_compute/functions/softmax.h>
-#include <arm_compute/graph/graph.h>
-#include <arm_compute/graph/layers.h>
 #include <arm_compute/functions/warp.h>
+#include <arm_compute/graph/graph.h>
+#include <arm_compute/graph/import.h>
+#include <arm_compute/graph/layers.h>
 #include <arm_compute/runtime/context.h>
 #include <arm_compute/runtime/function.h>
 #include <arm_compute/runtime/memory_group.h>

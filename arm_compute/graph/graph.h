@@ -56,6 +56,10 @@ AC_API ac_tensor *ac_graph_output(const ac_graph *graph, int index);
 AC_API ac_tensor *ac_graph_find(const ac_graph *graph, const char *name);
 AC_API const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *tensor);
 
+/** The shapes that an input can take: -1 is a size that is free, and a count of -1 any rank. An
+ * imported model may fix sizes; those of other inputs are all free. */
+AC_API ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input);
+
 /** Gives an input another shape, and new memory. The graph plans again, and keeps its packed
  * weights. The outputs' infos follow at the next prepare or run. */
 AC_API ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape);

@@ -43,6 +43,11 @@ class Options(c.Structure):
     _fields_ = (("threads", c.c_int), ("rest", c.c_int64 * 32))
 
 
+class ImportParams(c.Structure):
+    _fields_ = (("data", c.c_char_p), ("size", c.c_size_t), ("rest", c.c_int64 * 8))
+
+
+LIBRARY.ac_graph_input.restype = LIBRARY.ac_graph_output.restype = c.c_void_p
 LIBRARY.ac_error_message.restype = c.c_char_p
 LIBRARY.ac_function_implementation.restype = c.c_char_p
 LIBRARY.ac_tensor_get_info.restype = c.POINTER(Info)
@@ -148,6 +153,33 @@ class Function(Handle):
     @property
     def implementation(self) -> str:
         return str(LIBRARY.ac_function_implementation(self).decode())
+
+
+class Graph(Handle):
+    """An imported model. A call takes an array for each input, and gives one for each output."""
+
+    def __init__(self, context: Context, model: Path | bytes) -> None:
+        super().__init__("graph", "ac_graph_create", context)
+        if isinstance(model, bytes):
+            call("ac_graph_import", self, b"model", c.byref(ImportParams(model, len(model))))
+        else:
+            call("ac_graph_import", self, bytes(model), None)
+
+    def ends(self, kind: str) -> list[c.c_void_p]:
+        count = getattr(LIBRARY, f"ac_graph_{kind}_count")(self)
+        return [c.c_void_p(getattr(LIBRARY, f"ac_graph_{kind}")(self, i)) for i in range(count)]
+
+    def run(self) -> None:
+        call("ac_graph_run", self)
+
+    def __call__(self, *arrays: Array) -> list[Array]:
+        for tensor, array in zip(self.ends("input"), arrays, strict=True):
+            info = LIBRARY.ac_tensor_get_info(tensor).contents
+            if tuple(info.shape[: info.rank]) != array.shape:
+                call("ac_graph_resize_input", self, tensor, as_list(array.shape))
+            call("ac_tensor_write", tensor, array.tobytes(), c.c_size_t(array.nbytes))
+        self.run()
+        return [read(tensor) for tensor in self.ends("output")]
 
 
 def race(*contenders: Callable[[], object], rounds: int = 20, repeats: int = 3) -> list[float]:

@@ -17,6 +17,7 @@ static ac_status clone_values(const ac_graph *graph, ac_graph *clone)
                    ? ac_graph_add_input(clone, value->name, &info, &tensor)
                    : ac_graph_add_tensor(clone, value->name, info.type ? &info : NULL, &tensor));
         ac_value_at(&clone->source, i)->has_given_info = value->has_given_info;
+        ac_value_at(&clone->source, i)->declared = value->declared;
     }
     return AC_OK;
 }
@@ -41,8 +42,7 @@ static ac_status clone_node(const ac_graph *graph, ac_graph *clone, const ac_nod
 
 static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
 {
-    for (int i = 0; i < graph->attachments.count; i++)
-        AC_TRY(ac_graph_attach(clone, ac_pointer_at(&graph->attachments, i)));
+
     AC_TRY(clone_values(graph, clone));
     for (int i = 0; i < graph->source.nodes.count; i++)
         AC_TRY(clone_node(graph, clone, ac_node_at(&graph->source, i)));

@@ -71,17 +71,18 @@ ac_status ac_graph_create(ac_context *context, ac_graph **graph)
     return AC_OK;
 }
 
-void ac_attachment_release(ac_attachment *attachment)
+ac_graph_mark ac_graph_mark_of(const ac_graph *graph)
 {
-    if (attachment && ac_reference_drop(&attachment->references))
-        attachment->destroy(attachment);
+    return (ac_graph_mark){graph->source.nodes.count, graph->source.values.count,
+                           graph->inputs.count, graph->outputs.count};
 }
 
-ac_status ac_graph_attach(ac_graph *graph, ac_attachment *attachment)
+void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark)
 {
-    AC_TRY(ac_context_push(graph->source.context, &graph->attachments, attachment));
-    ac_reference_add(&attachment->references);
-    return AC_OK;
+    ac_graph_drop_stages(graph, 0);
+    ac_recording_truncate(&graph->source, mark.nodes, mark.values);
+    graph->inputs.count = mark.inputs;
+    graph->outputs.count = mark.outputs;
 }
 
 void ac_graph_destroy(ac_graph *graph)
@@ -92,10 +93,8 @@ void ac_graph_destroy(ac_graph *graph)
     ac_graph_drop_stages(graph, 0);
     ac_memos_drop_stale(graph);
     ac_recording_clear(&graph->source);
-    for (int i = 0; i < graph->attachments.count; i++)
-        ac_attachment_release(ac_pointer_at(&graph->attachments, i));
-    const ac_vector *lists[] = {&graph->inputs, &graph->outputs, &graph->attachments,
-                                &graph->stages, &graph->memos};
+
+    const ac_vector *lists[] = {&graph->inputs, &graph->outputs, &graph->stages, &graph->memos};
     for (int i = 0; i < AC_COUNT(lists); i++)
         ac_context_delete(context, lists[i]->items);
     ac_context_delete_holder(context, graph);
@@ -124,6 +123,7 @@ ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_
     AC_TRY(ac_context_push(graph->source.context, &graph->inputs, *input));
     ac_value *value = ac_value_in(&graph->source, *input);
     value->is_input = true;
+    value->declared = (ac_list){info->rank, {-1, -1, -1, -1, -1, -1, -1, -1}};
     value->recorder.has_no_values = false;
     return AC_OK;
 }
@@ -190,13 +190,35 @@ const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *tensor)
     return value ? value->name : NULL;
 }
 
+ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
+{
+    const ac_value *value = graph ? ac_value_in(&graph->source, input) : NULL;
+    return value ? value->declared : (ac_list){0};
+}
+
+bool ac_shape_fits(ac_list constraint, ac_list shape)
+{
+    for (int axis = 0; axis < constraint.count; axis++)
+        if (constraint.values[axis] >= 0 && constraint.values[axis] != shape.values[axis])
+            return false;
+    return constraint.count < 0 || constraint.count == shape.count;
+}
+
+static ac_status check_input_shape(const ac_value *input, ac_list shape)
+{
+    if (!ac_shape_fits(input->declared, shape))
+        return AC_INVALID("'%s' takes %s, not %s", input->name,
+                          ac_describe_list(input->declared).text, ac_describe_list(shape).text);
+    return AC_OK;
+}
+
 ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape)
 {
     ac_value *value;
     AC_TRY(find_value(graph, input, &value));
-    if (!value->is_input || shape.count != input->info.rank)
-        return AC_INVALID("'%s' (%s) is no input that can become %s", value->name,
-                          ac_describe(&input->info).text, ac_describe_list(shape).text);
+    if (!value->is_input)
+        return AC_INVALID("'%s' is not an input", value->name);
+    AC_TRY(check_input_shape(value, shape));
     ac_tensor_info info = ac_info_reshaped(&input->info, shape);
     AC_TRY(ac_blame(value->name, ac_tensor_renew(input, &info)));
     value->is_bound = false;
@@ -216,10 +238,11 @@ ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
                           value->name);
     ac_tensor_info old = end->info;
     if (ac_tensor_has_info(end) &&
-        (memory->info.type != old.type || memory->info.rank != old.rank ||
-         memory->info.channels != old.channels))
+        (memory->info.type != old.type || memory->info.channels != old.channels))
         return AC_INVALID("'%s' is %s, and cannot be bound to %s", value->name,
                           ac_describe(&old).text, ac_describe(&memory->info).text);
+    if (value->is_input)
+        AC_TRY(check_input_shape(value, ac_tensor_info_shape(&memory->info)));
     AC_TRY(ac_tensor_follow(end, memory));
     end->info.layout = old.layout; /* what the axes mean is the graph's to say */
     value->is_bound = true;

@@ -4,25 +4,25 @@
 
 #include "graph/recording.h"
 
-/* Something that the parameters of expanders point into, such as a model's file. */
-typedef struct ac_attachment {
-    ac_references references;
-    void (*destroy)(struct ac_attachment *attachment);
-} ac_attachment;
-
 struct ac_graph {
     ac_recording source;       /* first, so that a value leads here */
     ac_vector inputs, outputs; /* of ac_tensor * */
-    ac_vector attachments;     /* of ac_attachment * */
     ac_function *no_function;  /* what configure calls write to */
 
     ac_vector stages; /* of ac_stage *: the plan, as far as it is made */
     ac_vector memos;  /* of ac_memo *: constants that outlast a plan */
 };
 
-/* Takes a reference of the graph's own. */
-ac_status ac_graph_attach(ac_graph *graph, ac_attachment *attachment);
-void ac_attachment_release(ac_attachment *attachment);
+/* How far a graph is built. Rolling back removes what was added since. */
+typedef struct ac_graph_mark {
+    int nodes, values, inputs, outputs;
+} ac_graph_mark;
+
+ac_graph_mark ac_graph_mark_of(const ac_graph *graph);
+void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark);
+
+/* See ac_graph_input_constraint(). */
+bool ac_shape_fits(ac_list constraint, ac_list shape);
 
 /* Appends a node with an expander; see ac_node. Its outputs get their infos from a plan. */
 ac_status ac_graph_add_deferred(ac_graph *graph, const ac_node *node);

@@ -36,7 +36,9 @@ static bool is_in_arena(const ac_value *value)
 static ac_status create_function(ac_stage *stage, const ac_node *node)
 {
     for (int i = 0; i < node->output_count; i++) {
-        const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
+        ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
+        if (value)
+            value->layout = value->tensor->info.layout;
         if (is_in_arena(value) && !value->has_given_info)
             AC_TRY(ac_tensor_renew(node->outputs[i], NULL));
     }
@@ -49,10 +51,13 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
     }
 
     AC_TRY(ac_memory_group_add_function(stage->memory, function));
-    for (int i = 0; i < node->output_count; i++)
-        if (is_in_arena(ac_value_in(&stage->recording, node->outputs[i])) &&
-            !node->outputs[i]->is_view)
-            AC_TRY(ac_memory_group_add_tensor(stage->memory, node->outputs[i]));
+    for (int i = 0; i < node->output_count; i++) {
+        const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
+        if (value)
+            value->tensor->info.layout = value->layout;
+        if (is_in_arena(value) && !value->tensor->is_view)
+            AC_TRY(ac_memory_group_add_tensor(stage->memory, value->tensor));
+    }
     return AC_OK;
 }
 

@@ -10,17 +10,24 @@ void ac_recording_remove(ac_recording *recording, ac_node *node)
     ac_context_delete(recording->context, node);
 }
 
-void ac_recording_clear(ac_recording *recording)
+void ac_recording_truncate(ac_recording *recording, int nodes, int values)
 {
-    for (int i = 0; i < recording->nodes.count; i++)
+    for (int i = nodes; i < recording->nodes.count; i++)
         if (ac_node_at(recording, i))
             ac_recording_remove(recording, ac_node_at(recording, i));
-    for (int i = 0; i < recording->values.count; i++) {
+    for (int i = values; i < recording->values.count; i++) {
         ac_value *value = ac_value_at(recording, i);
         value->tensor->recorder = NULL;
         ac_tensor_destroy(value->tensor);
         ac_context_delete(recording->context, value);
     }
+    recording->nodes.count = nodes;
+    recording->values.count = values;
+}
+
+void ac_recording_clear(ac_recording *recording)
+{
+    ac_recording_truncate(recording, 0, 0);
     ac_context_delete(recording->context, recording->nodes.items);
     ac_context_delete(recording->context, recording->values.items);
     recording->nodes = recording->values = (ac_vector){0};

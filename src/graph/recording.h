@@ -19,11 +19,13 @@ typedef struct ac_value {
 
     /* In a graph. */
     bool is_input, is_output, is_bound;
+    ac_list declared;   /* the shapes that an input can take */
     ac_tensor *lowered; /* what stands for it in the plan */
 
     /* In a plan. */
     bool is_kept; /* needed after its stage, so not in the arena and never fused away */
     int readers;
+    ac_layout layout; /* as lowered, which an importer may have set by hand */
 
     char name[];
 } ac_value;
@@ -51,6 +53,8 @@ struct ac_recording {
     ac_status (*record)(ac_recorder *recorder, const ac_request *request, ac_function *function);
 };
 
+/* Keeps only the first nodes and values. */
+void ac_recording_truncate(ac_recording *recording, int nodes, int values);
 void ac_recording_clear(ac_recording *recording);
 
 ac_status ac_recording_add_value(ac_recording *recording, const char *name,

@@ -1,0 +1,29 @@
+/** @file
+ * Loads trained models into graphs. docs/models.md lists what is supported. */
+#pragma once
+
+#include <arm_compute/graph/graph.h>
+
+AC_BEGIN_DECLARATIONS
+
+typedef struct ac_import_params {
+    /** The model's bytes, such as an Android asset's, at any alignment. They are not needed after
+     * the call. The path then only names the model in messages, and external data is refused. */
+    const void *data;
+    size_t size;
+
+    /** Tensors of the graph that feed the model's first inputs, such as what `preprocess` writes.
+     * The model's other inputs, and those given as NULL, become the graph's. */
+    ac_tensor *const *inputs;
+    int input_count;
+} ac_import_params;
+
+/** Adds an ONNX model, of opset 7 or later, to a graph that may already have nodes.
+ *
+ * Its inputs, outputs and inner tensors keep their names, and have the layout NCHW. A symbolic size
+ * is 1 until ac_graph_resize_input() or ac_graph_bind() says otherwise. A model with operators that
+ * are not implemented is AC_ERROR_UNSUPPORTED, with all their names in the message. A failed call
+ * leaves the graph as it was. @p params may be NULL. */
+AC_API ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_params *params);
+
+AC_END_DECLARATIONS

@@ -1,0 +1,41 @@
+#include <arm_compute/core/file_type.h>
+#include <arm_compute/graph/import.h>
+
+#include "graph/graph.h"
+#include "import/onnx/model.h"
+
+static ac_status import_bytes(ac_graph *graph, ac_span contents, const char *path,
+                              const ac_import_params *params)
+{
+    ac_file_identity identity = ac_file_identify(contents.data, contents.size);
+    if (identity.type == AC_FILE_TFLITE)
+        return AC_UNSUPPORTED("TFLite models are not supported yet");
+    if (identity.type != AC_FILE_UNKNOWN)
+        return AC_INVALID("not a model: the file is %s", identity.description);
+
+    ac_graph_mark before = ac_graph_mark_of(graph);
+    ac_status status = ac_onnx_import(graph, contents, params->data ? NULL : path,
+                                      (ac_tensors){params->input_count, params->inputs});
+    if (status != AC_OK)
+        ac_graph_roll_back(graph, before);
+    return status;
+}
+
+ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_params *params)
+{
+    AC_REQUIRE(graph);
+    params = params ? params : &(const ac_import_params){0};
+    if (params->input_count > 0)
+        AC_REQUIRE(params->inputs);
+    if (params->data) {
+        ac_span contents = {params->data, params->size};
+        return ac_blame(path ? path : "model", import_bytes(graph, contents, path, params));
+    }
+
+    AC_REQUIRE(path);
+    ac_span contents;
+    AC_TRY(ac_blame(path, ac_file_map(path, &contents)));
+    ac_status status = import_bytes(graph, contents, path, params);
+    ac_file_unmap(contents);
+    return ac_blame(path, status);
+}

@@ -1,0 +1,166 @@
+#include "import/onnx/constant.h"
+
+#include "base/common.h"
+#include "core/describe.h"
+#include "import/onnx/external.h"
+#include "import/onnx/schema.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    ac_data_type type;
+} types[] = {
+    {"undefined", AC_TYPE_UNKNOWN}, {"float", AC_TYPE_F32},
+    {"uint8", AC_TYPE_U8},          {"int8", AC_TYPE_S8},
+    {"uint16", AC_TYPE_U16},        {"int16", AC_TYPE_S16},
+    {"int32", AC_TYPE_S32},         {"int64", AC_TYPE_S64},
+    {"string", AC_TYPE_UNKNOWN},    {"bool", AC_TYPE_BOOL},
+    {"float16", AC_TYPE_F16},       {"double", AC_TYPE_F64},
+    {"uint32", AC_TYPE_U32},        {"uint64", AC_TYPE_U64},
+    {"complex64", AC_TYPE_UNKNOWN}, {"complex128", AC_TYPE_UNKNOWN},
+    {"bfloat16", AC_TYPE_UNKNOWN},
+};
+
+ac_status ac_onnx_type(int64_t number, ac_data_type *type)
+{
+    if (number < 0 || number >= AC_COUNT(types))
+        return AC_UNSUPPORTED(
+            "data type %" PRId64 ", of 8-bit floats or of fewer bits, is not supported", number);
+    *type = types[number].type;
+    return *type ? AC_OK : AC_UNSUPPORTED("data type %s is not supported", types[number].name);
+}
+
+ac_tensor_info ac_onnx_array(ac_data_type type, ac_list shape)
+{
+    ac_tensor_info info = ac_array_info(type, shape);
+    info.layout = AC_LAYOUT_NCHW;
+    return info;
+}
+
+static int64_t count_of(ac_proto_scalars values)
+{
+    int64_t count = 0;
+    for (uint64_t bits; ac_proto_next_scalar(&values, &bits);)
+        count++;
+    return values.fields.is_damaged ? -1 : count;
+}
+
+static ac_status from_scalars(ac_context *context, const ac_tensor_info *info,
+                              ac_proto_scalars values, ac_tensor **tensor)
+{
+    if (count_of(values) != ac_tensor_info_elements(info))
+        return AC_INVALID("it is %s, but has %" PRId64 " values", ac_describe(info).text,
+                          ac_max(count_of(values), 0));
+    void *place;
+    size_t size = ac_data_type_size(info->type);
+    AC_TRY(ac_tensor_create(context, info, tensor));
+    AC_TRY(ac_tensor_map(*tensor, AC_ACCESS_WRITE, &place));
+    for (uint64_t bits; ac_proto_next_scalar(&values, &bits); place = ac_advance(place, size))
+        memcpy(place, &bits, size); /* the low bytes; a half is stored as its bits */
+    return ac_tensor_unmap(*tensor);
+}
+
+static ac_status from_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
+                            ac_tensor **tensor)
+{
+    if (bytes.size != ac_tensor_info_dense_size(info))
+        return AC_INVALID("it is %s, of %zu bytes, but has %zu", ac_describe(info).text,
+                          ac_tensor_info_dense_size(info), bytes.size);
+    AC_TRY(ac_tensor_create(context, info, tensor));
+    return ac_tensor_write(*tensor, bytes.data, bytes.size);
+}
+
+static ac_proto_scalars typed_field(ac_span proto, ac_data_type type)
+{
+    switch (type) {
+    case AC_TYPE_F32: return ac_proto_repeated(proto, TENSOR_FLOATS, AC_WIRE_32);
+    case AC_TYPE_F64: return ac_proto_repeated(proto, TENSOR_DOUBLES, AC_WIRE_64);
+    case AC_TYPE_S64: return ac_proto_repeated(proto, TENSOR_INT64S, AC_WIRE_VARINT);
+    case AC_TYPE_U32:
+    case AC_TYPE_U64: return ac_proto_repeated(proto, TENSOR_UINT64S, AC_WIRE_VARINT);
+    default: return ac_proto_repeated(proto, TENSOR_INT32S, AC_WIRE_VARINT);
+    }
+}
+
+static ac_status read_info(ac_span proto, ac_tensor_info *info)
+{
+    ac_data_type type;
+    ac_list shape = {0};
+    if (!ac_proto_is_whole(proto))
+        return AC_INVALID("it is damaged");
+    AC_TRY(ac_onnx_type((int64_t)ac_proto_bits(proto, TENSOR_TYPE), &type));
+    ac_proto_scalars sizes = ac_proto_repeated(proto, TENSOR_DIMS, AC_WIRE_VARINT);
+    for (uint64_t size; ac_proto_next_scalar(&sizes, &size);) {
+        if (shape.count == AC_MAX_RANK)
+            return AC_UNSUPPORTED("it has more than %d axes", AC_MAX_RANK);
+        shape.values[shape.count++] = (int64_t)size;
+    }
+    *info = ac_onnx_array(type, shape);
+    return ac_tensor_info_validate(info);
+}
+
+static ac_status fill(ac_context *context, ac_span proto, const char *model_path,
+                      ac_tensor **tensor)
+{
+    ac_tensor_info info;
+    AC_TRY(read_info(proto, &info));
+    if (ac_proto_bits(proto, TENSOR_LOCATION) != 0) {
+        ac_span file, bytes;
+        AC_TRY(ac_onnx_map_external(proto, model_path, ac_tensor_info_dense_size(&info), &file,
+                                    &bytes));
+        ac_status status = from_bytes(context, &info, bytes, tensor);
+        ac_file_unmap(file);
+        return status;
+    }
+    ac_span raw = ac_proto_bytes(proto, TENSOR_RAW);
+    return raw.size ? from_bytes(context, &info, raw, tensor)
+                    : from_scalars(context, &info, typed_field(proto, info.type), tensor);
+}
+
+static ac_status as_constant(ac_status status, ac_tensor **tensor)
+{
+    if (status == AC_OK)
+        return ac_tensor_mark_constant(*tensor);
+    ac_tensor_destroy(*tensor);
+    *tensor = NULL;
+    return status;
+}
+
+ac_status ac_onnx_load_tensor(ac_context *context, ac_span proto, const char *model_path,
+                              ac_tensor **tensor)
+{
+    *tensor = NULL;
+    return as_constant(fill(context, proto, model_path, tensor), tensor);
+}
+
+ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const char *model_path,
+                                 ac_tensor **tensor)
+{
+    static const struct {
+        const char *name;
+        int field, rank;
+        ac_data_type type;
+    } forms[] = {
+        {"value_float", ATTRIBUTE_FLOAT, 0, AC_TYPE_F32},
+        {"value_floats", ATTRIBUTE_FLOATS, 1, AC_TYPE_F32},
+        {"value_int", ATTRIBUTE_INT, 0, AC_TYPE_S64},
+        {"value_ints", ATTRIBUTE_INTS, 1, AC_TYPE_S64},
+    };
+    ac_span name = ac_proto_bytes(attribute, ATTRIBUTE_NAME);
+    if (ac_span_equals(name, "value"))
+        return ac_onnx_load_tensor(context, ac_proto_bytes(attribute, ATTRIBUTE_TENSOR), model_path,
+                                   tensor);
+
+    *tensor = NULL;
+    for (int i = 0; i < AC_COUNT(forms); i++) {
+        if (!ac_span_equals(name, forms[i].name))
+            continue;
+        ac_proto_scalars values = ac_proto_repeated(
+            attribute, forms[i].field, forms[i].type == AC_TYPE_F32 ? AC_WIRE_32 : AC_WIRE_VARINT);
+        ac_tensor_info info =
+            ac_onnx_array(forms[i].type, (ac_list){forms[i].rank, {ac_max(count_of(values), 0)}});
+        return as_constant(from_scalars(context, &info, values, tensor), tensor);
+    }
+    return AC_UNSUPPORTED("Constant: the attribute '%.*s' is not supported", AC_SPAN_TEXT(name));
+}

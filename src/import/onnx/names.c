@@ -1,0 +1,47 @@
+#include "import/onnx/names.h"
+
+#include <string.h>
+
+ac_status ac_names_create(ac_context *context, size_t count, ac_names *names)
+{
+    size_t capacity = 2 * count + 1;
+    *names = (ac_names){context,
+                        ac_context_new(context, ac_size_multiply(capacity, sizeof *names->slots)),
+                        capacity};
+    return names->slots ? AC_OK : AC_ERROR_OUT_OF_MEMORY;
+}
+
+void ac_names_destroy(ac_names *names)
+{
+    for (size_t i = 0; names->slots && i < names->capacity; i++)
+        ac_tensor_destroy(names->slots[i].tensor);
+    if (names->slots)
+        ac_context_delete(names->context, names->slots);
+}
+
+static struct ac_named *slot_of(const ac_names *names, ac_span name)
+{
+    uint32_t hash = 2166136261u; /* FNV-1a */
+    for (size_t i = 0; i < name.size; i++)
+        hash = (hash ^ name.data[i]) * 16777619u;
+    for (size_t i = hash % names->capacity;; i = (i + 1) % names->capacity) {
+        struct ac_named *slot = &names->slots[i];
+        if (!slot->tensor ||
+            (slot->name.size == name.size && memcmp(slot->name.data, name.data, name.size) == 0))
+            return slot;
+    }
+}
+
+ac_tensor *ac_names_find(const ac_names *names, ac_span name)
+{
+    return slot_of(names, name)->tensor;
+}
+
+ac_status ac_names_add(ac_names *names, ac_span name, ac_tensor *tensor)
+{
+    struct ac_named *slot = slot_of(names, name);
+    if (slot->tensor || name.size == 0)
+        return AC_INVALID("the name '%.*s' is empty or given twice", AC_SPAN_TEXT(name));
+    *slot = (struct ac_named){name, ac_tensor_retain(tensor)};
+    return AC_OK;
+}

@@ -1,0 +1,95 @@
+#include "import/onnx/survey.h"
+
+#include "base/text.h"
+#include "import/onnx/node.h"
+#include "import/onnx/schema.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14 };
+
+static bool is_standard(ac_span domain)
+{
+    return domain.size == 0 || ac_span_equals(domain, "ai.onnx");
+}
+
+static bool are_whole(ac_span message, uint64_t number)
+{
+    AC_FOR_EACH_FIELD(field, message, number)
+    if (field.type != AC_WIRE_BYTES || !ac_proto_is_whole(field.bytes))
+        return false;
+    return true;
+}
+
+static bool is_whole_graph(ac_span graph)
+{
+    if (!ac_proto_is_whole(graph) || !are_whole(graph, GRAPH_NODE) ||
+        !are_whole(graph, GRAPH_INITIALIZER) || !are_whole(graph, GRAPH_INPUT) ||
+        !are_whole(graph, GRAPH_OUTPUT))
+        return false;
+    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
+    if (!are_whole(node.bytes, NODE_ATTRIBUTE) || ac_proto_count(node.bytes, NODE_OUTPUT) == 0 ||
+        ac_proto_count(node.bytes, NODE_INPUT) + ac_proto_count(node.bytes, NODE_OUTPUT) >
+            MAX_OPERANDS)
+        return false;
+    return true;
+}
+
+static ac_status check_operators(ac_span graph)
+{
+    char names[1536], name[512];
+    ac_text missing = ac_text_in(names, sizeof names);
+    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
+    {
+        ac_span domain = ac_proto_bytes(node.bytes, NODE_DOMAIN),
+                type = ac_proto_bytes(node.bytes, NODE_OPERATOR);
+        if (is_standard(domain) &&
+            (ac_span_equals(type, "Constant") || ac_onnx_find_operator(type)))
+            continue;
+        domain = is_standard(domain) ? (ac_span){0} : domain;
+        snprintf(name, sizeof name, " %.*s%s%.*s,", AC_SPAN_TEXT(domain), domain.size ? "." : "",
+                 AC_SPAN_TEXT(type));
+        if (!strstr(names, name))
+            ac_text_append(&missing, "%s", name);
+    }
+    if (missing.length == 0)
+        return AC_OK;
+    return AC_UNSUPPORTED("these operators are not supported:%.*s", (int)strlen(names) - 1, names);
+}
+
+ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
+{
+    ac_proto reader = {.rest = model};
+    ac_proto_seek(&reader, MODEL_GRAPH);
+    if (reader.is_damaged && reader.number == MODEL_GRAPH && reader.type == AC_WIRE_BYTES)
+        return AC_INVALID("the model is cut short, at %zu bytes", model.size);
+    *survey = (ac_onnx_survey){.graph = ac_proto_bytes(model, MODEL_GRAPH)};
+    if (survey->graph.size == 0)
+        return AC_INVALID("the file is not an ONNX model");
+    if (!ac_proto_is_whole(model) || !is_whole_graph(survey->graph))
+        return AC_INVALID("the model is damaged or cut short");
+
+    /* Merged models import the standard domain more than once; the newest counts. */
+    AC_FOR_EACH_FIELD(opset, model, MODEL_OPSET)
+    if (is_standard(ac_proto_bytes(opset.bytes, OPSET_DOMAIN)))
+        survey->opset =
+            (int)ac_clamp((int64_t)ac_proto_bits(opset.bytes, OPSET_VERSION), survey->opset, 1000);
+    AC_TRY(check_operators(survey->graph));
+    if (survey->opset == 0)
+        return AC_INVALID("the model is cut short, or names no opset");
+    if (survey->opset < OLDEST_OPSET)
+        return AC_UNSUPPORTED(
+            "opset %d is older than %d; onnx.version_converter can upgrade the model",
+            survey->opset, OLDEST_OPSET);
+    if (ac_proto_count(survey->graph, GRAPH_SPARSE))
+        return AC_UNSUPPORTED("sparse initializers are not supported");
+
+    survey->names = ac_proto_count(survey->graph, GRAPH_INITIALIZER) +
+                    ac_proto_count(survey->graph, GRAPH_INPUT);
+    AC_FOR_EACH_FIELD(node, survey->graph, GRAPH_NODE)
+    survey->names += ac_proto_count(node.bytes, NODE_OUTPUT);
+    return survey->names <= MAX_NAMES
+               ? AC_OK
+               : AC_UNSUPPORTED("the model has more than %d tensors", MAX_NAMES);
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "import/protobuf.h"
+
+typedef struct ac_onnx_survey {
+    ac_span graph;
+    int opset;
+    size_t names; /* no fewer than the model defines */
+} ac_onnx_survey;
+
+/* Checks that a model is whole and that every operator has a converter, and allocates nothing. */
+ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey);
