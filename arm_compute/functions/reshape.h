@@ -16,4 +16,7 @@ typedef struct ac_reshape_params {
 AC_API ac_status ac_reshape_configure(ac_tensor *src, ac_tensor *dst,
                                       const ac_reshape_params *params, ac_function **function);
 
+/** Reshapes to two axes: the first of @p src, and all the others together. */
+AC_API ac_status ac_flatten_configure(ac_tensor *src, ac_tensor *dst, ac_function **function);
+
 AC_END_DECLARATIONS

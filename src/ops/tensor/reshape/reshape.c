@@ -5,12 +5,11 @@
 
 static const ac_field fields[] = {AC_LIST_FIELD(ac_reshape_params, shape), {0}};
 
-static ac_status infer(ac_call *call)
+static ac_status infer_shape(ac_call *call, ac_list given)
 {
-    const ac_reshape_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
     ac_tensor_info *dst = &call->outputs[0].info;
-    ac_list given = params->shape.count ? params->shape : ac_tensor_info_shape(dst), shape = given;
+    ac_list shape = given;
     if (src->format >= AC_FORMAT_YUV444)
         return AC_INVALID("%s cannot be reshaped; its planes can", ac_describe(src).text);
 
@@ -30,6 +29,18 @@ static ac_status infer(ac_call *call)
         *open = elements / known;
     *dst = ac_info_reshaped(src, shape);
     return AC_OK;
+}
+
+static ac_status infer(ac_call *call)
+{
+    const ac_reshape_params *params = call->params;
+    return infer_shape(call, params->shape.count ? params->shape : ac_tensor_info_shape(&call->outputs[0].info));
+}
+
+static ac_status infer_flatten(ac_call *call)
+{
+    const ac_tensor_info *src = &call->inputs[0].info;
+    return infer_shape(call, AC_LIST(src->rank ? src->shape[0] : 1, ac_info_extent(src, 1, src->rank)));
 }
 
 /* Takes, from the end, the shortest runs of axes with equal products. Each run of src's must be
@@ -81,8 +92,22 @@ const ac_operator ac_op_reshape = {
     .implementations = AC_IMPLEMENTATIONS(&cpu, &opencl),
 };
 
+const ac_operator ac_op_flatten = {
+    .name = "flatten",
+    .inputs = "src",
+    .outputs = "dst",
+    .infer = infer_flatten,
+    .view = view,
+    .implementations = AC_IMPLEMENTATIONS(&cpu, &opencl),
+};
+
 ac_status ac_reshape_configure(ac_tensor *src, ac_tensor *dst, const ac_reshape_params *params,
                                ac_function **function)
 {
     return ac_configure(&ac_op_reshape, AC_TENSORS(src), AC_TENSORS(dst), params, function);
+}
+
+ac_status ac_flatten_configure(ac_tensor *src, ac_tensor *dst, ac_function **function)
+{
+    return ac_configure(&ac_op_flatten, AC_TENSORS(src), AC_TENSORS(dst), NULL, function);
 }

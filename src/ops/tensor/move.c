@@ -1,0 +1,168 @@
+#include "ops/tensor/move.h"
+
+#include "backends/cpu/copy.h"
+#include "backends/opencl/copy.h"
+#include "runtime/context.h"
+
+#include <math.h>
+
+static ac_address advanced(ac_address address, ptrdiff_t bytes)
+{
+    if (address.buffer)
+        address.offset += (size_t)bytes;
+    else if (address.data)
+        address.data = ac_advance(address.data, bytes);
+    return address;
+}
+
+ac_move ac_move_begin(const ac_operand *dst, const ac_operand *src)
+{
+    size_t size = ac_data_type_size(dst->info.type);
+    ac_move move = {.loop.operands = 2, .size = size, .dst = dst->at, .src = src->at};
+    ac_move_axis(&move, dst->info.channels, (ptrdiff_t)size, src->info.channels > 1 ? (ptrdiff_t)size : 0);
+    return move;
+}
+
+void ac_move_axis(ac_move *move, int64_t size, ptrdiff_t dst_stride, ptrdiff_t src_stride)
+{
+    int axis = move->loop.rank++;
+    move->loop.shape[axis] = size;
+    move->loop.strides[0][axis] = dst_stride;
+    move->loop.strides[1][axis] = src_stride;
+}
+
+ac_status ac_move_run(const ac_call *call, ac_move move)
+{
+    if (ac_loop_size(&move.loop) == 0)
+        return AC_OK;
+    ac_loop_simplify(&move.loop);
+    ac_address dst = advanced(move.dst, move.dst_offset), src = advanced(move.src, move.src_offset);
+#if AC_WITH_OPENCL
+    if (ac_context_is_device(call->context))
+        return ac_cl_copy_loop(call, &move.loop, move.size, dst, src);
+#endif
+    ac_cpu_copy_loop(call, &move.loop, move.size, dst.data, src.data);
+    return AC_OK;
+}
+
+ac_status ac_move_all(const ac_call *call, const ac_operand *dst, const ac_operand *src)
+{
+    if (ac_tensor_info_elements(&dst->info) == 0)
+        return AC_OK;
+    return call->context->backend->copy(call, dst, src);
+}
+
+ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int64_t count)
+{
+    ac_operand part = *whole;
+    part.info.shape[axis] = count;
+    if (count > 0)
+        part.at = advanced(whole->at, (ptrdiff_t)first * ac_stride(whole, axis));
+    return part;
+}
+
+static ac_status copy_views(const ac_call *call)
+{
+    for (int i = 0; i < call->output_count; i++) {
+        const ac_operand *dst = &call->outputs[i];
+        size_t strides[AC_MAX_RANK], offset;
+        call->op->view(call, i, strides, &offset);
+        ac_move move = ac_move_begin(dst, &call->inputs[0]);
+        move.src_offset = (ptrdiff_t)offset;
+        for (int axis = 0; axis < dst->info.rank; axis++)
+            ac_move_axis(&move, dst->info.shape[axis], ac_stride(dst, axis), (ptrdiff_t)strides[axis]);
+        AC_TRY(ac_move_run(call, move));
+    }
+    return AC_OK;
+}
+
+const ac_implementation *const ac_view_copies[] = {
+    AC_MOVE_ON(AC_TARGET_CPU, .run = copy_views),
+    AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, .run = copy_views)),
+    NULL,
+};
+
+const char *ac_plan_constant(ac_call *call)
+{
+    call->packed_bytes = ac_data_type_size(call->outputs[0].info.type);
+    return NULL;
+}
+
+static bool is_quantized(const ac_tensor_info *info)
+{
+    unsigned types = AC_TYPES(QSYMM8) | AC_TYPES(QASYMM8) | AC_TYPES(QASYMM8_SIGNED) |
+                     AC_TYPES(QSYMM16) | AC_TYPES(QASYMM16);
+    return (types >> info->type & 1) && info->quantization.scale != 0;
+}
+
+void ac_store_real(const ac_tensor_info *info, void *address, double value)
+{
+    if (is_quantized(info))
+        value = nearbyint(value / info->quantization.scale) + info->quantization.zero_point;
+    ac_scalar_store(info->type, address, value);
+}
+
+void ac_pack_zero(const ac_call *call)
+{
+    ac_store_real(&call->outputs[0].info, call->packed.data, 0);
+}
+
+ac_operand ac_constant(const ac_call *call)
+{
+    return ac_operand_at(ac_array_info(call->outputs[0].info.type, (ac_list){0}), call->packed, 0);
+}
+
+static ac_status expect_quantization(const char *name, const ac_tensor_info *info,
+                                     const ac_tensor_info *model)
+{
+    ac_quantization own = info->quantization, wanted = model->quantization;
+    if (!is_quantized(info) || !is_quantized(model) ||
+        (own.scale == wanted.scale && own.zero_point == wanted.zero_point))
+        return AC_OK;
+    return AC_UNSUPPORTED("%s has scale %g and zero point %d, but the values that are moved have %g and %d",
+                          name, own.scale, own.zero_point, wanted.scale, wanted.zero_point);
+}
+
+ac_status ac_infer_moved(ac_call *call, int output, int model, ac_list shape)
+{
+    const ac_tensor_info *src = &call->inputs[model].info;
+    ac_tensor_info *dst = &call->outputs[output].info;
+    if (src->format >= AC_FORMAT_YUV444)
+        return AC_INVALID("%s cannot be rearranged; its planes can", ac_describe(src).text);
+    AC_TRY(expect_quantization(ac_operand_name_at(call->op->outputs, output).text, dst, src));
+    *dst = ac_info_reshaped(src, shape);
+    return AC_OK;
+}
+
+ac_status ac_expect_same_values(const ac_call *call, int index)
+{
+    const ac_tensor_info *first = &call->inputs[0].info, *info = &call->inputs[index].info;
+    if (info->type != first->type || info->channels != first->channels || info->format >= AC_FORMAT_YUV444)
+        return AC_INVALID("input %d is %s, but must hold the same kind of values as %s", index,
+                          ac_describe(info).text, ac_describe(first).text);
+    return expect_quantization(ac_operand_name_at(call->op->inputs, index).text, info, first);
+}
+
+ac_status ac_resolve_axes(const ac_tensor_info *info, ac_list given, int *axes)
+{
+    unsigned seen = 0;
+    for (int i = 0; i < given.count; i++) {
+        AC_TRY(ac_resolve_axis(info, given.values[i], &axes[i]));
+        if (seen >> axes[i] & 1)
+            return AC_INVALID("%s names axis %d twice", ac_describe_list(given).text, axes[i]);
+        seen |= 1u << axes[i];
+    }
+    return AC_OK;
+}
+
+ac_status ac_insert_axis(ac_list *shape, int given, int64_t size, int *axis)
+{
+    int rank = shape->count + 1;
+    if (rank > AC_MAX_RANK || given < -rank || given >= rank)
+        return AC_INVALID("%s cannot get a new axis %d", ac_describe_list(*shape).text, given);
+    *axis = ac_axis_from_zero(given, rank);
+    for (int place = shape->count++; place > *axis; place--)
+        shape->values[place] = shape->values[place - 1];
+    shape->values[*axis] = size;
+    return AC_OK;
+}
