@@ -1,0 +1,144 @@
+#include "ops/tensor/indexing/indexing.h"
+
+#include "backends/cpu/cpu.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PIECE = 4096 }; /* values of a row in one item */
+
+/* Finds the offset that the indices at an address name. False if one is outside its axis. */
+static inline bool locate(const ac_indexing *walk, const char *indices, ptrdiff_t *offset)
+{
+    const ac_tensor_info *indexed = &walk->indexed->info;
+    *offset = 0;
+    for (int i = 0; i < walk->depth; i++) {
+        const void *address = indices + i * walk->index_stride;
+        int64_t index = walk->indices->info.type == AC_TYPE_S64 ? *(const int64_t *)address : *(const int32_t *)address;
+        int64_t size = indexed->shape[walk->first_axis + i];
+        index += index < 0 ? size : 0;
+        if (index < 0 || index >= size)
+            return false;
+        *offset += (ptrdiff_t)index * (ptrdiff_t)indexed->strides[walk->first_axis + i];
+    }
+    return true;
+}
+
+static float reduce_floats(int action, float old, float update)
+{
+    if (action == AC_SCATTER_ADD || action == AC_SCATTER_MULTIPLY)
+        return action == AC_SCATTER_ADD ? old + update : old * update;
+    return isnan(update) || (action == AC_SCATTER_MAX ? update > old : update < old) ? update : old;
+}
+
+static int64_t reduce_integers(int action, int64_t old, int64_t update)
+{
+    uint64_t a = (uint64_t)old, b = (uint64_t)update;
+    if (action == AC_SCATTER_ADD || action == AC_SCATTER_MULTIPLY)
+        return (int64_t)(action == AC_SCATTER_ADD ? a + b : a * b);
+    return action == AC_SCATTER_MAX ? ac_max(old, update) : ac_min(old, update);
+}
+
+static void reduce(int action, ac_data_type type, void *place, const void *update)
+{
+    if (type == AC_TYPE_F32)
+        *(float *)place = reduce_floats(action, *(float *)place, *(const float *)update);
+    else if (type == AC_TYPE_S32)
+        *(int32_t *)place = (int32_t)reduce_integers(action, *(int32_t *)place, *(const int32_t *)update);
+    else
+        *(int64_t *)place = reduce_integers(action, *(int64_t *)place, *(const int64_t *)update);
+}
+
+/* Takes `count` values along the last axis of `spread`, from these offsets on. */
+static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_t count, size_t size)
+{
+    static const int64_t zero = 0;
+    int last = walk->spread.rank - 1;
+    ptrdiff_t compact_step = walk->spread.strides[AC_COMPACT][last];
+    ptrdiff_t indexed_step = walk->spread.strides[AC_INDEXED][last];
+    ptrdiff_t index_step = walk->spread.strides[AC_INDICES][last];
+    ptrdiff_t run = index_step == 0 ? count : 1; /* values that share their indices */
+    for (ptrdiff_t x = 0; x < count; x += run) {
+        char *compact = ac_advance(walk->compact->at.data, offsets[AC_COMPACT] + x * compact_step);
+        ptrdiff_t offset;
+        if (!locate(walk, ac_advance(walk->indices->at.data, offsets[AC_INDICES] + x * index_step), &offset)) {
+            if (walk->action == AC_GATHER)
+                ac_copy_row(compact, compact_step, &zero, 0, (size_t)run, size);
+            continue;
+        }
+        char *place = ac_advance(walk->indexed->at.data, offset + offsets[AC_INDEXED] + x * indexed_step);
+        if (walk->action == AC_GATHER && run == 1 && size == sizeof(float))
+            memcpy(compact, place, sizeof(float));
+        else if (walk->action == AC_GATHER)
+            ac_copy_row(compact, compact_step, place, indexed_step, (size_t)run, size);
+        else if (walk->action == AC_SCATTER_REPLACE)
+            ac_copy_row(place, indexed_step, compact, compact_step, (size_t)run, size);
+        else
+            for (ptrdiff_t i = 0; i < run; i++)
+                reduce(walk->action, walk->compact->info.type, place + i * indexed_step, compact + i * compact_step);
+    }
+}
+
+static void take_pieces(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_indexing *walk = argument;
+    const ac_loop *spread = &walk->spread;
+    ac_loop ordered = walk->ordered;
+    ordered.shape[ordered.rank++] = 1; /* so that a cursor visits every step */
+    int last = spread->rank - 1;
+    int64_t pieces = ac_divide_up(spread->shape[last], PIECE), steps = ac_loop_size(&ordered);
+    size_t size = ac_data_type_size(walk->compact->info.type);
+    ac_cursor row = ac_cursor_at(spread, begin / pieces), step = {0};
+    for (int64_t item = begin, x = begin % pieces * PIECE; item < end; item++) {
+        for (int64_t done = 0; done < steps; done++, ac_cursor_advance(&step, &ordered)) {
+            ptrdiff_t offsets[3];
+            for (int i = 0; i < 3; i++)
+                offsets[i] = row.offsets[i] + step.offsets[i] + (ptrdiff_t)x * spread->strides[i][last];
+            take_row(walk, offsets, (ptrdiff_t)ac_min(PIECE, spread->shape[last] - x), size);
+        }
+        x += PIECE;
+        if (x >= spread->shape[last]) {
+            x = 0;
+            ac_cursor_advance(&row, spread);
+        }
+    }
+}
+
+void ac_indexing_cpu(const ac_call *call, const ac_indexing *walk)
+{
+    int64_t length = walk->spread.shape[walk->spread.rank - 1];
+    ac_parallel_for(call, ac_loop_size(&walk->spread) / length * ac_divide_up(length, PIECE),
+                    4 * ac_min(length, PIECE) * ac_loop_size(&walk->ordered), take_pieces, walk);
+}
+
+static void mask_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_call *call = argument;
+    const ac_triangle_params *params = call->params;
+    const ac_tensor_info *info = &call->outputs[0].info;
+    int64_t height = info->shape[info->rank - 2], width = info->shape[info->rank - 1];
+    size_t size = ac_tensor_info_element_size(info), row_bytes = (size_t)width * size;
+    for (int64_t row = begin; row < end; row++) {
+        const char *src = ac_advance(call->inputs[0].at.data, (ptrdiff_t)(row * row_bytes));
+        char *dst = ac_advance(call->outputs[0].at.data, (ptrdiff_t)(row * row_bytes));
+        size_t left = size * (size_t)ac_clamp(row % height + params->diagonal + !params->upper, 0, width);
+        if (params->upper) {
+            memset(dst, 0, left);
+            memcpy(dst + left, src + left, row_bytes - left);
+        } else {
+            memcpy(dst, src, left);
+            memset(dst + left, 0, row_bytes - left);
+        }
+    }
+}
+
+static ac_status mask(const ac_call *call)
+{
+    const ac_tensor_info *info = &call->outputs[0].info;
+    ac_parallel_for(call, ac_info_extent(info, 0, info->rank - 1), info->shape[info->rank - 1], mask_rows, call);
+    return AC_OK;
+}
+
+const ac_implementation ac_triangle_cpu = {.name = "rows", .run = mask};

@@ -1,0 +1,69 @@
+#include "ops/tensor/resize/resize.h"
+
+#include "backends/opencl/launch.h"
+
+extern const ac_cl_source ac_cl_resize;
+
+static ac_status run_pixels(ac_cl_launch *launch, const ac_tensor_info *dst)
+{
+    return ac_cl_run(launch, ac_divide_up(dst->shape[3], 4), dst->shape[2], ac_info_extent(dst, 0, 2));
+}
+
+static const char *plan(ac_call *call)
+{
+    ac_resize_plan_tables(call);
+    return NULL;
+}
+
+static ac_status resize(const ac_call *call)
+{
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_resize, "resize");
+    ac_cl_tensor(&launch, &call->inputs[0]);
+    ac_cl_tensor(&launch, &call->outputs[0]);
+    for (int axis = 0; axis < 2; axis++) {
+        const ac_resize_table *table = (const ac_resize_table *)call->state + axis;
+        ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)table->first));
+        ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)table->weights));
+        ac_cl_int(&launch, table->taps);
+    }
+    ac_cl_float(&launch, ((const ac_resize_params *)call->params)->extrapolation_value);
+    return run_pixels(&launch, &call->outputs[0].info);
+}
+
+const ac_implementation ac_resize_cl = {
+    .name = "pixels",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .state_size = 2 * sizeof(ac_resize_table),
+    .plan = plan,
+    .pack = ac_resize_pack_tables,
+    .run = resize,
+};
+
+static ac_status sample(const ac_call *call)
+{
+    bool has_boxes = call->op->variant == AC_SAMPLE_BOXES;
+    ac_operand src = ac_sample_as_nhwc(&call->inputs[AC_SAMPLE_SRC]);
+    ac_operand dst = ac_sample_as_nhwc(&call->outputs[0]);
+    float outside;
+    ac_grid_sample_params how = ac_sample_rules(call, &outside);
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_resize, has_boxes ? "crop_resize" : "grid_sample");
+    ac_cl_tensor(&launch, &src);
+    ac_cl_tensor(&launch, &dst);
+    ac_cl_int4(&launch, how.mode, how.padding, how.align_corners, 0);
+    ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_POSITIONS]);
+    if (has_boxes) {
+        ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_IMAGES]);
+        ac_cl_float(&launch, outside);
+    }
+    return run_pixels(&launch, &dst.info);
+}
+
+const ac_implementation ac_sample_cl = {
+    .name = "taps",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .run = sample,
+};
