@@ -64,8 +64,25 @@ static ac_status check_pair(const ac_function *function, const ac_binding *outpu
                  : ", and this function does not work in place");
 }
 
+/* A view's padding is its parent's elements, and wrapped memory may end at the last element. */
+static ac_status check_padding_is_own(const ac_function *function)
+{
+    for (int i = 0; i < function->binding_count; i++) {
+        const ac_tensor *tensor = function->bindings[i].tensor;
+        const struct ac_storage_memory *memory = &tensor->storage->memory;
+        if (function->bindings[i].is_output &&
+            (tensor->is_view || memory->wrapped || memory->borrowed))
+            return AC_INVALID("%s is %s, so its padding cannot be written",
+                              ac_describe(&tensor->info).text,
+                              tensor->is_view ? "a view" : "in wrapped memory");
+    }
+    return AC_OK;
+}
+
 ac_status ac_function_check_overlap(const ac_function *function)
 {
+    if (function->op->traits & AC_TRAIT_WRITES_PADDING)
+        AC_TRY(check_padding_is_own(function));
     for (int i = 0; i < function->binding_count; i++)
         for (int other = 0; function->bindings[i].is_output && other < i; other++)
             AC_TRY(check_pair(function, &function->bindings[i], &function->bindings[other]));

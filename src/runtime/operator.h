@@ -92,6 +92,8 @@ enum ac_trait {
     AC_TRAIT_WEIGHTED = 1 << 4,
     /* Sequential work, which an OpenCL context leaves to its host. */
     AC_TRAIT_HOST_ONLY = 1 << 5,
+    /* Writes the padding of its outputs, which must therefore own it. */
+    AC_TRAIT_WRITES_PADDING = 1 << 6,
 };
 
 typedef struct ac_operator {

@@ -19,7 +19,8 @@ ac_move ac_move_begin(const ac_operand *dst, const ac_operand *src)
 {
     size_t size = ac_data_type_size(dst->info.type);
     ac_move move = {.loop.operands = 2, .size = size, .dst = dst->at, .src = src->at};
-    ac_move_axis(&move, dst->info.channels, (ptrdiff_t)size, src->info.channels > 1 ? (ptrdiff_t)size : 0);
+    ac_move_axis(&move, dst->info.channels, (ptrdiff_t)size,
+                 src->info.channels > 1 ? (ptrdiff_t)size : 0);
     return move;
 }
 
@@ -70,7 +71,8 @@ static ac_status copy_views(const ac_call *call)
         ac_move move = ac_move_begin(dst, &call->inputs[0]);
         move.src_offset = (ptrdiff_t)offset;
         for (int axis = 0; axis < dst->info.rank; axis++)
-            ac_move_axis(&move, dst->info.shape[axis], ac_stride(dst, axis), (ptrdiff_t)strides[axis]);
+            ac_move_axis(&move, dst->info.shape[axis], ac_stride(dst, axis),
+                         (ptrdiff_t)strides[axis]);
         AC_TRY(ac_move_run(call, move));
     }
     return AC_OK;
@@ -119,8 +121,9 @@ static ac_status expect_quantization(const char *name, const ac_tensor_info *inf
     if (!is_quantized(info) || !is_quantized(model) ||
         (own.scale == wanted.scale && own.zero_point == wanted.zero_point))
         return AC_OK;
-    return AC_UNSUPPORTED("%s has scale %g and zero point %d, but the values that are moved have %g and %d",
-                          name, own.scale, own.zero_point, wanted.scale, wanted.zero_point);
+    return AC_UNSUPPORTED(
+        "%s has scale %g and zero point %d, but the values that are moved have %g and %d", name,
+        own.scale, own.zero_point, wanted.scale, wanted.zero_point);
 }
 
 ac_status ac_infer_moved(ac_call *call, int output, int model, ac_list shape)
@@ -137,7 +140,8 @@ ac_status ac_infer_moved(ac_call *call, int output, int model, ac_list shape)
 ac_status ac_expect_same_values(const ac_call *call, int index)
 {
     const ac_tensor_info *first = &call->inputs[0].info, *info = &call->inputs[index].info;
-    if (info->type != first->type || info->channels != first->channels || info->format >= AC_FORMAT_YUV444)
+    if (info->type != first->type || info->channels != first->channels ||
+        info->format >= AC_FORMAT_YUV444)
         return AC_INVALID("input %d is %s, but must hold the same kind of values as %s", index,
                           ac_describe(info).text, ac_describe(first).text);
     return expect_quantization(ac_operand_name_at(call->op->inputs, index).text, info, first);

@@ -30,7 +30,11 @@ ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int
 
 /* The same operation on both targets, for tensors with any strides. */
 #define AC_MOVE_ON(device, ...)                                                                    \
-    &(const ac_implementation){.name = "copy", .target = device, .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ANY, __VA_ARGS__}
+    &(const ac_implementation)                                                                     \
+    {                                                                                              \
+        .name = "copy", .target = device, .input_strides = AC_STRIDES_ANY,                         \
+        .output_strides = AC_STRIDES_ANY, __VA_ARGS__                                              \
+    }
 #define AC_MOVES(...)                                                                              \
     AC_IMPLEMENTATIONS(AC_MOVE_ON(AC_TARGET_CPU, __VA_ARGS__),                                     \
                        AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, __VA_ARGS__)))

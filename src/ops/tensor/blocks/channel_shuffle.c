@@ -16,7 +16,8 @@ static ac_status infer(ac_call *call)
     AC_TRY(ac_expect_rank(call, 0, 4));
     int64_t channels = ac_nhwc_of(src).channels;
     if (channels % groups_of(call) != 0)
-        return AC_INVALID("%d groups do not divide the %" PRId64 " channels of %s", groups_of(call), channels, ac_describe(src).text);
+        return AC_INVALID("%d groups do not divide the %" PRId64 " channels of %s", groups_of(call),
+                          channels, ac_describe(src).text);
     return ac_infer_moved(call, 0, 0, ac_tensor_info_shape(src));
 }
 
@@ -43,7 +44,9 @@ const ac_operator ac_op_channel_shuffle = {
     .implementations = AC_MOVES(.run = shuffle),
 };
 
-ac_status ac_channel_shuffle_configure(ac_tensor *src, ac_tensor *dst, const ac_channel_shuffle_params *params, ac_function **function)
+ac_status ac_channel_shuffle_configure(ac_tensor *src, ac_tensor *dst,
+                                       const ac_channel_shuffle_params *params,
+                                       ac_function **function)
 {
     return ac_configure(&ac_op_channel_shuffle, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

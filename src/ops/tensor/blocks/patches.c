@@ -24,14 +24,16 @@ static const ac_operand *holder_of(const ac_call *call)
     return call->op->variant == TO_IMAGE ? call->inputs : call->outputs;
 }
 
-static void add_axis(const ac_call *call, ac_move *move, int64_t size, ptrdiff_t in_image, ptrdiff_t in_holder)
+static void add_axis(const ac_call *call, ac_move *move, int64_t size, ptrdiff_t in_image,
+                     ptrdiff_t in_holder)
 {
     bool to_image = call->op->variant == TO_IMAGE;
     ac_move_axis(move, size, to_image ? in_image : in_holder, to_image ? in_holder : in_image);
 }
 
 /* Moves `count` taps from `tap` on, at the positions where the first of them is in the image. */
-static ac_status move_taps(const ac_call *call, const patches *at, const int64_t *tap, const int64_t *count)
+static ac_status move_taps(const ac_call *call, const patches *at, const int64_t *tap,
+                           const int64_t *count)
 {
     const ac_operand *image = image_of(call);
     const ac_window *window = &at->window;
@@ -43,11 +45,13 @@ static ac_status move_taps(const ac_call *call, const patches *at, const int64_t
         int64_t step = window->stride[axis], pixel = ac_stride(image, 1 + axis);
         int64_t origin = tap[axis] * window->dilation[axis] - window->before[axis];
         int64_t first = ac_divide_up(ac_max(-origin, 0), step);
-        int64_t end = ac_min(ac_divide_up(image->info.shape[1 + axis] - origin, step), at->positions[axis]);
+        int64_t end =
+            ac_min(ac_divide_up(image->info.shape[1 + axis] - origin, step), at->positions[axis]);
         if (end <= first)
             return AC_OK;
         add_axis(call, &move, end - first, (ptrdiff_t)(step * pixel), at->position[axis]);
-        add_axis(call, &move, count[axis], (ptrdiff_t)(window->dilation[axis] * pixel), at->tap[axis]);
+        add_axis(call, &move, count[axis], (ptrdiff_t)(window->dilation[axis] * pixel),
+                 at->tap[axis]);
         in_image += (origin + first * step) * pixel;
         in_holder += first * at->position[axis] + tap[axis] * at->tap[axis];
     }
@@ -92,11 +96,13 @@ static patches blocks_of(const ac_call *call, const int *block, ac_padding paddi
 }
 
 /* `deep` is the size in `sizes` that holds the pixels of a block. */
-static ac_status infer_blocks(ac_call *call, ac_nhwc *sizes, int64_t *deep, const int *block, ac_padding padding)
+static ac_status infer_blocks(ac_call *call, ac_nhwc *sizes, int64_t *deep, const int *block,
+                              ac_padding padding)
 {
     AC_TRY(ac_expect_rank(call, 0, 4));
     const ac_tensor_info *src = &call->inputs[0].info;
-    int64_t edges[2] = {(int64_t)padding.top + padding.bottom, (int64_t)padding.left + padding.right};
+    int64_t edges[2] = {(int64_t)padding.top + padding.bottom,
+                        (int64_t)padding.left + padding.right};
     bool fits = true;
     for (int axis = 0; axis < 2; axis++) {
         int64_t side = ac_or_one(block[axis]), *size = &sizes->size[axis];
@@ -112,8 +118,10 @@ static ac_status infer_blocks(ac_call *call, ac_nhwc *sizes, int64_t *deep, cons
         }
     }
     if (!fits)
-        return AC_INVALID("blocks of %dx%d with padding %s do not fit %s in %s", ac_or_one(block[0]), ac_or_one(block[1]),
-                          ac_describe_padding(padding).text, ac_describe(src).text, ac_layout_name(src->layout));
+        return AC_INVALID("blocks of %dx%d with padding %s do not fit %s in %s",
+                          ac_or_one(block[0]), ac_or_one(block[1]),
+                          ac_describe_padding(padding).text, ac_describe(src).text,
+                          ac_layout_name(src->layout));
     ac_tensor_info dst = ac_info_from_nhwc(src, *sizes);
     return ac_infer_moved(call, 0, 0, ac_tensor_info_shape(&dst));
 }
@@ -130,7 +138,8 @@ static ac_status infer_depth(ac_call *call)
 {
     const ac_depth_params *params = call->params;
     ac_nhwc sizes = ac_nhwc_of(&call->inputs[0].info);
-    return infer_blocks(call, &sizes, &sizes.channels, (int[]){params->block, params->block}, (ac_padding){0});
+    return infer_blocks(call, &sizes, &sizes.channels, (int[]){params->block, params->block},
+                        (ac_padding){0});
 }
 
 static ac_status move_depth(const ac_call *call)
@@ -178,7 +187,8 @@ static const ac_field im2col_fields[] = {
 static ac_status find_windows(const ac_call *call, patches *at)
 {
     const ac_im2col_params *params = call->params;
-    at->window = ac_window_of((int64_t[]){params->size[0], params->size[1]}, params->stride, params->dilation, params->padding);
+    at->window = ac_window_of((int64_t[]){params->size[0], params->size[1]}, params->stride,
+                              params->dilation, params->padding);
     ac_nhwc src = ac_nhwc_of(&call->inputs[0].info);
     return ac_window_positions(&at->window, src.size, false, at->positions);
 }
@@ -189,8 +199,10 @@ static ac_status infer_im2col(ac_call *call)
     AC_TRY(ac_expect_rank(call, 0, 4));
     AC_TRY(find_windows(call, &at));
     ac_nhwc src = ac_nhwc_of(&call->inputs[0].info);
-    return ac_infer_moved(call, 0, 0, AC_LIST(src.batch, ac_extent_multiply(at.positions[0], at.positions[1]),
-                                  ac_extent_multiply(at.window.size[0] * at.window.size[1], src.channels)));
+    return ac_infer_moved(
+        call, 0, 0,
+        AC_LIST(src.batch, ac_extent_multiply(at.positions[0], at.positions[1]),
+                ac_extent_multiply(at.window.size[0] * at.window.size[1], src.channels)));
 }
 
 static ac_status im2col(const ac_call *call)
@@ -224,7 +236,8 @@ const ac_operator ac_op_space_to_depth = {
     .implementations = AC_MOVES(.run = move_depth),
 };
 
-ac_status ac_space_to_depth_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params, ac_function **function)
+ac_status ac_space_to_depth_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params,
+                                      ac_function **function)
 {
     return ac_configure(&ac_op_space_to_depth, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -241,7 +254,8 @@ const ac_operator ac_op_depth_to_space = {
     .implementations = AC_MOVES(.run = move_depth),
 };
 
-ac_status ac_depth_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params, ac_function **function)
+ac_status ac_depth_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params,
+                                      ac_function **function)
 {
     return ac_configure(&ac_op_depth_to_space, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -257,7 +271,8 @@ const ac_operator ac_op_space_to_batch = {
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = ac_pack_zero, .run = move_batch),
 };
 
-ac_status ac_space_to_batch_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params, ac_function **function)
+ac_status ac_space_to_batch_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params,
+                                      ac_function **function)
 {
     return ac_configure(&ac_op_space_to_batch, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -274,7 +289,8 @@ const ac_operator ac_op_batch_to_space = {
     .implementations = AC_MOVES(.run = move_batch),
 };
 
-ac_status ac_batch_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params, ac_function **function)
+ac_status ac_batch_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params,
+                                      ac_function **function)
 {
     return ac_configure(&ac_op_batch_to_space, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -289,7 +305,8 @@ const ac_operator ac_op_im2col = {
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = ac_pack_zero, .run = im2col),
 };
 
-ac_status ac_im2col_configure(ac_tensor *src, ac_tensor *dst, const ac_im2col_params *params, ac_function **function)
+ac_status ac_im2col_configure(ac_tensor *src, ac_tensor *dst, const ac_im2col_params *params,
+                              ac_function **function)
 {
     return ac_configure(&ac_op_im2col, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

@@ -23,7 +23,9 @@ static ac_status infer(ac_call *call)
     ac_nhwc sizes = ac_nhwc_of(src);
     for (int axis = 0; axis < 2; axis++) {
         int64_t size = sizes.size[axis], edges = spacing.before[axis] + spacing.after[axis];
-        sizes.size[axis] = size ? ac_extent_add(ac_extent_multiply(size - 1, spacing.stride[axis]), 1 + edges) : edges;
+        sizes.size[axis] =
+            size ? ac_extent_add(ac_extent_multiply(size - 1, spacing.stride[axis]), 1 + edges)
+                 : edges;
     }
     ac_tensor_info dst = ac_info_from_nhwc(src, sizes);
     return ac_infer_moved(call, 0, 0, ac_tensor_info_shape(&dst));
@@ -35,7 +37,8 @@ static ac_status upsample(const ac_call *call)
     AC_TRY(ac_move_all(call, &spots, &zero));
     ac_window spacing = spacing_of(call);
     for (int axis = 0; axis < 2; axis++) {
-        spots = ac_operand_part(&spots, 1 + axis, spacing.before[axis], call->inputs[0].info.shape[1 + axis]);
+        spots = ac_operand_part(&spots, 1 + axis, spacing.before[axis],
+                                call->inputs[0].info.shape[1 + axis]);
         spots.info.strides[1 + axis] *= (size_t)spacing.stride[axis];
     }
     return ac_move_all(call, &spots, &call->inputs[0]);
@@ -52,7 +55,8 @@ const ac_operator ac_op_upsample = {
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = ac_pack_zero, .run = upsample),
 };
 
-ac_status ac_upsample_configure(ac_tensor *src, ac_tensor *dst, const ac_upsample_params *params, ac_function **function)
+ac_status ac_upsample_configure(ac_tensor *src, ac_tensor *dst, const ac_upsample_params *params,
+                                ac_function **function)
 {
     return ac_configure(&ac_op_upsample, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

@@ -42,7 +42,8 @@ static ac_status join(const ac_call *call)
         ac_move move = ac_move_begin(dst, part);
         move.dst_offset = position * ac_stride(dst, joined);
         for (int axis = 0; axis < part->info.rank; axis++)
-            ac_move_axis(&move, part->info.shape[axis], ac_stride(dst, axis + (stacks && axis >= joined)), ac_stride(part, axis));
+            ac_move_axis(&move, part->info.shape[axis],
+                         ac_stride(dst, axis + (stacks && axis >= joined)), ac_stride(part, axis));
         AC_TRY(ac_move_run(call, move));
         position += stacks ? 1 : (ptrdiff_t)part->info.shape[joined];
     }
@@ -75,12 +76,14 @@ ac_status ac_concatenate_configure(ac_tensor *const *parts, int count, ac_tensor
                                    const ac_concatenate_params *params, ac_function **function)
 {
     AC_REQUIRE(parts);
-    return ac_configure(&ac_op_concatenate, (ac_tensors){count, parts}, AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_concatenate, (ac_tensors){count, parts}, AC_TENSORS(dst), params,
+                        function);
 }
 
 ac_status ac_stack_configure(ac_tensor *const *parts, int count, ac_tensor *dst,
                              const ac_concatenate_params *params, ac_function **function)
 {
     AC_REQUIRE(parts);
-    return ac_configure(&ac_op_stack, (ac_tensors){count, parts}, AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_stack, (ac_tensors){count, parts}, AC_TENSORS(dst), params,
+                        function);
 }

@@ -33,7 +33,8 @@ static ac_status infer_fill(ac_call *call)
 
 static void pack_fill(const ac_call *call)
 {
-    ac_store_real(&call->outputs[0].info, call->packed.data, ((const ac_fill_params *)call->params)->value);
+    ac_store_real(&call->outputs[0].info, call->packed.data,
+                  ((const ac_fill_params *)call->params)->value);
 }
 
 static ac_status fill(const ac_call *call)
@@ -75,7 +76,8 @@ static ac_status infer_range(ac_call *call)
     const ac_range_params *params = call->params;
     float length = ceilf((params->end - params->start) / step_of(params));
     if (!(length <= (float)AC_MAX_PARAMETER) || isinf(params->step))
-        return AC_INVALID("the range from %g to %g in steps of %g is too long", params->start, params->end, step_of(params));
+        return AC_INVALID("the range from %g to %g in steps of %g is too long", params->start,
+                          params->end, step_of(params));
     infer_made(call, params->type, AC_LIST(length > 0 ? (int64_t)length : 0));
     return AC_OK;
 }
@@ -92,13 +94,15 @@ static void pack_range(const ac_call *call)
     const ac_tensor_info *dst = &call->outputs[0].info;
     ptrdiff_t size = (ptrdiff_t)ac_data_type_size(dst->type);
     for (ptrdiff_t i = 0; i < dst->shape[0]; i++)
-        ac_store_real(dst, ac_advance(call->packed.data, i * size), params->start + (double)i * step_of(params));
+        ac_store_real(dst, ac_advance(call->packed.data, i * size),
+                      params->start + (double)i * step_of(params));
 }
 
 static ac_status range(const ac_call *call)
 {
     const ac_operand *dst = &call->outputs[0];
-    ac_operand values = ac_operand_at(ac_array_info(dst->info.type, AC_LIST(dst->info.shape[0])), call->packed, 0);
+    ac_operand values =
+        ac_operand_at(ac_array_info(dst->info.type, AC_LIST(dst->info.shape[0])), call->packed, 0);
     return ac_move_all(call, dst, &values);
 }
 

@@ -9,12 +9,14 @@ static ac_status check_indices(const ac_call *call)
 }
 
 /* src's shape, with its axes from `first` up to `end` replaced by axes of the indices. */
-static ac_status splice(const ac_call *call, int first, int end, int index_first, int index_end, ac_list *shape)
+static ac_status splice(const ac_call *call, int first, int end, int index_first, int index_end,
+                        ac_list *shape)
 {
     const ac_tensor_info *src = &call->inputs[SRC].info, *indices = &call->inputs[INDICES].info;
     int rank = src->rank - (end - first) + (index_end - index_first);
     if (rank > AC_MAX_RANK)
-        return AC_INVALID("indexing %s with %s gives %d axes, which is more than %d", ac_describe(src).text, ac_describe(indices).text, rank, AC_MAX_RANK);
+        return AC_INVALID("indexing %s with %s gives %d axes, which is more than %d",
+                          ac_describe(src).text, ac_describe(indices).text, rank, AC_MAX_RANK);
     *shape = (ac_list){0};
     for (int axis = 0; axis < first; axis++)
         shape->values[shape->count++] = src->shape[axis];
@@ -40,7 +42,8 @@ static ac_status run_spliced(const ac_call *call, ac_indexing *walk, int index_f
         } else {
             indexed = ac_stride(walk->indexed, axis - inserted + walk->depth);
         }
-        ac_indexing_axis(walk, compact->info.shape[axis], ac_stride(compact, axis), indexed, indices);
+        ac_indexing_axis(walk, compact->info.shape[axis], ac_stride(compact, axis), indexed,
+                         indices);
     }
     return ac_indexing_run(call, walk);
 }
@@ -54,7 +57,8 @@ static ac_status shape_of_elements(const ac_call *call, int given_axis, ac_list 
     AC_TRY(ac_expect_rank(call, INDICES, src->rank));
     for (int axis = 0; axis < src->rank; axis++)
         if (axis != indexed && indices->shape[axis] > src->shape[axis])
-            return AC_INVALID("indices are %s, which is larger on axis %d than src, %s", ac_describe(indices).text, axis, ac_describe(src).text);
+            return AC_INVALID("indices are %s, which is larger on axis %d than src, %s",
+                              ac_describe(indices).text, axis, ac_describe(src).text);
     *shape = ac_tensor_info_shape(indices);
     return AC_OK;
 }
@@ -65,7 +69,8 @@ static ac_status run_elements(const ac_call *call, ac_indexing *walk, int given_
     walk->first_axis = ac_axis_from_zero(given_axis, compact->info.rank);
     for (int axis = 0; axis < compact->info.rank; axis++)
         ac_indexing_axis(walk, compact->info.shape[axis], ac_stride(compact, axis),
-                         axis == walk->first_axis ? 0 : ac_stride(walk->indexed, axis), ac_stride(walk->indices, axis));
+                         axis == walk->first_axis ? 0 : ac_stride(walk->indexed, axis),
+                         ac_stride(walk->indices, axis));
     return ac_indexing_run(call, walk);
 }
 
@@ -78,8 +83,10 @@ static ac_status shape_of_tuples(const ac_call *call, int batch_axes, ac_list *s
     for (int axis = 0; fits && axis < batch_axes; axis++)
         fits = indices->shape[axis] == src->shape[axis];
     if (!fits)
-        return AC_INVALID("indices are %s, which are no positions in %s after %d shared axes", ac_describe(indices).text, ac_describe(src).text, batch_axes);
-    return splice(call, batch_axes, batch_axes + (int)indices->shape[last], batch_axes, last, shape);
+        return AC_INVALID("indices are %s, which are no positions in %s after %d shared axes",
+                          ac_describe(indices).text, ac_describe(src).text, batch_axes);
+    return splice(call, batch_axes, batch_axes + (int)indices->shape[last], batch_axes, last,
+                  shape);
 }
 
 static ac_status run_tuples(const ac_call *call, ac_indexing *walk, int batch_axes)
@@ -133,7 +140,8 @@ static ac_status gather_elements(const ac_call *call)
     return run_elements(call, &walk, axis_of(call));
 }
 
-static const ac_field gather_nd_fields[] = {AC_INT_FIELD(ac_gather_nd_params, batch_axes, 0, AC_MAX_RANK - 1), {0}};
+static const ac_field gather_nd_fields[] = {
+    AC_INT_FIELD(ac_gather_nd_params, batch_axes, 0, AC_MAX_RANK - 1), {0}};
 
 static ac_status infer_gather_nd(ac_call *call)
 {
@@ -161,9 +169,11 @@ static ac_status infer_scatter(ac_call *call, ac_scatter_reduction reduction, ac
     return ac_infer_moved(call, 0, SRC, ac_tensor_info_shape(src));
 }
 
-static ac_status begin_scatter(const ac_call *call, ac_scatter_reduction reduction, ac_indexing *walk)
+static ac_status begin_scatter(const ac_call *call, ac_scatter_reduction reduction,
+                               ac_indexing *walk)
 {
-    *walk = ac_indexing_begin((int)reduction, &call->inputs[UPDATES], call->outputs, &call->inputs[INDICES]);
+    *walk = ac_indexing_begin((int)reduction, &call->inputs[UPDATES], call->outputs,
+                              &call->inputs[INDICES]);
     return ac_move_all(call, call->outputs, &call->inputs[SRC]);
 }
 
@@ -189,7 +199,8 @@ static ac_status scatter_elements(const ac_call *call)
     return run_elements(call, &walk, params->axis);
 }
 
-static const ac_field scatter_nd_fields[] = {AC_ENUM_FIELD(ac_scatter_nd_params, reduction, reductions), {0}};
+static const ac_field scatter_nd_fields[] = {
+    AC_ENUM_FIELD(ac_scatter_nd_params, reduction, reductions), {0}};
 
 static ac_status infer_scatter_nd(ac_call *call)
 {
@@ -216,7 +227,8 @@ const ac_operator ac_op_gather = {
     .implementations = AC_MOVES(.run = gather),
 };
 
-ac_status ac_gather_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst, const ac_gather_params *params, ac_function **function)
+ac_status ac_gather_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
+                              const ac_gather_params *params, ac_function **function)
 {
     return ac_configure(&ac_op_gather, AC_TENSORS(src, indices), AC_TENSORS(dst), params, function);
 }
@@ -232,9 +244,11 @@ const ac_operator ac_op_gather_elements = {
     .implementations = AC_MOVES(.run = gather_elements),
 };
 
-ac_status ac_gather_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst, const ac_gather_params *params, ac_function **function)
+ac_status ac_gather_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
+                                       const ac_gather_params *params, ac_function **function)
 {
-    return ac_configure(&ac_op_gather_elements, AC_TENSORS(src, indices), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_gather_elements, AC_TENSORS(src, indices), AC_TENSORS(dst), params,
+                        function);
 }
 
 const ac_operator ac_op_gather_nd = {
@@ -248,9 +262,11 @@ const ac_operator ac_op_gather_nd = {
     .implementations = AC_MOVES(.run = gather_nd),
 };
 
-ac_status ac_gather_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst, const ac_gather_nd_params *params, ac_function **function)
+ac_status ac_gather_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
+                                 const ac_gather_nd_params *params, ac_function **function)
 {
-    return ac_configure(&ac_op_gather_nd, AC_TENSORS(src, indices), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_gather_nd, AC_TENSORS(src, indices), AC_TENSORS(dst), params,
+                        function);
 }
 
 const ac_operator ac_op_scatter_elements = {
@@ -264,9 +280,12 @@ const ac_operator ac_op_scatter_elements = {
     .implementations = AC_MOVES(.run = scatter_elements),
 };
 
-ac_status ac_scatter_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates, ac_tensor *dst, const ac_scatter_elements_params *params, ac_function **function)
+ac_status ac_scatter_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,
+                                        ac_tensor *dst, const ac_scatter_elements_params *params,
+                                        ac_function **function)
 {
-    return ac_configure(&ac_op_scatter_elements, AC_TENSORS(src, indices, updates), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_scatter_elements, AC_TENSORS(src, indices, updates), AC_TENSORS(dst),
+                        params, function);
 }
 
 const ac_operator ac_op_scatter_nd = {
@@ -280,7 +299,10 @@ const ac_operator ac_op_scatter_nd = {
     .implementations = AC_MOVES(.run = scatter_nd),
 };
 
-ac_status ac_scatter_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates, ac_tensor *dst, const ac_scatter_nd_params *params, ac_function **function)
+ac_status ac_scatter_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,
+                                  ac_tensor *dst, const ac_scatter_nd_params *params,
+                                  ac_function **function)
 {
-    return ac_configure(&ac_op_scatter_nd, AC_TENSORS(src, indices, updates), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_scatter_nd, AC_TENSORS(src, indices, updates), AC_TENSORS(dst),
+                        params, function);
 }

@@ -36,7 +36,8 @@ INLINE long reduce(int action, long old, long update, bool is_float)
 /* A work-item takes one step of `spread`, and all of `ordered`. */
 kernel void gather_or_scatter(GRID, LOOP(spread), LOOP(ordered), LOOP(places), BUFFER(compact),
                               BUFFER(indexed), BUFFER(indices), int steps, int depth,
-                              int index_stride, int long_indices, int action, int size, int is_float)
+                              int index_stride, int long_indices, int action, int size,
+                              int is_float)
 {
     GUARD_GRID();
     OPEN_BUFFER(uchar, compact);
@@ -75,5 +76,6 @@ kernel void triangle(GRID, IMAGE(src), IMAGE(dst), int height, int upper, int di
     int x = get_global_id(0), row = get_global_id(1), distance = x - row % height;
     bool kept = upper ? distance >= diagonal : distance <= diagonal;
     for (int i = 0; i < channels * size; i += size)
-        store_value(kept ? load_value(pixel_at(src, x, row) + i, size) : 0, pixel_at(dst, x, row) + i, size);
+        store_value(kept ? load_value(pixel_at(src, x, row) + i, size) : 0,
+                    pixel_at(dst, x, row) + i, size);
 }

@@ -8,7 +8,8 @@ ac_status ac_indexing_cl(const ac_call *call, const ac_indexing *walk)
 {
     const ac_tensor_info *indexed = &walk->indexed->info;
     if (ac_info_span(indexed) > INT32_MAX)
-        return AC_UNSUPPORTED("%s spans more than the 2 GiB that kernels can index", ac_describe(indexed).text);
+        return AC_UNSUPPORTED("%s spans more than the 2 GiB that kernels can index",
+                              ac_describe(indexed).text);
     ac_loop places = {.rank = (int)ac_max(walk->depth, 1), .operands = 1, .shape = {1}};
     for (int i = 0; i < walk->depth; i++) { /* reversed, since kernels get the last axis first */
         places.shape[walk->depth - 1 - i] = indexed->shape[walk->first_axis + i];
@@ -43,7 +44,8 @@ static ac_status mask(const ac_call *call)
     ac_cl_int(&launch, params->diagonal);
     ac_cl_int(&launch, (int64_t)ac_data_type_size(info->type));
     ac_cl_int(&launch, info->channels);
-    return ac_cl_run(&launch, info->shape[info->rank - 1], ac_info_extent(info, 0, info->rank - 1), 1);
+    return ac_cl_run(&launch, info->shape[info->rank - 1], ac_info_extent(info, 0, info->rank - 1),
+                     1);
 }
 
 const ac_implementation ac_triangle_cl = {

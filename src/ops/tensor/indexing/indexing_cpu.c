@@ -14,7 +14,8 @@ static inline bool locate(const ac_indexing *walk, const char *indices, ptrdiff_
     *offset = 0;
     for (int i = 0; i < walk->depth; i++) {
         const void *address = indices + i * walk->index_stride;
-        int64_t index = walk->indices->info.type == AC_TYPE_S64 ? *(const int64_t *)address : *(const int32_t *)address;
+        int64_t index = walk->indices->info.type == AC_TYPE_S64 ? *(const int64_t *)address
+                                                                : *(const int32_t *)address;
         int64_t size = indexed->shape[walk->first_axis + i];
         index += index < 0 ? size : 0;
         if (index < 0 || index >= size)
@@ -44,13 +45,15 @@ static void reduce(int action, ac_data_type type, void *place, const void *updat
     if (type == AC_TYPE_F32)
         *(float *)place = reduce_floats(action, *(float *)place, *(const float *)update);
     else if (type == AC_TYPE_S32)
-        *(int32_t *)place = (int32_t)reduce_integers(action, *(int32_t *)place, *(const int32_t *)update);
+        *(int32_t *)place =
+            (int32_t)reduce_integers(action, *(int32_t *)place, *(const int32_t *)update);
     else
         *(int64_t *)place = reduce_integers(action, *(int64_t *)place, *(const int64_t *)update);
 }
 
 /* Takes `count` values along the last axis of `spread`, from these offsets on. */
-static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_t count, size_t size)
+static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_t count,
+                     size_t size)
 {
     static const int64_t zero = 0;
     int last = walk->spread.rank - 1;
@@ -61,12 +64,14 @@ static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_
     for (ptrdiff_t x = 0; x < count; x += run) {
         char *compact = ac_advance(walk->compact->at.data, offsets[AC_COMPACT] + x * compact_step);
         ptrdiff_t offset;
-        if (!locate(walk, ac_advance(walk->indices->at.data, offsets[AC_INDICES] + x * index_step), &offset)) {
+        if (!locate(walk, ac_advance(walk->indices->at.data, offsets[AC_INDICES] + x * index_step),
+                    &offset)) {
             if (walk->action == AC_GATHER)
                 ac_copy_row(compact, compact_step, &zero, 0, (size_t)run, size);
             continue;
         }
-        char *place = ac_advance(walk->indexed->at.data, offset + offsets[AC_INDEXED] + x * indexed_step);
+        char *place =
+            ac_advance(walk->indexed->at.data, offset + offsets[AC_INDEXED] + x * indexed_step);
         if (walk->action == AC_GATHER && run == 1 && size == sizeof(float))
             memcpy(compact, place, sizeof(float));
         else if (walk->action == AC_GATHER)
@@ -75,7 +80,8 @@ static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_
             ac_copy_row(place, indexed_step, compact, compact_step, (size_t)run, size);
         else
             for (ptrdiff_t i = 0; i < run; i++)
-                reduce(walk->action, walk->compact->info.type, place + i * indexed_step, compact + i * compact_step);
+                reduce(walk->action, walk->compact->info.type, place + i * indexed_step,
+                       compact + i * compact_step);
     }
 }
 
@@ -94,7 +100,8 @@ static void take_pieces(const void *argument, int64_t begin, int64_t end, void *
         for (int64_t done = 0; done < steps; done++, ac_cursor_advance(&step, &ordered)) {
             ptrdiff_t offsets[3];
             for (int i = 0; i < 3; i++)
-                offsets[i] = row.offsets[i] + step.offsets[i] + (ptrdiff_t)x * spread->strides[i][last];
+                offsets[i] =
+                    row.offsets[i] + step.offsets[i] + (ptrdiff_t)x * spread->strides[i][last];
             take_row(walk, offsets, (ptrdiff_t)ac_min(PIECE, spread->shape[last] - x), size);
         }
         x += PIECE;
@@ -123,7 +130,8 @@ static void mask_rows(const void *argument, int64_t begin, int64_t end, void *sc
     for (int64_t row = begin; row < end; row++) {
         const char *src = ac_advance(call->inputs[0].at.data, (ptrdiff_t)(row * row_bytes));
         char *dst = ac_advance(call->outputs[0].at.data, (ptrdiff_t)(row * row_bytes));
-        size_t left = size * (size_t)ac_clamp(row % height + params->diagonal + !params->upper, 0, width);
+        size_t left =
+            size * (size_t)ac_clamp(row % height + params->diagonal + !params->upper, 0, width);
         if (params->upper) {
             memset(dst, 0, left);
             memcpy(dst + left, src + left, row_bytes - left);
@@ -137,7 +145,8 @@ static void mask_rows(const void *argument, int64_t begin, int64_t end, void *sc
 static ac_status mask(const ac_call *call)
 {
     const ac_tensor_info *info = &call->outputs[0].info;
-    ac_parallel_for(call, ac_info_extent(info, 0, info->rank - 1), info->shape[info->rank - 1], mask_rows, call);
+    ac_parallel_for(call, ac_info_extent(info, 0, info->rank - 1), info->shape[info->rank - 1],
+                    mask_rows, call);
     return AC_OK;
 }
 

@@ -30,7 +30,9 @@ static ac_status one_hot(const ac_call *call)
     ac_indexing walk = ac_indexing_begin(AC_SCATTER_REPLACE, &on, dst, indices);
     walk.first_axis = ac_axis_from_zero(params->axis, dst->info.rank);
     for (int axis = 0; axis < indices->info.rank; axis++)
-        ac_indexing_axis(&walk, indices->info.shape[axis], 0, ac_stride(dst, axis + (axis >= walk.first_axis)), ac_stride(indices, axis));
+        ac_indexing_axis(&walk, indices->info.shape[axis], 0,
+                         ac_stride(dst, axis + (axis >= walk.first_axis)),
+                         ac_stride(indices, axis));
     return ac_indexing_run(call, &walk);
 }
 
@@ -44,7 +46,9 @@ const ac_operator ac_op_one_hot = {
     .implementations = AC_MOVES(.run = one_hot),
 };
 
-ac_status ac_one_hot_configure(ac_tensor *indices, ac_tensor *values, ac_tensor *dst, const ac_one_hot_params *params, ac_function **function)
+ac_status ac_one_hot_configure(ac_tensor *indices, ac_tensor *values, ac_tensor *dst,
+                               const ac_one_hot_params *params, ac_function **function)
 {
-    return ac_configure(&ac_op_one_hot, AC_TENSORS(indices, values), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_one_hot, AC_TENSORS(indices, values), AC_TENSORS(dst), params,
+                        function);
 }

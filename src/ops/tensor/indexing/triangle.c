@@ -12,7 +12,8 @@ static ac_status infer(ac_call *call)
     if (src->rank < 2)
         return AC_INVALID("src is %s, but must have at least two axes", ac_describe(src).text);
     if (src->quantization.zero_point != 0)
-        return AC_UNSUPPORTED("src has zero point %d, but must have none", src->quantization.zero_point);
+        return AC_UNSUPPORTED("src has zero point %d, but must have none",
+                              src->quantization.zero_point);
     return ac_infer_moved(call, 0, 0, ac_tensor_info_shape(src));
 }
 
@@ -26,7 +27,8 @@ const ac_operator ac_op_triangle = {
     .implementations = AC_IMPLEMENTATIONS(&ac_triangle_cpu, AC_OPENCL(&ac_triangle_cl)),
 };
 
-ac_status ac_triangle_configure(ac_tensor *src, ac_tensor *dst, const ac_triangle_params *params, ac_function **function)
+ac_status ac_triangle_configure(ac_tensor *src, ac_tensor *dst, const ac_triangle_params *params,
+                                ac_function **function)
 {
     return ac_configure(&ac_op_triangle, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

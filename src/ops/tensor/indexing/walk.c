@@ -5,7 +5,8 @@
 ac_indexing ac_indexing_begin(int action, const ac_operand *compact, const ac_operand *indexed,
                               const ac_operand *indices)
 {
-    return (ac_indexing){compact, indexed, indices, action, .spread.operands = 3, .ordered.operands = 3, .depth = 1};
+    return (ac_indexing){
+        compact, indexed, indices, action, .spread.operands = 3, .ordered.operands = 3, .depth = 1};
 }
 
 void ac_indexing_axis(ac_indexing *walk, int64_t size, ptrdiff_t compact, ptrdiff_t indexed,

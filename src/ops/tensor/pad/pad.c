@@ -6,13 +6,15 @@
 
 /* Adds `count` steps on one side (-1 or 1) of an axis. They get the box's values from `depth` steps
  * inside its edge on, going `direction` steps outwards for each. */
-static ac_status grow(const ac_call *call, ac_operand *box, int axis, int side, int64_t count, int64_t depth, int direction)
+static ac_status grow(const ac_call *call, ac_operand *box, int axis, int side, int64_t count,
+                      int64_t depth, int direction)
 {
     int64_t size = box->info.shape[axis], edge = side > 0 ? size - 1 : 0;
     ac_move move = ac_move_begin(box, box);
     for (int other = 0; other < box->info.rank; other++)
         if (other != axis)
-            ac_move_axis(&move, box->info.shape[other], ac_stride(box, other), ac_stride(box, other));
+            ac_move_axis(&move, box->info.shape[other], ac_stride(box, other),
+                         ac_stride(box, other));
     /* Walked from the lowest address, so that rows of dst go forwards. */
     int64_t lowest = side > 0 ? 0 : count - 1;
     ptrdiff_t stride = ac_stride(box, axis);
@@ -24,13 +26,15 @@ static ac_status grow(const ac_call *call, ac_operand *box, int axis, int side, 
 }
 
 /* `core` is the size of the axis without any padding. */
-static ac_status extend(const ac_call *call, ac_operand *box, int axis, int side, int64_t count, ac_pad_mode mode, int64_t core)
+static ac_status extend(const ac_call *call, ac_operand *box, int axis, int side, int64_t count,
+                        ac_pad_mode mode, int64_t core)
 {
     if (count <= 0)
         return AC_OK;
     int64_t size = box->info.shape[axis], wanted = size + count, period = core;
     if (mode == AC_PAD_CONSTANT) {
-        ac_operand value = ac_constant(call), strip = ac_operand_part(box, axis, side > 0 ? size : -count, count);
+        ac_operand value = ac_constant(call),
+                   strip = ac_operand_part(box, axis, side > 0 ? size : -count, count);
         *box = ac_operand_part(box, axis, side > 0 ? 0 : -count, wanted);
         return ac_move_all(call, &strip, &value);
     }
@@ -82,9 +86,11 @@ static ac_status infer_pad(ac_call *call)
 {
     const ac_pad_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
-    if ((params->before.count && params->before.count != src->rank) || (params->after.count && params->after.count != src->rank))
+    if ((params->before.count && params->before.count != src->rank) ||
+        (params->after.count && params->after.count != src->rank))
         return AC_INVALID("before is %s and after is %s, but %s needs a number for each axis",
-                          ac_describe_list(params->before).text, ac_describe_list(params->after).text, ac_describe(src).text);
+                          ac_describe_list(params->before).text,
+                          ac_describe_list(params->after).text, ac_describe(src).text);
     ac_list shape = ac_tensor_info_shape(src);
     for (int axis = 0; axis < src->rank; axis++) {
         int64_t before = amount(&params->before, axis), after = amount(&params->after, axis);
@@ -92,7 +98,8 @@ static ac_status infer_pad(ac_call *call)
         kept += kept < 0 ? 0 : ac_min(after, 0);
         int64_t added = ac_extent_add(ac_max(before, 0), ac_max(after, 0));
         if (kept < (added && params->mode != AC_PAD_CONSTANT))
-            return AC_INVALID("axis %d of %s is too short for %s padding of %" PRId64 " and %" PRId64,
+            return AC_INVALID("axis %d of %s is too short for %s padding of %" PRId64
+                              " and %" PRId64,
                               axis, ac_describe(src).text, modes[params->mode], before, after);
         shape.values[axis] = ac_extent_add(kept, added);
     }
@@ -101,7 +108,8 @@ static ac_status infer_pad(ac_call *call)
 
 static void pack_pad(const ac_call *call)
 {
-    ac_store_real(&call->outputs[0].info, call->packed.data, ((const ac_pad_params *)call->params)->value);
+    ac_store_real(&call->outputs[0].info, call->packed.data,
+                  ((const ac_pad_params *)call->params)->value);
 }
 
 static ac_status pad(const ac_call *call)
@@ -133,7 +141,8 @@ const ac_operator ac_op_pad = {
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = pack_pad, .run = pad),
 };
 
-ac_status ac_pad_configure(ac_tensor *src, ac_tensor *dst, const ac_pad_params *params, ac_function **function)
+ac_status ac_pad_configure(ac_tensor *src, ac_tensor *dst, const ac_pad_params *params,
+                           ac_function **function)
 {
     return ac_configure(&ac_op_pad, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -149,7 +158,8 @@ static ac_status infer_border(ac_call *call)
 {
     const ac_tensor_info *info = &call->outputs[0].info;
     if (info->rank == 0 || info->format >= AC_FORMAT_YUV444)
-        return AC_INVALID("dst is %s, but must have an axis and no YUV format", ac_describe(info).text);
+        return AC_INVALID("dst is %s, but must have an axis and no YUV format",
+                          ac_describe(info).text);
     return AC_OK;
 }
 
@@ -175,7 +185,8 @@ static ac_status fill_border(const ac_call *call)
         box.info.rank = 2;
     }
     int rank = box.info.rank, width = params->width ? params->width : INT32_MAX;
-    ac_pad_params sides = {.before.count = rank, .after.count = rank, .mode = mode_of[params->border]};
+    ac_pad_params sides = {
+        .before.count = rank, .after.count = rank, .mode = mode_of[params->border]};
     sides.before.values[rank - 2] = ac_min(room.top, width);
     sides.before.values[rank - 1] = ac_min(room.left, width);
     sides.after.values[rank - 2] = ac_min(room.bottom, width);
@@ -194,7 +205,8 @@ const ac_operator ac_op_fill_border = {
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = pack_border, .run = fill_border),
 };
 
-ac_status ac_fill_border_configure(ac_tensor *dst, const ac_fill_border_params *params, ac_function **function)
+ac_status ac_fill_border_configure(ac_tensor *dst, const ac_fill_border_params *params,
+                                   ac_function **function)
 {
     return ac_configure(&ac_op_fill_border, (ac_tensors){0}, AC_TENSORS(dst), params, function);
 }

@@ -41,7 +41,8 @@ static const ac_field broadcast_fields[] = {AC_LIST_FIELD(ac_broadcast_params, s
 static ac_status infer_broadcast(ac_call *call)
 {
     const ac_broadcast_params *params = call->params;
-    ac_list shape = params->shape.count ? params->shape : ac_tensor_info_shape(&call->outputs[0].info);
+    ac_list shape =
+        params->shape.count ? params->shape : ac_tensor_info_shape(&call->outputs[0].info);
     ac_tensor_info grown = call->inputs[0].info, wanted = ac_array_info(grown.type, shape);
     AC_TRY(ac_broadcast(&grown, &wanted));
     return ac_infer_moved(call, 0, 0, ac_tensor_info_shape(&grown));
@@ -58,7 +59,8 @@ const ac_operator ac_op_broadcast = {
     .implementations = AC_MOVES(.run = copy),
 };
 
-ac_status ac_broadcast_configure(ac_tensor *src, ac_tensor *dst, const ac_broadcast_params *params, ac_function **function)
+ac_status ac_broadcast_configure(ac_tensor *src, ac_tensor *dst, const ac_broadcast_params *params,
+                                 ac_function **function)
 {
     return ac_configure(&ac_op_broadcast, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -88,7 +90,8 @@ static ac_status tile(const ac_call *call)
     ac_move move = ac_move_begin(dst, src);
     for (int axis = 0; axis < src->info.rank; axis++) {
         int64_t size = src->info.shape[axis];
-        ac_move_axis(&move, params->repeats.values[axis], (ptrdiff_t)size * ac_stride(dst, axis), 0);
+        ac_move_axis(&move, params->repeats.values[axis], (ptrdiff_t)size * ac_stride(dst, axis),
+                     0);
         ac_move_axis(&move, size, ac_stride(dst, axis), ac_stride(src, axis));
     }
     return ac_move_run(call, move);
@@ -105,7 +108,8 @@ const ac_operator ac_op_tile = {
     .implementations = AC_MOVES(.run = tile),
 };
 
-ac_status ac_tile_configure(ac_tensor *src, ac_tensor *dst, const ac_tile_params *params, ac_function **function)
+ac_status ac_tile_configure(ac_tensor *src, ac_tensor *dst, const ac_tile_params *params,
+                            ac_function **function)
 {
     return ac_configure(&ac_op_tile, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

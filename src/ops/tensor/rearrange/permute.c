@@ -57,7 +57,8 @@ const ac_operator ac_op_permute = {
     .implementations = ac_view_copies,
 };
 
-ac_status ac_permute_configure(ac_tensor *src, ac_tensor *dst, const ac_permute_params *params, ac_function **function)
+ac_status ac_permute_configure(ac_tensor *src, ac_tensor *dst, const ac_permute_params *params,
+                               ac_function **function)
 {
     return ac_configure(&ac_op_permute, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

@@ -38,7 +38,9 @@ static ac_slice_params slice_of(const ac_call *call)
         default_to(&slice.axes, call->inputs[0].info.rank, 0, 1);
     } else {
         slice = *(const ac_slice_params *)call->params;
-        default_to(&slice.axes, (int)ac_max(ac_max(slice.starts.count, slice.ends.count), slice.steps.count), 0, 1);
+        default_to(&slice.axes,
+                   (int)ac_max(ac_max(slice.starts.count, slice.ends.count), slice.steps.count), 0,
+                   1);
     }
     default_to(&slice.steps, slice.axes.count, call->op->variant == REVERSE ? -1 : 1, 0);
     return slice;
@@ -73,7 +75,8 @@ static ac_status infer(ac_call *call)
     ac_list shape = ac_tensor_info_shape(src);
     for (int i = 0; i < count; i++) {
         if (slice.steps.values[i] == 0)
-            return AC_INVALID("steps are %s, but none may be 0", ac_describe_list(slice.steps).text);
+            return AC_INVALID("steps are %s, but none may be 0",
+                              ac_describe_list(slice.steps).text);
         shape.values[axes[i]] = span_of(&slice, i, src->shape[axes[i]]).count;
     }
     return ac_infer_moved(call, 0, 0, shape);
@@ -109,7 +112,8 @@ const ac_operator ac_op_slice = {
     .implementations = ac_view_copies,
 };
 
-ac_status ac_slice_configure(ac_tensor *src, ac_tensor *dst, const ac_slice_params *params, ac_function **function)
+ac_status ac_slice_configure(ac_tensor *src, ac_tensor *dst, const ac_slice_params *params,
+                             ac_function **function)
 {
     return ac_configure(&ac_op_slice, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }
@@ -127,7 +131,8 @@ const ac_operator ac_op_reverse = {
     .implementations = ac_view_copies,
 };
 
-ac_status ac_reverse_configure(ac_tensor *src, ac_tensor *dst, const ac_reverse_params *params, ac_function **function)
+ac_status ac_reverse_configure(ac_tensor *src, ac_tensor *dst, const ac_reverse_params *params,
+                               ac_function **function)
 {
     return ac_configure(&ac_op_reverse, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

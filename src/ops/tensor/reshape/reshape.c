@@ -34,13 +34,15 @@ static ac_status infer_shape(ac_call *call, ac_list given)
 static ac_status infer(ac_call *call)
 {
     const ac_reshape_params *params = call->params;
-    return infer_shape(call, params->shape.count ? params->shape : ac_tensor_info_shape(&call->outputs[0].info));
+    return infer_shape(call, params->shape.count ? params->shape
+                                                 : ac_tensor_info_shape(&call->outputs[0].info));
 }
 
 static ac_status infer_flatten(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
-    return infer_shape(call, AC_LIST(src->rank ? src->shape[0] : 1, ac_info_extent(src, 1, src->rank)));
+    return infer_shape(call,
+                       AC_LIST(src->rank ? src->shape[0] : 1, ac_info_extent(src, 1, src->rank)));
 }
 
 /* Takes, from the end, the shortest runs of axes with equal products. Each run of src's must be

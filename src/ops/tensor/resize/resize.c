@@ -30,9 +30,12 @@ ac_status ac_infer_resized(ac_call *call, int64_t batch, const int64_t *size)
     const ac_tensor_info *src = &call->inputs[0].info;
     ac_nhwc in = ac_nhwc_of(src);
     for (int axis = 0; axis < 2; axis++)
-        if (ac_max(in.size[axis], size[axis]) > AC_RESIZE_MAX_SIZE || (!in.size[axis] && size[axis]))
-            return AC_INVALID("%" PRId64 "x%" PRId64 " pixels cannot become %" PRId64 "x%" PRId64, in.size[0], in.size[1], size[0], size[1]);
-    call->outputs[0].info = ac_info_from_nhwc(src, (ac_nhwc){batch, {size[0], size[1]}, in.channels});
+        if (ac_max(in.size[axis], size[axis]) > AC_RESIZE_MAX_SIZE ||
+            (!in.size[axis] && size[axis]))
+            return AC_INVALID("%" PRId64 "x%" PRId64 " pixels cannot become %" PRId64 "x%" PRId64,
+                              in.size[0], in.size[1], size[0], size[1]);
+    call->outputs[0].info =
+        ac_info_from_nhwc(src, (ac_nhwc){batch, {size[0], size[1]}, in.channels});
     return AC_OK;
 }
 
@@ -47,9 +50,11 @@ static ac_status infer(ac_call *call)
         float scale = params->scale[axis], size = (float)params->size[axis];
         float scaled = scale * (float)in.size[axis];
         if (scale < 0 || !(scaled <= (float)AC_MAX_PARAMETER))
-            return AC_INVALID("a scale of %g does not suit %" PRId64 " pixels", scale, in.size[axis]);
+            return AC_INVALID("a scale of %g does not suit %" PRId64 " pixels", scale,
+                              in.size[axis]);
         if (size > 0 && scale > 0 && !(scaled >= size / 2 && scaled <= size + 1))
-            return AC_INVALID("a scale of %g makes %g pixels, far from the size of %g", scale, scaled, size);
+            return AC_INVALID("a scale of %g makes %g pixels, far from the size of %g", scale,
+                              scaled, size);
         if (size == 0 && scale == 0 && dst->rank != 4)
             return AC_INVALID("it needs a size, a scale, or a dst of rank 4 that has an info");
         if (size > 0 || scale > 0)
@@ -68,10 +73,12 @@ const ac_operator ac_op_resize = {
     .params_size = sizeof(ac_resize_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_resize_planes_cpu, &ac_resize_pixels_cpu, AC_OPENCL(&ac_resize_cl)),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_resize_planes_cpu, &ac_resize_pixels_cpu, AC_OPENCL(&ac_resize_cl)),
 };
 
-ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_resize_params *params, ac_function **function)
+ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_resize_params *params,
+                              ac_function **function)
 {
     return ac_configure(&ac_op_resize, AC_TENSORS(src), AC_TENSORS(dst), params, function);
 }

@@ -14,7 +14,8 @@ INLINE float4 load_pixel(tensor from, int n, int y, int x)
     if (from.strides.x == sizeof(float) && channel + 4 <= from.shape.x)
         return LOAD_N(float, 4, pixel + channel * sizeof(float));
     int4 at = min(channel + (int4)(0, 1, 2, 3), from.shape.x - 1) * from.strides.x;
-    return (float4)(LOAD(float, pixel + at.x), LOAD(float, pixel + at.y), LOAD(float, pixel + at.z), LOAD(float, pixel + at.w));
+    return (float4)(LOAD(float, pixel + at.x), LOAD(float, pixel + at.y), LOAD(float, pixel + at.z),
+                    LOAD(float, pixel + at.w));
 }
 
 INLINE void store_pixel(float4 values, tensor to, int n, int y, int x)
@@ -48,7 +49,8 @@ kernel void resize(GRID, TENSOR(src), TENSOR(dst), BUFFER(first_row), BUFFER(row
         for (int i = 0; i < rows; i++) {
             float4 row = 0;
             for (int j = 0; j < columns; j++)
-                row = mad(load_pixel(src, n, top + i, left + j), column_weights[j * dst.shape.y + x], row);
+                row = mad(load_pixel(src, n, top + i, left + j),
+                          column_weights[j * dst.shape.y + x], row);
             sum = mad(row, row_weights[i * dst.shape.z + y], sum);
         }
     }
@@ -77,7 +79,9 @@ INLINE float weight_at(int mode, float distance)
     const float a = -0.75f, x = fabs(distance);
     if (mode != CUBIC)
         return mode == LINEAR ? 1 - x : 1;
-    return x <= 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : x < 2 ? a * (x - 1) * (x - 2) * (x - 2) : 0;
+    return x <= 1  ? ((a + 2) * x - (a + 3)) * x * x + 1
+           : x < 2 ? a * (x - 1) * (x - 2) * (x - 2)
+                   : 0;
 }
 
 INLINE float4 sample_at(tensor src, int n, int4 how, float2 position)
@@ -92,7 +96,8 @@ INLINE float4 sample_at(tensor src, int n, int4 how, float2 position)
         float2 step = (float2)(tap & ((1 << how.x) - 1), tap >> how.x);
         float2 distance = first - position + step, pixel = fold(how, first + step, size);
         if (all(pixel >= 0 && pixel <= size - 1))
-            sum = mad(load_pixel(src, n, (int)pixel.y, (int)pixel.x), weight_at(how.x, distance.y) * weight_at(how.x, distance.x), sum);
+            sum = mad(load_pixel(src, n, (int)pixel.y, (int)pixel.x),
+                      weight_at(how.x, distance.y) * weight_at(how.x, distance.x), sum);
     }
     return sum;
 }
@@ -102,7 +107,8 @@ kernel void grid_sample(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(places)
     OPEN_PIXEL();
     OPEN_TENSOR(places);
     float2 size = convert_float2(src.shape.yz);
-    float2 place = (float2)(LOAD(float, tensor_at(places, n, y, x, 0)), LOAD(float, tensor_at(places, n, y, x, 1)));
+    float2 place = (float2)(LOAD(float, tensor_at(places, n, y, x, 0)),
+                            LOAD(float, tensor_at(places, n, y, x, 1)));
     float2 position = how.z ? (place + 1) * 0.5f * (size - 1) : ((place + 1) * size - 1) * 0.5f;
     store_pixel(sample_at(src, n, how, position), dst, n, y, x);
 }
@@ -115,13 +121,15 @@ INLINE float place_in_box(tensor boxes, int n, int axis, int pixel, int steps)
     return steps && pixel == steps ? end : start + along * (end - start);
 }
 
-kernel void crop_resize(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(boxes), TENSOR(images), float outside)
+kernel void crop_resize(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(boxes), TENSOR(images),
+                        float outside)
 {
     OPEN_PIXEL();
     OPEN_TENSOR(boxes);
     OPEN_TENSOR(images);
     int image = LOAD(int, tensor_at(images, 0, 0, 0, n));
-    float2 place = (float2)(place_in_box(boxes, n, 1, x, dst.shape.y - 1), place_in_box(boxes, n, 0, y, dst.shape.z - 1));
+    float2 place = (float2)(place_in_box(boxes, n, 1, x, dst.shape.y - 1),
+                            place_in_box(boxes, n, 0, y, dst.shape.z - 1));
     float2 position = place * convert_float2(src.shape.yz - 1);
     float4 value = outside;
     if (image >= 0 && image < src.shape.w && all(place >= 0 && place <= 1))

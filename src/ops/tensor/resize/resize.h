@@ -10,7 +10,8 @@ extern const char *const ac_resize_mode_names[AC_RESIZE_CUBIC + 1];
 /* Sizes up to this are exact in single precision, and leave room for offsets in 32 bits. */
 enum { AC_RESIZE_MAX_SIZE = 1 << 24 };
 
-/* src is an F32 tensor of rank 4. Gives dst its batch, this height and width, and src's channels. */
+/* src is an F32 tensor of rank 4. Gives dst its batch, this height and width, and src's channels.
+ */
 ac_status ac_infer_resized(ac_call *call, int64_t batch, const int64_t *size);
 
 /* The weight of a tap at this distance from a position. */
@@ -46,10 +47,12 @@ enum { AC_SAMPLE_MAX_TAPS = 16 };
 
 typedef const struct ac_resize_kernels {
     /* dst = the sum of `taps` rows, `row_stride` bytes apart, times weights `weight_step` apart. */
-    void (*vertical)(float *dst, const float *src, size_t count, size_t row_stride, const float *weights, size_t weight_step, size_t taps);
+    void (*vertical)(float *dst, const float *src, size_t count, size_t row_stride,
+                     const float *weights, size_t weight_step, size_t taps);
     void (*horizontal)(const ac_resize_row *row);
     /* dst = the sum of `taps` pixels times their weights. */
-    void (*blend)(float *dst, size_t channels, const float *const *pixels, const float *weights, int taps);
+    void (*blend)(float *dst, size_t channels, const float *const *pixels, const float *weights,
+                  int taps);
 } ac_resize_kernels;
 
 AC_DECLARE_KERNEL(ac_resize_kernels, ac_resize);

@@ -6,7 +6,8 @@ extern const ac_cl_source ac_cl_resize;
 
 static ac_status run_pixels(ac_cl_launch *launch, const ac_tensor_info *dst)
 {
-    return ac_cl_run(launch, ac_divide_up(dst->shape[3], 4), dst->shape[2], ac_info_extent(dst, 0, 2));
+    return ac_cl_run(launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],
+                     ac_info_extent(dst, 0, 2));
 }
 
 static const char *plan(ac_call *call)
@@ -48,7 +49,8 @@ static ac_status sample(const ac_call *call)
     ac_operand dst = ac_sample_as_nhwc(&call->outputs[0]);
     float outside;
     ac_grid_sample_params how = ac_sample_rules(call, &outside);
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_resize, has_boxes ? "crop_resize" : "grid_sample");
+    ac_cl_launch launch =
+        ac_cl_kernel(call, &ac_cl_resize, has_boxes ? "crop_resize" : "grid_sample");
     ac_cl_tensor(&launch, &src);
     ac_cl_tensor(&launch, &dst);
     ac_cl_int4(&launch, how.mode, how.padding, how.align_corners, 0);

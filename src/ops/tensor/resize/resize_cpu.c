@@ -15,7 +15,8 @@ static const char *plan(ac_call *call, size_t planes)
     state->planes = planes;
     state->channels = (size_t)call->inputs[0].info.shape[3] / planes;
     size_t pixels = (size_t)state->tables[1].inputs + (size_t)state->tables[1].taps;
-    call->thread_scratch_bytes = ac_size_add(ac_size_multiply(pixels, state->channels * sizeof(float)), AC_MAX_VECTOR_BYTES);
+    call->thread_scratch_bytes =
+        ac_size_add(ac_size_multiply(pixels, state->channels * sizeof(float)), AC_MAX_VECTOR_BYTES);
     return NULL;
 }
 
@@ -35,7 +36,8 @@ static const char *plan_pixels(ac_call *call)
 static void *row_of(const ac_operand *tensor, int64_t image, int64_t plane, int64_t y)
 {
     const size_t *strides = tensor->info.strides;
-    return ac_advance(tensor->at.data, (ptrdiff_t)(image * strides[0] + y * strides[1] + plane * strides[3]));
+    return ac_advance(tensor->at.data,
+                      (ptrdiff_t)(image * strides[0] + y * strides[1] + plane * strides[3]));
 }
 
 static void fill(float *values, size_t count, float value)
@@ -44,15 +46,18 @@ static void fill(float *values, size_t count, float value)
         values[i] = value;
 }
 
-static void filter_vertically(const ac_call *call, const float *src, const float *weights, float *line)
+static void filter_vertically(const ac_call *call, const float *src, const float *weights,
+                              float *line)
 {
     const resizing *state = call->state;
     const size_t *strides = call->inputs[0].info.strides;
     size_t width = (size_t)state->tables[1].inputs, channels = state->channels;
     size_t together = strides[2] == channels * sizeof(float) ? width : 1;
     for (size_t x = 0; x < width; x += together)
-        AC_KERNEL(call, ac_resize)->vertical(line + x * channels, ac_advance(src, (ptrdiff_t)(x * strides[2])), together * channels, strides[1], weights,
-                       (size_t)state->tables[0].outputs, (size_t)state->tables[0].taps);
+        AC_KERNEL(call, ac_resize)
+            ->vertical(line + x * channels, ac_advance(src, (ptrdiff_t)(x * strides[2])),
+                       together * channels, strides[1], weights, (size_t)state->tables[0].outputs,
+                       (size_t)state->tables[0].taps);
 }
 
 static void resize_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
@@ -86,7 +91,8 @@ static void resize_rows(const void *argument, int64_t begin, int64_t end, void *
                 fill(row.dst + x * row.dst_step, row.channels, outside);
         } else {
             if (down->taps > 1 || item == begin || y == 0 || first[y] != first[y - 1])
-                filter_vertically(call, row_of(&call->inputs[0], image, plane, first[y]), &weights[y], line);
+                filter_vertically(call, row_of(&call->inputs[0], image, plane, first[y]),
+                                  &weights[y], line);
             AC_KERNEL(call, ac_resize)->horizontal(&row);
         }
         if (++y == down->outputs) {
@@ -101,8 +107,10 @@ static ac_status run(const ac_call *call)
 {
     const resizing *state = call->state;
     const ac_resize_table *down = &state->tables[0], *across = &state->tables[1];
-    int64_t products = (int64_t)down->taps * across->inputs + (int64_t)across->taps * across->outputs;
-    ac_parallel_for(call, call->outputs[0].info.shape[0] * (int64_t)state->planes * down->outputs, products * (int64_t)state->channels, resize_rows, call);
+    int64_t products =
+        (int64_t)down->taps * across->inputs + (int64_t)across->taps * across->outputs;
+    ac_parallel_for(call, call->outputs[0].info.shape[0] * (int64_t)state->planes * down->outputs,
+                    products * (int64_t)state->channels, resize_rows, call);
     return AC_OK;
 }
 

@@ -9,19 +9,22 @@
                    : function(__VA_ARGS__, taps))
 
 /* The first `count` lanes of a sum of vectors that lie `stride` bytes apart. */
-SIMD_INLINE vf32 weighted_sum(const float *src, size_t count, size_t stride, const float *weights, size_t weight_step, size_t taps)
+SIMD_INLINE vf32 weighted_sum(const float *src, size_t count, size_t stride, const float *weights,
+                              size_t weight_step, size_t taps)
 {
     vf32 sum = f32_load_first(src, count);
     if (taps == 1) /* a single weight is 1 */
         return sum;
     sum = f32_multiply(sum, f32_splat(weights[0]));
     for (size_t tap = 1; tap < taps; tap++)
-        sum = f32_fma(sum, f32_load_first(ac_advance(src, (ptrdiff_t)(tap * stride)), count), f32_splat(weights[tap * weight_step]));
+        sum = f32_fma(sum, f32_load_first(ac_advance(src, (ptrdiff_t)(tap * stride)), count),
+                      f32_splat(weights[tap * weight_step]));
     return sum;
 }
 
 /* `count` is at least a vector, so the last one can overlap the one before. */
-SIMD_INLINE void filter_span(float *restrict dst, const float *src, size_t count, size_t stride, const float *weights, size_t weight_step, size_t taps)
+SIMD_INLINE void filter_span(float *restrict dst, const float *src, size_t count, size_t stride,
+                             const float *weights, size_t weight_step, size_t taps)
 {
     float pair[2];
     if (taps == 2) { /* a copy, which no store can change */
@@ -36,10 +39,12 @@ SIMD_INLINE void filter_span(float *restrict dst, const float *src, size_t count
     f32_store(dst + last, weighted_sum(src + last, F32_LANES, stride, weights, weight_step, taps));
 }
 
-static void vertical(float *dst, const float *src, size_t count, size_t row_stride, const float *weights, size_t weight_step, size_t taps)
+static void vertical(float *dst, const float *src, size_t count, size_t row_stride,
+                     const float *weights, size_t weight_step, size_t taps)
 {
     if (count < F32_LANES)
-        f32_store_first(dst, weighted_sum(src, count, row_stride, weights, weight_step, taps), count);
+        f32_store_first(dst, weighted_sum(src, count, row_stride, weights, weight_step, taps),
+                        count);
     else
         WITH_CONSTANT_TAPS(taps, filter_span, dst, src, count, row_stride, weights, weight_step);
 }
@@ -47,7 +52,8 @@ static void vertical(float *dst, const float *src, size_t count, size_t row_stri
 SIMD_INLINE void across_many_channels(ac_resize_row row, size_t taps)
 {
     for (size_t x = 0; x < row.outputs; x++)
-        filter_span(row.dst + x * row.dst_step, row.src + (size_t)row.first[x] * row.channels, row.channels, row.channels * sizeof(float), row.weights + x, row.outputs, taps);
+        filter_span(row.dst + x * row.dst_step, row.src + (size_t)row.first[x] * row.channels,
+                    row.channels, row.channels * sizeof(float), row.weights + x, row.outputs, taps);
 }
 
 /* A vector for each pixel. Where pixels are dense, the next ones overwrite its spare lanes. */
@@ -55,8 +61,10 @@ SIMD_INLINE void across_few_channels(ac_resize_row row, size_t taps)
 {
     size_t exact = row.dst_step == row.channels ? (F32_LANES - 1) / row.channels : row.outputs;
     for (size_t x = 0; x < row.outputs; x++) {
-        vf32 pixel = weighted_sum(row.src + (size_t)row.first[x] * row.channels, F32_LANES, row.channels * sizeof(float), row.weights + x, row.outputs, taps);
-        f32_store_first(row.dst + x * row.dst_step, pixel, x + exact < row.outputs ? F32_LANES : row.channels);
+        vf32 pixel = weighted_sum(row.src + (size_t)row.first[x] * row.channels, F32_LANES,
+                                  row.channels * sizeof(float), row.weights + x, row.outputs, taps);
+        f32_store_first(row.dst + x * row.dst_step, pixel,
+                        x + exact < row.outputs ? F32_LANES : row.channels);
     }
 }
 
@@ -70,7 +78,8 @@ SIMD_INLINE void across_one_channel(ac_resize_row row, size_t taps)
         if (taps > 1)
             sum = f32_multiply(sum, f32_load(row.weights + x));
         for (size_t tap = 1; tap < taps; tap++)
-            sum = f32_fma(sum, (vf32)u32_gather(row.src + tap, offsets), f32_load(row.weights + tap * row.outputs + x));
+            sum = f32_fma(sum, (vf32)u32_gather(row.src + tap, offsets),
+                          f32_load(row.weights + tap * row.outputs + x));
         f32_store(row.dst + x, sum);
     }
 }
@@ -85,12 +94,14 @@ static void horizontal(const ac_resize_row *row)
         WITH_CONSTANT_TAPS(row->taps, across_few_channels, *row);
 }
 
-static void blend(float *dst, size_t channels, const float *const *pixels, const float *weights, int taps)
+static void blend(float *dst, size_t channels, const float *const *pixels, const float *weights,
+                  int taps)
 {
     for (size_t i = 0; i < channels; i += F32_LANES) {
         vf32 sum = f32_splat(0);
         for (int tap = 0; tap < taps; tap++)
-            sum = f32_fma(sum, f32_load_first(pixels[tap] + i, channels - i), f32_splat(weights[tap]));
+            sum = f32_fma(sum, f32_load_first(pixels[tap] + i, channels - i),
+                          f32_splat(weights[tap]));
         f32_store_first(dst + i, sum, channels - i);
     }
 }

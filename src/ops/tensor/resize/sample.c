@@ -56,9 +56,12 @@ const ac_operator ac_op_crop_resize = {
     .implementations = AC_IMPLEMENTATIONS(&ac_sample_cpu, AC_OPENCL(&ac_sample_cl)),
 };
 
-ac_status ac_crop_resize_configure(ac_tensor *src, ac_tensor *boxes, ac_tensor *images, ac_tensor *dst, const ac_crop_resize_params *params, ac_function **function)
+ac_status ac_crop_resize_configure(ac_tensor *src, ac_tensor *boxes, ac_tensor *images,
+                                   ac_tensor *dst, const ac_crop_resize_params *params,
+                                   ac_function **function)
 {
-    return ac_configure(&ac_op_crop_resize, AC_TENSORS(src, boxes, images), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_crop_resize, AC_TENSORS(src, boxes, images), AC_TENSORS(dst), params,
+                        function);
 }
 
 const ac_operator ac_op_grid_sample = {
@@ -73,9 +76,11 @@ const ac_operator ac_op_grid_sample = {
     .implementations = AC_IMPLEMENTATIONS(&ac_sample_cpu, AC_OPENCL(&ac_sample_cl)),
 };
 
-ac_status ac_grid_sample_configure(ac_tensor *src, ac_tensor *grid, ac_tensor *dst, const ac_grid_sample_params *params, ac_function **function)
+ac_status ac_grid_sample_configure(ac_tensor *src, ac_tensor *grid, ac_tensor *dst,
+                                   const ac_grid_sample_params *params, ac_function **function)
 {
-    return ac_configure(&ac_op_grid_sample, AC_TENSORS(src, grid), AC_TENSORS(dst), params, function);
+    return ac_configure(&ac_op_grid_sample, AC_TENSORS(src, grid), AC_TENSORS(dst), params,
+                        function);
 }
 
 ac_operand ac_sample_as_nhwc(const ac_operand *tensor)

@@ -44,7 +44,9 @@ static axis_taps taps_at(const sampling *job, int axis, float position)
         if (pixel < 0 || pixel > size - 1)
             continue;
         taps.offsets[taps.count] = (ptrdiff_t)pixel * (ptrdiff_t)job->src.info.strides[1 + axis];
-        taps.weights[taps.count++] = count == 4 ? ac_cubic_weight(distance, -0.75f) : count == 2 ? 1 - fabsf(distance) : 1;
+        taps.weights[taps.count++] = count == 4   ? ac_cubic_weight(distance, -0.75f)
+                                     : count == 2 ? 1 - fabsf(distance)
+                                                  : 1;
     }
     return taps;
 }
@@ -62,9 +64,11 @@ static const void *element(const ac_operand *tensor, const int64_t *index)
 static int64_t find_in_grid(const sampling *job, int64_t n, const int64_t *pixel, float *position)
 {
     for (int axis = 0; axis < 2; axis++) {
-        const float *value = element(&job->call->inputs[AC_SAMPLE_POSITIONS], (int64_t[]){n, pixel[0], pixel[1], 1 - axis});
+        const float *value = element(&job->call->inputs[AC_SAMPLE_POSITIONS],
+                                     (int64_t[]){n, pixel[0], pixel[1], 1 - axis});
         float size = (float)job->src.info.shape[1 + axis];
-        position[axis] = job->how.align_corners ? (*value + 1) / 2 * (size - 1) : ((*value + 1) * size - 1) / 2;
+        position[axis] =
+            job->how.align_corners ? (*value + 1) / 2 * (size - 1) : ((*value + 1) * size - 1) / 2;
     }
     return n;
 }
@@ -83,7 +87,8 @@ static int64_t find_in_box(const sampling *job, int64_t n, const int64_t *pixel,
             return -1;
         position[axis] = job->how.mode == AC_RESIZE_NEAREST ? roundf(place * last) : place * last;
     }
-    int32_t image = *(const int32_t *)element(&job->call->inputs[AC_SAMPLE_IMAGES], (int64_t[4]){n});
+    int32_t image =
+        *(const int32_t *)element(&job->call->inputs[AC_SAMPLE_IMAGES], (int64_t[4]){n});
     return image < job->src.info.shape[0] ? image : -1;
 }
 
@@ -101,7 +106,8 @@ static void sample_pixel(const sampling *job, int64_t image, const float *positi
         }
     }
     size_t channels = (size_t)job->src.info.shape[3];
-    size_t src_step = job->src.info.strides[3] / sizeof(float), dst_step = job->dst.info.strides[3] / sizeof(float);
+    size_t src_step = job->src.info.strides[3] / sizeof(float),
+           dst_step = job->dst.info.strides[3] / sizeof(float);
     if (src_step == 1 && dst_step == 1 && channels >= 4) {
         AC_KERNEL(job->call, ac_resize)->blend(dst, channels, pixels, weights, taps);
         return;
@@ -123,23 +129,27 @@ static void sample_rows(const void *argument, int64_t begin, int64_t end, void *
     for (int64_t row = begin; row < end; row++) {
         int64_t n = row / info->shape[1], pixel[2] = {row % info->shape[1], 0};
         for (; pixel[1] < info->shape[2]; pixel[1]++) {
-            float position[2], *dst = (float *)element(&job->dst, (int64_t[]){n, pixel[0], pixel[1], 0});
+            float position[2],
+                *dst = (float *)element(&job->dst, (int64_t[]){n, pixel[0], pixel[1], 0});
             int64_t image = (has_boxes ? find_in_box : find_in_grid)(job, n, pixel, position);
             if (image >= 0)
                 sample_pixel(job, image, position, dst);
             else
-                ac_copy_row(dst, (ptrdiff_t)info->strides[3], &job->outside, 0, (size_t)info->shape[3], sizeof(float));
+                ac_copy_row(dst, (ptrdiff_t)info->strides[3], &job->outside, 0,
+                            (size_t)info->shape[3], sizeof(float));
         }
     }
 }
 
 static ac_status run(const ac_call *call)
 {
-    sampling job = {call, ac_sample_as_nhwc(&call->inputs[AC_SAMPLE_SRC]), ac_sample_as_nhwc(&call->outputs[0]), .outside = 0};
+    sampling job = {call, ac_sample_as_nhwc(&call->inputs[AC_SAMPLE_SRC]),
+                    ac_sample_as_nhwc(&call->outputs[0]), .outside = 0};
     job.how = ac_sample_rules(call, &job.outside);
     const int64_t *shape = job.dst.info.shape;
     ac_parallel_for(call, shape[0] * shape[1], shape[2] * (64 + 8 * shape[3]), sample_rows, &job);
     return AC_OK;
 }
 
-const ac_implementation ac_sample_cpu = {.name = "taps", .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ANY, .run = run};
+const ac_implementation ac_sample_cpu = {
+    .name = "taps", .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ANY, .run = run};

@@ -6,7 +6,8 @@
 
 static float scale_of(const ac_resize_params *params, const ac_resize_table *table, int axis)
 {
-    return params->scale[axis] > 0 ? params->scale[axis] : (float)table->outputs / (float)table->inputs;
+    return params->scale[axis] > 0 ? params->scale[axis]
+                                   : (float)table->outputs / (float)table->inputs;
 }
 
 /* What distances are multiplied by before the filter weighs them. */
@@ -18,7 +19,8 @@ static float narrowing(const ac_resize_params *params, const ac_resize_table *ta
 /* Taps on each side of a position. */
 static int reach_of(const ac_resize_params *params, const ac_resize_table *table, int axis)
 {
-    return (int)ceilf((params->mode == AC_RESIZE_CUBIC ? 2.0f : 1.0f) / narrowing(params, table, axis));
+    return (int)ceilf((params->mode == AC_RESIZE_CUBIC ? 2.0f : 1.0f) /
+                      narrowing(params, table, axis));
 }
 
 void ac_resize_plan_tables(ac_call *call)
@@ -28,26 +30,33 @@ void ac_resize_plan_tables(ac_call *call)
         ac_resize_table *table = (ac_resize_table *)call->state + axis;
         table->inputs = (int)call->inputs[0].info.shape[1 + axis];
         table->outputs = (int)call->outputs[0].info.shape[1 + axis];
-        table->taps = params->mode == AC_RESIZE_NEAREST ? 1 : (int)ac_min(2 * (int64_t)reach_of(params, table, axis), table->inputs);
+        table->taps = params->mode == AC_RESIZE_NEAREST
+                          ? 1
+                          : (int)ac_min(2 * (int64_t)reach_of(params, table, axis), table->inputs);
         size_t bytes = (size_t)table->outputs * sizeof(float);
         table->first = ac_reserve(&call->packed_bytes, bytes);
-        table->weights = ac_reserve(&call->packed_bytes, ac_size_multiply(bytes, (uint64_t)table->taps));
+        table->weights =
+            ac_reserve(&call->packed_bytes, ac_size_multiply(bytes, (uint64_t)table->taps));
     }
 }
 
-static float position_of(const ac_resize_params *params, const ac_resize_table *table, int axis, float x)
+static float position_of(const ac_resize_params *params, const ac_resize_table *table, int axis,
+                         float x)
 {
-    float in = (float)table->inputs, out = (float)table->outputs, scale = scale_of(params, table, axis);
+    float in = (float)table->inputs, out = (float)table->outputs,
+          scale = scale_of(params, table, axis);
     float start = params->region[axis], end = params->region[2 + axis];
     switch (params->coordinates) {
     case AC_RESIZE_HALF_PIXEL: break;
-    case AC_RESIZE_HALF_PIXEL_SYMMETRIC: return in / 2 * (1 - out / (scale * in)) + (x + 0.5f) / scale - 0.5f;
+    case AC_RESIZE_HALF_PIXEL_SYMMETRIC:
+        return in / 2 * (1 - out / (scale * in)) + (x + 0.5f) / scale - 0.5f;
     case AC_RESIZE_PYTORCH_HALF_PIXEL: return out > 1 ? (x + 0.5f) / scale - 0.5f : 0;
     case AC_RESIZE_ALIGN_CORNERS: return out > 1 ? x * (in - 1) / (out - 1) : 0;
     case AC_RESIZE_ASYMMETRIC: return x / scale;
     case AC_RESIZE_TF_HALF_PIXEL_FOR_NN: return (x + 0.5f) / scale;
     case AC_RESIZE_TF_CROP_AND_RESIZE:
-        return out > 1 ? start * (in - 1) + x * (end - start) * (in - 1) / (out - 1) : 0.5f * (start + end) * (in - 1);
+        return out > 1 ? start * (in - 1) + x * (end - start) * (in - 1) / (out - 1)
+                       : 0.5f * (start + end) * (in - 1);
     }
     return (x + 0.5f) / scale - 0.5f;
 }
@@ -55,9 +64,10 @@ static float position_of(const ac_resize_params *params, const ac_resize_table *
 static int64_t nearest_to(float position, ac_resize_rounding rounding)
 {
     float below = floorf(position), fraction = position - below;
-    bool up = rounding == AC_RESIZE_ROUND_PREFER_FLOOR  ? fraction > 0.5f
-              : rounding == AC_RESIZE_ROUND_PREFER_CEIL ? fraction >= 0.5f
-                                                        : rounding == AC_RESIZE_CEIL && fraction > 0;
+    bool up = rounding == AC_RESIZE_ROUND_PREFER_FLOOR ? fraction > 0.5f
+              : rounding == AC_RESIZE_ROUND_PREFER_CEIL
+                  ? fraction >= 0.5f
+                  : rounding == AC_RESIZE_CEIL && fraction > 0;
     return (int64_t)below + up;
 }
 
@@ -71,7 +81,8 @@ static float weight_at(const ac_resize_params *params, float distance)
 
 /* Adds to one output's zeroed weights, and returns its first pixel. Taps beyond the edge fold onto
  * it, so that the window always lies within the input. */
-static int64_t weigh(const ac_resize_params *params, const ac_resize_table *table, int axis, float position, float *weights)
+static int64_t weigh(const ac_resize_params *params, const ac_resize_table *table, int axis,
+                     float position, float *weights)
 {
     int64_t reach = reach_of(params, table, axis), lowest = (int64_t)floorf(position) - reach + 1;
     int64_t first = ac_clamp(lowest, 0, table->inputs - table->taps);
@@ -85,7 +96,8 @@ static int64_t weigh(const ac_resize_params *params, const ac_resize_table *tabl
         sum += weight;
     }
     if (sum == 0) /* every tap was excluded */
-        weights[(ac_clamp(lowest + reach, 0, table->inputs - 1) - first) * table->outputs] = sum = 1;
+        weights[(ac_clamp(lowest + reach, 0, table->inputs - 1) - first) * table->outputs] = sum =
+            1;
     for (int64_t tap = 0; tap < table->taps; tap++)
         weights[tap * table->outputs] /= sum;
     return first;
@@ -106,7 +118,8 @@ void ac_resize_pack_tables(const ac_call *call)
                 first[i] = table->inputs;
                 weights[i] = 1;
             } else if (params->mode == AC_RESIZE_NEAREST) {
-                first[i] = (int32_t)ac_clamp(nearest_to(position, params->rounding), 0, table->inputs - 1);
+                first[i] =
+                    (int32_t)ac_clamp(nearest_to(position, params->rounding), 0, table->inputs - 1);
                 weights[i] = 1;
             } else {
                 first[i] = (int32_t)weigh(params, table, axis, position, &weights[i]);
