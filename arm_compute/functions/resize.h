@@ -52,8 +52,8 @@ AC_API ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_re
                                      ac_function **function);
 
 typedef struct ac_crop_resize_params {
-    int size[2];         /**< Of each crop; at least 1. */
-    ac_resize_mode mode; /**< Nearest rounds halves up. The cubic coefficient is -0.75. */
+    int size[2];               /**< Of each crop; at least 1. */
+    ac_resize_mode mode;       /**< Nearest rounds halves up. The cubic coefficient is -0.75. */
     float extrapolation_value; /**< Outside src, and for an image that src does not have. */
 } ac_crop_resize_params;
 
