@@ -16,6 +16,8 @@
 #include <arm_compute/functions/by_name.h>
 #include <arm_compute/functions/color.h>
 #include <arm_compute/functions/concatenate.h>
+#include <arm_compute/functions/cast.h>
+#include <arm_compute/functions/comparison.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>
 #include <arm_compute/functions/fill.h>
@@ -26,6 +28,7 @@
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/rearrange.h>
+#include <arm_compute/functions/reduction.h>
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/resize.h>
 #include <arm_compute/functions/scale.h>
@@ -33,6 +36,9 @@
 #include <arm_compute/functions/warp.h>
 #include <arm_compute/graph/graph.h>
 #include <arm_compute/graph/import.h>
+#include <arm_compute/functions/unary.h>
+#include <arm_compute/functions/warp.h>
+#include <arm_compute/graph/graph.h>
 #include <arm_compute/graph/layers.h>
 #include <arm_compute/runtime/context.h>
 #include <arm_compute/runtime/function.h>

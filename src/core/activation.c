@@ -4,21 +4,43 @@
 
 #include <math.h>
 
-const char *const ac_activation_names[] = {"none",     "relu", "clamp", "leaky_relu",
-                                           "logistic", "tanh", "linear"};
+const char *const ac_activation_names[] = {"none",         "relu",
+                                           "clamp",        "leaky_relu",
+                                           "logistic",     "tanh",
+                                           "linear",       "soft_relu",
+                                           "elu",          "abs",
+                                           "square",       "sqrt",
+                                           "gelu",         "gelu_tanh",
+                                           "silu",         "hard_swish",
+                                           "hard_sigmoid", "selu",
+                                           "celu",         "softsign",
+                                           "mish",         "thresholded_relu"};
 
 const char *ac_activation_name(ac_activation_kind kind)
 {
     return AC_NAME_OF(ac_activation_names, kind);
 }
 
+static float or_default(float value, float otherwise)
+{
+    return value != 0 ? value : otherwise;
+}
+
 ac_activation ac_activation_resolved(ac_activation activation)
 {
-    if (activation.kind == AC_ACTIVATION_TANH) {
-        activation.a = activation.a != 0 ? activation.a : 1;
-        activation.b = activation.b != 0 ? activation.b : 1;
+    ac_activation_kind kind = activation.kind;
+    float a = activation.a, b = activation.b;
+    switch (kind) {
+    case AC_ACTIVATION_TANH:
+    case AC_ACTIVATION_ELU:
+    case AC_ACTIVATION_SILU:
+    case AC_ACTIVATION_CELU: return (ac_activation){kind, or_default(a, 1), or_default(b, 1)};
+    case AC_ACTIVATION_SELU:
+        return (ac_activation){kind, or_default(a, 1.67326324f), or_default(b, 1.05070099f)};
+    case AC_ACTIVATION_HARD_SIGMOID:
+        return a == 0 && b == 0 ? (ac_activation){kind, 1.f / 6, 0.5f} : activation;
+    default: return activation;
     }
-    return activation;
 }
 
 bool ac_activation_bounds(ac_activation activation, float *low, float *high)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { AC_ACTIVATION_KINDS = AC_ACTIVATION_LINEAR + 1 };
+enum { AC_ACTIVATION_KINDS = AC_ACTIVATION_THRESHOLDED_RELU + 1 };
 
 extern const char *const ac_activation_names[AC_ACTIVATION_KINDS];
 

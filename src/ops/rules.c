@@ -36,6 +36,15 @@ ac_status ac_expect_type(const ac_call *call, int index, unsigned types)
     return expect_one_of(call, index, types);
 }
 
+ac_status ac_expect_values(const ac_call *call, int index, unsigned types)
+{
+    const ac_operand *input = &call->inputs[index];
+    if (input->present && input->info.format >= AC_FORMAT_YUV444)
+        return AC_INVALID("%s is %s, but must not be a YUV image", name_of(call, index).text,
+                          ac_describe(&input->info).text);
+    return input->present ? expect_one_of(call, index, types) : AC_OK;
+}
+
 ac_status ac_expect_rank(const ac_call *call, int index, int rank)
 {
     const ac_operand *input = &call->inputs[index];
@@ -78,6 +87,13 @@ ac_status ac_resolve_axis(const ac_tensor_info *info, int64_t given, int *axis)
         return AC_INVALID("%s has no axis %" PRId64, ac_describe(info).text, given);
     *axis = (int)(given < 0 ? given + info->rank : given);
     return AC_OK;
+}
+
+ac_status ac_resolve_one_axis(const ac_tensor_info *info, const ac_list *given, int *axis)
+{
+    if (given->count > 1)
+        return AC_INVALID("axis is %s, but must be one", ac_describe_list(*given).text);
+    return ac_resolve_axis(info, given->count ? given->values[0] : -1, axis);
 }
 
 static int64_t size_from_end(const ac_tensor_info *info, int place)

@@ -17,6 +17,9 @@ enum { AC_WEIGHTS_AND_BIAS = 1 << AC_WEIGHTS | 1 << AC_BIAS };
 ac_status ac_expect_type(const ac_call *call, int index, unsigned types);
 ac_status ac_expect_rank(const ac_call *call, int index, int rank);
 
+/* One of these types, with any channels but no YUV format. */
+ac_status ac_expect_values(const ac_call *call, int index, unsigned types);
+
 /* The shape, type and channels of `expected`. */
 ac_status ac_expect_like(const ac_call *call, int index, const ac_tensor_info *expected);
 
@@ -28,6 +31,9 @@ ac_status ac_expect_image(const ac_call *call, int index, unsigned types, int ch
 
 /* Turns an axis from -rank to rank - 1 into one from 0. */
 ac_status ac_resolve_axis(const ac_tensor_info *info, int64_t given, int *axis);
+
+/* The same for a list of one axis, where none means the last. */
+ac_status ac_resolve_one_axis(const ac_tensor_info *info, const ac_list *given, int *axis);
 
 /* Grows the shape and channels of `result` so that `other` broadcasts to it, as in NumPy. */
 ac_status ac_broadcast(ac_tensor_info *result, const ac_tensor_info *other);

@@ -7,7 +7,7 @@
 #define SIMD_REGISTERS 16
 
 #define SIMD_EACH_LANE(type, expression)                                                           \
-    type result;                                                                                   \
+    type result = {0};                                                                             \
     for (size_t i = 0; i < sizeof result / sizeof result[0]; i++)                                  \
         result[i] = (expression);                                                                  \
     return result

@@ -1,24 +1,26 @@
 #include "backends/cpu/elementwise.h"
 
+#include "backends/cpu/convert.h"
 #include "core/loop.h"
 
-enum { PIECE = 512, LARGEST_VALUE = 8, OPERANDS = AC_ELEMENTWISE_MAX_INPUTS + 1 };
+/* Short rows, such as the channels of a pixel, go to the kernel many at a time. */
+enum { OPERANDS = AC_ELEMENTWISE_MAX_INPUTS + 1, SHORT_ROW = AC_PIECE / 4 };
 
 typedef struct job {
     const ac_call *call;
     const ac_elementwise *work;
     ac_loop loop;
-    char *data[OPERANDS];
-    size_t sizes[OPERANDS];
-    bool is_dense; /* every operand is, along the last axis */
+    ac_block starts[OPERANDS];    /* the first row of each operand */
+    ac_data_type types[OPERANDS]; /* the kernel's */
+    bool is_direct[OPERANDS];     /* the kernel can work on a row where it lies */
+    int64_t longest;              /* that it may get at once */
 } job;
 
-/* Dense stand-ins for operands that are strided or repeat along the last axis. */
-typedef struct buffers {
-    _Alignas(AC_ALIGNMENT) char values[OPERANDS][PIECE * LARGEST_VALUE];
-    const char *repeated[OPERANDS]; /* the value that fills a buffer already ... */
-    size_t repeats[OPERANDS];       /* ... this many times */
-} buffers;
+/* A dense copy of an operand's block. One that is broadcast is often needed again. */
+typedef struct stand_in {
+    ac_block of;
+    ac_piece piece;
+} stand_in;
 
 void ac_activate(const ac_call *call, ac_activation activation, float *values, size_t count)
 {
@@ -29,37 +31,52 @@ void ac_activate(const ac_call *call, ac_activation activation, float *values, s
         ->of[activation.kind](values, (const void *[]){values}, count, &activation);
 }
 
-static const void *make_dense(buffers *spare, int operand, const char *values, ptrdiff_t step,
-                              size_t size, size_t count)
+static const void *read_source(const job *shared, int operand, const ac_block *block,
+                               stand_in *spare)
 {
-    if (step == (ptrdiff_t)size || count == 1)
-        return values;
-    if (step != 0 || spare->repeated[operand] != values || spare->repeats[operand] < count)
-        ac_copy_row(spare->values[operand], (ptrdiff_t)size, values, step, count, size);
-    spare->repeated[operand] = values;
-    spare->repeats[operand] = count;
-    return spare->values[operand];
+    if (shared->is_direct[operand] && block->rows == 1)
+        return block->data;
+    const ac_block *held = &spare->of;
+    if (held->data == block->data && held->rows >= block->rows &&
+        (block->rows == 1 ? held->width >= block->width : held->width == block->width))
+        return spare->piece.bytes;
+    const void *values = ac_block_read(shared->call, block, shared->types[operand], &spare->piece);
+    if (values != block->data)
+        spare->of = *block;
+    return values;
 }
 
-static void run_piece(const job *shared, buffers *spare, const ac_cursor *cursor, int64_t x,
-                      size_t count)
+static void run_block(const job *shared, stand_in *spares, const ac_cursor *cursor, int64_t x,
+                      int64_t width, int64_t rows)
 {
-    const ac_loop *loop = &shared->loop;
-    int last = loop->rank - 1;
+    const ac_elementwise *work = shared->work;
     const void *sources[AC_ELEMENTWISE_MAX_INPUTS];
-    for (int i = 1; i < loop->operands; i++) {
-        ptrdiff_t step = loop->strides[i][last];
-        sources[i - 1] = make_dense(spare, i, shared->data[i] + cursor->offsets[i] + x * step, step,
-                                    shared->sizes[i], count);
+    ac_block block = {0};
+    for (int i = shared->loop.operands - 1; i >= 0; i--) {
+        block = shared->starts[i];
+        block.data = ac_advance(block.data, cursor->offsets[i] + (ptrdiff_t)x * block.step);
+        block.width = (size_t)width;
+        block.rows = (size_t)rows;
+        if (i > 0)
+            sources[i - 1] = read_source(shared, i, &block, &spares[i]);
     }
 
-    ptrdiff_t step = loop->strides[0][last], size = (ptrdiff_t)shared->sizes[0];
-    char *dst = shared->data[0] + cursor->offsets[0] + x * step;
-    void *results = step == size ? dst : spare->values[0];
-    shared->work->kernel(results, sources, count, shared->work->params);
-    ac_activate(shared->call, shared->work->activation, results, count);
-    if (results != dst)
-        ac_copy_row(dst, step, results, size, count, (size_t)size);
+    bool is_direct = shared->is_direct[0] && (rows == 1 || ac_block_is(&block, block.type));
+    void *results = is_direct ? block.data : spares[0].piece.bytes;
+    work->kernel(results, sources, (size_t)(width * rows), work->params);
+    ac_activate(shared->call, work->activation, results, (size_t)(width * rows));
+    if (!is_direct)
+        ac_block_write(shared->call, &block, results, shared->types[0], work->saturate);
+}
+
+/* Moves on by this many rows, which stay within the second last axis. */
+static void skip_rows(ac_cursor *cursor, const ac_loop *loop, int64_t rows)
+{
+    for (int i = 0; rows > 1 && i < loop->operands; i++)
+        cursor->offsets[i] += (ptrdiff_t)(rows - 1) * loop->strides[i][loop->rank - 2];
+    if (rows > 1)
+        cursor->index[loop->rank - 2] += rows - 1;
+    ac_cursor_advance(cursor, loop);
 }
 
 /* An item is a piece of values, so that threads never share a cache line of a dense output. */
@@ -68,40 +85,56 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
     (void)scratch;
     const job *shared = argument;
     const ac_loop *loop = &shared->loop;
-    int64_t width = loop->shape[loop->rank - 1], x = begin * PIECE % width;
-    int64_t longest = shared->is_dense && !shared->work->activation.kind ? width : PIECE;
-    ac_cursor cursor = ac_cursor_at(loop, begin * PIECE / width);
-    buffers spare;
+    int last = loop->rank - 1;
+    int64_t width = loop->shape[last], x = begin * AC_PIECE % width;
+    int64_t most_rows = last > 0 && width <= SHORT_ROW ? AC_PIECE / width : 1;
+    ac_cursor cursor = ac_cursor_at(loop, begin * AC_PIECE / width);
+    stand_in spares[OPERANDS];
     for (int i = 0; i < OPERANDS; i++)
-        spare.repeated[i] = NULL;
+        spares[i].of = (ac_block){0};
 
-    for (int64_t left = ac_min(end * PIECE, ac_loop_size(loop)) - begin * PIECE; left > 0;) {
-        int64_t count = ac_min(ac_min(left, width - x), longest);
-        run_piece(shared, &spare, &cursor, x, (size_t)count);
-        left -= count;
+    for (int64_t left = ac_min(end * AC_PIECE, ac_loop_size(loop)) - begin * AC_PIECE; left > 0;) {
+        int64_t count = ac_min(ac_min(left, width - x), shared->longest), rows = 1;
+        if (count == width && most_rows > 1) {
+            rows = ac_min(most_rows, loop->shape[last - 1] - cursor.index[last - 1]);
+            rows = rows * width <= left ? rows : left / width;
+        }
+        run_block(shared, spares, &cursor, x, count, rows);
+        left -= count * rows;
         x += count;
         if (x == width) {
             x = 0;
-            ac_cursor_advance(&cursor, loop);
+            skip_rows(&cursor, loop, rows);
         }
     }
 }
 
 void ac_elementwise_run(const ac_call *call, const ac_elementwise *work)
 {
-    job shared = {.call = call, .work = work, .is_dense = true};
+    const ac_operand *operands[] = {work->dst, work->sources[0], work->sources[1],
+                                    work->sources[2]};
     const ac_tensor_info *infos[OPERANDS];
     int count = 0;
-    for (; count < OPERANDS && (count == 0 || work->sources[count - 1]); count++) {
-        const ac_operand *operand = count ? work->sources[count - 1] : work->dst;
-        infos[count] = &operand->info;
-        shared.data[count] = operand->at.data;
-        shared.sizes[count] = ac_data_type_size(operand->info.type);
+    for (; count < OPERANDS && operands[count]; count++)
+        infos[count] = &operands[count]->info;
+    job shared = {.call = call, .work = work, .loop = ac_loop_over(count, infos)};
+
+    int last = shared.loop.rank - 1;
+    shared.longest = work->activation.kind ? AC_PIECE : shared.loop.shape[last];
+    for (int i = 0; i < count; i++) {
+        const ptrdiff_t *strides = shared.loop.strides[i];
+        ac_data_type type = i ? work->source_types[i - 1] : work->result_type;
+        shared.types[i] = type ? type : infos[i]->type;
+        shared.starts[i] = (ac_block){operands[i]->at.data,
+                                      infos[i]->type,
+                                      strides[last],
+                                      last ? strides[last - 1] : 0,
+                                      (size_t)shared.loop.shape[last],
+                                      1};
+        shared.is_direct[i] = ac_block_is(&shared.starts[i], shared.types[i]);
+        if (!shared.is_direct[i])
+            shared.longest = AC_PIECE;
     }
-    shared.loop = ac_loop_over(count, infos);
-    for (int i = 0; i < count; i++)
-        shared.is_dense &=
-            shared.loop.strides[i][shared.loop.rank - 1] == (ptrdiff_t)shared.sizes[i];
-    ac_parallel_for(call, ac_divide_up(ac_loop_size(&shared.loop), PIECE), PIECE * count, run_items,
-                    &shared);
+    ac_parallel_for(call, ac_divide_up(ac_loop_size(&shared.loop), AC_PIECE),
+                    AC_PIECE * (int64_t)(count + work->cost), run_items, &shared);
 }

@@ -16,6 +16,12 @@ typedef struct ac_elementwise {
     const void *params;
     ac_activation activation; /* applied to F32 results while they are in the cache */
     const ac_operand *dst, *sources[AC_ELEMENTWISE_MAX_INPUTS]; /* of any types and strides */
+
+    /* The types that the kernel works in, where they differ from the operands'. The driver
+     * converts, as ac_cast_configure() does. */
+    ac_data_type result_type, source_types[AC_ELEMENTWISE_MAX_INPUTS];
+    bool saturate; /* on the way from result_type to dst's */
+    int cost;      /* of a value, in additions, if the kernel is heavy enough to share out sooner */
 } ac_elementwise;
 
 void ac_elementwise_run(const ac_call *call, const ac_elementwise *work);

@@ -10,8 +10,23 @@ typedef struct ac_lanes {
     const void *params;
 } ac_lanes;
 
-SIMD_INLINE void ac_map_vectors(char *dst, const void *const *sources, int inputs, size_t bytes,
-                                const void *params, vu8 (*body)(const ac_lanes *))
+/* Runs a kernel on one vector that holds what is left after `done` bytes. Sharing this halves the
+ * size of every kernel. */
+__attribute__((noinline, unused)) static void ac_map_tail(ac_elementwise_kernel *kernel, char *dst,
+                                                          const void *const *sources, int inputs,
+                                                          size_t done, size_t bytes, size_t lanes,
+                                                          const void *params)
+{
+    vu8 values[AC_ELEMENTWISE_MAX_INPUTS], result;
+    for (int i = 0; i < inputs; i++)
+        values[i] = simd_load_bytes(ac_advance(sources[i], (ptrdiff_t)done), bytes - done);
+    kernel(&result, (const void *[]){&values[0], &values[1], &values[2]}, lanes, params);
+    simd_store_bytes(dst + done, result, bytes - done);
+}
+
+/* Returns the bytes that it did. */
+SIMD_INLINE size_t ac_map_vectors(char *dst, const void *const *sources, int inputs, size_t bytes,
+                                  const void *params, vu8 (*body)(const ac_lanes *))
 {
     const char *from[AC_ELEMENTWISE_MAX_INPUTS];
     ac_lanes lanes = {.params = params};
@@ -19,19 +34,14 @@ SIMD_INLINE void ac_map_vectors(char *dst, const void *const *sources, int input
     for (int i = 0; i < inputs; i++)
         from[i] = sources[i];
 
-    size_t done = 0;
-    for (; done + SIMD_BYTES <= bytes; done += SIMD_BYTES) {
+    size_t whole = bytes - bytes % SIMD_BYTES;
+    for (size_t done = 0; done < whole; done += SIMD_BYTES) {
         AC_UNROLL
         for (int i = 0; i < inputs; i++)
             lanes.inputs[i] = simd_load(from[i] + done);
         simd_store(dst + done, body(&lanes));
     }
-    if (done < bytes) {
-        AC_UNROLL
-        for (int i = 0; i < inputs; i++)
-            lanes.inputs[i] = simd_load_bytes(from[i] + done, bytes - done);
-        simd_store_bytes(dst + done, body(&lanes), bytes - done);
-    }
+    return whole;
 }
 
 /* A kernel whose operands are all of one vector type. The expression sees the inputs as x, y and
@@ -47,8 +57,10 @@ SIMD_INLINE void ac_map_vectors(char *dst, const void *const *sources, int input
     static void name(void *dst, const void *const *sources, size_t count, const void *params)      \
     {                                                                                              \
         const params_type copy = params ? *(const params_type *)params : (params_type){0};         \
-        ac_map_vectors(dst, sources, input_count, count * sizeof((vector){0})[0], &copy,           \
-                       name##_body);                                                               \
+        size_t size = sizeof((vector){0})[0], bytes = count * size;                                \
+        size_t done = ac_map_vectors(dst, sources, input_count, bytes, &copy, name##_body);        \
+        if (done < bytes)                                                                          \
+            ac_map_tail(name, dst, sources, input_count, done, bytes, SIMD_BYTES / size, params);  \
     }
 
 #define AC_ELEMENTWISE_KERNEL(name, vector, input_count, expression)                               \

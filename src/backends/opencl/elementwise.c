@@ -21,13 +21,25 @@ ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_wor
 
     ac_cl_launch launch = ac_cl_kernel(call, work->source, work->kernel);
     ac_cl_loop(&launch, &loop);
+    int32_t types[AC_COUNT(operands)];
     for (int i = 0; i < AC_COUNT(operands); i++) {
         /* Absent sources take the last type, so that functions of fewer share the program. */
-        ac_cl_define_type(&launch, type_names[i], infos[ac_min(i, count - 1)]->type);
+        types[i] = infos[ac_min(i, count - 1)]->type;
+        if (!work->any_types)
+            ac_cl_define_type(&launch, type_names[i], types[i]);
         ac_cl_buffer(&launch, i < count ? operands[i]->at : (ac_address){0});
     }
     ac_cl_bytes(&launch, work->floats, sizeof work->floats);
     ac_cl_bytes(&launch, work->ints, sizeof work->ints);
     ac_cl_fuse(&launch, work->activation);
-    return ac_cl_run_loop(&launch, &loop, 4);
+    if (work->any_types)
+        ac_cl_bytes(&launch, types, sizeof types);
+    return ac_cl_run_loop(&launch, &loop, work->any_types ? 1 : 4);
+}
+
+const char *ac_cl_decline_f64(ac_call *call)
+{
+    bool has_f64 =
+        call->inputs[0].info.type == AC_TYPE_F64 || call->outputs[0].info.type == AC_TYPE_F64;
+    return has_f64 ? "F64 needs an extension" : NULL;
 }

@@ -12,9 +12,15 @@ typedef struct ac_cl_elementwise_work {
     float floats[4];
     int32_t ints[4];
     ac_activation activation; /* for the expression to apply */
+
+    /* The kernel is an EACH_VALUE of any_type.cl: slower, but one program for all types. */
+    bool any_types;
 } ac_cl_elementwise_work;
 
 ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_work *work);
+
+/* For `plan`: why a device cannot take the call's operands, or NULL. */
+const char *ac_cl_decline_f64(ac_call *call);
 
 /* The kernel's ACTIVATION argument, from activation.cl. */
 void ac_cl_fuse(ac_cl_launch *launch, ac_activation activation);

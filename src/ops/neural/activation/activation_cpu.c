@@ -9,6 +9,7 @@ static ac_status run(const ac_call *call)
         .params = &activation,
         .dst = &call->outputs[0],
         .sources = {&call->inputs[0]},
+        .cost = activation.kind > AC_ACTIVATION_LEAKY_RELU ? 16 : 0,
     };
     ac_elementwise_run(call, &work);
     return AC_OK;

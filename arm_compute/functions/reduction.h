@@ -1,0 +1,75 @@
+/** @file
+ * Functions along axes: reductions, the places of extremes, running sums and the top k.
+ *
+ * All take F32, F16, which is computed in F32, and the integer types. Integers are computed in 64
+ * bits, and then wrap to dst's type. */
+#pragma once
+
+#include <arm_compute/runtime/function.h>
+
+AC_BEGIN_DECLARATIONS
+
+typedef enum ac_reduction {
+    AC_REDUCTION_SUM = 0,
+    AC_REDUCTION_MEAN = 1, /**< Integers round towards zero. */
+    AC_REDUCTION_PRODUCT = 2,
+    AC_REDUCTION_MIN = 3, /**< Also for BOOL, where it means all. */
+    AC_REDUCTION_MAX = 4, /**< Also for BOOL, where it means any. */
+    AC_REDUCTION_SUM_SQUARE = 5,
+    AC_REDUCTION_L1 = 6, /**< The sum of the magnitudes. */
+    AC_REDUCTION_L2 = 7, /**< The square root of SUM_SQUARE. Floats only, here and below. */
+    AC_REDUCTION_LOG_SUM = 8,
+    AC_REDUCTION_LOG_SUM_EXP = 9, /**< Does not overflow. */
+} ac_reduction;
+
+typedef struct ac_reduction_params {
+    ac_reduction operation;
+    ac_list axes;   /**< In any order; none means all. */
+    bool keep_dims; /**< They stay, with size 1. */
+} ac_reduction_params;
+
+/** Reduces src over some axes, to its own type. NaN spreads.
+ *
+ * The sum of no values is 0, their product 1, their minimum and maximum the far ends of the type's
+ * range, and their mean NaN, or 0 for integers. The thread count does not affect results. */
+AC_API ac_status ac_reduction_operation_configure(ac_tensor *src, ac_tensor *dst,
+                                                  const ac_reduction_params *params,
+                                                  ac_function **function);
+
+typedef struct ac_arg_min_max_params {
+    bool smallest;     /**< Finds the minimum, not the maximum. */
+    ac_list axis;      /**< One axis, such as `AC_LIST(1)`; none means the last. */
+    bool keep_dims;    /**< It stays, with size 1. */
+    bool last_index;   /**< Of equal values the last is taken, not the first. */
+    ac_data_type type; /**< dst's: S32, U32 or S64. By default the one it has, else S32. */
+} ac_arg_min_max_params;
+
+/** The index of the extreme along an axis of 1 to 2^30 values. NaN beats every number. */
+AC_API ac_status ac_arg_min_max_configure(ac_tensor *src, ac_tensor *dst,
+                                          const ac_arg_min_max_params *params,
+                                          ac_function **function);
+
+typedef struct ac_cumulative_sum_params {
+    ac_list axis;   /**< One axis; none means the last. */
+    bool exclusive; /**< Each sum leaves out its own value. */
+    bool reverse;   /**< Sums run from the end. */
+} ac_cumulative_sum_params;
+
+/** The running sum along an axis. The CPU also takes F64. Works in place. */
+AC_API ac_status ac_cumulative_sum_configure(ac_tensor *src, ac_tensor *dst,
+                                             const ac_cumulative_sum_params *params,
+                                             ac_function **function);
+
+typedef struct ac_top_k_params {
+    int k;             /**< From 0 to the size of the axis, which is at most 2^30. */
+    ac_list axis;      /**< One axis; none means the last. */
+    bool smallest;     /**< Takes the smallest values, not the largest. */
+    ac_data_type type; /**< Of indices: S32, U32 or S64. By default the one it has, else S32. */
+} ac_top_k_params;
+
+/** The k largest values along an axis, from the largest down, and their indices. Either output may
+ * be NULL. Equal values keep their order, and NaN counts as larger than every number. */
+AC_API ac_status ac_top_k_configure(ac_tensor *src, ac_tensor *values, ac_tensor *indices,
+                                    const ac_top_k_params *params, ac_function **function);
+
+AC_END_DECLARATIONS

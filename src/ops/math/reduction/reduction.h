@@ -1,0 +1,92 @@
+#pragma once
+
+#include <arm_compute/functions/reduction.h>
+
+#include "backends/cpu/convert.h"
+#include "core/loop.h"
+#include "ops/rules.h"
+
+/* How values are gathered into a total. reduction.cl has the same list. */
+typedef enum ac_fold {
+    AC_FOLD_SUM,
+    AC_FOLD_PRODUCT,
+    AC_FOLD_MIN,
+    AC_FOLD_MAX,
+    AC_FOLD_SQUARES,
+    AC_FOLD_MAGNITUDES,
+    AC_FOLD_EXPONENTIALS, /* of each value less its total's offset */
+    AC_FOLD_ARG,          /* the index of the extreme */
+    AC_FOLD_COUNT
+} ac_fold;
+
+/* A call of any operator of this family, as loops. */
+typedef struct ac_reduction_task {
+    ac_loop kept;    /* over the other axes, in src's order in memory: src, then each output */
+    ac_loop reduced; /* over the axes that it works along: src alone */
+    int axis;        /* if it works along just one */
+    ac_fold fold;
+    ac_reduction operation; /* which decides what happens to a total at the end */
+    bool smallest, last_index;
+} ac_reduction_task;
+
+ac_reduction_task ac_reduction_task_of(const ac_call *call);
+
+/* The type that the CPU computes in. */
+static inline ac_data_type ac_reduction_type(ac_data_type type)
+{
+    return type == AC_TYPE_F64 || type == AC_TYPE_U64 ? type
+           : ac_is_float(type)                        ? AC_TYPE_F32
+                                                      : AC_TYPE_S64;
+}
+
+/* The totals of neighbouring outputs. */
+enum { AC_TOTALS = 256 };
+typedef struct ac_totals {
+    union {
+        _Alignas(AC_ALIGNMENT) float floats[AC_TOTALS];
+        int32_t keys[AC_TOTALS]; /* of the best floats so far, for AC_FOLD_ARG */
+        uint64_t integers[AC_TOTALS];
+    };
+    float offsets[AC_TOTALS];
+    int32_t indices[AC_TOTALS];
+    int32_t position; /* the index of the first value that a kernel is given */
+    const ac_reduction_task *task;
+    bool is_unsigned;
+} ac_totals;
+
+/* Folds dense rows, `stride` bytes apart, into the totals: one for each row when it works along
+ * them, or one for each column when it works across. */
+typedef void ac_fold_kernel(ac_totals *totals, const void *values, size_t width, size_t rows,
+                            ptrdiff_t stride);
+
+typedef struct ac_reduction_kernels {
+    struct {
+        ac_fold_kernel *along, *across;
+    } f32[AC_FOLD_COUNT];
+    void (*finish)(ac_totals *totals, size_t count, float values_in_each);
+
+    /* The place of the first value whose key, with `flip` XORed in, is above `key`, or `count`. */
+    size_t (*first_above)(const float *values, size_t count, int32_t flip, int32_t key);
+    void (*add)(float *sums, const float *values,
+                size_t count); /* sums has room for whole vectors */
+} ac_reduction_kernels;
+AC_DECLARE_KERNEL(const ac_reduction_kernels, ac_reduction_table);
+
+ac_fold_kernel ac_fold_integers_along, ac_fold_integers_across;
+
+/* Integers that are in the order of the floats with these bits, and NaN above all. */
+static inline int32_t ac_float_key(int32_t bits)
+{
+    int32_t magnitude = bits & INT32_MAX;
+    return magnitude > 0x7f800000 ? INT32_MAX : bits < 0 ? -magnitude : magnitude;
+}
+
+/* The same for S64 or U64. */
+static inline int64_t ac_integer_key(uint64_t bits, bool is_unsigned)
+{
+    return (int64_t)(bits ^ (uint64_t)is_unsigned << 63);
+}
+
+extern const ac_implementation ac_reduction_cpu, ac_reduction_cl;
+extern const ac_implementation ac_cumulative_sum_cpu, ac_cumulative_sum_cl;
+extern const ac_implementation ac_top_k_cpu, ac_top_k_cl;

@@ -1,0 +1,101 @@
+#include "backends/opencl/elementwise.h"
+#include "ops/math/reduction/reduction.h"
+
+extern const ac_cl_source ac_cl_reduction;
+
+/* With this many work-items, a device has no need to share out the values of an output. */
+enum { ENOUGH_ITEMS = 1 << 16, FEWEST_VALUES = 8 };
+
+static ac_status run_fold(const ac_call *call)
+{
+    ac_reduction_task task = ac_reduction_task_of(call);
+    ac_data_type type = call->inputs[0].info.type;
+    int64_t outputs = ac_loop_size(&task.kept), values = ac_loop_size(&task.reduced), parts = 1;
+    bool is_along = outputs == 1 || task.reduced.strides[0][task.reduced.rank - 1] <
+                                        task.kept.strides[0][task.kept.rank - 1];
+    while (parts < AC_CL_GROUP_SIZE && values >= parts * FEWEST_VALUES &&
+           (is_along || outputs * parts < ENOUGH_ITEMS))
+        parts *= 2;
+
+    const char *kernel = task.fold == AC_FOLD_ARG ? "find_extreme"
+                         : ac_is_float(type)      ? "fold_floats"
+                                                  : "fold_integers";
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, kernel);
+    ac_cl_loop(&launch, &task.kept);
+    ac_cl_loop(&launch, &task.reduced);
+    ac_cl_buffer(&launch, call->inputs[0].at);
+    ac_cl_buffer(&launch, call->outputs[0].at);
+    ac_cl_int4(&launch, outputs, values, parts, is_along);
+    ac_cl_int(&launch, type);
+    if (task.fold == AC_FOLD_ARG)
+        ac_cl_int4(&launch, task.smallest, task.last_index, call->outputs[0].info.type, 0);
+    else
+        ac_cl_int4(&launch, task.fold, task.operation, 0, 0);
+    return ac_cl_run_groups(&launch, ac_divide_up(outputs * parts, AC_CL_GROUP_SIZE), 1, 1);
+}
+
+/* An operand's stride along the task's axis. Kernels multiply it, so its whole span must fit. */
+static int64_t step_of(const ac_operand *operand, const ac_reduction_task *task)
+{
+    if (!operand->present)
+        return 0;
+    size_t span = ac_info_span(&operand->info);
+    return (int64_t)(span > INT32_MAX ? span : operand->info.strides[task->axis]);
+}
+
+static ac_status run_cumulative_sum(const ac_call *call)
+{
+    const ac_cumulative_sum_params *params = call->params;
+    const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
+    ac_reduction_task task = ac_reduction_task_of(call);
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, "cumulative_sum");
+    ac_cl_loop(&launch, &task.kept);
+    ac_cl_buffer(&launch, src->at);
+    ac_cl_buffer(&launch, dst->at);
+    ac_cl_int4(&launch, task.reduced.shape[0], step_of(src, &task), step_of(dst, &task),
+               src->info.type);
+    ac_cl_int(&launch, params->exclusive);
+    ac_cl_int(&launch, params->reverse);
+    return ac_cl_run_loop(&launch, &task.kept, 1);
+}
+
+static ac_status run_top_k(const ac_call *call)
+{
+    const ac_top_k_params *params = call->params;
+    const ac_operand *src = &call->inputs[0], *values = &call->outputs[0],
+                     *indices = &call->outputs[1];
+    ac_reduction_task task = ac_reduction_task_of(call);
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, "top_k");
+    ac_cl_loop(&launch, &task.kept);
+    ac_cl_buffer(&launch, src->at);
+    ac_cl_buffer(&launch, values->at);
+    ac_cl_buffer(&launch, indices->at);
+    ac_cl_int4(&launch, step_of(src, &task), step_of(values, &task), step_of(indices, &task), 0);
+    ac_cl_int4(&launch, params->k, params->smallest, src->info.type, indices->info.type);
+    return ac_cl_run(&launch, task.reduced.shape[0], ac_loop_size(&task.kept), 1);
+}
+
+const ac_implementation ac_reduction_cl = {
+    .name = "fold",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .run = run_fold,
+};
+
+const ac_implementation ac_cumulative_sum_cl = {
+    .name = "scan",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .plan = ac_cl_decline_f64,
+    .run = run_cumulative_sum,
+};
+
+const ac_implementation ac_top_k_cl = {
+    .name = "rank",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .run = run_top_k,
+};

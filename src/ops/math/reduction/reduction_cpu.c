@@ -1,0 +1,173 @@
+/* The driver of reductions. The innermost kept axis and the innermost reduced one make a matrix,
+ * which a kernel folds along its rows or across them, whichever way is dense. */
+#include "ops/math/reduction/reduction.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SHORT_AXIS = 8, LONGEST_ROW = 4096, FEWEST_TOTALS = 64 };
+
+typedef struct job {
+    const ac_call *call;
+    ac_reduction_task task;
+    ac_data_type type; /* that kernels take */
+    bool is_along;
+    ac_block matrix; /* its type and steps */
+    bool is_direct;  /* kernels can read its rows where they lie */
+    int64_t totals;  /* in an item */
+    int64_t items_in_row;
+    int64_t depth; /* how many values a kernel adds to each total at a time */
+} job;
+
+static void start(const job *shared, ac_totals *totals, ac_fold fold, size_t count)
+{
+    ac_data_type type = shared->matrix.type;
+    count = (size_t)ac_round_up((int64_t)count, AC_MAX_VECTOR_BYTES / sizeof(float));
+    if (fold == AC_FOLD_ARG) {
+        memset(totals->indices, 0, count * sizeof *totals->indices);
+        for (size_t i = 0; i < count; i++)
+            totals->keys[i] = INT32_MIN;
+    } else if (shared->type == AC_TYPE_F32) {
+        float value = fold == AC_FOLD_MIN   ? INFINITY
+                      : fold == AC_FOLD_MAX ? -INFINITY
+                                            : (float)(fold == AC_FOLD_PRODUCT);
+        for (size_t i = 0; i < count; i++)
+            totals->floats[i] = value;
+    } else {
+        uint64_t value = fold == AC_FOLD_MIN   ? ac_highest_integer(type)
+                         : fold == AC_FOLD_MAX ? (uint64_t)ac_lowest_integer(type)
+                                               : fold == AC_FOLD_PRODUCT;
+        for (size_t i = 0; i < count; i++)
+            totals->integers[i] = value;
+    }
+}
+
+static ac_fold_kernel *kernel_for(const job *shared, ac_fold fold)
+{
+    if (shared->type != AC_TYPE_F32)
+        return shared->is_along ? ac_fold_integers_along : ac_fold_integers_across;
+    const ac_reduction_kernels *kernels = AC_KERNEL(shared->call, ac_reduction_table);
+    return shared->is_along ? kernels->f32[fold].along : kernels->f32[fold].across;
+}
+
+/* Works out `count` totals, of which the first has its values from `src` on. */
+static void fold_all(const job *shared, ac_totals *totals, ac_fold fold, const void *src,
+                     size_t count)
+{
+    const ac_loop *loop = &shared->task.reduced;
+    int64_t length = loop->shape[loop->rank - 1];
+    ptrdiff_t step = loop->strides[0][loop->rank - 1],
+              size = (ptrdiff_t)ac_data_type_size(shared->type);
+    ac_fold_kernel *kernel = kernel_for(shared, fold);
+    ac_block block = shared->matrix;
+    ac_cursor cursor = {0};
+    ac_piece spare;
+    start(shared, totals, fold, count);
+    for (int64_t left = ac_loop_size(loop); left > 0;
+         left -= length, ac_cursor_advance(&cursor, loop))
+        for (int64_t done = 0; done < length; done += shared->depth) {
+            size_t depth = (size_t)ac_min(shared->depth, length - done);
+            block.data = ac_advance(src, cursor.offsets[0] + (ptrdiff_t)done * step);
+            block.width = shared->is_along ? depth : count;
+            block.rows = shared->is_along ? count : depth;
+            totals->position = (int32_t)done;
+            if (shared->is_direct)
+                kernel(totals, block.data, block.width, block.rows, block.row_step);
+            else
+                kernel(totals, ac_block_read(shared->call, &block, shared->type, &spare),
+                       block.width, block.rows, (ptrdiff_t)block.width * size);
+        }
+}
+
+static void finish(const job *shared, ac_totals *totals, size_t count)
+{
+    int64_t divisor = ac_loop_size(&shared->task.reduced);
+    if (shared->type == AC_TYPE_F32)
+        AC_KERNEL(shared->call, ac_reduction_table)->finish(totals, count, (float)divisor);
+    else if (shared->task.operation == AC_REDUCTION_MEAN && divisor > 0)
+        for (size_t i = 0; i < count; i++)
+            totals->integers[i] = totals->is_unsigned
+                                      ? totals->integers[i] / (uint64_t)divisor
+                                      : (uint64_t)((int64_t)totals->integers[i] / divisor);
+}
+
+static void run_items(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const job *shared = argument;
+    const ac_call *call = shared->call;
+    const ac_loop *kept = &shared->task.kept;
+    int last = kept->rank - 1;
+    ac_totals totals = {.task = &shared->task, .is_unsigned = shared->type == AC_TYPE_U64};
+    for (int64_t item = begin; item < end; item++) {
+        ac_cursor cursor = ac_cursor_at(kept, item / shared->items_in_row);
+        ptrdiff_t x = (ptrdiff_t)(item % shared->items_in_row * shared->totals);
+        size_t count = (size_t)ac_min(shared->totals, kept->shape[last] - x);
+        const void *src =
+            ac_advance(call->inputs[0].at.data, cursor.offsets[0] + x * kept->strides[0][last]);
+        ac_block dst = {
+            ac_advance(call->outputs[0].at.data, cursor.offsets[1] + x * kept->strides[1][last]),
+            call->outputs[0].info.type,
+            kept->strides[1][last],
+            0,
+            count,
+            1};
+
+        if (shared->task.fold == AC_FOLD_EXPONENTIALS) {
+            fold_all(shared, &totals, AC_FOLD_MAX, src, count);
+            for (size_t i = 0; i < count; i++)
+                totals.offsets[i] = isfinite(totals.floats[i]) ? totals.floats[i] : 0;
+        }
+        fold_all(shared, &totals, shared->task.fold, src, count);
+        if (shared->task.fold == AC_FOLD_ARG) {
+            ac_block_write(call, &dst, totals.indices, AC_TYPE_S32, false);
+        } else {
+            finish(shared, &totals, count);
+            ac_block_write(call, &dst, totals.integers, shared->type, false);
+        }
+    }
+}
+
+/* Nothing that decides the order of a sum depends on the threads. */
+static ac_status run(const ac_call *call)
+{
+    ac_data_type type = call->inputs[0].info.type;
+    job shared = {
+        .call = call, .task = ac_reduction_task_of(call), .type = ac_reduction_type(type)};
+    const ac_loop *kept = &shared.task.kept, *reduced = &shared.task.reduced;
+    int64_t width = kept->shape[kept->rank - 1], length = reduced->shape[reduced->rank - 1];
+    int64_t rows = ac_loop_size(kept) / width;
+    ptrdiff_t kept_step = kept->strides[0][kept->rank - 1],
+              step = reduced->strides[0][reduced->rank - 1];
+
+    shared.is_along =
+        (step < kept_step ? length : width) < SHORT_AXIS ? length > width : step < kept_step;
+    shared.matrix = (ac_block){.type = type,
+                               .step = shared.is_along ? step : kept_step,
+                               .row_step = shared.is_along ? kept_step : step,
+                               .width = (size_t)(shared.is_along ? length : width),
+                               .rows = 1};
+    shared.is_direct = ac_block_is(&shared.matrix, shared.type);
+    if (shared.is_along) {
+        int64_t room = shared.is_direct ? LONGEST_ROW : AC_PIECE;
+        shared.depth = ac_clamp(length, 1, room);
+        shared.totals = ac_min(room / shared.depth, AC_TOTALS);
+    } else {
+        /* Summing in two levels of about the same length loses the fewest bits. */
+        shared.totals =
+            ac_min(width, rows * width >= 16 * (int64_t)AC_TOTALS ? AC_TOTALS : FEWEST_TOTALS);
+        shared.depth =
+            shared.is_direct ? ac_max(16, (int64_t)sqrt((double)length)) : AC_PIECE / shared.totals;
+    }
+    shared.items_in_row = ac_divide_up(width, shared.totals);
+    ac_parallel_for(call, rows * shared.items_in_row,
+                    ac_min(shared.totals, width) * (ac_loop_size(reduced) + 1), run_items, &shared);
+    return AC_OK;
+}
+
+const ac_implementation ac_reduction_cpu = {
+    .name = "fold",
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .run = run,
+};

@@ -1,0 +1,57 @@
+#include "ops/math/unary/unary.h"
+
+static const char *const names[AC_UNARY_COUNT] = {"abs",
+                                                  "neg",
+                                                  "sign",
+                                                  "floor",
+                                                  "ceil",
+                                                  "round",
+                                                  "reciprocal",
+                                                  "sqrt",
+                                                  "rsqrt",
+                                                  "exp",
+                                                  "log",
+                                                  "erf",
+                                                  "sin",
+                                                  "cos",
+                                                  "tan",
+                                                  "asin",
+                                                  "acos",
+                                                  "atan",
+                                                  "sinh",
+                                                  "cosh",
+                                                  "asinh",
+                                                  "acosh",
+                                                  "atanh",
+                                                  "is_nan",
+                                                  "is_inf",
+                                                  "is_positive_inf",
+                                                  "is_negative_inf"};
+static const ac_field fields[] = {AC_ENUM_FIELD(ac_unary_params, operation, names), {0}};
+
+static ac_status infer(ac_call *call)
+{
+    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    call->outputs[0].info =
+        ac_info_retyped(src, operation >= AC_UNARY_IS_NAN ? AC_TYPE_BOOL : src->type);
+    return ac_expect_values(call, 0, operation <= AC_UNARY_SIGN ? AC_NUMBER_TYPES : AC_FLOAT_TYPES);
+}
+
+const ac_operator ac_op_elementwise_unary = {
+    .name = "elementwise_unary",
+    .inputs = "src",
+    .outputs = "dst",
+    .fields = fields,
+    .params_size = sizeof(ac_unary_params),
+    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
+    .infer = infer,
+    .implementations = AC_IMPLEMENTATIONS(&ac_unary_cpu, AC_OPENCL(&ac_unary_cl)),
+};
+
+ac_status ac_elementwise_unary_configure(ac_tensor *src, ac_tensor *dst,
+                                         const ac_unary_params *params, ac_function **function)
+{
+    return ac_configure(&ac_op_elementwise_unary, AC_TENSORS(src), AC_TENSORS(dst), params,
+                        function);
+}
