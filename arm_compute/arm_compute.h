@@ -17,6 +17,7 @@
 #include <arm_compute/functions/color.h>
 #include <arm_compute/functions/concatenate.h>
 #include <arm_compute/functions/cast.h>
+#include <arm_compute/functions/color.h>
 #include <arm_compute/functions/comparison.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>

@@ -31,3 +31,21 @@ SWEEP(activation_of_extremes, 4 * AC_ACTIVATION_KINDS,
         array_set(src, i, values[i]);
     expect_activated(s, src, (ac_activation){s->number % AC_ACTIVATION_KINDS, 1, 1});
 }
+
+SWEEP(activation_with_default_parameters, 4 * AC_ACTIVATION_KINDS,
+      ac_activation_configure(in[0], out[0], params, function))
+{
+    array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(sweep_length(s))));
+    sweep_fill(s, src, -6, 2);
+    expect_activated(s, src, (ac_activation){.kind = s->number % AC_ACTIVATION_KINDS});
+}
+
+/* An exponential of 2 x overflows here. */
+SWEEP(activation_tanh_of_large_values_is_one, 1,
+      ac_activation_configure(in[0], out[0], params, function))
+{
+    array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(10)));
+    for (int i = 0; i < src->count; i++)
+        array_set(src, i, 10 * i);
+    expect_activated(s, src, (ac_activation){AC_ACTIVATION_TANH, 1, 1});
+}
