@@ -1,53 +1,164 @@
 #include "ops/vision/images.h"
 
 #include <math.h>
+#include <string.h>
 
-static double position_in(const array *src, const array *dst, int axis, int64_t position,
-                          ac_sampling sampling)
+static double position_in(const array *src, const array *dst, int axis, double position)
 {
-    double offset = sampling == AC_SAMPLING_CENTER ? 0.5 : 0;
-    return ((double)position + offset) * (double)src->info.shape[axis] /
-               (double)dst->info.shape[axis] -
-           offset;
+    return position * (double)src->info.shape[axis] / (double)dst->info.shape[axis];
 }
 
-SWEEP(scale_bilinear, 131, ac_scale_configure(in[0], out[0], params, function))
+/* The mean of src between these edges. */
+static double area_mean(const array *src, double top, double bottom, double left, double right,
+                        int channel)
+{
+    double sum = 0;
+    for (int y = (int)top; y < bottom; y++)
+        for (int x = (int)left; x < right; x++)
+            sum += (fmin(y + 1, bottom) - fmax(y, top)) * (fmin(x + 1, right) - fmax(x, left)) *
+                   array_pixel(src, y, x, channel, AC_BORDER_REPLICATE, 0);
+    return sum / ((bottom - top) * (right - left));
+}
+
+static double scaled_value(const array *src, const array *dst, int row, int column, int channel,
+                           const ac_scale_params *params)
+{
+    double offset = params->sampling == AC_SAMPLING_CENTER ? 0.5 : 0;
+    double y = position_in(src, dst, 0, row + offset);
+    double x = position_in(src, dst, 1, column + offset);
+    if (params->interpolation == AC_INTERPOLATION_NEAREST)
+        return array_pixel(src, (int64_t)y, (int64_t)x, channel, AC_BORDER_CONSTANT, 0);
+    if (params->interpolation == AC_INTERPOLATION_BILINEAR)
+        return image_bilinear(src, y - offset, x - offset, channel, params->border,
+                              params->border_value);
+    return area_mean(src, position_in(src, dst, 0, row), position_in(src, dst, 0, row + 1),
+                     position_in(src, dst, 1, column), position_in(src, dst, 1, column + 1),
+                     channel);
+}
+
+static void scale_case(sweep *s, ac_interpolation interpolation, ac_data_type type)
 {
     ac_scale_params *params = sweep_params(s, sizeof *params);
-    params->sampling = sweep_int(s, 0, 1);
+    params->interpolation = interpolation;
+    params->sampling = interpolation != AC_INTERPOLATION_AREA && sweep_one_in(s, 2);
     params->border = s->number % 4;
-    params->border_value = (float)sweep_int(s, 0, 255);
-    array *src = sweep_image(s, 4);
-    ac_tensor_info info = src->info;
-    info.shape[0] = sweep_int(s, 1, 12);
-    info.shape[1] = sweep_int(s, 1, src->info.shape[1] < 3 ? 1100 : 140);
+    params->border_value = (float)sweep_int(s, 0, type == AC_TYPE_F32 ? 2 : 255);
+    int height = sweep_int(s, 1, s->small ? 9 : 20);
+    int width = sweep_one_in(s, 6) ? sweep_int(s, 1, 4) : sweep_length(s);
+    ac_tensor_info info = ac_array_info(type, AC_LIST(height, width));
+    info.channels = sweep_one_in(s, 2) ? 1 : sweep_int(s, 2, 4);
+    array *src = sweep_input(s, info);
+
+    info.shape[0] = sweep_int(s, 1, s->small ? 6 : 12);
+    info.shape[1] = sweep_int(s, 1, width < 3 ? 600 : sweep_one_in(s, 4) ? 12 : 140);
     s->needs_output_infos = sweep_one_in(s, 2);
     if (!s->needs_output_infos) {
         params->height = (int)info.shape[0];
         params->width = (int)info.shape[1];
     }
-
     array *dst = sweep_output(s, info);
-    for (int64_t i = 0; i < dst->count; i++) {
-        double y = position_in(src, dst, 0, i / info.channels / info.shape[1], params->sampling);
-        double x = position_in(src, dst, 1, i / info.channels % info.shape[1], params->sampling);
-        double sum = 0;
-        for (int corner = 0; corner < 4; corner++) {
-            int64_t row = (int64_t)floor(y) + corner / 2, column = (int64_t)floor(x) + corner % 2;
-            sum += (1 - fabs(y - (double)row)) * (1 - fabs(x - (double)column)) *
-                   array_pixel(src, row, column, (int)(i % info.channels), params->border,
-                               params->border_value);
-        }
-        array_set(dst, i, sum);
+    for (int i = 0; i < dst->count; i++) {
+        int pixel = i / info.channels, row = pixel / (int)info.shape[1];
+        array_set(
+            dst, i,
+            scaled_value(src, dst, row, pixel % (int)info.shape[1], i % info.channels, params));
     }
-    s->tolerance = 1; /* positions are rounded to 1/256 */
+    if (interpolation != AC_INTERPOLATION_NEAREST)
+        s->tolerance = type == AC_TYPE_F32 ? 1e-5 : 1;
+}
+
+static const ac_data_type types[] = {AC_TYPE_S16, AC_TYPE_F32, AC_TYPE_U8};
+
+SWEEP(scale_bilinear, 131, ac_scale_configure(in[0], out[0], params, function))
+{
+    scale_case(s, AC_INTERPOLATION_BILINEAR, AC_TYPE_U8);
+    s->implementation = "bilinear";
+}
+
+SWEEP(scale_bilinear_wide_types, 40, ac_scale_configure(in[0], out[0], params, function))
+{
+    scale_case(s, AC_INTERPOLATION_BILINEAR, types[sweep_int(s, 0, 1)]);
+    s->implementation = "weighted";
+}
+
+SWEEP(scale_nearest, 60, ac_scale_configure(in[0], out[0], params, function))
+{
+    scale_case(s, AC_INTERPOLATION_NEAREST, types[s->number % 3]);
+    s->implementation = "nearest";
+}
+
+SWEEP(scale_area, 60, ac_scale_configure(in[0], out[0], params, function))
+{
+    scale_case(s, AC_INTERPOLATION_AREA, types[s->number % 3]);
+}
+
+SWEEP(scale_halves_by_area_exactly, 8, ac_scale_configure(in[0], out[0], params, function))
+{
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_scale_params){3, sweep_length(s), .interpolation = AC_INTERPOLATION_AREA};
+    array *src = sweep_input(s, ac_image_info(AC_FORMAT_U8, 6, 2 * params->width));
+    array *dst = sweep_output(s, ac_image_info(AC_FORMAT_U8, 3, params->width));
+    for (int i = 0; i < dst->count; i++) {
+        double mean = scaled_value(src, dst, i / params->width, i % params->width, 0, params);
+        array_set(dst, i, floor(mean + 0.5));
+    }
     s->implementation = "bilinear";
 }
 
 SWEEP(scale_keeps_white_white, 8, ac_scale_configure(in[0], out[0], params, function))
 {
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    params->interpolation = s->number % 3;
     array *src = sweep_image(s, 4);
     sweep_fill(s, src, 255, 255);
     sweep_fill(s, sweep_output(s, ac_image_info(src->info.format, 7, 53)), 255, 255);
     s->needs_output_infos = true;
+}
+
+/* Reported against the Arm Compute Library, whose two layouts disagreed on it. */
+SWEEP(scale_doubles_from_the_top_left, 1, ac_scale_configure(in[0], out[0], params, function))
+{
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_scale_params){2, 4, AC_SAMPLING_TOP_LEFT, .border = AC_BORDER_UNDEFINED};
+    static const float src[] = {0.876131f, -0.407614f, 0.12814f, 0.282788f};
+    static const float dst[] = {0.876131f, 0.234259f, -0.407614f, -0.407614f,
+                                0.12814f,  0.205464f, 0.282788f,  0.282788f};
+    memcpy(sweep_input(s, ac_image_info(AC_FORMAT_F32, 2, 2))->values, src, sizeof src);
+    memcpy(sweep_output(s, ac_image_info(AC_FORMAT_F32, 2, 4))->values, dst, sizeof dst);
+    s->tolerance = 1e-6;
+}
+
+SWEEP(scale_spreads_infinity_no_further, 2, ac_scale_configure(in[0], out[0], params, function))
+{
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_scale_params){2, 2, .interpolation = s->number ? AC_INTERPOLATION_AREA : 0};
+    static const float values[] = {1, INFINITY, NAN, 2};
+    memcpy(sweep_input(s, ac_image_info(AC_FORMAT_F32, 2, 2))->values, values, sizeof values);
+    memcpy(sweep_output(s, ac_image_info(AC_FORMAT_F32, 2, 2))->values, values, sizeof values);
+}
+
+REFERENCE_CASES(scale, 19)
+{
+    ac_scale_params params = {
+        .height = (int)case_number(row->parameters, "oh"),
+        .width = (int)case_number(row->parameters, "ow"),
+        .sampling = strstr(row->parameters, "top_left") != NULL,
+        .border = case_border(row->parameters),
+        .border_value = (float)case_number(row->parameters, "value"),
+        .interpolation = strstr(row->parameters, "nearest") != NULL,
+    };
+    CHECK_OK(ac_scale_configure(row->in[0], row->out, &params, row->function));
+}
+
+TEST(scale_refuses_what_it_cannot_do)
+{
+    ac_context *context = test_context();
+    ac_tensor *src = test_tensor(context, ac_image_info(AC_FORMAT_U8, 4, 5), NULL);
+    ac_tensor *wide = test_tensor(context, ac_image_info(AC_FORMAT_S32, 2, 2), NULL);
+    ac_tensor *dst = test_empty_tensor(context);
+    ac_scale_params area = {2, 2, AC_SAMPLING_TOP_LEFT, .interpolation = AC_INTERPOLATION_AREA};
+    CHECK_ERROR(ac_scale_configure(src, dst, NULL, NULL), AC_ERROR_INVALID, "height and width");
+    CHECK_ERROR(ac_scale_configure(src, dst, &area, NULL), AC_ERROR_INVALID, "not top_left");
+    CHECK_ERROR(ac_scale_configure(src, wide, NULL, NULL), AC_ERROR_INVALID, "dst is S32 [2,2]");
+    CHECK_ERROR(ac_scale_configure(wide, src, NULL, NULL), AC_ERROR_UNSUPPORTED, "U8, S16 or F32");
 }

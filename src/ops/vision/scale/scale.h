@@ -2,10 +2,19 @@
 
 #include <arm_compute/functions/scale.h>
 
-#include "backends/cpu/cpu.h"
 #include "ops/rules.h"
+#include "ops/vision/scale/row_gather.h"
 
 enum { AC_SCALE_WEIGHT_BITS = 8, AC_SCALE_ONE = 1 << AC_SCALE_WEIGHT_BITS };
+
+static inline int64_t ac_nearest_index(int64_t position, int64_t in, int64_t out,
+                                       ac_sampling sampling)
+{
+    return (2 * position + (sampling == AC_SAMPLING_CENTER)) * in / (2 * out);
+}
+
+/* Whether the call is bilinear in fixed point. Halving U8 by area is the same sum. */
+bool ac_scale_is_fixed_point(const ac_call *call);
 
 /* An output position lies `weight` / AC_SCALE_ONE of the way from input pixel `index`, which may
  * be -1, to the next. */
@@ -15,15 +24,42 @@ typedef struct ac_scale_tap {
 
 ac_scale_tap ac_scale_tap_at(const ac_call *call, int axis, int64_t position);
 
+/* Any interpolation is a sum of terms on each axis: first down, then across, in floats. */
+typedef struct ac_scale_term {
+    int32_t index; /* within the input, or AC_OUTSIDE */
+    float weight;  /* a term of weight 0 is left out, whatever its pixel */
+} ac_scale_term;
+
+int ac_scale_terms(const ac_call *call, int axis);
+ac_scale_term ac_scale_term_at(const ac_call *call, int axis, int64_t position, int term);
+
+/* The border's value, as the image would hold it. */
+float ac_scale_constant(const ac_call *call);
+
+static inline size_t ac_values_in_row(const ac_operand *image)
+{
+    return (size_t)image->info.shape[1] * image->info.channels;
+}
+
+/* Lines and tables are padded to AC_MAX_VECTOR_BYTES values. */
 typedef struct ac_scale_kernels {
-    /* Two rows to one, without rounding. */
-    void (*blend_rows)(uint16_t *dst, const uint8_t *top, const uint8_t *bottom, int weight,
-                       size_t count);
-    /* Each value from the one at its byte offset, and the one a pixel further. The tables are
-     * padded to whole vectors of values. */
-    void (*blend_columns)(uint8_t *dst, const uint16_t *src, const int32_t *offsets,
-                          const int32_t *weights, size_t channels, size_t count);
+    /* Two lines of 256 times their values to one row. */
+    void (*blend_lines)(uint8_t *dst, const uint16_t *top, const uint16_t *bottom, int weight,
+                        size_t count);
+    /* line = row x weight, plus the line if `adds`. */
+    void (*weigh_row)(float *line, const void *row, ac_data_type type, float weight, bool adds,
+                      size_t count);
+    /* The tables are [terms][padded count], of byte offsets into the line and of weights. */
+    void (*weigh_columns)(void *dst, ac_data_type type, const float *line, const int32_t *offsets,
+                          const float *weights, int terms, size_t count);
 } ac_scale_kernels;
 AC_DECLARE_KERNEL(const ac_scale_kernels, ac_scale_table);
 
-extern const ac_implementation ac_scale_cpu, ac_scale_cl;
+/* Other functions run the bilinear implementations as a step, with this as their state. */
+typedef struct ac_scale_state {
+    ac_row_gather gather;
+    size_t weights; /* in packed memory */
+} ac_scale_state;
+
+extern const ac_implementation ac_scale_nearest_cpu, ac_scale_bilinear_cpu, ac_scale_weighted_cpu;
+extern const ac_implementation ac_scale_bilinear_cl, ac_scale_weighted_cl;

@@ -9,9 +9,11 @@ typedef struct device_tap {
     int32_t offsets[2], weight, unused;
 } device_tap;
 
-static const char *plan(ac_call *call)
+static const char *plan_bilinear(ac_call *call)
 {
     const ac_tensor_info *dst = &call->outputs[0].info;
+    if (!ac_scale_is_fixed_point(call))
+        return "it is for bilinear U8";
     call->packed_bytes =
         (size_t)(dst->shape[0] + dst->shape[1] * dst->channels) * sizeof(device_tap);
     return NULL;
@@ -31,7 +33,7 @@ static device_tap tap_at(const ac_call *call, int axis, int64_t position, int ch
     return result;
 }
 
-static void pack(const ac_call *call)
+static void pack_bilinear(const ac_call *call)
 {
     const ac_tensor_info *dst = &call->outputs[0].info;
     device_tap *tap = call->packed.data;
@@ -42,7 +44,7 @@ static void pack(const ac_call *call)
             *tap++ = tap_at(call, 1, x, channel);
 }
 
-static ac_status run(const ac_call *call)
+static ac_status run_bilinear(const ac_call *call)
 {
     const ac_scale_params *params = call->params;
     const ac_tensor_info *dst = &call->outputs[0].info;
@@ -54,12 +56,65 @@ static ac_status run(const ac_call *call)
     return ac_cl_run(&launch, ac_divide_up(dst->shape[1] * dst->channels, 4), dst->shape[0], 1);
 }
 
-const ac_implementation ac_scale_cl = {
+const ac_implementation ac_scale_bilinear_cl = {
     .name = "bilinear",
     .target = AC_TARGET_OPENCL,
     .input_strides = AC_STRIDES_ROWS,
     .output_strides = AC_STRIDES_ROWS,
-    .plan = plan,
-    .pack = pack,
-    .run = run,
+    .plan = plan_bilinear,
+    .pack = pack_bilinear,
+    .run = run_bilinear,
+};
+
+/* The table has the terms of each row of dst, and then those of each column. */
+typedef struct state {
+    int terms[2];
+} state;
+
+static const char *plan_weighted(ac_call *call)
+{
+    state *self = call->state;
+    int64_t count = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        self->terms[axis] = ac_scale_terms(call, axis);
+        count += self->terms[axis] * call->outputs[0].info.shape[axis];
+    }
+    call->packed_bytes = ac_size_multiply(count, sizeof(ac_scale_term));
+    return NULL;
+}
+
+static void pack_weighted(const ac_call *call)
+{
+    const state *self = call->state;
+    ac_scale_term *term = call->packed.data;
+    for (int axis = 0; axis < 2; axis++)
+        for (int64_t position = 0; position < call->outputs[0].info.shape[axis]; position++)
+            for (int number = 0; number < self->terms[axis]; number++)
+                *term++ = ac_scale_term_at(call, axis, position, number);
+}
+
+static ac_status run_weighted(const ac_call *call)
+{
+    const state *self = call->state;
+    const ac_operand *dst = &call->outputs[0];
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_scale, "weighted");
+    ac_cl_image(&launch, &call->inputs[0]);
+    ac_cl_image(&launch, dst);
+    ac_cl_buffer(&launch, call->packed);
+    ac_cl_int(&launch, self->terms[0]);
+    ac_cl_int(&launch, self->terms[1]);
+    ac_cl_int(&launch, (int64_t)ac_data_type_size(dst->info.type));
+    ac_cl_float(&launch, ac_scale_constant(call));
+    return ac_cl_run(&launch, (int64_t)ac_values_in_row(dst), dst->info.shape[0], 1);
+}
+
+const ac_implementation ac_scale_weighted_cl = {
+    .name = "weighted",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .plan = plan_weighted,
+    .pack = pack_weighted,
+    .run = run_weighted,
 };

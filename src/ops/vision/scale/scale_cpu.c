@@ -1,110 +1,165 @@
+/* Nearest, and bilinear in fixed point: both pick the bytes of a row with shuffles. */
 #include "backends/cpu/stencil.h"
 #include "core/border.h"
-#include "core/scalar.h"
 #include "ops/vision/scale/scale.h"
 
 #include <string.h>
 
-/* Rounding can put a position on the pixel after the last, whose neighbour is read too. */
-enum { BORDER = 2 };
-
-/* Offsets into packed memory. */
-typedef struct state {
-    size_t offsets, weights, constant_row;
-} state;
-
-static size_t values_in_row(const ac_operand *image)
+static size_t row_bytes(const ac_operand *image)
 {
-    return (size_t)image->info.shape[1] * image->info.channels;
+    return (size_t)image->info.shape[1] * ac_tensor_info_element_size(&image->info);
 }
 
-static const char *plan(ac_call *call)
+static int64_t nearest_byte(const void *argument, int64_t byte)
 {
-    state *self = call->state;
-    size_t table_bytes = (values_in_row(&call->outputs[0]) + AC_MAX_VECTOR_BYTES) * sizeof(int32_t);
-    self->offsets = ac_reserve(&call->packed_bytes, table_bytes);
-    self->weights = ac_reserve(&call->packed_bytes, table_bytes);
-    self->constant_row = ac_reserve(&call->packed_bytes, values_in_row(&call->inputs[0]));
-    call->thread_scratch_bytes = ac_line_bytes(&call->inputs[0].info, BORDER, sizeof(uint16_t));
+    const ac_call *call = argument;
+    int64_t pixel = (int64_t)ac_tensor_info_element_size(&call->inputs[0].info);
+    return ac_scale_term_at(call, 1, byte / pixel, 0).index * pixel + byte % pixel;
+}
+
+static const char *plan_nearest(ac_call *call)
+{
+    const ac_scale_params *params = call->params;
+    ac_scale_state *self = call->state;
+    if (params->interpolation != AC_INTERPOLATION_NEAREST)
+        return "it does not interpolate";
+    self->gather = ac_row_gather_plan(call, row_bytes(&call->inputs[0]),
+                                      row_bytes(&call->outputs[0]), nearest_byte, call);
     return NULL;
 }
 
-static void pack(const ac_call *call)
+static void pack_nearest(const ac_call *call)
 {
-    const state *self = call->state;
-    const ac_scale_params *params = call->params;
-    const ac_tensor_info *dst = &call->outputs[0].info;
-    memset(call->packed.data, 0, self->constant_row);
-    int32_t *offset = ac_advance(call->packed.data, self->offsets);
-    int32_t *weight = ac_advance(call->packed.data, self->weights);
-    for (int64_t x = 0; x < dst->shape[1]; x++) {
-        ac_scale_tap tap = ac_scale_tap_at(call, 1, x);
-        for (int channel = 0; channel < dst->channels; channel++) {
-            *offset++ = ((tap.index + BORDER) * dst->channels + channel) * (int)sizeof(uint16_t);
-            *weight++ = tap.weight;
-        }
-    }
-    uint8_t value;
-    ac_scalar_store(AC_TYPE_U8, &value, params->border_value);
-    memset(ac_advance(call->packed.data, self->constant_row), value,
-           values_in_row(&call->inputs[0]));
+    const ac_scale_state *self = call->state;
+    ac_row_gather_pack(call, &self->gather, nearest_byte, call);
 }
 
-static const uint8_t *source_row(const ac_call *call, int64_t y)
+static void nearest_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
-    const state *self = call->state;
-    const ac_scale_params *params = call->params;
-    int64_t row = ac_border_index(params->border, y, call->inputs[0].info.shape[0]);
-    return row == AC_OUTSIDE ? ac_advance(call->packed.data, self->constant_row)
-                             : ac_row(&call->inputs[0], row);
-}
-
-static void fill_border_pixel(const ac_call *call, uint16_t *inside, int64_t x)
-{
-    const ac_scale_params *params = call->params;
-    const ac_tensor_info *src = &call->inputs[0].info;
-    int64_t from = ac_border_index(params->border, x, src->shape[1]);
-    for (int channel = 0; channel < src->channels; channel++)
-        inside[x * src->channels + channel] = from == AC_OUTSIDE
-                                                  ? *source_row(call, -1) * AC_SCALE_ONE
-                                                  : inside[from * src->channels + channel];
-}
-
-static void scale_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
-{
+    (void)scratch;
     const ac_call *call = argument;
-    const state *self = call->state;
-    const ac_scale_kernels *kernels = AC_KERNEL(call, ac_scale_table);
-    const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
-    uint16_t *inside = (uint16_t *)scratch + BORDER * src->info.channels;
-    for (int64_t y = begin; y < end; y++) {
-        ac_scale_tap tap = ac_scale_tap_at(call, 0, y);
-        kernels->blend_rows(inside, source_row(call, tap.index), source_row(call, tap.index + 1),
-                            tap.weight, values_in_row(src));
-        for (int i = 0; i < BORDER; i++) {
-            fill_border_pixel(call, inside, -1 - i);
-            fill_border_pixel(call, inside, src->info.shape[1] + i);
-        }
-        kernels->blend_columns(ac_row(dst, y), scratch,
-                               ac_advance(call->packed.data, self->offsets),
-                               ac_advance(call->packed.data, self->weights),
-                               (size_t)dst->info.channels, values_in_row(dst));
-    }
+    const ac_scale_state *self = call->state;
+    const ac_row_gather_kernels *kernels = AC_KERNEL(call, ac_row_gather_table);
+    for (int64_t y = begin; y < end; y++)
+        kernels->copy(ac_row(&call->outputs[0], y),
+                      ac_row(&call->inputs[0], ac_scale_term_at(call, 0, y, 0).index),
+                      &self->gather, call->packed.data);
 }
 
-static ac_status run(const ac_call *call)
+static ac_status run_nearest(const ac_call *call)
 {
-    size_t cost = values_in_row(&call->inputs[0]) + 8 * values_in_row(&call->outputs[0]);
-    ac_parallel_for(call, call->outputs[0].info.shape[0], (int64_t)cost, scale_rows, call);
+    const ac_operand *dst = &call->outputs[0];
+    ac_parallel_for(call, dst->info.shape[0], 2 * (int64_t)row_bytes(dst), nearest_rows, call);
     return AC_OK;
 }
 
-const ac_implementation ac_scale_cpu = {
+const ac_implementation ac_scale_nearest_cpu = {
+    .name = "nearest",
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(ac_scale_state),
+    .plan = plan_nearest,
+    .pack = pack_nearest,
+    .run = run_nearest,
+};
+
+/* A constant border has to be put around a copy of the row; the others are in the tables. Rounding
+ * can put a position on the pixel after the last, whose neighbour is read too. */
+static int margin(const ac_call *call)
+{
+    const ac_scale_params *params = call->params;
+    return params->border == AC_BORDER_CONSTANT ? 2 : 0;
+}
+
+/* Each value of dst has two bytes: its neighbours on the left and on the right. */
+static int64_t neighbour_byte(const void *argument, int64_t byte)
+{
+    const ac_call *call = argument;
+    const ac_scale_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    int64_t value = byte / 2, x = ac_scale_tap_at(call, 1, value / src->channels).index + byte % 2;
+    x = margin(call) ? x + margin(call) : ac_border_index(params->border, x, src->shape[1]);
+    return x * src->channels + value % src->channels;
+}
+
+static size_t line_bytes(const ac_call *call)
+{
+    return ac_line_bytes(&call->outputs[0].info, 0, sizeof(uint16_t));
+}
+
+static const char *plan_bilinear(ac_call *call)
+{
+    ac_scale_state *self = call->state;
+    const ac_operand *src = &call->inputs[0];
+    if (!ac_scale_is_fixed_point(call))
+        return "it is for bilinear U8";
+    self->gather = ac_row_gather_plan(call, row_bytes(src) + 2 * margin(call) * src->info.channels,
+                                      2 * row_bytes(&call->outputs[0]), neighbour_byte, call);
+    self->weights = ac_reserve(&call->packed_bytes, self->gather.padded_bytes);
+    call->thread_scratch_bytes = 2 * line_bytes(call) + ac_line_bytes(&src->info, margin(call), 1);
+    return NULL;
+}
+
+static void pack_bilinear(const ac_call *call)
+{
+    const ac_scale_state *self = call->state;
+    const ac_operand *dst = &call->outputs[0];
+    ac_row_gather_pack(call, &self->gather, neighbour_byte, call);
+    uint16_t *weights = ac_advance(call->packed.data, self->weights);
+    memset(weights, 0, self->gather.padded_bytes);
+    for (size_t i = 0; i < row_bytes(dst); i++)
+        weights[i] = (uint16_t)ac_scale_tap_at(call, 1, (int64_t)i / dst->info.channels).weight;
+}
+
+/* Row y of src, scaled across. Odd and even rows have a line each, which holds the last of them. */
+static const uint16_t *scaled_line(const ac_call *call, int64_t y, int64_t *held, void *scratch)
+{
+    const ac_scale_params *params = call->params;
+    const ac_scale_state *self = call->state;
+    const ac_operand *src = &call->inputs[0];
+    uint16_t *line = ac_advance(scratch, (y & 1) * line_bytes(call));
+    if (held[y & 1] == y)
+        return line;
+    held[y & 1] = y;
+
+    uint8_t *row = ac_advance(scratch, 2 * line_bytes(call));
+    if (margin(call))
+        ac_line_load(row, src, y, margin(call), params->border, params->border_value);
+    else
+        row = ac_row(src, ac_border_index(params->border, y, src->info.shape[0]));
+    const ac_row_gather_kernels *kernels = AC_KERNEL(call, ac_row_gather_table);
+    kernels->blend(line, row, &self->gather, call->packed.data,
+                   ac_advance(call->packed.data, self->weights));
+    return line;
+}
+
+static void bilinear_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const ac_scale_kernels *kernels = AC_KERNEL(call, ac_scale_table);
+    const ac_operand *dst = &call->outputs[0];
+    int64_t held[] = {INT64_MIN, INT64_MIN};
+    for (int64_t y = begin; y < end; y++) {
+        ac_scale_tap tap = ac_scale_tap_at(call, 0, y);
+        const uint16_t *top = scaled_line(call, tap.index, held, scratch);
+        const uint16_t *bottom = tap.weight ? scaled_line(call, tap.index + 1, held, scratch) : top;
+        kernels->blend_lines(ac_row(dst, y), top, bottom, tap.weight, ac_values_in_row(dst));
+    }
+}
+
+static ac_status run_bilinear(const ac_call *call)
+{
+    const ac_operand *dst = &call->outputs[0];
+    ac_parallel_for(call, dst->info.shape[0], 8 * (int64_t)row_bytes(dst), bilinear_rows, call);
+    return AC_OK;
+}
+
+const ac_implementation ac_scale_bilinear_cpu = {
     .name = "bilinear",
     .input_strides = AC_STRIDES_ROWS,
     .output_strides = AC_STRIDES_ROWS,
-    .state_size = sizeof(state),
-    .plan = plan,
-    .pack = pack,
-    .run = run,
+    .state_size = sizeof(ac_scale_state),
+    .plan = plan_bilinear,
+    .pack = pack_bilinear,
+    .run = run_bilinear,
 };

@@ -1,41 +1,93 @@
+/* Floats are never fused here, so that integer results are the same on every processor. */
 #include "ops/vision/scale/scale.h"
 #include "simd/simd.h"
 
-static void blend_rows(uint16_t *dst, const uint8_t *top, const uint8_t *bottom, int weight,
-                       size_t count)
+/* The whole sum has 24 bits. Blending the high and the low bytes apart keeps it in 16. */
+SIMD_INLINE vs16 blend_half(const uint16_t *top, const uint16_t *bottom, vu16 upper, vu16 lower)
+{
+    vu16 a = u16_load(top), b = u16_load(bottom);
+    vu16 high = (a >> 8) * upper + (b >> 8) * lower;
+    vu16 low = (a & 0xff) * upper + (b & 0xff) * lower;
+    return (vs16)((high + (low >> 8) + AC_SCALE_ONE / 2) >> AC_SCALE_WEIGHT_BITS);
+}
+
+static void blend_lines(uint8_t *dst, const uint16_t *top, const uint16_t *bottom, int weight,
+                        size_t count)
 {
     vu16 upper = u16_splat(AC_SCALE_ONE - weight), lower = u16_splat(weight);
     for (size_t x = 0; x < count; x += U8_LANES) {
-        vu8 a = u8_load_first(top + x, count - x), b = u8_load_first(bottom + x, count - x);
-        u16_store(dst + x, u8_widen_low(a) * upper + u8_widen_low(b) * lower);
-        u16_store(dst + x + U16_LANES, u8_widen_high(a) * upper + u8_widen_high(b) * lower);
+        vs16 first = blend_half(top + x, bottom + x, upper, lower);
+        vs16 second = blend_half(top + x + U16_LANES, bottom + x + U16_LANES, upper, lower);
+        u8_store_first(dst + x, u8_narrow(first, second), count - x);
     }
 }
 
-SIMD_INLINE vs32 blend_quarter(const uint16_t *src, const int32_t *offsets, const int32_t *weights,
-                               size_t channels)
+SIMD_INLINE void weigh(float *line, vf32 values, float weight, bool adds)
 {
-    /* In a grey row, one gather brings both neighbours. */
-    vu32 pair = u32_gather(src, offsets);
-    vs32 left = (vs32)(pair & 0xffff);
-    vs32 right = (vs32)(channels == 1 ? pair >> 16 : u32_gather(src + channels, offsets) & 0xffff);
-    vs32 sum = (left << AC_SCALE_WEIGHT_BITS) + (right - left) * s32_load(weights);
-    return (sum + AC_SCALE_ONE * AC_SCALE_ONE / 2) >> 2 * AC_SCALE_WEIGHT_BITS;
+    vf32 product = f32_multiply(values, f32_splat(weight));
+    f32_store(line, adds ? f32_add(f32_load(line), product) : product);
 }
 
-static void blend_columns(uint8_t *dst, const uint16_t *src, const int32_t *offsets,
-                          const int32_t *weights, size_t channels, size_t count)
+SIMD_INLINE void weigh_integers(float *line, vs16 values, float weight, bool adds)
 {
+    weigh(line, f32_from_s32(s16_widen_low(values)), weight, adds);
+    weigh(line + F32_LANES, f32_from_s32(s16_widen_high(values)), weight, adds);
+}
+
+static void weigh_row(float *line, const void *row, ac_data_type type, float weight, bool adds,
+                      size_t count)
+{
+    for (size_t x = 0; type == AC_TYPE_F32 && x < count; x += F32_LANES)
+        weigh(line + x, f32_load_first((const float *)row + x, count - x), weight, adds);
+    for (size_t x = 0; type == AC_TYPE_S16 && x < count; x += U16_LANES)
+        weigh_integers(line + x, s16_load_first((const int16_t *)row + x, count - x), weight, adds);
+    for (size_t x = 0; type == AC_TYPE_U8 && x < count; x += U8_LANES) {
+        vu8 bytes = u8_load_first((const uint8_t *)row + x, count - x);
+        weigh_integers(line + x, (vs16)u8_widen_low(bytes), weight, adds);
+        weigh_integers(line + x + U16_LANES, (vs16)u8_widen_high(bytes), weight, adds);
+    }
+}
+
+SIMD_INLINE vs16 round_to_s16(const vf32 *sums)
+{
+    vf32 half = f32_splat(0.5f);
+    return s16_narrow(s32_from_f32(f32_floor(f32_add(sums[0], half))),
+                      s32_from_f32(f32_floor(f32_add(sums[1], half))));
+}
+
+SIMD_INLINE void store_sums(void *dst, ac_data_type type, const vf32 *sums, size_t count)
+{
+    if (type == AC_TYPE_U8) {
+        u8_store_first(dst, u8_narrow(round_to_s16(sums), round_to_s16(sums + 2)), count);
+        return;
+    }
+    AC_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        size_t x = i * F32_LANES;
+        if (x < count && type == AC_TYPE_F32)
+            f32_store_first((float *)dst + x, sums[i], count - x);
+        else if (x < count && i % 2 == 0)
+            s16_store_first((int16_t *)dst + x, round_to_s16(sums + i), count - x);
+    }
+}
+
+static void weigh_columns(void *dst, ac_data_type type, const float *line, const int32_t *offsets,
+                          const float *weights, int terms, size_t count)
+{
+    size_t padded = (size_t)ac_round_up((int64_t)count, AC_MAX_VECTOR_BYTES);
+    size_t size = ac_data_type_size(type);
     for (size_t x = 0; x < count; x += U8_LANES) {
-        vs32 quarters[4];
-        AC_UNROLL
-        for (size_t i = 0; i < 4; i++)
-            quarters[i] = blend_quarter(src, offsets + x + i * F32_LANES,
-                                        weights + x + i * F32_LANES, channels);
-        vu8 values =
-            u8_narrow(s16_narrow(quarters[0], quarters[1]), s16_narrow(quarters[2], quarters[3]));
-        u8_store_first(dst + x, values, count - x);
+        vf32 sums[4] = {0};
+        for (size_t place = x; place < terms * padded; place += padded) {
+            AC_UNROLL
+            for (size_t i = 0; i < 4; i++) {
+                vf32 values = (vf32)u32_gather(line, offsets + place + i * F32_LANES);
+                vf32 factors = f32_load(weights + place + i * F32_LANES);
+                sums[i] = f32_add(sums[i], f32_multiply(values, factors));
+            }
+        }
+        store_sums(ac_advance(dst, x * size), type, sums, count - x);
     }
 }
 
-const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_rows, blend_columns};
+const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_lines, weigh_row, weigh_columns};
