@@ -20,6 +20,19 @@ array *sweep_image(sweep *s, int channels)
     return sweep_input(s, info);
 }
 
+static void destroy_pyramid(void *pyramid)
+{
+    ac_pyramid_destroy(pyramid);
+}
+
+ac_pyramid *test_pyramid(ac_context *context, ac_pyramid_info info)
+{
+    ac_pyramid *pyramid;
+    CHECK_OK(ac_pyramid_create(context, &info, &pyramid));
+    test_defer(destroy_pyramid, pyramid);
+    return pyramid;
+}
+
 double image_bilinear(const array *image, double y, double x, int channel, ac_border border,
                       double border_value)
 {

@@ -6,6 +6,9 @@
 /* A random U8 image of up to `channels`, with every size from 1x1 among the cases. */
 array *sweep_image(sweep *s, int channels);
 
+/* It lasts until the test ends. */
+ac_pyramid *test_pyramid(ac_context *context, ac_pyramid_info info);
+
 /* A value of an image between its pixels. */
 double image_bilinear(const array *image, double y, double x, int channel, ac_border border,
                       double border_value);

@@ -1,0 +1,41 @@
+#include "backends/opencl/copy.h"
+#include "ops/vision/pyramid/pyramid.h"
+
+extern const ac_cl_source ac_cl_pyramid;
+
+static ac_status reduce(const ac_call *call, int level, const ac_operand *dst,
+                        const ac_operand *src)
+{
+    (void)level;
+    const ac_pyramid_params *params = call->params;
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_pyramid, "reduce");
+    ac_cl_image(&launch, dst);
+    ac_cl_image(&launch, src);
+    ac_cl_int(&launch, params->border);
+    ac_cl_int(&launch, params->border_value);
+    return ac_cl_run(&launch, dst->info.shape[1], dst->info.shape[0], 1);
+}
+
+static ac_status combine(const ac_call *call, const ac_operand *dst, const ac_operand *src,
+                         const ac_operand *coarse)
+{
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_pyramid, "combine");
+    ac_cl_image(&launch, dst);
+    ac_cl_image(&launch, src);
+    ac_cl_image(&launch, coarse);
+    return ac_cl_run(&launch, dst->info.shape[1], dst->info.shape[0], 1);
+}
+
+static ac_status run(const ac_call *call)
+{
+    return ac_pyramid_run(call, &(ac_pyramid_steps){ac_cl_copy, reduce, combine});
+}
+
+const ac_implementation ac_pyramid_cl = {
+    .name = "pixels",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .plan = ac_pyramid_plan,
+    .run = run,
+};
