@@ -26,6 +26,7 @@
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/pad.h>
+#include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/rearrange.h>
