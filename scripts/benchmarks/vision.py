@@ -1,0 +1,195 @@
+#!/usr/bin/env python3
+"""Times vision functions beside OpenCV's, at 1920x1080 on one thread, and prints a Markdown table.
+
+The two take turns in one process, and each figure is the least of all rounds. Outputs are compared
+in the same run; a case that disagrees gets no ratio and fails the script.
+"""
+
+import argparse
+import platform
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from library import ROOT, Array, Context, Function, Tensor, race
+
+HEIGHT, WIDTH = 1080, 1920
+
+
+@dataclass
+class Contest:
+    """After both have run, `check` gets what `theirs` returned and compares the outputs."""
+
+    ours: Callable[[], object]
+    theirs: Callable[[], object]
+    check: Callable[[Any], tuple[bool, str]]
+
+
+class Scene:
+    """The photo, and the context that every case shares."""
+
+    def __init__(self, photo: Path) -> None:
+        picture = cv2.imread(str(photo))
+        if picture is None:
+            sys.exit(f"cannot read {photo} as an image")
+        # Mirrored copies fill the frame, because enlarging would smooth its detail away.
+        missing = [
+            (0, max(0, want - has))
+            for want, has in zip((HEIGHT, WIDTH), picture.shape[:2], strict=True)
+        ]
+        frame = np.pad(picture, [*missing, (0, 0)], "reflect")[:HEIGHT, :WIDTH]
+        self.rgb: Array = cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+        self.grey: Array = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+        self.context = Context(threads=1)
+
+    def tensor(self, array: Array | None = None, image_format: str = "") -> Tensor:
+        return Tensor(self.context, array, image_format)
+
+    def function(
+        self, name: str, inputs: Sequence[Tensor | None], params: str = "", outputs: int = 1
+    ) -> tuple[Function, list[Tensor]]:
+        results = [self.tensor() for _ in range(outputs)]
+        return Function(name, inputs, results, params), results
+
+    def compare(
+        self,
+        name: str,
+        inputs: Sequence[Tensor | None],
+        params: str,
+        theirs: Callable[[Array], object],
+        tolerance: float = 0,
+    ) -> Contest:
+        """For one output, which `theirs` writes into the array that it is given."""
+        ours, (result,) = self.function(name, inputs, params)
+        ours()
+        expected = np.zeros_like(result.read())
+        return Contest(
+            ours, lambda: theirs(expected), lambda _: within(result.read(), expected, tolerance)
+        )
+
+
+def within(ours: Array, theirs: Array, tolerance: float) -> tuple[bool, str]:
+    difference = float(np.abs(ours.astype(np.float64) - theirs).max())
+    return difference <= tolerance, f"within {difference:.2g}" if difference else "equal"
+
+
+CASES: dict[str, Callable[[Scene], Contest]] = {}
+
+
+def case(title: str) -> Callable[[Callable[[Scene], Contest]], None]:
+    """Adds a row to the table."""
+    return lambda prepare: CASES.update({title: prepare})
+
+
+@case("Half pyramid, one step")
+def _(scene: Scene) -> Contest:
+    # OpenCV always keeps the even pixels, and so do we of an odd size. Level 0 is the image itself.
+    image = scene.grey[:-1, :-1].copy()
+    base, half = scene.tensor(image), scene.tensor()
+    expected = np.zeros((HEIGHT // 2, WIDTH // 2), np.uint8)
+    return Contest(
+        Function("gaussian_pyramid_half", [base], [base, half], "border=reflect"),
+        lambda: cv2.pyrDown(image, expected),
+        lambda _: within(half.read(), expected, 1),
+    )
+
+
+@case("Bilinear scale to 1280x720")
+def _(scene: Scene) -> Contest:
+    return scene.compare(
+        "scale",
+        [scene.tensor(scene.grey)],
+        "height=720 width=1280",
+        lambda dst: cv2.resize(scene.grey, (1280, 720), dst),
+        tolerance=1,
+    )
+
+
+@case("Bilinear affine warp, by 15 degrees")
+def _(scene: Scene) -> Contest:
+    matrix = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 15, 1).astype(np.float32)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return scene.compare(
+        "warp_affine",
+        [scene.tensor(scene.grey), scene.tensor(matrix)],
+        "border=constant",
+        lambda dst: cv2.warpAffine(scene.grey, matrix, (WIDTH, HEIGHT), dst, flags),
+        tolerance=8,  # OpenCV rounds positions to 1/32 of a pixel
+    )
+
+
+@case("Optical flow of 500 points, with both pyramids")
+def _(scene: Scene) -> Contest:
+    shift = np.array([[1, 0, 5.25], [0, 1, -3.5]])
+    moved = cv2.warpAffine(scene.grey, shift, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+    points = cv2.goodFeaturesToTrack(scene.grey, 500, 0.001, 10).reshape(-1, 2)
+    levels: list[Tensor] = []
+    steps = []
+    for frame in (scene.grey, moved):
+        pyramid = [scene.tensor(frame), scene.tensor(), scene.tensor(), scene.tensor()]
+        steps.append(Function("gaussian_pyramid_half", pyramid[:1], pyramid))
+        levels += pyramid
+    count = scene.tensor(np.full(2, len(points), np.int32))
+    flow, (tracked, _status) = scene.function(
+        "optical_flow", [scene.tensor(points), count, None, *levels], outputs=2
+    )
+
+    def ours() -> None:
+        for step in (*steps, flow):
+            step()
+
+    def check(theirs: tuple[Array, Array, Array]) -> tuple[bool, str]:
+        share = np.mean(np.linalg.norm(tracked.read() - theirs[0], axis=1) < 0.1)
+        return bool(share >= 0.95), f"{share:.0%} within 0.1 px"
+
+    estimates = points.copy()
+    return Contest(
+        ours, lambda: cv2.calcOpticalFlowPyrLK(scene.grey, moved, points, estimates), check
+    )
+
+
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    names = (
+        line.split(":")[1].strip() for line in lines if line.startswith(("model name", "CPU part"))
+    )
+    return f"{platform.machine()} {next(names, '')}".strip()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="run only the cases whose title has one of these")
+    parser.add_argument("--photo", type=Path, default=ROOT / "data/coffee.png")
+    parser.add_argument("--seconds", type=float, default=1, help="roughly, for each case")
+    options = parser.parse_args()
+    words = [word.lower() for word in options.words] or [""]
+    titles = [title for title in CASES if any(word in title.lower() for word in words)]
+    if not titles:
+        parser.error(f"no title has these words; the cases are: {'; '.join(CASES)}")
+    cv2.setNumThreads(1)
+    scene = Scene(options.photo)
+
+    print(f"{WIDTH}x{HEIGHT}, one thread of {processor()}, OpenCV {cv2.__version__}\n")
+    print("| Function | Ours, ms | OpenCV, ms | Ratio | Outputs |\n|---|---:|---:|---:|---|")
+    ratios = []
+    for title in titles:
+        contest = CASES[title](scene)
+        first = race(contest.ours, contest.theirs, rounds=1, repeats=1)
+        rounds = max(2, round(options.seconds * 1e3 / (2 * sum(first))))
+        ours, theirs = race(contest.ours, contest.theirs, rounds=rounds, repeats=2)
+        agree, verdict = contest.check(contest.theirs())
+        ratios += [theirs / ours] * agree
+        ratio = f"{theirs / ours:.2f}" if agree else "DISAGREE"
+        print(f"| {title} | {ours:.3f} | {theirs:.3f} | {ratio} | {verdict} |", flush=True)
+    if ratios:
+        print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} | |")
+    return int(len(ratios) < len(titles))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
