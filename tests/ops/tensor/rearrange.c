@@ -179,3 +179,14 @@ TEST(rearranging_names_what_is_wrong)
                                   test_tensor(test_context(), coarse, NULL), NULL),
                 AC_ERROR_UNSUPPORTED, "dst has scale 2");
 }
+
+/* The driver cuts these into pieces. */
+SWEEP(transpose_large, 8, ac_transpose_configure(in[0], out[0], function))
+{
+    static const int64_t shapes[][2] = {{3, 11001}, {11001, 3}, {2, 9001}, {270, 133}};
+    const int64_t *shape = shapes[s->number / 2];
+    permute(s,
+            sweep_input(s, ac_array_info(s->number % 2 ? AC_TYPE_U8 : AC_TYPE_F32,
+                                         AC_LIST(shape[0], shape[1]))),
+            AC_LIST(1, 0));
+}
