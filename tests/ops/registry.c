@@ -109,7 +109,9 @@ static void randomize(const ac_field *field, void *value, random_state *random)
     case AC_FIELD_BOOL: *(bool *)value = true; break;
     case AC_FIELD_ENUM:
     case AC_FIELD_INT:
-        for (int i = random_int(random, 1, field->count); i-- > 0;)
+        /* The end of an array stays zero only where zero is in range. */
+        for (int i = random_int(random, field->minimum > 0 ? field->count : 1, field->count);
+             i-- > 0;)
             integers[i] = random_int(random, field->minimum, field->maximum);
         break;
     case AC_FIELD_FLOAT:

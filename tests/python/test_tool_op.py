@@ -85,6 +85,10 @@ def test_planes_go_in_and_out_as_files(op):
     assert "in2.npy" in wrong.stderr
 
 
+def test_repeating_outputs_are_counted(op):
+    np.testing.assert_array_equal(op("split axis=1 count=3", SRC).arrays, np.split(SRC, 3, axis=1))
+
+
 def test_a_logged_call_can_be_pasted(op):
     line = "convolution stride=2,1 padding=1,0,2,3 activation=LEAKY_RELU activation_a=.123456789"
     first = op(line, SRC, WEIGHTS, "--verbose=2 --runs=2")
