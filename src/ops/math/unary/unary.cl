@@ -50,7 +50,8 @@ INLINE float4 common_result(float4 x, int operation)
     }
 }
 
-INLINE float4 trigonometric_result(float4 x, int operation)
+/* One value at a time: PoCL's sine of a vector is wrong in the lanes beside a huge angle. */
+__attribute__((noinline)) static float trigonometric_result(float x, int operation)
 {
     switch (operation) {
     case SIN: return sin(x);
@@ -68,7 +69,9 @@ INLINE float4 trigonometric_result(float4 x, int operation)
 }
 
 ELEMENTWISE(common, common_result(x, ints.s0))
-ELEMENTWISE(trigonometric, trigonometric_result(x, ints.s0))
+ELEMENTWISE(trigonometric,
+            ((float4)(trigonometric_result(x.s0, ints.s0), trigonometric_result(x.s1, ints.s0),
+                      trigonometric_result(x.s2, ints.s0), trigonometric_result(x.s3, ints.s0))))
 
 #else
 INLINE int4 is_of_class(float4 x, int operation)
