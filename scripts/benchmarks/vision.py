@@ -153,6 +153,33 @@ def _(scene: Scene) -> Contest:
     )
 
 
+@case("HOG people detector, at every scale")
+def _(scene: Scene) -> Contest:
+    peer = cv2.HOGDescriptor()
+    svm = np.asarray(peer.getDefaultPeopleDetector(), np.float32)
+    peer.setSVMDetector(svm)
+    # Both list every window above a low threshold, so that there is something to compare.
+    ours, (detections, count) = scene.function(
+        "hog_multi_detection",
+        [scene.tensor(scene.grey), scene.tensor(svm)],
+        "threshold=-1.5 overlap=1",
+        outputs=2,
+    )
+
+    def check(theirs: tuple[Array, Array]) -> tuple[bool, str]:
+        found = {tuple(row[:4]): row[4] for row in detections.read()[: count.read()[0]]}
+        matches = sum(
+            abs(found.get(tuple(rectangle), np.inf) - score) < 0.05
+            for rectangle, score in zip(*theirs, strict=True)
+        )
+        windows = max(len(found), len(theirs[0]))
+        return bool(matches >= 0.95 * windows), f"{matches} of {windows} windows alike"
+
+    return Contest(
+        ours, lambda: peer.detectMultiScale(scene.grey, -1.5, (8, 8), (0, 0), 1.05, 0), check
+    )
+
+
 def processor() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     names = (
