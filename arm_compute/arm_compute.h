@@ -20,6 +20,7 @@
 #include <arm_compute/functions/concatenate.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>
+#include <arm_compute/functions/fft.h>
 #include <arm_compute/functions/fill.h>
 #include <arm_compute/functions/filter.h>
 #include <arm_compute/functions/gemm.h>

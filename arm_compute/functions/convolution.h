@@ -7,6 +7,20 @@
 
 AC_BEGIN_DECLARATIONS
 
+/** How to convolve. Winograd and FFT compute tiles of pixels together: their rounding errors, about
+ * 1e-6, are relative to the largest values of a tile, and a NaN or an infinity in the input can
+ * turn its whole tile into NaN. To rule that out, ask for another method. */
+typedef enum ac_convolution_method {
+    /** The one that should be fastest for the shapes and the processor. */
+    AC_CONVOLUTION_AUTOMATIC = 0,
+    AC_CONVOLUTION_DIRECT = 1, /**< For depthwise layers, and few input or output channels. */
+    AC_CONVOLUTION_GEMM = 2,
+    /** F(4,3) or F(2,3). Only for 3x3 kernels with a stride and a dilation of 1. */
+    AC_CONVOLUTION_WINOGRAD = 3,
+    /** For large kernels: up to 1024 taps, which cover up to 128 pixels a side. */
+    AC_CONVOLUTION_FFT = 4,
+} ac_convolution_method;
+
 /** Pairs are y, then x. */
 typedef struct ac_convolution_params {
     int stride[2];      /**< 0 means 1. */
@@ -14,12 +28,14 @@ typedef struct ac_convolution_params {
     ac_padding padding; /**< Of zeros. */
     int groups;         /**< 0 means 1. It divides the input and the output channels. */
     ac_activation activation;
+    ac_convolution_method method;
 } ac_convolution_params;
 
 /** dst = activation(src * weights + bias + residual), in F32.
  *
  * Each rank-4 tensor has its own layout, and @p dst has that of @p src. The output's height is
  * floor((top + height + bottom - dilation x (kernel height - 1) - 1) / stride) + 1.
+ * A depthwise convolution has as many groups as input channels, and O is any multiple of that.
  *
  * @param weights  [O,H,W,I] in NHWC, or [O,I,H,W] in NCHW, with I = input channels / groups. Mark
  *                 them and the bias constant, or they are packed again for each run.
@@ -29,5 +45,43 @@ AC_API ac_status ac_convolution_configure(ac_tensor *src, ac_tensor *weights, ac
                                           ac_tensor *residual, ac_tensor *dst,
                                           const ac_convolution_params *params,
                                           ac_function **function);
+
+/** Pairs are y, then x. */
+typedef struct ac_deconvolution_params {
+    int stride[2];         /**< 0 means 1. */
+    int dilation[2];       /**< 0 means 1. */
+    ac_padding padding;    /**< Cut from the output's sides. */
+    int output_padding[2]; /**< Added to the output's bottom and right. */
+    int groups;            /**< 0 means 1. It divides the input channels. */
+    ac_activation activation;
+} ac_deconvolution_params;
+
+/** Transposed convolution, in F32, as ONNX's ConvTranspose: each input pixel adds its product with
+ * the kernel to the output, a stride from the last. Then come the bias and the activation.
+ *
+ * Each rank-4 tensor has its own layout, and @p dst has that of @p src. The output's height is
+ * (height - 1) x stride + dilation x (kernel height - 1) + 1 + output padding - top - bottom.
+ *
+ * @param weights [I,H,W,O] in NHWC, or [I,O,H,W] in NCHW, with I = input channels and
+ *                O = output channels / groups. Mark them and the bias constant.
+ * @param bias    One for each output channel, or NULL. */
+AC_API ac_status ac_deconvolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,
+                                            ac_tensor *dst, const ac_deconvolution_params *params,
+                                            ac_function **function);
+
+typedef struct ac_locally_connected_params {
+    int stride[2];      /**< y, then x; 0 means 1. */
+    ac_padding padding; /**< Of zeros. */
+    ac_activation activation;
+} ac_locally_connected_params;
+
+/** A convolution in which each of the output's P positions, row by row, has filters of its own.
+ *
+ * @param weights F32 [P,O,H,W,I] if their layout is NHWC, or [P,O,I,H,W] if it is NCHW.
+ * @param bias    [P,O], or NULL. */
+AC_API ac_status ac_locally_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,
+                                                ac_tensor *dst,
+                                                const ac_locally_connected_params *params,
+                                                ac_function **function);
 
 AC_END_DECLARATIONS

@@ -21,6 +21,19 @@ typedef struct ac_gemm_params {
 AC_API ac_status ac_gemm_configure(ac_tensor *a, ac_tensor *b, ac_tensor *c, ac_tensor *dst,
                                    const ac_gemm_params *params, ac_function **function);
 
+typedef struct ac_matmul_params {
+    float alpha; /**< 0 means 1. */
+    ac_activation activation;
+} ac_matmul_params;
+
+/** dst = activation(alpha x a x b) for each matrix of a batch, in F32, as NumPy's matmul.
+ *
+ * @p a is [...,M,K] and @p b is [...,K,N], and the axes before those broadcast. An @p a of [K] is
+ * one row and a @p b of [K] one column, and @p dst lacks that axis. To transpose a factor, pass a
+ * permuted view. A constant @p b is packed only once. */
+AC_API ac_status ac_matmul_configure(ac_tensor *a, ac_tensor *b, ac_tensor *dst,
+                                     const ac_matmul_params *params, ac_function **function);
+
 typedef struct ac_fully_connected_params {
     ac_activation activation;
 } ac_fully_connected_params;

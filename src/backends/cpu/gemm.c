@@ -14,7 +14,6 @@ enum {
     ROW_BLOCK_BYTES = 64 << 10,
     POINTER_BYTES = 64 << 10,
     CACHED_WEIGHT_BYTES = 256 << 10,
-    PACKING_DEPTH = 16,
 };
 
 typedef struct task {
@@ -39,12 +38,23 @@ static int64_t padded(const ac_gemm *gemm, int64_t columns)
     return ac_round_up(columns, gemm->kernel->lanes);
 }
 
-/* A panel is its bias, and then its row for each step of the depth. */
-static float *panel_at(const task *work, int64_t batch, int64_t column)
+static int64_t packed_count(const ac_gemm *gemm)
 {
-    const ac_gemm *gemm = work->gemm;
-    float *first = ac_advance(work->call->packed.data, gemm->packed_offset);
-    return first + (batch * padded(gemm, gemm->columns) + column) * (depth_of(gemm) + 1);
+    return gemm->packs_while_running ? 0 : gemm->b_count ? gemm->b_count : gemm->batches;
+}
+
+static ac_gemm_panel panel_in(const ac_gemm *gemm, float *memory, int64_t column)
+{
+    int64_t columns = ac_min(gemm->kernel->panel_columns, gemm->columns - column);
+    return (ac_gemm_panel){memory, memory + padded(gemm, columns), columns, padded(gemm, columns)};
+}
+
+ac_gemm_panel ac_gemm_panel_at(const ac_call *call, const ac_gemm *gemm, int64_t batch,
+                               int64_t column)
+{
+    float *first = ac_advance(call->packed.data, gemm->packed_offset);
+    int64_t before = batch * padded(gemm, gemm->columns) + column;
+    return panel_in(gemm, first + before * (depth_of(gemm) + 1), column);
 }
 
 static int64_t choose_block_rows(const ac_gemm *gemm)
@@ -52,7 +62,8 @@ static int64_t choose_block_rows(const ac_gemm *gemm)
     /* Weights that do not stay in the cache are read again for each block, so those get few. */
     int64_t row_bytes = (gemm->segment_length + gemm->patch_length + 1) * (int64_t)sizeof(float);
     int64_t rows = ac_clamp(ROW_BLOCK_BYTES / row_bytes, FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
-    if (depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) > CACHED_WEIGHT_BYTES)
+    if (depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) > CACHED_WEIGHT_BYTES ||
+        gemm->packs_while_running)
         rows = MOST_BLOCK_ROWS;
     rows = ac_clamp(POINTER_BYTES / (gemm->segments * (int64_t)sizeof(float *)), 1, rows);
     int64_t evened = ac_divide_up(gemm->rows, ac_divide_up(gemm->rows, rows));
@@ -63,35 +74,27 @@ void ac_gemm_plan(ac_call *call, ac_gemm *gemm)
 {
     gemm->kernel = AC_KERNEL(call, ac_gemm_f32);
     gemm->block_rows = choose_block_rows(gemm);
-    size_t columns = ac_size_multiply(gemm->batches, padded(gemm, gemm->columns) * sizeof(float));
+    size_t columns =
+        ac_size_multiply(packed_count(gemm), padded(gemm, gemm->columns) * sizeof(float));
     gemm->packed_offset =
         ac_reserve(&call->packed_bytes, ac_size_multiply(columns, depth_of(gemm) + 1));
 
     size_t bytes = ac_size_multiply(gemm->block_rows * sizeof(float *), gemm->segments);
     gemm->patch_offset =
         ac_reserve(&bytes, ac_size_multiply(gemm->block_rows * sizeof(float), gemm->patch_length));
+    if (gemm->packs_while_running)
+        gemm->panel_offset =
+            ac_reserve(&bytes, ac_size_multiply(gemm->kernel->panel_columns * sizeof(float),
+                                                depth_of(gemm) + 1));
     if (bytes > call->thread_scratch_bytes)
         call->thread_scratch_bytes = bytes;
 }
 
-/* A few steps of the depth at a time, so that both sides of the transposition stay in the cache. */
-static float *pack_run(float *out, const char *values, const ac_gemm_weights *weights,
-                       int64_t columns, int64_t width)
+void ac_gemm_pack_bias(ac_gemm_panel panel, const ac_operand *bias, int64_t first)
 {
-    size_t step = weights->depth_strides[2];
-    float scale = weights->scale;
-    for (int64_t first = 0; first < weights->depth_sizes[2]; first += PACKING_DEPTH) {
-        int64_t count = ac_min(PACKING_DEPTH, weights->depth_sizes[2] - first);
-        if (columns < width)
-            memset(out, 0, (size_t)(count * width) * sizeof *out);
-        for (int64_t column = 0; column < columns; column++) {
-            const char *from = values + column * weights->column_stride + first * step;
-            for (int64_t k = 0; k < count; k++)
-                out[k * width + column] = scale * *(const float *)(from + k * step);
-        }
-        out += count * width;
-    }
-    return out;
+    memset(panel.bias, 0, (size_t)panel.width * sizeof(float));
+    for (int64_t i = 0; bias && bias->present && i < panel.columns; i++)
+        panel.bias[i] = *(const float *)ac_row(bias, first + i);
 }
 
 static void pack_panels(const void *argument, int64_t begin, int64_t end, void *scratch)
@@ -99,35 +102,22 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
     (void)scratch;
     const task *work = argument;
     const ac_gemm *gemm = work->gemm;
-    const ac_gemm_weights *weights = work->weights;
     for (int64_t item = begin; item < end; item++) {
         int64_t batch = item / panels_of(gemm);
         int64_t first = item % panels_of(gemm) * gemm->kernel->panel_columns;
-        int64_t columns = ac_min(gemm->kernel->panel_columns, gemm->columns - first);
-        int64_t width = padded(gemm, columns);
-
-        float *out = panel_at(work, batch, first);
-        memset(out, 0, (size_t)width * sizeof *out);
-        for (int64_t i = 0; weights->bias && weights->bias->present && i < columns; i++)
-            out[i] = *(const float *)ac_row(weights->bias, batch * gemm->columns + first + i);
-        out += width;
-
-        const char *values = ac_advance(weights->data, batch * weights->batch_stride +
-                                                           first * weights->column_stride);
-        for (int64_t outer = 0; outer < weights->depth_sizes[0]; outer++)
-            for (int64_t middle = 0; middle < weights->depth_sizes[1]; middle++)
-                out = pack_run(out,
-                               values + outer * weights->depth_strides[0] +
-                                   middle * weights->depth_strides[1],
-                               weights, columns, width);
+        ac_gemm_panel panel = ac_gemm_panel_at(work->call, gemm, batch, first);
+        ac_gemm_weights b = *work->weights;
+        ac_gemm_pack_bias(panel, b.bias, batch * gemm->columns + first);
+        b.data = ac_advance(b.data, batch * b.batch_stride + first * b.column_stride);
+        AC_KERNEL(work->call, ac_gemm_pack_f32)(panel.rows, panel.width, &b, panel.columns);
     }
 }
 
 void ac_gemm_pack(const ac_call *call, const ac_gemm *gemm, const ac_gemm_weights *weights)
 {
     task work = {call, gemm, .weights = weights};
-    ac_parallel_for(call, gemm->batches * panels_of(gemm),
-                    8 * depth_of(gemm) * gemm->kernel->panel_columns, pack_panels, &work);
+    ac_parallel_for(call, packed_count(gemm) * panels_of(gemm),
+                    4 * depth_of(gemm) * gemm->kernel->panel_columns, pack_panels, &work);
 }
 
 ac_matrix ac_matrix_of(const ac_operand *operand)
@@ -140,22 +130,20 @@ ac_matrix ac_matrix_of(const ac_operand *operand)
     return matrix;
 }
 
-static float *element(ac_matrix matrix, int64_t batch, int64_t row, int64_t column)
+static float *element(ac_matrix matrix, int64_t row, int64_t column)
 {
-    if (!matrix.data)
-        return NULL;
-    return (float *)ac_advance(matrix.data, batch * matrix.batch_stride + row * matrix.row_stride) +
-           column;
+    return matrix.data ? (float *)ac_advance(matrix.data, row * matrix.row_stride) + column : NULL;
 }
 
-static void locate_rows(const task *work, const ac_gemm_rows *rows)
+void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix values, int64_t rows,
+                      int64_t columns)
 {
-    if (work->job->locate) {
-        work->job->locate(work->call, rows);
-        return;
+    if (values.row_stride == (size_t)columns * sizeof(float)) {
+        columns *= rows;
+        rows = 1;
     }
-    for (int64_t row = 0; row < rows->count; row++)
-        rows->pointers[row] = element(work->job->a, rows->batch, rows->first + row, 0);
+    for (int64_t row = 0; activation.kind != AC_ACTIVATION_NONE && row < rows; row++)
+        ac_activate(call, activation, element(values, row, 0), (size_t)columns);
 }
 
 /* The depth goes in blocks of several short segments, or of parts of a long one. Each block but
@@ -176,9 +164,12 @@ static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low,
             bool is_last = segment + group >= gemm->segments && offset >= length;
             block->low = is_last ? low : -INFINITY;
             block->high = is_last ? high : INFINITY;
+            const float *next = block->panel + block->segments * block->length * (size_t)width;
+            block->upcoming = (uintptr_t)next;
+            block->upcoming_bytes = (size_t)(next - block->panel) * sizeof(float);
             gemm->kernel->multiply(block);
 
-            block->panel += block->segments * block->length * (size_t)width;
+            block->panel = next;
             block->bias = NULL;
             block->addend = block->dst;
             block->addend_stride = block->dst_stride;
@@ -187,29 +178,70 @@ static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low,
     }
 }
 
-static void multiply_panel(const task *work, const ac_gemm_rows *rows, int64_t column)
+/* Moves a job's matrices on to a batch, and returns the number of its packed B. */
+static int64_t select_batch(ac_gemm_job *job, int64_t batch)
+{
+    ac_cursor cursor = {
+        .offsets = {batch * job->dst.batch_stride, batch * job->a.batch_stride, batch}};
+    if (job->batches)
+        cursor = ac_cursor_at(job->batches, batch);
+    job->dst.data = ac_advance(job->dst.data, cursor.offsets[0]);
+    if (job->a.data)
+        job->a.data = ac_advance(job->a.data, cursor.offsets[1]);
+    if (job->b.data)
+        job->b.data = ac_advance(job->b.data, cursor.offsets[2]);
+    if (job->addend.data)
+        job->addend.data = ac_advance(job->addend.data, batch * job->addend.batch_stride);
+    return cursor.offsets[2];
+}
+
+static ac_gemm_panel pack_now(const task *work, int64_t column, void *scratch)
+{
+    ac_gemm_panel panel =
+        panel_in(work->gemm, ac_advance(scratch, work->gemm->panel_offset), column);
+    ac_gemm_weights b = work->job->b;
+    b.data = ac_advance(b.data, column * b.column_stride);
+    AC_KERNEL(work->call, ac_gemm_pack_f32)(panel.rows, panel.width, &b, panel.columns);
+    panel.bias = NULL;
+    return panel;
+}
+
+/* One block of rows times the columns from `begin` up to `end`. */
+static void multiply_block(const task *work, ac_gemm_rows rows, int64_t b_number, int64_t begin,
+                           int64_t end, void *scratch)
 {
     const ac_gemm *gemm = work->gemm;
     const ac_gemm_job *job = work->job;
-    int64_t columns = ac_min(gemm->kernel->panel_columns, gemm->columns - column);
-    const float *bias = panel_at(work, rows->batch, column);
-    ac_gemm_block block = {
-        .pointers = rows->pointers,
-        .pointer_stride = (size_t)rows->count,
-        .rows = (size_t)rows->count,
-        .columns = (size_t)columns,
-        .panel = bias + padded(gemm, columns),
-        .bias = bias,
-        .addend = element(job->addend, rows->batch, rows->first, column),
-        .dst = element(job->dst, rows->batch, rows->first, column),
-        .addend_stride = job->addend.row_stride / sizeof(float),
-        .dst_stride = job->dst.row_stride / sizeof(float),
-    };
+    rows.pointers = scratch;
+    rows.patches = ac_advance(scratch, gemm->patch_offset);
+    if (job->locate)
+        job->locate(work->call, &rows);
+    for (int64_t row = 0; !job->locate && row < rows.count; row++)
+        rows.pointers[row] = ac_advance(job->a.data, (rows.first + row) * job->a.row_stride);
+
     float low, high;
     bool is_fused = ac_activation_bounds(job->activation, &low, &high);
-    multiply_depth(gemm, &block, low, high);
-    for (size_t row = 0; !is_fused && row < block.rows; row++)
-        ac_activate(work->call, job->activation, block.dst + row * block.dst_stride, block.columns);
+    for (int64_t column = begin; column < end; column += gemm->kernel->panel_columns) {
+        ac_gemm_panel panel = gemm->packs_while_running
+                                  ? pack_now(work, column, scratch)
+                                  : ac_gemm_panel_at(work->call, gemm, b_number, column);
+        ac_gemm_block block = {
+            .pointers = rows.pointers,
+            .pointer_stride = (size_t)rows.count,
+            .rows = (size_t)rows.count,
+            .columns = (size_t)panel.columns,
+            .panel = panel.rows,
+            .bias = panel.bias,
+            .addend = element(job->addend, rows.first, column),
+            .dst = element(job->dst, rows.first, column),
+            .addend_stride = job->addend.row_stride / sizeof(float),
+            .dst_stride = job->dst.row_stride / sizeof(float),
+        };
+        multiply_depth(gemm, &block, low, high);
+    }
+    ac_matrix results = {element(job->dst, rows.first, begin), .row_stride = job->dst.row_stride};
+    if (!is_fused)
+        ac_activate_rows(work->call, job->activation, results, rows.count, end - begin);
 }
 
 /* An item is one panel of one block of rows. */
@@ -218,15 +250,23 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
     const task *work = argument;
     const ac_gemm *gemm = work->gemm;
     int64_t panels = panels_of(gemm), blocks = ac_divide_up(gemm->rows, gemm->block_rows);
-    ac_gemm_rows rows = {.pointers = scratch, .patches = ac_advance(scratch, gemm->patch_offset)};
-    for (int64_t item = begin; item < end; item++) {
-        if (item == begin || item % panels == 0) {
-            rows.batch = item / panels / blocks;
-            rows.first = item / panels % blocks * gemm->block_rows;
-            rows.count = ac_min(gemm->block_rows, gemm->rows - rows.first);
-            locate_rows(work, &rows);
-        }
-        multiply_panel(work, &rows, item % panels * gemm->kernel->panel_columns);
+    for (int64_t block = begin / panels; block * panels < end; block++) {
+        ac_gemm_rows rows = {.batch = block / blocks, .first = block % blocks * gemm->block_rows};
+        rows.count = ac_min(gemm->block_rows, gemm->rows - rows.first);
+        ac_gemm_job job = *work->job;
+        int64_t b_number = select_batch(&job, rows.batch), width = gemm->kernel->panel_columns;
+        multiply_block(&(task){work->call, gemm, .job = &job}, rows, b_number,
+                       ac_max(begin - block * panels, 0) * width,
+                       ac_min((end - block * panels) * width, gemm->columns), scratch);
+    }
+}
+
+void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
+                      int64_t batch, int64_t rows, void *scratch)
+{
+    for (int64_t first = 0; first < rows; first += gemm->block_rows) {
+        ac_gemm_rows block = {batch, first, .count = ac_min(gemm->block_rows, rows - first)};
+        multiply_block(&(task){call, gemm, .job = job}, block, batch, 0, gemm->columns, scratch);
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "core/activation.h"
+#include "core/loop.h"
 
 /* One kernel call: some rows of A times one panel of B, over part of the depth. */
 typedef struct ac_gemm_block {
@@ -22,6 +23,9 @@ typedef struct ac_gemm_block {
     float *dst;
     size_t addend_stride, dst_stride; /* in floats */
     float low, high;                  /* bounds of the result */
+
+    uintptr_t upcoming; /* memory to prefetch meanwhile, which need not exist */
+    size_t upcoming_bytes;
 } ac_gemm_block;
 
 typedef struct ac_gemm_kernel {
@@ -33,12 +37,14 @@ AC_DECLARE_KERNEL(const ac_gemm_kernel, ac_gemm_f32);
 typedef struct ac_gemm {
     /* The problem: `batches` products, each with its own B. */
     int64_t batches, rows, columns, segments, segment_length;
-    int64_t patch_length; /* floats of scratch memory that `locate` wants for each row */
+    int64_t patch_length;     /* floats of scratch memory that `locate` wants for each row */
+    int64_t b_count;          /* if batches share their Bs; 0 means one each */
+    bool packs_while_running; /* B is in the job, and each thread packs the panel that it needs */
 
     /* The plan. */
     const ac_gemm_kernel *kernel;
     int64_t block_rows;
-    size_t packed_offset, patch_offset;
+    size_t packed_offset, patch_offset, panel_offset;
 } ac_gemm;
 
 /* Completes the plan, and adds its needs to the call's packed and thread scratch memory. */
@@ -55,6 +61,23 @@ typedef struct ac_gemm_weights {
 
 void ac_gemm_pack(const ac_call *call, const ac_gemm *gemm, const ac_gemm_weights *weights);
 
+/* Fills [depth][width] from the first `columns` of B, and zeros. The width is whole vectors. */
+typedef void ac_gemm_packer(float *panel, size_t width, const ac_gemm_weights *b, size_t columns);
+AC_DECLARE_KERNEL(ac_gemm_packer, ac_gemm_pack_f32);
+
+/* A packed panel: its bias, and then its row for each step of the depth. */
+typedef struct ac_gemm_panel {
+    float *bias, *rows;
+    int64_t columns, width; /* the latter in whole vectors */
+} ac_gemm_panel;
+
+/* `column` is a multiple of the kernel's panel_columns. */
+ac_gemm_panel ac_gemm_panel_at(const ac_call *call, const ac_gemm *gemm, int64_t batch,
+                               int64_t column);
+
+/* From value `first` of a bias, which may be NULL or absent. */
+void ac_gemm_pack_bias(ac_gemm_panel panel, const ac_operand *bias, int64_t first);
+
 /* Rows of floats, with strides in bytes. */
 typedef struct ac_matrix {
     void *data;
@@ -63,6 +86,9 @@ typedef struct ac_matrix {
 
 /* An operand with AC_STRIDES_MATRIX; no data if it is absent. */
 ac_matrix ac_matrix_of(const ac_operand *operand);
+
+void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix values, int64_t rows,
+                      int64_t columns);
 
 /* The rows of A that a block needs. */
 typedef struct ac_gemm_rows {
@@ -76,6 +102,16 @@ typedef struct ac_gemm_job {
     void (*locate)(const ac_call *call, const ac_gemm_rows *rows);
     ac_matrix a, addend, dst;
     ac_activation activation;
+
+    ac_gemm_weights b; /* if it is packed while running */
+
+    /* Optional, in place of the batch strides: a row for each batch, with the offsets of dst, of a,
+     * and of b if that is in the job, or else the number of the packed B. */
+    const ac_loop *batches;
 } ac_gemm_job;
 
 void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job);
+
+/* For a task: the first `rows` of the job's matrices times one packed B, on the calling thread. */
+void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
+                      int64_t batch, int64_t rows, void *scratch);

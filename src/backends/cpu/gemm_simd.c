@@ -10,11 +10,34 @@ enum { TILE_ROWS = 6, TILE_VECTORS = SIMD_REGISTERS / 8 };
 #endif
 enum { PANEL_COLUMNS = TILE_VECTORS * F32_LANES };
 
-/* So many tiles share the prefetching of the panel's next block, which then never waits for DRAM.
- */
-enum { PREFETCHING_TILES = 8 };
+/* Panels of one or two vectors need taller tiles to keep the multipliers busy. */
+enum { TALL_ROWS = SIMD_REGISTERS == 32 ? 8 : TILE_ROWS };
 
-typedef vf32 tile_sums[TILE_ROWS][TILE_VECTORS];
+/* AVX-512 masks the last vector of a row for free. Elsewhere a partial one goes through a buffer.
+ */
+#ifdef AC_SIMD_AVX512
+enum { MASKS_TAILS = true };
+#else
+enum { MASKS_TAILS = false };
+#endif
+
+/* The tiles share the prefetching, at most a cache line at a time. */
+typedef struct prefetcher {
+    uintptr_t address, step;
+} prefetcher;
+
+SIMD_INLINE void prefetch(prefetcher *ahead)
+{
+    __builtin_prefetch((const void *)ahead->address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+    ahead->address += ahead->step;
+}
+
+typedef vf32 tile_sums[TALL_ROWS][TILE_VECTORS];
+
+SIMD_INLINE size_t lanes_in(const ac_gemm_block *block, int vector, int vectors)
+{
+    return MASKS_TAILS && vector == vectors - 1 ? block->columns - vector * F32_LANES : F32_LANES;
+}
 
 SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t first, int rows,
                             int vectors)
@@ -33,7 +56,8 @@ SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t f
         const float *addend = block->addend + (first + r) * block->addend_stride;
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
-            sums[r][v] = f32_add(sums[r][v], f32_load(addend + v * F32_LANES));
+            sums[r][v] = f32_add(
+                sums[r][v], f32_load_first(addend + v * F32_LANES, lanes_in(block, v, vectors)));
     }
 }
 
@@ -57,7 +81,7 @@ SIMD_INLINE void add_step(tile_sums sums, const float *const *a, size_t k, const
 SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k, const float *b,
                                 int rows, int vectors)
 {
-    vf32 a_values[TILE_ROWS];
+    vf32 a_values[TALL_ROWS];
     AC_UNROLL
     for (int r = 0; r < rows; r++)
         a_values[r] = f32_load(a[r] + k);
@@ -74,30 +98,28 @@ SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k,
 }
 #endif
 
-SIMD_INLINE void multiply_tile(const ac_gemm_block *block, size_t first, int rows, int vectors)
+SIMD_INLINE void multiply_tile(const ac_gemm_block *block, prefetcher *ahead, size_t first,
+                               int rows, int vectors)
 {
     tile_sums sums;
     start_sums(sums, block, first, rows, vectors);
 
-    const size_t width = (size_t)vectors * F32_LANES, share = width * 4 / PREFETCHING_TILES;
-    const size_t depth = block->segments * block->length, end = block->offset + block->length;
+    const size_t width = (size_t)vectors * F32_LANES, end = block->offset + block->length;
     const float *b = block->panel;
-    uintptr_t upcoming =
-        (uintptr_t)(b + depth * width) + first / TILE_ROWS % PREFETCHING_TILES * depth * share;
     for (size_t segment = 0; segment < block->segments; segment++) {
-        const float *a[TILE_ROWS];
+        const float *a[TALL_ROWS];
         AC_UNROLL
         for (int r = 0; r < rows; r++)
             a[r] = block->pointers[segment * block->pointer_stride + first + r];
         size_t k = block->offset;
 #ifdef SIMD_HAS_FMA_LANE
-        for (; k + 4 <= end; k += 4, b += 4 * width, upcoming += 4 * share) {
-            __builtin_prefetch((const void *)upcoming, 0, 2); // NOLINT(performance-no-int-to-ptr)
+        for (; k + 4 <= end; k += 4, b += 4 * width) {
+            prefetch(ahead);
             add_four_steps(sums, a, k, b, rows, vectors);
         }
 #endif
-        for (; k < end; k++, b += width, upcoming += share) {
-            __builtin_prefetch((const void *)upcoming, 0, 2); // NOLINT(performance-no-int-to-ptr)
+        for (; k < end; k++, b += width) {
+            prefetch(ahead);
             add_step(sums, a, k, b, rows, vectors);
         }
     }
@@ -109,19 +131,31 @@ SIMD_INLINE void multiply_tile(const ac_gemm_block *block, size_t first, int row
     for (int r = 0; r < rows; r++) {
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
-            f32_store(dst + r * dst_stride + v * F32_LANES, f32_clamp(sums[r][v], low, high));
+            f32_store_first(dst + r * dst_stride + v * F32_LANES, f32_clamp(sums[r][v], low, high),
+                            lanes_in(block, v, vectors));
     }
 }
 
-SIMD_INLINE void multiply_rows(const ac_gemm_block *block, int vectors)
+SIMD_INLINE void multiply_rows(const ac_gemm_block *shared, int vectors)
 {
+    const ac_gemm_block block = *shared; /* a copy that no store can change */
+    const int rows = vectors <= 2 ? TALL_ROWS : TILE_ROWS;
+    size_t steps = (block.rows + rows - 1) / rows * block.segments * block.length;
+#ifdef SIMD_HAS_FMA_LANE
+    steps /= 4;
+#endif
+    size_t share = steps ? (block.upcoming_bytes + steps - 1) / steps : 0;
+    prefetcher ahead = {block.upcoming, share < AC_ALIGNMENT ? share : AC_ALIGNMENT};
+
     size_t row = 0;
-    for (; row + TILE_ROWS <= block->rows; row += TILE_ROWS)
-        multiply_tile(block, row, TILE_ROWS, vectors);
-    for (; row + 2 <= block->rows; row += 2)
-        multiply_tile(block, row, 2, vectors);
-    if (row < block->rows)
-        multiply_tile(block, row, 1, vectors);
+    for (; row + rows <= block.rows; row += rows)
+        multiply_tile(&block, &ahead, row, rows, vectors);
+    for (; rows > 4 && row + 4 <= block.rows; row += 4)
+        multiply_tile(&block, &ahead, row, 4, vectors);
+    for (; row + 2 <= block.rows; row += 2)
+        multiply_tile(&block, &ahead, row, 2, vectors);
+    if (row < block.rows)
+        multiply_tile(&block, &ahead, row, 1, vectors);
 }
 
 static void multiply_whole_vectors(const ac_gemm_block *block)
@@ -145,14 +179,13 @@ static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t sr
             f32_store_first(dst + x, f32_load_first(src + x, src_columns - x), dst_columns - x);
 }
 
-/* A last, partial vector goes through a buffer, which keeps tails out of the tiles. */
 static void multiply(const ac_gemm_block *block)
 {
-    if (block->columns % F32_LANES == 0) {
+    if (MASKS_TAILS || block->columns % F32_LANES == 0) {
         multiply_whole_vectors(block);
         return;
     }
-    enum { BUFFER_ROWS = 4 * TILE_ROWS };
+    enum { BUFFER_ROWS = TALL_ROWS * TILE_ROWS };
     _Alignas(SIMD_BYTES) float buffer[BUFFER_ROWS * PANEL_COLUMNS];
     size_t width = block->columns - block->columns % F32_LANES + F32_LANES;
     ac_gemm_block part = *block;

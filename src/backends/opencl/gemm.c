@@ -8,7 +8,7 @@
 
 extern const ac_cl_source ac_cl_gemm_tiles, ac_cl_gemm_blocks;
 
-enum { PANEL = 16, DEPTH_UNIT = 16, LEAST_SPLIT_DEPTH = 64, BLOCK_GROUP = 256 };
+enum { PANEL = AC_CL_GEMM_PANEL, DEPTH_UNIT = 16, LEAST_SPLIT_DEPTH = 64, BLOCK_GROUP = 256 };
 
 /* A unit of work is a work-item's tile in registers, or a work-group's block in local memory. */
 typedef struct ac_cl_gemm_kernel {

@@ -9,6 +9,9 @@
 #include "backends/opencl/launch.h"
 #include "core/activation.h"
 
+/* Packed B is [batch][panel][depth][AC_CL_GEMM_PANEL], and then zeros. */
+enum { AC_CL_GEMM_PANEL = 16 };
+
 /* Strides are in bytes, and 0 broadcasts. One without an address is absent. */
 typedef struct ac_cl_matrix {
     ac_address at;

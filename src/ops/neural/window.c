@@ -37,7 +37,7 @@ ac_status ac_window_positions(const ac_window *window, const int64_t *input, boo
             return AC_INVALID("a %" PRId64 "x%" PRId64 " kernel cannot slide over %" PRId64
                               "x%" PRId64 " pixels",
                               window->size[0], window->size[1], input[0], input[1]);
-        reach[axis] = (window->size[axis] - 1) * window->dilation[axis] + 1;
+        reach[axis] = ac_window_reach(window, axis);
         padded[axis] = window->before[axis] + input[axis] + window->after[axis];
     }
     for (int axis = 0; axis < 2; axis++) {

@@ -20,6 +20,12 @@ typedef struct ac_window {
 ac_window ac_window_of(const int64_t *size, const int *stride, const int *dilation,
                        ac_padding padding);
 
+/* The pixels from the first tap to the last. */
+static inline int64_t ac_window_reach(const ac_window *window, int axis)
+{
+    return (window->size[axis] - 1) * window->dilation[axis] + 1;
+}
+
 /* The output's height and width, or an error if the window does not fit the padded input. */
 ac_status ac_window_positions(const ac_window *window, const int64_t *input, bool round_up,
                               int64_t *output);

@@ -87,14 +87,39 @@ static problem any_geometry(sweep *s, int largest_kernel, int most_outputs)
 
 #define CONVOLUTION ac_convolution_configure(in[0], in[1], in[2], in[3], out[0], params, function)
 
-SWEEP(convolution, 131, CONVOLUTION)
+static void expect_method(sweep *s, problem p, ac_convolution_method method, const char *name)
+{
+    p.params.method = method;
+    expect_convolution(s, p);
+    s->implementation = name;
+}
+
+static problem any_problem(sweep *s)
 {
     problem p = any_geometry(s, s->small ? 3 : 5, s->small ? 3 : 8);
     p.params.groups = sweep_one_in(s, 3) ? sweep_int(s, 2, 3) : 1;
     p.group_inputs = sweep_int(s, 2, sweep_one_in(s, 3) ? 40 : 5);
     p.group_outputs = 1 + (sweep_length(s) - 1) / p.params.groups;
-    expect_convolution(s, p);
-    s->implementation = "gemm";
+    return p;
+}
+
+static problem three_by_three(sweep *s, int largest)
+{
+    problem p = {.batch = 1, .kernel = {3, 3}, .params = {{1, 1}, {1, 1}, .groups = 1}};
+    p.params.padding = (ac_padding){1, 1, 1, 1};
+    p.size[0] = sweep_int(s, 1, largest);
+    p.size[1] = sweep_int(s, 1, largest);
+    return p;
+}
+
+SWEEP(convolution, 40, CONVOLUTION)
+{
+    expect_convolution(s, any_problem(s));
+}
+
+SWEEP(convolution_gemm, 80, CONVOLUTION)
+{
+    expect_method(s, any_problem(s), AC_CONVOLUTION_GEMM, "gemm");
 }
 
 SWEEP(convolution_pointwise, 60, CONVOLUTION)
@@ -103,8 +128,7 @@ SWEEP(convolution_pointwise, 60, CONVOLUTION)
     p.params.groups = sweep_one_in(s, 3) ? 2 : 1;
     p.group_inputs = sweep_int(s, 2, 20);
     p.group_outputs = sweep_length(s);
-    expect_convolution(s, p);
-    s->implementation = "gemm";
+    expect_method(s, p, AC_CONVOLUTION_GEMM, "gemm");
 }
 
 /* More than one block of the depth, as whole taps and as parts of one. */
@@ -113,7 +137,173 @@ SWEEP(convolution_deep, 16, CONVOLUTION)
     problem p = any_geometry(s, 3, 2);
     p.group_inputs = sweep_int(s, 150, s->small ? 400 : 1300);
     p.group_outputs = sweep_int(s, 1, s->small ? 6 : 70);
-    expect_convolution(s, p);
+    expect_method(s, p, AC_CONVOLUTION_GEMM, "gemm");
+}
+
+SWEEP(convolution_direct, 40, CONVOLUTION)
+{
+    expect_method(s, any_problem(s), AC_CONVOLUTION_DIRECT, "direct");
+}
+
+SWEEP(convolution_direct_to_few_outputs, 32, CONVOLUTION)
+{
+    problem p = any_geometry(s, 3, s->small ? 10 : 20);
+    p.params.groups = sweep_one_in(s, 4) ? 2 : 1;
+    p.group_inputs = sweep_int(s, 2, 40);
+    p.group_outputs = sweep_int(s, 1, 2);
+    expect_method(s, p, AC_CONVOLUTION_DIRECT, "direct");
+}
+
+SWEEP(convolution_depthwise, 60, CONVOLUTION)
+{
+    problem p = any_geometry(s, s->small ? 3 : 5, s->small ? 4 : 9);
+    p.group_inputs = 1;
+    p.group_outputs = sweep_one_in(s, 3) ? sweep_int(s, 2, 3) : 1;
+    p.params.groups = 2 + sweep_length(s) / p.group_outputs;
+    expect_method(s, p, sweep_one_in(s, 2) ? AC_CONVOLUTION_DIRECT : AC_CONVOLUTION_AUTOMATIC,
+                  "depthwise");
+}
+
+/* The shapes that have kernels of their own. */
+SWEEP(convolution_depthwise_lines, 80, CONVOLUTION)
+{
+    problem p = any_geometry(s, 3, 2);
+    p.kernel[1] = (const int[]){3, 3, 5, 5, 7}[s->number % 5];
+    p.params.stride[1] = 1 + s->number % 5 % 2;
+    p.params.dilation[1] = p.params.stride[1] == 1 && sweep_one_in(s, 3) ? sweep_int(s, 2, 3) : 1;
+    int half = p.kernel[1] / 2 * p.params.dilation[1];
+    p.params.padding.left = sweep_one_in(s, 2) ? half : sweep_int(s, 0, half);
+    p.params.padding.right = sweep_one_in(s, 2) ? half : sweep_int(s, 0, half);
+    p.size[1] = 2 * half - p.params.padding.left - p.params.padding.right + sweep_int(s, 4, 30);
+    p.group_inputs = p.group_outputs = 1;
+    p.params.groups = sweep_int(s, 4, s->small ? 20 : 50);
+    expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, "depthwise");
+}
+
+SWEEP(convolution_winograd, 48, CONVOLUTION)
+{
+    problem p = three_by_three(s, s->number % 8 == 7 && !s->small ? 44 : 12);
+    p.batch = sweep_int(s, 1, 2);
+    if (sweep_one_in(s, 3) && p.size[0] > 2 && p.size[1] > 2)
+        p.params.padding = (ac_padding){.top = s->number % 8, .right = s->number % 7};
+    p.params.groups = sweep_one_in(s, 4) ? 2 : 1;
+    p.group_inputs = sweep_int(s, 1, s->small || p.size[0] > 12 ? 9 : 36);
+    p.group_outputs = 1 + sweep_length(s) / p.params.groups / (s->small ? 4 : 1);
+    expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");
+}
+
+/* Many filters on few tiles are transformed by each run. */
+SWEEP(convolution_winograd_deep, 3, CONVOLUTION)
+{
+    problem p = three_by_three(s, 1);
+    p.size[0] = s->small ? 1 : 4 * s->number + 1;
+    p.size[1] = s->small ? 2 : 3 * s->number + 2;
+    p.group_inputs = sweep_int(s, 100, 110);
+    p.group_outputs = sweep_int(s, 74, 85);
+    expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");
+}
+
+SWEEP(convolution_fft, 32, CONVOLUTION)
+{
+    problem p = any_geometry(s, s->small ? 3 : 7, s->small ? 6 : 20);
+    p.params.groups = sweep_one_in(s, 4) ? 2 : 1;
+    p.group_inputs = sweep_int(s, 1, s->number % 4 || s->small ? 5 : 19);
+    p.group_outputs = sweep_int(s, 1, s->number % 8 == 1 && !s->small ? 70 : 6);
+    expect_method(s, p, AC_CONVOLUTION_FFT, "fft");
+}
+
+/* Input, weights and bias are each one value throughout. */
+static ac_function *configure_uniform(ac_context *context, problem p, const float *values,
+                                      ac_tensor *dst)
+{
+    int outputs = p.group_outputs * p.params.groups;
+    ac_tensor_info infos[] = {
+        nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 1, p.size[0], p.size[1],
+                  p.group_inputs * p.params.groups),
+        nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, outputs, p.kernel[0], p.kernel[1], p.group_inputs),
+        ac_array_info(AC_TYPE_F32, AC_LIST(outputs)),
+    };
+    ac_tensor *in[3];
+    for (int i = 0; i < 3; i++) {
+        array filled = values ? array_of(infos[i]) : (array){0};
+        for (int64_t j = 0; j < filled.count; j++)
+            array_set(&filled, j, values[i]);
+        in[i] = test_tensor(context, infos[i], filled.values);
+    }
+    ac_function **function = test_function();
+    CHECK_OK(ac_convolution_configure(in[0], in[1], in[2], NULL, dst, &p.params, function));
+    return *function;
+}
+
+/* The results at the corners, along the edges and inside a border of `margin` pixels. */
+static void check_uniform(problem p, const float *values, int margin, const float *results)
+{
+    ac_tensor *dst = test_empty_tensor(test_context());
+    CHECK_OK(ac_function_run(configure_uniform(test_context(), p, values, dst)));
+    array actual = array_from_tensor(dst), expected = array_of(actual.info);
+    for (int64_t i = 0; i < expected.count; i++) {
+        int64_t y = i / p.size[1] % p.size[0], x = i % p.size[1];
+        array_set(&expected, i,
+                  results[(y >= margin && y < p.size[0] - margin) +
+                          (x >= margin && x < p.size[1] - margin)]);
+    }
+    array_check(&actual, &expected, 1e-6);
+}
+
+/* Inputs on which other libraries have failed their users. */
+TEST(convolution_counts_the_taps_inside_the_padding)
+{
+    int size = test_is_small() ? 18 : 150;
+    problem p = {1, {40, 40}, {3, 3}, 3, 24, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 1}};
+    check_uniform(p, (const float[]){1, 1, 0}, 1, (const float[]){12, 18, 27});
+    p = (problem){1, {size, size}, {3, 3}, 1, 1, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 32}};
+    check_uniform(p, (const float[]){1, 1, 0}, 1, (const float[]){4, 6, 9});
+    p = (problem){1, {5, 5}, {3, 3}, 1, 1, {{1, 1}, {2, 2}, {2, 2, 2, 2}, .groups = 4}};
+    check_uniform(p, (const float[]){9, 1.0f / 9, 1}, 2, (const float[]){5, 7, 10});
+}
+
+TEST(convolution_sums_each_two_by_two_square)
+{
+    static const float pixels[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    static const float ones[] = {1, 1, 1, 1}, sums[] = {14, 18, 22, 30, 34, 38, 46, 50, 54};
+    ac_context *context = test_context();
+    ac_tensor *src =
+        test_tensor(context, nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 1, 4, 4, 1), pixels);
+    ac_tensor *weights =
+        test_tensor(context, nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 1, 2, 2, 1), ones);
+    ac_tensor *dst = test_empty_tensor(context);
+    ac_function **function = test_function();
+    CHECK_OK(ac_convolution_configure(src, weights, NULL, NULL, dst, NULL, function));
+    CHECK_OK(ac_function_run(*function));
+    const float *results = test_values(dst);
+    for (int i = 0; i < COUNT(sums); i++)
+        CHECK(results[i] == sums[i]);
+}
+
+TEST(convolution_chooses_a_method_by_shape)
+{
+    static const struct {
+        int size, kernel, stride, inputs, outputs;
+        const char *method;
+    } layers[] = {
+        {224, 3, 2, 3, 32, "direct"}, {64, 3, 1, 64, 1, "direct"},    {56, 1, 1, 64, 64, "gemm"},
+        {28, 3, 2, 128, 256, "gemm"}, {56, 3, 1, 64, 64, "winograd"}, {128, 13, 1, 32, 32, "fft"},
+    };
+    FOR_EACH_CONTEXT (context) {
+        for (int i = 0; ac_context_target(context) == AC_TARGET_CPU && i < COUNT(layers); i++) {
+            int size = layers[i].size, kernel = layers[i].kernel, stride = layers[i].stride;
+            problem p = {1,
+                         {size, size},
+                         {kernel, kernel},
+                         layers[i].inputs,
+                         layers[i].outputs,
+                         {{stride, stride}, .groups = 1}};
+            ac_function *function = configure_uniform(context, p, NULL, test_empty_tensor(context));
+            CHECK_TEXT(
+                ac_function_implementation(function),
+                test_format("%s:%s", layers[i].method, ac_isa_name(ac_context_isa(context))));
+        }
+    }
 }
 
 TEST(convolution_says_what_does_not_fit)
@@ -131,6 +321,12 @@ TEST(convolution_says_what_does_not_fit)
     CHECK_ERROR(ac_convolution_configure(src, weights, NULL, NULL, dst, &params, NULL),
                 AC_ERROR_INVALID,
                 "the kernel covers 3x3 pixels, but the padded input has only 2x2");
+    params.padding = (ac_padding){1, 1, 1, 1};
+    params.stride[0] = 2;
+    params.method = AC_CONVOLUTION_WINOGRAD;
+    CHECK_ERROR(ac_convolution_configure(src, weights, NULL, NULL, dst, &params, NULL),
+                AC_ERROR_UNSUPPORTED,
+                "winograd: it takes 3x3 kernels with a stride and a dilation of 1");
     params.groups = 4;
     CHECK_ERROR(ac_convolution_configure(src, weights, NULL, NULL, dst, &params, NULL),
                 AC_ERROR_INVALID, "4 groups do not divide 6 input and 4 output channels");

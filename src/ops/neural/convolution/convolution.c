@@ -1,11 +1,14 @@
 #include "ops/neural/convolution/convolution.h"
 
+static const char *const method_names[] = {"automatic", "direct", "gemm", "winograd", "fft"};
+
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_convolution_params, stride),
     AC_SIZE_FIELD(ac_convolution_params, dilation),
     AC_PADDING_FIELD(ac_convolution_params, padding),
     AC_SIZE_FIELD(ac_convolution_params, groups),
     AC_ACTIVATION_FIELDS(ac_convolution_params),
+    AC_ENUM_FIELD(ac_convolution_params, method, method_names),
     {0},
 };
 
@@ -63,9 +66,12 @@ const ac_operator ac_op_convolution = {
     .params_size = sizeof(ac_convolution_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED,
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&ac_convolution_gemm_cpu, AC_OPENCL(&ac_convolution_gemm_packed_cl),
-                           AC_OPENCL(&ac_convolution_gemm_cl)),
+    .implementations = AC_IMPLEMENTATIONS(
+        &ac_convolution_depthwise_cpu, &ac_convolution_winograd_cpu, &ac_convolution_fft_cpu,
+        &ac_convolution_direct_cpu, &ac_convolution_gemm_cpu,
+        AC_OPENCL(&ac_convolution_depthwise_cl), AC_OPENCL(&ac_convolution_winograd_cl),
+        AC_OPENCL(&ac_convolution_fft_cl), AC_OPENCL(&ac_convolution_direct_cl),
+        AC_OPENCL(&ac_convolution_gemm_packed_cl), AC_OPENCL(&ac_convolution_gemm_cl)),
 };
 
 ac_status ac_convolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

@@ -6,6 +6,35 @@
 #include "ops/neural/window.h"
 
 ac_window ac_convolution_window(const ac_call *call);
+ac_window ac_deconvolution_window(const ac_call *call);
+ac_window ac_locally_connected_window(const ac_call *call);
 
-extern const ac_implementation ac_convolution_gemm_cpu, ac_convolution_gemm_packed_cl,
-    ac_convolution_gemm_cl;
+/* For `plan`: why a method that could do the call should not, or NULL. */
+const char *ac_convolution_declines(const ac_call *call, ac_convolution_method method);
+
+/* Whether direct convolution on a CPU has its vectors along the input channels. */
+bool ac_direct_takes_dots(const ac_call *call);
+
+/* The weights as the B of a product for each group, with a depth of y, x and channel. */
+struct ac_gemm_weights ac_convolution_weights(const ac_call *call);
+
+/* An F32 operand on the host, in NHWC: floats between neighbours, and a pixel, or NULL if absent.
+ */
+static inline ptrdiff_t ac_step(const ac_operand *operand, int axis)
+{
+    return (ptrdiff_t)(operand->info.strides[axis] / sizeof(float));
+}
+
+static inline float *ac_pixel(const ac_operand *operand, int64_t image, int64_t y, int64_t x)
+{
+    const size_t *strides = operand->info.strides;
+    return operand->present ? ac_advance(ac_row(operand, image), y * strides[1] + x * strides[2])
+                            : NULL;
+}
+
+extern const ac_implementation ac_convolution_depthwise_cpu, ac_convolution_winograd_cpu,
+    ac_convolution_fft_cpu, ac_convolution_direct_cpu, ac_convolution_gemm_cpu,
+    ac_deconvolution_cpu, ac_locally_connected_cpu;
+extern const ac_implementation ac_convolution_depthwise_cl, ac_convolution_winograd_cl,
+    ac_convolution_fft_cl, ac_convolution_direct_cl, ac_convolution_gemm_packed_cl,
+    ac_convolution_gemm_cl, ac_deconvolution_cl, ac_locally_connected_cl;

@@ -26,7 +26,8 @@ static const char *plan(ac_call *call, bool packs_weights)
         gemm->patches.dilation[axis] = window.dilation[axis];
         gemm->patches.before[axis] = window.before[axis];
     }
-    const char *reason = ac_cl_check_window(&window, src);
+    const char *reason = ac_convolution_declines(call, AC_CONVOLUTION_GEMM);
+    reason = reason ? reason : ac_cl_check_window(&window, src);
     return reason ? reason : ac_cl_gemm_plan(call, gemm);
 }
 

@@ -19,6 +19,9 @@ static const char *plan(ac_call *call)
 {
     state *self = call->state;
     const ac_convolution_params *params = call->params;
+    const char *reason = ac_convolution_declines(call, AC_CONVOLUTION_GEMM);
+    if (reason)
+        return reason;
     const ac_tensor_info *src = &call->inputs[AC_SRC].info, *dst = &call->outputs[0].info;
     int64_t groups = ac_or_one(params->groups), channels = src->shape[3] / groups;
     ac_window window = self->window = ac_convolution_window(call);
@@ -40,21 +43,27 @@ static const char *plan(ac_call *call)
     return NULL;
 }
 
-static void pack(const ac_call *call)
+ac_gemm_weights ac_convolution_weights(const ac_call *call)
 {
-    const state *self = call->state;
+    const ac_convolution_params *params = call->params;
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     const ac_tensor_info *info = &weights->info;
-    ac_gemm_weights source = {
+    return (ac_gemm_weights){
         .data = weights->at.data,
-        .batch_stride = (size_t)self->gemm.columns * info->strides[0],
+        .batch_stride = (size_t)(info->shape[0] / ac_or_one(params->groups)) * info->strides[0],
         .column_stride = info->strides[0],
         .depth_strides = {info->strides[1], info->strides[2], info->strides[3]},
         .depth_sizes = {info->shape[1], info->shape[2], info->shape[3]},
         .scale = 1,
         .bias = &call->inputs[AC_BIAS],
     };
-    ac_gemm_pack(call, &self->gemm, &source);
+}
+
+static void pack(const ac_call *call)
+{
+    const state *self = call->state;
+    ac_gemm_weights weights = ac_convolution_weights(call);
+    ac_gemm_pack(call, &self->gemm, &weights);
     memset(ac_advance(call->packed.data, self->zeros_offset), 0,
            call->packed_bytes - self->zeros_offset);
 }

@@ -15,6 +15,16 @@ ac_operand ac_gemm_factor(const ac_call *call, int index)
     return factor;
 }
 
+ac_operand ac_gemm_dense_rows(const ac_call *call, const ac_operand *a, size_t *bytes)
+{
+    int last = a->info.rank - 1;
+    if (a->info.shape[last] <= 1 || a->info.strides[last] == ac_data_type_size(a->info.type))
+        return *a;
+    if (bytes)
+        *bytes = ac_tensor_info_dense_size(&a->info);
+    return ac_operand_at(ac_info_like(&a->info), call->scratch, 0);
+}
+
 static ac_status check_addend(const ac_call *call, const ac_tensor_info *dst)
 {
     const ac_gemm_params *params = call->params;

@@ -3,15 +3,11 @@
 #include "backends/opencl/copy.h"
 #include "backends/opencl/gemm.h"
 
-static bool has_dense_rows(const ac_tensor_info *matrix)
-{
-    return matrix->shape[1] <= 1 || matrix->strides[1] == ac_data_type_size(matrix->type);
-}
-
 static const char *plan(ac_call *call, bool packs_b)
 {
     ac_cl_gemm *gemm = call->state;
-    ac_tensor_info a = ac_gemm_factor(call, 0).info;
+    ac_operand factor = ac_gemm_factor(call, 0);
+    ac_tensor_info a = ac_gemm_dense_rows(call, &factor, &call->scratch_bytes).info;
     *gemm = (ac_cl_gemm){
         .type = a.type,
         .batches = 1,
@@ -20,7 +16,6 @@ static const char *plan(ac_call *call, bool packs_b)
         .channels = a.shape[1],
         .is_b_packed_input = packs_b,
     };
-    call->scratch_bytes = has_dense_rows(&a) ? 0 : ac_tensor_info_dense_size(&a);
     return ac_cl_gemm_plan(call, gemm);
 }
 
@@ -40,12 +35,9 @@ static void pack(const ac_call *call)
 static ac_status run(const ac_call *call)
 {
     const ac_gemm_params *params = call->params;
-    ac_operand a = ac_gemm_factor(call, 0);
-    if (!has_dense_rows(&a.info)) {
-        ac_operand dense = ac_operand_at(ac_info_like(&a.info), call->scratch, 0);
-        AC_TRY(ac_cl_copy(call, &dense, &a));
-        a = dense;
-    }
+    ac_operand factor = ac_gemm_factor(call, 0), a = ac_gemm_dense_rows(call, &factor, NULL);
+    if (!ac_same_strides(&a.info, &factor.info))
+        AC_TRY(ac_cl_copy(call, &a, &factor));
     ac_cl_gemm_job job = {
         .a = ac_cl_matrix_of(&a),
         .b = weights_of(call),

@@ -3,15 +3,11 @@
 #include "backends/cpu/gemm.h"
 #include "ops/neural/gemm/gemm.h"
 
-static bool has_dense_rows(const ac_tensor_info *matrix)
-{
-    return matrix->shape[1] <= 1 || matrix->strides[1] == sizeof(float);
-}
-
 static const char *plan(ac_call *call)
 {
     ac_gemm *gemm = call->state;
-    ac_tensor_info a = ac_gemm_factor(call, 0).info;
+    ac_operand factor = ac_gemm_factor(call, 0);
+    ac_tensor_info a = ac_gemm_dense_rows(call, &factor, &call->scratch_bytes).info;
     *gemm = (ac_gemm){
         .batches = 1,
         .rows = a.shape[0],
@@ -20,7 +16,6 @@ static const char *plan(ac_call *call)
         .segment_length = a.shape[1],
     };
     ac_gemm_plan(call, gemm);
-    call->scratch_bytes = has_dense_rows(&a) ? 0 : ac_tensor_info_dense_size(&a);
     return NULL;
 }
 
@@ -53,12 +48,9 @@ static void start_from_addend(const ac_call *call)
 static ac_status run(const ac_call *call)
 {
     const ac_gemm_params *params = call->params;
-    ac_operand a = ac_gemm_factor(call, 0);
-    if (!has_dense_rows(&a.info)) {
-        ac_operand dense = ac_operand_at(ac_info_like(&a.info), call->scratch, 0);
-        ac_cpu_copy(call, &dense, &a);
-        a = dense;
-    }
+    ac_operand factor = ac_gemm_factor(call, 0), a = ac_gemm_dense_rows(call, &factor, NULL);
+    if (!ac_same_strides(&a.info, &factor.info))
+        ac_cpu_copy(call, &a, &factor);
     ac_gemm_job job = {
         .a = ac_matrix_of(&a),
         .dst = ac_matrix_of(&call->outputs[0]),

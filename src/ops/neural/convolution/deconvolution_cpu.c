@@ -1,0 +1,264 @@
+/* Transposed convolution, in which only real inputs are multiplied.
+ *
+ * Output rows a stride apart are reached by the same rows of the kernel. For a band of them, a
+ * matrix product gives each input column's share for each column of the kernel, and each output
+ * pixel then sums the shares that fall on it. With one channel in each group, there is no product,
+ * and that sum has weights. */
+#include "backends/cpu/gemm.h"
+#include "ops/neural/convolution/depthwise.h"
+
+#include <string.h>
+
+enum { BAND_PIXELS = 96 };
+
+/* The taps that reach an output position: how many, the first, and the input position under it. */
+typedef struct arrivals {
+    int32_t count, tap, input;
+} arrivals;
+
+typedef struct state {
+    ac_window window;
+    int64_t tap_step[2], input_step[2]; /* from one arrival to the next */
+    bool is_depthwise;
+    int64_t groups, band_rows, bands; /* the last for each phase of the stride */
+    ac_gemm gemm;                     /* a B for each group and row of the kernel */
+    size_t arrivals_offset[2], shares_offset;
+} state;
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+static const char *plan(ac_call *call)
+{
+    state *self = call->state;
+    const ac_deconvolution_params *params = call->params;
+    const int64_t *src = call->inputs[AC_SRC].info.shape, *dst = call->outputs[0].info.shape;
+    ac_window window = self->window = ac_deconvolution_window(call);
+    int64_t groups = ac_or_one(params->groups);
+    self->is_depthwise = src[3] == groups && dst[3] == groups;
+    self->groups = self->is_depthwise ? 1 : groups;
+    self->band_rows =
+        ac_min(ac_divide_up(BAND_PIXELS, src[2]), ac_divide_up(dst[1], window.stride[0]));
+    self->bands = ac_divide_up(dst[1], window.stride[0] * self->band_rows);
+    ac_depthwise_reserve(call, self->is_depthwise ? window.size[0] * window.size[1] : 0);
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t divisor = common_divisor(window.stride[axis], window.dilation[axis]);
+        self->tap_step[axis] = window.stride[axis] / divisor;
+        self->input_step[axis] = -window.dilation[axis] / divisor;
+        self->arrivals_offset[axis] =
+            ac_reserve(&call->packed_bytes, ac_size_multiply(dst[1 + axis], sizeof(arrivals)));
+    }
+    if (self->is_depthwise)
+        return NULL;
+    self->gemm = (ac_gemm){
+        .batches = groups * window.size[0],
+        .rows = self->band_rows * src[2],
+        .columns = window.size[1] * (dst[3] / groups),
+        .segments = 1,
+        .segment_length = src[3] / groups,
+    };
+    ac_gemm_plan(call, &self->gemm);
+    self->shares_offset =
+        ac_reserve(&call->thread_scratch_bytes,
+                   ac_size_multiply(self->gemm.rows * sizeof(float), self->gemm.columns));
+    return NULL;
+}
+
+static arrivals *arrivals_on(const ac_call *call, int axis)
+{
+    const state *self = call->state;
+    return ac_advance(call->packed.data, self->arrivals_offset[axis]);
+}
+
+static void list_arrivals(const ac_call *call, const ac_window *window, int axis)
+{
+    arrivals *list = arrivals_on(call, axis);
+    int64_t size = call->outputs[0].info.shape[1 + axis];
+    memset(list, 0, (size_t)size * sizeof *list);
+    for (int32_t tap = 0; tap < window->size[axis]; tap++) {
+        for (int32_t input = 0; input < call->inputs[AC_SRC].info.shape[1 + axis]; input++) {
+            int64_t at =
+                input * window->stride[axis] + tap * window->dilation[axis] - window->before[axis];
+            if (at >= 0 && at < size && list[at].count++ == 0)
+                list[at] = (arrivals){1, tap, input};
+        }
+    }
+}
+
+/* The columns of a B are the kernel's x, and within it the output channel. */
+static void pack_batches(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_call *call = argument;
+    const state *self = call->state;
+    const ac_gemm *gemm = &self->gemm;
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS];
+    int64_t height = weights->info.shape[1], outputs = weights->info.shape[3];
+    for (int64_t batch = begin; batch < end; batch++) {
+        for (int64_t first = 0; first < gemm->columns; first += gemm->kernel->panel_columns) {
+            ac_gemm_panel panel = ac_gemm_panel_at(call, gemm, batch, first);
+            memset(panel.bias, 0,
+                   (size_t)(panel.width * (gemm->segment_length + 1)) * sizeof(float));
+            for (int64_t i = 0; i < panel.columns; i++) {
+                const float *column = ac_pixel(weights, batch / height * gemm->segment_length,
+                                               batch % height, (first + i) / outputs);
+                ac_copy_row(panel.rows + i, (ptrdiff_t)(panel.width * sizeof(float)),
+                            column + (first + i) % outputs * ac_step(weights, 3),
+                            (ptrdiff_t)weights->info.strides[0], (size_t)gemm->segment_length,
+                            sizeof(float));
+            }
+        }
+    }
+}
+
+static void pack(const ac_call *call)
+{
+    const state *self = call->state;
+    for (int axis = 0; axis < 2; axis++)
+        list_arrivals(call, &self->window, axis);
+    if (self->is_depthwise) {
+        ac_depthwise_pack(call);
+        return;
+    }
+    ac_depthwise_pack_bias(call);
+    ac_parallel_for(call, self->gemm.batches, 8 * self->gemm.columns * self->gemm.segment_length,
+                    pack_batches, call);
+}
+
+typedef struct band {
+    int64_t image, group, top, rows;
+} band;
+
+static void compute_shares(const ac_call *call, band at, void *scratch)
+{
+    const state *self = call->state;
+    const ac_window *window = &self->window;
+    const ac_operand *src = &call->inputs[AC_SRC];
+    int64_t width = src->info.shape[2];
+    size_t share_bytes = (size_t)self->gemm.columns * sizeof(float);
+    char *shares = ac_advance(scratch, self->shares_offset);
+    memset(shares, 0, (size_t)(at.rows * width) * share_bytes);
+    for (int64_t tap = 0; tap < window->size[0]; tap++) {
+        int64_t distance = at.top + window->before[0] - tap * window->dilation[0];
+        int64_t y = distance / window->stride[0], first = ac_max(-y, 0);
+        int64_t end = ac_min(at.rows, src->info.shape[1] - y);
+        if (distance % window->stride[0] != 0 || first >= end)
+            continue;
+        ac_gemm_job job = {.a = ac_matrix_of(src)};
+        job.a.data = ac_pixel(src, at.image, y + first, 0) + at.group * self->gemm.segment_length;
+        job.dst = job.addend = (ac_matrix){shares + first * width * share_bytes, share_bytes, 0};
+        ac_gemm_run_rows(call, &self->gemm, &job, at.group * window->size[0] + tap,
+                         (end - first) * width, scratch);
+    }
+}
+
+/* `row` is what input column 0 gives through column 0 of the kernel. Pixels a stride apart have the
+ * same taps, away from the edges, and so form a run. */
+static void sum_row(const ac_call *call, ac_depthwise_run row, ptrdiff_t share_step)
+{
+    const state *self = call->state;
+    const arrivals *list = arrivals_on(call, 1);
+    int64_t width = call->outputs[0].info.shape[2], stride = ac_min(self->window.stride[1], width);
+    ptrdiff_t weight_step = row.weight_steps[1];
+    row.src_steps[1] = self->input_step[1] * row.src_step + self->tap_step[1] * share_step;
+    row.weight_steps[1] *= self->tap_step[1];
+    for (int64_t phase = 0; phase < stride; phase++) {
+        for (int64_t x = phase; x < width;) {
+            arrivals first = list[x];
+            ac_depthwise_run run = row;
+            run.taps[1] = (size_t)first.count;
+            run.src += first.input * row.src_step + first.tap * share_step;
+            run.weights = row.weights ? row.weights + first.tap * weight_step : NULL;
+            run.dst += x * row.dst_step;
+            run.dst_step *= stride;
+            for (; x < width && list[x].count == first.count && list[x].tap == first.tap;
+                 x += stride)
+                run.pixels++;
+            AC_KERNEL(call, ac_depthwise_f32)->inside(&run);
+        }
+    }
+}
+
+static void weigh_input(const ac_call *call, int64_t image, int64_t y, ac_depthwise_run *run)
+{
+    const state *self = call->state;
+    const ac_operand *src = &call->inputs[AC_SRC];
+    arrivals lines = arrivals_on(call, 0)[y];
+    int64_t row = ac_depthwise_row(call), kernel_row = row * self->window.size[1];
+    run->taps[0] = (size_t)lines.count;
+    run->src = ac_pixel(src, image, lines.input, 0);
+    run->src_step = ac_step(src, 2);
+    run->src_steps[0] = self->input_step[0] * ac_step(src, 1);
+    run->weights = run->bias + row + lines.tap * kernel_row;
+    run->weight_steps[0] = self->tap_step[0] * kernel_row;
+    run->weight_steps[1] = row;
+}
+
+static void compute_band(const ac_call *call, band at, void *scratch)
+{
+    const state *self = call->state;
+    const ac_deconvolution_params *params = call->params;
+    const ac_operand *dst = &call->outputs[0];
+    int64_t outputs = dst->info.shape[3] / self->groups;
+    if (!self->is_depthwise)
+        compute_shares(call, at, scratch);
+    for (int64_t i = 0; i < at.rows; i++) {
+        int64_t y = at.top + i * self->window.stride[0];
+        ac_depthwise_run run = {
+            .taps = {1},
+            .channels = (size_t)outputs,
+            .bias = (const float *)call->packed.data + at.group * outputs,
+            .dst = ac_pixel(dst, at.image, y, 0) + at.group * outputs,
+            .src_step = self->gemm.columns,
+            .dst_step = ac_step(dst, 2),
+        };
+        if (self->is_depthwise)
+            weigh_input(call, at.image, y, &run);
+        else
+            run.src = (const float *)ac_advance(scratch, self->shares_offset) +
+                      i * call->inputs[AC_SRC].info.shape[2] * run.src_step;
+        bool is_fused = ac_activation_bounds(params->activation, &run.low, &run.high);
+        sum_row(call, run, self->is_depthwise ? 0 : outputs);
+        if (!is_fused)
+            ac_activate_rows(call, params->activation,
+                             (ac_matrix){run.dst, dst->info.strides[2], 0}, dst->info.shape[2],
+                             outputs);
+    }
+}
+
+static void compute_bands(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const state *self = call->state;
+    int64_t height = call->outputs[0].info.shape[1],
+            phases = ac_min(self->window.stride[0], height);
+    for (int64_t item = begin; item < end; item++) {
+        int64_t plane = item / phases / self->bands;
+        band at = {plane / self->groups, plane % self->groups,
+                   .top = item / phases % self->bands * self->band_rows * phases + item % phases};
+        at.rows = ac_min(self->band_rows, ac_divide_up(height - at.top, phases));
+        compute_band(call, at, scratch);
+    }
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    const int64_t *dst = call->outputs[0].info.shape;
+    int64_t items = dst[0] * self->groups * self->bands * ac_min(self->window.stride[0], dst[1]);
+    ac_parallel_for(call, items, (int64_t)(call->operations / 2) / items, compute_bands, call);
+    return AC_OK;
+}
+
+const ac_implementation ac_deconvolution_cpu = {
+    .name = "gemm",
+    .input_strides = AC_STRIDES_MATRIX,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .plan = plan,
+    .pack = pack,
+    .run = run,
+};

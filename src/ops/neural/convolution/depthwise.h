@@ -1,0 +1,47 @@
+/* Sums over a rectangle of taps in which the channels stay apart. */
+#pragma once
+
+#include "backends/cpu/cpu.h"
+#include "ops/neural/convolution/convolution.h"
+
+/* Some pixels of one output row. Steps are in floats, and pairs are y, then x. */
+typedef struct ac_depthwise_run {
+    const float *src, *weights; /* at the first tap; no weights means ones */
+    ptrdiff_t src_steps[2], weight_steps[2];
+    size_t taps[2], channels, pixels;
+    const float *bias, *residual; /* the latter may be NULL */
+    float *dst;
+    ptrdiff_t src_step, residual_step, dst_step; /* from pixel to pixel */
+    float low, high;
+
+    /* For a line: `src` is at the first of `width` columns, and the first tap at `origin`. */
+    ptrdiff_t origin, width;
+} ac_depthwise_run;
+
+typedef void ac_depthwise_kernel(const ac_depthwise_run *run);
+
+enum { AC_DEPTHWISE_WIDEST = 7, AC_DEPTHWISE_SHORTEST_LINE = 4 };
+
+typedef struct ac_depthwise_kernels {
+    ac_depthwise_kernel *inside; /* any shape, with all taps within the input */
+
+    /* By the kernel's width and stride, or NULL. These need a vector of channels, and take up to
+     * half the kernel's width of padding on each side. */
+    ac_depthwise_kernel *line[AC_DEPTHWISE_WIDEST + 1][3];
+    int lanes;
+} ac_depthwise_kernels;
+AC_DECLARE_KERNEL(const ac_depthwise_kernels, ac_depthwise_f32);
+
+/* Packed weights are a row of biases and then a row for each tap, all of this many floats. */
+static inline int64_t ac_depthwise_row(const ac_call *call)
+{
+    return ac_round_up(call->outputs[0].info.shape[3], AC_MAX_VECTOR_BYTES / sizeof(float));
+}
+
+/* `taps` is the kernel's, or 0 for the biases alone. Both are for the start of packed memory. */
+void ac_depthwise_reserve(ac_call *call, int64_t taps);
+void ac_depthwise_pack_bias(const ac_call *call);
+void ac_depthwise_pack(const ac_call *call);
+
+/* Why a convolution is not for the depthwise implementations, or NULL. */
+const char *ac_depthwise_declines(const ac_call *call);

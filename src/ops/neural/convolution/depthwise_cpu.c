@@ -1,0 +1,214 @@
+/* Convolution with one input channel in each group. */
+#include "backends/cpu/copy.h"
+#include "backends/cpu/gemm.h"
+#include "ops/neural/convolution/depthwise.h"
+
+typedef struct state {
+    ac_window window;
+    ac_depthwise_kernel *line; /* NULL if none fits */
+} state;
+
+typedef struct task {
+    const ac_call *call;
+    ac_operand src; /* with as many channels as dst */
+} task;
+
+const char *ac_depthwise_declines(const ac_call *call)
+{
+    const ac_convolution_params *params = call->params;
+    if (params->groups < 2 || call->inputs[AC_WEIGHTS].info.shape[3] != 1)
+        return "it needs a group for each input channel";
+    return params->method == AC_CONVOLUTION_AUTOMATIC
+               ? NULL
+               : ac_convolution_declines(call, AC_CONVOLUTION_DIRECT);
+}
+
+void ac_depthwise_reserve(ac_call *call, int64_t taps)
+{
+    ac_reserve(&call->packed_bytes,
+               ac_size_multiply(ac_depthwise_row(call) * sizeof(float), 1 + taps));
+}
+
+void ac_depthwise_pack_bias(const ac_call *call)
+{
+    ac_gemm_panel row = {call->packed.data, NULL, call->outputs[0].info.shape[3],
+                         ac_depthwise_row(call)};
+    ac_gemm_pack_bias(row, &call->inputs[AC_BIAS], 0);
+}
+
+void ac_depthwise_pack(const ac_call *call)
+{
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS];
+    const ac_tensor_info *info = &weights->info;
+    size_t row = (size_t)ac_depthwise_row(call);
+    ac_gemm_weights source = {
+        .data = weights->at.data,
+        .column_stride = info->strides[0],
+        .depth_strides = {0, info->strides[1], info->strides[2]},
+        .depth_sizes = {1, info->shape[1], info->shape[2]},
+        .scale = 1,
+    };
+    ac_depthwise_pack_bias(call);
+    AC_KERNEL(call, ac_gemm_pack_f32)((float *)call->packed.data + row, row, &source,
+                                      (size_t)info->shape[0]);
+}
+
+/* With a dilation, every so many pixels of a row form a line without one. */
+static ac_depthwise_kernel *choose_line(const ac_call *call, const ac_window *window)
+{
+    const ac_depthwise_kernels *kernels = AC_KERNEL(call, ac_depthwise_f32);
+    const int64_t *shape = call->outputs[0].info.shape;
+    int64_t size = window->size[1], stride = window->stride[1], dilation = window->dilation[1];
+    bool fits = size <= AC_DEPTHWISE_WIDEST && stride <= (dilation == 1 ? 2 : 1) &&
+                ac_max(window->before[1], window->after[1]) <= size / 2 * dilation &&
+                shape[2] / dilation >= AC_DEPTHWISE_SHORTEST_LINE && shape[3] >= kernels->lanes;
+    return fits ? kernels->line[size][stride] : NULL;
+}
+
+static ac_tensor_info repeated_info(const ac_call *call)
+{
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info;
+    return ac_info_reshaped(
+        src, AC_LIST(src->shape[0], src->shape[1], src->shape[2], call->outputs[0].info.shape[3]));
+}
+
+static const char *plan(ac_call *call)
+{
+    state *self = call->state;
+    self->window = ac_convolution_window(call);
+    self->line = choose_line(call, &self->window);
+    ac_depthwise_reserve(call, self->window.size[0] * self->window.size[1]);
+    ac_tensor_info repeated = repeated_info(call);
+    if (!ac_same_shape(&repeated, &call->inputs[AC_SRC].info))
+        call->scratch_bytes =
+            ac_size_multiply(ac_info_extent(&repeated, 0, 3) * sizeof(float), repeated.shape[3]);
+    return ac_depthwise_declines(call);
+}
+
+static ac_depthwise_run from_pixel(ac_depthwise_run run, int64_t x)
+{
+    run.dst += x * run.dst_step;
+    run.residual = run.residual ? run.residual + x * run.residual_step : NULL;
+    return run;
+}
+
+static void sum_as_lines(const state *self, const ac_depthwise_run *row)
+{
+    int64_t dilation = self->window.dilation[1];
+    for (int64_t x = 0; x < dilation; x++) {
+        ac_depthwise_run line = from_pixel(*row, x);
+        int64_t origin = x - self->window.before[1];
+        int64_t column = (origin % dilation + dilation) % dilation;
+        line.src += column * row->src_step;
+        line.origin = (origin - column) / dilation;
+        line.width = ac_divide_up(row->width - column, dilation);
+        line.pixels = (size_t)ac_divide_up((int64_t)row->pixels - x, dilation);
+        line.dst_step *= dilation;
+        line.residual_step *= dilation;
+        self->line(&line);
+    }
+}
+
+/* The pixels whose taps all lie within the input are one run, and each other pixel is its own. */
+static void sum_as_runs(const ac_call *call, const ac_window *window, const ac_depthwise_run *row)
+{
+    int64_t reach = ac_window_reach(window, 1);
+    for (int64_t x = 0; x < (int64_t)row->pixels;) {
+        ac_taps columns = ac_window_taps(window, 1, x, row->width);
+        ac_depthwise_run run = from_pixel(*row, x);
+        run.taps[1] = (size_t)(columns.end - columns.first);
+        run.pixels = 1;
+        if ((int64_t)run.taps[1] == window->size[1])
+            run.pixels += (size_t)((row->width - columns.origin - reach) / window->stride[1]);
+        if (run.taps[1]) {
+            run.src += (columns.origin + columns.first * window->dilation[1]) * row->src_step;
+            run.weights += columns.first * run.weight_steps[1];
+        }
+        run.src_step *= run.pixels > 1 ? window->stride[1] : 0;
+        AC_KERNEL(call, ac_depthwise_f32)->inside(&run);
+        x += (int64_t)run.pixels;
+    }
+}
+
+static void sum_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const task *work = argument;
+    const ac_call *call = work->call;
+    const state *self = call->state;
+    const ac_convolution_params *params = call->params;
+    const ac_window *window = &self->window;
+    const ac_operand *src = &work->src, *dst = &call->outputs[0];
+    int64_t height = dst->info.shape[1], row = ac_depthwise_row(call);
+    ac_depthwise_run run = {
+        .src_steps = {window->dilation[0] * ac_step(src, 1), window->dilation[1] * ac_step(src, 2)},
+        .weight_steps = {window->size[1] * row, row},
+        .channels = (size_t)dst->info.shape[3],
+        .pixels = (size_t)dst->info.shape[2],
+        .bias = call->packed.data,
+        .src_step = ac_step(src, 2),
+        .residual_step = ac_step(&call->inputs[AC_RESIDUAL], 2),
+        .dst_step = ac_step(dst, 2),
+        .width = src->info.shape[2],
+    };
+    bool is_fused = ac_activation_bounds(params->activation, &run.low, &run.high);
+    for (int64_t item = begin; item < end; item++) {
+        int64_t image = item / height, y = item % height;
+        ac_taps lines = ac_window_taps(window, 0, y, src->info.shape[1]);
+        run.taps[0] = (size_t)(lines.end - lines.first);
+        int64_t top = run.taps[0] ? lines.origin + lines.first * window->dilation[0] : 0;
+        run.src = ac_pixel(src, image, top, 0);
+        run.weights = run.bias + row + lines.first * run.weight_steps[0];
+        run.residual = ac_pixel(&call->inputs[AC_RESIDUAL], image, y, 0);
+        run.dst = ac_pixel(dst, image, y, 0);
+        if (self->line)
+            sum_as_lines(self, &run);
+        else
+            sum_as_runs(call, window, &run);
+        if (!is_fused)
+            ac_activate_rows(call, params->activation,
+                             (ac_matrix){run.dst, dst->info.strides[2], 0}, dst->info.shape[2],
+                             dst->info.shape[3]);
+    }
+}
+
+/* With a channel multiplier, each input channel is first repeated for its outputs. */
+static ac_operand repeat_channels(const ac_call *call)
+{
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info;
+    ac_operand repeated = ac_operand_at(repeated_info(call), call->scratch, 0);
+    ac_loop loop = {.rank = 5, .operands = 2, .strides[0][4] = sizeof(float)};
+    loop.shape[4] = repeated.info.shape[3] / src->shape[3];
+    for (int axis = 0; axis < 4; axis++) {
+        loop.shape[axis] = src->shape[axis];
+        loop.strides[0][axis] =
+            (ptrdiff_t)repeated.info.strides[axis] * (axis == 3 ? loop.shape[4] : 1);
+        loop.strides[1][axis] = (ptrdiff_t)src->strides[axis];
+    }
+    ac_loop_simplify(&loop);
+    ac_cpu_copy_loop(call, &loop, sizeof(float), repeated.at.data, call->inputs[AC_SRC].at.data);
+    return repeated;
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    task work = {call, call->scratch_bytes ? repeat_channels(call) : call->inputs[AC_SRC]};
+    int64_t taps = ac_min(self->window.size[0] * self->window.size[1], 1 << 16);
+    ac_parallel_for(call, ac_info_extent(dst, 0, 2), ac_info_extent(dst, 2, 4) * taps, sum_rows,
+                    &work);
+    return AC_OK;
+}
+
+const ac_implementation ac_convolution_depthwise_cpu = {
+    .name = "depthwise",
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
+    .plan = plan,
+    .pack = ac_depthwise_pack,
+    .run = run,
+};

@@ -1,0 +1,134 @@
+/* Convolutions that sum their taps as written. The grid is quads of channels within a group, the
+ * columns, and the rows of all images. */
+#include "convolution_output.cl"
+#include "window.cl"
+
+#define PIXELS 4 /* side by side in a depthwise work-item, which loads each weight once for all */
+
+INLINE int3 own_pixel(tensor dst)
+{
+    int row = get_global_id(2);
+    return (int3)((int)get_global_id(1), row % dst.shape.z, row / dst.shape.z);
+}
+
+/* The group of a work-item, its first channel within the group, and how many exist from there. */
+INLINE int3 own_channels(int outputs)
+{
+    int quads = (outputs + 3) / 4, group = (int)get_global_id(0) / quads;
+    int channel = 4 * ((int)get_global_id(0) - group * quads);
+    return (int3)(group, channel, outputs - channel);
+}
+
+/* `taps` has a row of whole quads for each tap. */
+kernel void depthwise(GRID, TENSOR(src), WINDOW, DESTINATION, BUFFER(taps), int row_quads)
+{
+    GUARD_GRID();
+    OPEN_TENSOR(src);
+    OPEN_DESTINATION(out);
+    OPEN_BUFFER(const float4, taps);
+    int channel = 4 * get_global_id(0), count = dst.shape.x - channel;
+    int multiplier = dst.shape.x / src.shape.x;
+    int4 sources = min(channel + (int4)(0, 1, 2, 3), dst.shape.x - 1) / multiplier;
+    int3 pixel = own_pixel(dst) * (int3)(PIXELS, 1, 1);
+    window_taps under = taps_at(window, pixel.xy, src.shape.yz);
+    float4 sums[PIXELS] = {0};
+    for (int y = under.first.y; y < under.end.y; y++) {
+        for (int x = 0; x < window.size.x; x++) {
+            float4 weights = taps[(y * window.size.x + x) * row_quads + get_global_id(0)];
+            int2 at = under.origin + (int2)(x, y) * window.dilation;
+            UNROLL
+            for (int i = 0; i < PIXELS; i++) {
+                uint column = (uint)at.x + i * (uint)window.stride.x;
+                if (column >= src.shape.y)
+                    continue;
+                const global float *in =
+                    (const global float *)tensor_at(src, pixel.z, at.y, column, 0);
+                float4 values =
+                    multiplier == 1 && count >= 4
+                        ? vload4(0, in + channel)
+                        : (float4)(in[sources.x], in[sources.y], in[sources.z], in[sources.w]);
+                sums[i] = mad(values, weights, sums[i]);
+            }
+        }
+    }
+    UNROLL
+    for (int i = 0; i < PIXELS; i++)
+        if (pixel.x + i < dst.shape.y)
+            finish(out, pixel + (int3)(i, 0, 0), channel, count, sums[i]);
+}
+
+/* The products of a pixel's channels with four filters', which start at these offsets. */
+INLINE float4 dot_channels(const global float *in, const global uchar *taps, int4 filters, int step,
+                           int channels)
+{
+    float4 sums = 0;
+    int c = 0;
+    for (; step == 4 && c + 4 <= channels; c += 4, taps += 16) {
+        float4 values = vload4(0, in + c);
+        sums += (float4)(dot(values, LOAD_N(float, 4, taps + filters.x)),
+                         dot(values, LOAD_N(float, 4, taps + filters.y)),
+                         dot(values, LOAD_N(float, 4, taps + filters.z)),
+                         dot(values, LOAD_N(float, 4, taps + filters.w)));
+    }
+    for (; c < channels; c++, taps += step)
+        sums += in[c] * (float4)(LOAD(float, taps + filters.x), LOAD(float, taps + filters.y),
+                                 LOAD(float, taps + filters.z), LOAD(float, taps + filters.w));
+    return sums;
+}
+
+/* `outputs` is a group's. In a locally connected layer, each position has filters and biases of its
+ * own, and `weights` has all positions' filters along its first axis. */
+kernel void direct(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), int outputs,
+                   int is_local)
+{
+    GUARD_GRID();
+    OPEN_TENSOR(src);
+    OPEN_DESTINATION(out);
+    OPEN_TENSOR(weights);
+    int3 pixel = own_pixel(dst), own = own_channels(outputs);
+    int channel = own.x * outputs + own.y,
+        skipped = is_local ? (pixel.y * dst.shape.y + pixel.x) * outputs : 0;
+    int4 filters = (skipped + channel + min((int4)(0, 1, 2, 3), own.z - 1)) * weights.strides.w;
+    window_taps under = taps_at(window, pixel.xy, src.shape.yz);
+    float4 sums = 0;
+    for (int y = under.first.y; y < under.end.y; y++) {
+        for (int x = under.first.x; x < under.end.x; x++) {
+            int2 at = under.origin + (int2)(x, y) * window.dilation;
+            sums += dot_channels(
+                (const global float *)tensor_at(src, pixel.z, at.y, at.x, own.x * weights.shape.x),
+                tensor_at(weights, 0, y, x, 0), filters, weights.strides.x, weights.shape.x);
+        }
+    }
+    out.bias += out.bias ? skipped : 0;
+    finish(out, pixel, channel, own.z, sums);
+}
+
+/* The input position whose tap reaches an output position, or -1. */
+INLINE int source_of(int distance, int stride, int size)
+{
+    int position = distance / stride;
+    return distance >= 0 && position * stride == distance && position < size ? position : -1;
+}
+
+/* Only the taps that reach the pixel are multiplied. `inputs` is a group's. */
+kernel void deconvolve(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), int inputs)
+{
+    GUARD_GRID();
+    OPEN_TENSOR(src);
+    OPEN_DESTINATION(out);
+    OPEN_TENSOR(weights);
+    int3 pixel = own_pixel(dst), own = own_channels(weights.shape.x);
+    int2 distance = pixel.xy + window.before;
+    float4 sums = 0;
+    for (int y = 0; y < window.size.y; y++) {
+        int row = source_of(distance.y - y * window.dilation.y, window.stride.y, src.shape.z);
+        for (int x = 0; row >= 0 && x < window.size.x; x++) {
+            int column =
+                source_of(distance.x - x * window.dilation.x, window.stride.x, src.shape.y);
+            for (int c = own.x * inputs; column >= 0 && c < (own.x + 1) * inputs; c++)
+                sums = mad((float4)LOAD(float, tensor_at(src, pixel.z, row, column, c)),
+                           load_channels(tensor_at(weights, c, y, x, own.y), own.z), sums);
+        }
+    }
+    finish(out, pixel, own.x * weights.shape.x + own.y, own.z, sums);
+}

@@ -1,0 +1,235 @@
+/* Direct convolution, for few input or few output channels.
+ *
+ * A thread copies the input under a band of output rows into its cache, with the padding. Every tap
+ * is then at a fixed offset from its pixel, and a planar image needs no transposing. */
+#include "backends/cpu/matrix_vector.h"
+#include "ops/neural/convolution/convolution.h"
+#include "ops/neural/convolution/direct.h"
+
+#include <string.h>
+
+enum { BAND_BYTES = 96 << 10, MOST_BAND_ROWS = 16, MOST_FLOATS = 1 << 28 };
+
+typedef struct state {
+    ac_window window;
+    ac_gemm gemm; /* the filters, unless it takes dots */
+    bool takes_dots;
+    int64_t groups, channels, outputs, band_rows;
+    int64_t width, steps[3]; /* of the copy: y, x and channel */
+    int64_t run_length;      /* the taps for each offset */
+    size_t offsets_offset, filters_offset;
+} state;
+
+static int64_t depth_of(const state *self)
+{
+    return self->window.size[0] * self->window.size[1] * self->channels;
+}
+
+static int64_t inputs_under(const ac_window *window, int axis, int64_t outputs)
+{
+    return (outputs - 1) * window->stride[axis] + ac_window_reach(window, axis);
+}
+
+static const char *plan_band(ac_call *call)
+{
+    state *self = call->state;
+    const ac_window *window = &self->window;
+    const ac_operand *src = &call->inputs[AC_SRC];
+    const int64_t *dst = call->outputs[0].info.shape;
+    self->width = inputs_under(window, 1, dst[2] + AC_DIRECT_OVERRUN);
+    double row = (double)self->width * (double)ac_max(self->channels, 1);
+    int64_t rows = (int64_t)(BAND_BYTES / sizeof(float) / (row * (double)window->stride[0]));
+    self->band_rows = ac_clamp(ac_max(rows, window->size[0]), 1, ac_min(MOST_BAND_ROWS, dst[1]));
+    int64_t height = inputs_under(window, 0, self->band_rows);
+    if (row * (double)height > MOST_FLOATS)
+        return "a band of the padded input is too large";
+
+    bool is_planar = !self->takes_dots && ac_step(src, 2) < ac_step(src, 3);
+    self->steps[0] = self->width * self->channels;
+    self->steps[1] = is_planar ? 1 : self->channels;
+    self->steps[2] = is_planar ? self->width : 1;
+    call->thread_scratch_bytes =
+        (size_t)(height * self->steps[0]) * sizeof(float) + AC_MAX_VECTOR_BYTES;
+    return NULL;
+}
+
+static const char *plan(ac_call *call)
+{
+    state *self = call->state;
+    const ac_convolution_params *params = call->params;
+    const char *reason = ac_convolution_declines(call, AC_CONVOLUTION_DIRECT);
+    if (reason)
+        return reason;
+    self->window = ac_convolution_window(call);
+    self->groups = ac_or_one(params->groups);
+    self->channels = call->inputs[AC_WEIGHTS].info.shape[3];
+    self->outputs = call->outputs[0].info.shape[3] / self->groups;
+    self->takes_dots = ac_direct_takes_dots(call);
+    self->run_length = 1;
+    if (self->takes_dots) {
+        self->run_length =
+            self->channels * (self->window.dilation[1] == 1 ? self->window.size[1] : 1);
+        self->filters_offset = ac_reserve(
+            &call->packed_bytes,
+            ac_size_multiply(self->groups * self->outputs * sizeof(float), depth_of(self) + 1));
+    } else {
+        self->gemm = (ac_gemm){self->groups, 1, self->outputs, 1, .segment_length = depth_of(self)};
+        ac_gemm_plan(call, &self->gemm);
+    }
+    self->offsets_offset =
+        ac_reserve(&call->packed_bytes, (size_t)depth_of(self) * sizeof(int32_t));
+    return plan_band(call);
+}
+
+/* For dots: a filter's weights, and then its bias. */
+static float *filter_at(const ac_call *call, int64_t output)
+{
+    const state *self = call->state;
+    return (float *)ac_advance(call->packed.data, self->filters_offset) +
+           output * (depth_of(self) + 1);
+}
+
+static void pack(const ac_call *call)
+{
+    const state *self = call->state;
+    const ac_window *window = &self->window;
+    int32_t *offsets = ac_advance(call->packed.data, self->offsets_offset);
+    for (int64_t k = 0; k < depth_of(self); k += self->run_length) {
+        int64_t tap = k / self->channels;
+        *offsets++ = (int32_t)(tap / window->size[1] * window->dilation[0] * self->steps[0] +
+                               tap % window->size[1] * window->dilation[1] * self->steps[1] +
+                               k % self->channels * self->steps[2]);
+    }
+    if (!self->takes_dots) {
+        ac_gemm_weights weights = ac_convolution_weights(call);
+        ac_gemm_pack(call, &self->gemm, &weights);
+        return;
+    }
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS], *bias = &call->inputs[AC_BIAS];
+    ac_tensor_info filters = ac_info_like(&weights->info);
+    filters.strides[0] = (size_t)(depth_of(self) + 1) * sizeof(float);
+    filters = ac_info_resolved(&filters);
+    ac_copy_elements(&filters, filter_at(call, 0), &weights->info, weights->at.data);
+    for (int64_t output = 0; output < filters.shape[0]; output++)
+        filter_at(call, output)[depth_of(self)] =
+            bias->present ? *(float *)ac_row(bias, output) : 0;
+}
+
+/* The padding on the left and the right is zero already, and stays so. */
+static void copy_line(const ac_call *call, float *line, int64_t image, int64_t group, int64_t y)
+{
+    const state *self = call->state;
+    const ac_operand *src = &call->inputs[AC_SRC];
+    int64_t left = self->window.before[1], pixels = ac_min(src->info.shape[2], self->width - left);
+    if (y < 0 || y >= src->info.shape[1] || pixels <= 0) {
+        memset(line, 0, (size_t)self->steps[0] * sizeof(float));
+        return;
+    }
+    const float *from = ac_pixel(src, image, y, 0) + group * self->channels * ac_step(src, 3);
+    line += left * self->steps[1];
+    int inner = self->steps[1] < self->steps[2] ? 1 : 2, outer = 3 - inner;
+    int64_t counts[] = {0, pixels, self->channels};
+    if (inner == 2 && ac_step(src, 2) == self->channels * ac_step(src, 3)) {
+        counts[inner] *= pixels;
+        counts[outer] = 1;
+    }
+    for (int64_t i = 0; i < counts[outer]; i++)
+        ac_copy_row(line + i * self->steps[outer], sizeof(float),
+                    from + i * ac_step(src, 1 + outer), (ptrdiff_t)src->info.strides[1 + inner],
+                    (size_t)counts[inner], sizeof(float));
+}
+
+static void compute_dots(const ac_call *call, const ac_direct_row *row, int64_t output)
+{
+    const state *self = call->state;
+    ac_matrix_vector work = {
+        .matrix = row->src,
+        .vector = filter_at(call, output),
+        .rows = row->pixels,
+        .row_step = row->src_step,
+        .length = (size_t)self->run_length,
+        .segments = row->depth / (size_t)self->run_length,
+        .offsets = row->offsets,
+        .scale = 1,
+        .dst = row->dst,
+        .dst_step = row->dst_step,
+    };
+    AC_KERNEL(call, ac_matrix_vector_f32)->dot(&work);
+    for (size_t x = 0; x < row->pixels; x++)
+        work.dst[x * row->dst_step] +=
+            work.vector[row->depth] +
+            (row->residual ? row->residual[x * row->residual_steps[0]] : 0);
+}
+
+static void compute_row(const ac_call *call, const float *lines, int64_t image, int64_t group,
+                        int64_t y)
+{
+    const state *self = call->state;
+    const ac_convolution_params *params = call->params;
+    const ac_operand *residual = &call->inputs[AC_RESIDUAL], *dst = &call->outputs[0];
+    ac_direct_row row = {
+        .src = lines,
+        .offsets = ac_advance(call->packed.data, self->offsets_offset),
+        .depth = (size_t)depth_of(self),
+        .pixels = (size_t)dst->info.shape[2],
+        .src_step = (size_t)(self->window.stride[1] * self->steps[1]),
+        .dst_step = (size_t)ac_step(dst, 2),
+        .residual_steps = {(size_t)ac_step(residual, 2), (size_t)ac_step(residual, 3)},
+    };
+    bool is_fused = ac_activation_bounds(params->activation, &row.low, &row.high);
+    int64_t first = group * self->outputs;
+    for (int64_t c = 0; c < self->outputs; c += self->takes_dots ? 1 : row.panel.width) {
+        row.dst = ac_pixel(dst, image, y, 0) + first + c;
+        if (residual->present)
+            row.residual = ac_pixel(residual, image, y, 0) + (first + c) * ac_step(residual, 3);
+        if (self->takes_dots) {
+            compute_dots(call, &row, first + c);
+        } else {
+            row.panel = ac_gemm_panel_at(call, &self->gemm, group, c);
+            AC_KERNEL(call, ac_direct_f32)(&row);
+        }
+    }
+    ac_matrix results = {ac_pixel(dst, image, y, 0) + first, dst->info.strides[2], 0};
+    if (!is_fused || self->takes_dots)
+        ac_activate_rows(call, params->activation, results, dst->info.shape[2], self->outputs);
+}
+
+static void compute_bands(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const state *self = call->state;
+    const ac_window *window = &self->window;
+    int64_t height = call->outputs[0].info.shape[1], bands = ac_divide_up(height, self->band_rows);
+    float *lines = memset(scratch, 0, call->thread_scratch_bytes);
+    for (int64_t item = begin; item < end; item++) {
+        int64_t image = item / bands / self->groups, group = item / bands % self->groups;
+        int64_t top = item % bands * self->band_rows, rows = ac_min(self->band_rows, height - top);
+        for (int64_t row = 0, copied = 0; row < rows; row++) {
+            for (; copied < inputs_under(window, 0, row + 1); copied++)
+                copy_line(call, lines + copied * self->steps[0], image, group,
+                          top * window->stride[0] - window->before[0] + copied);
+            compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group,
+                        top + row);
+        }
+    }
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    const int64_t *dst = call->outputs[0].info.shape;
+    int64_t items = dst[0] * self->groups * ac_divide_up(dst[1], self->band_rows);
+    ac_parallel_for(call, items, (int64_t)(call->operations / 2) / items, compute_bands, call);
+    return AC_OK;
+}
+
+const ac_implementation ac_convolution_direct_cpu = {
+    .name = "direct",
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .plan = plan,
+    .pack = pack,
+    .run = run,
+};

@@ -1,0 +1,103 @@
+#include "ops/neural/convolution/direct.h"
+#include "simd/simd.h"
+
+enum { MOST_VECTORS = SIMD_REGISTERS / 8, MOST_PIXELS = AC_DIRECT_OVERRUN };
+
+#ifdef SIMD_HAS_FMA_LANE
+enum { SUMS = SIMD_REGISTERS == 32 ? 20 : 8 };
+#else
+enum { SUMS = SIMD_REGISTERS * 3 / 4 };
+#endif
+
+typedef vf32 tile_sums[MOST_PIXELS][MOST_VECTORS];
+
+SIMD_INLINE void add_step(tile_sums sums, const float *const *src, ptrdiff_t offset,
+                          const float *taps, int pixels, int vectors)
+{
+    vf32 weights[MOST_VECTORS];
+    AC_UNROLL
+    for (int v = 0; v < vectors; v++)
+        weights[v] = f32_load(taps + v * F32_LANES);
+    AC_UNROLL
+    for (int i = 0; i < pixels; i++) {
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++)
+#ifdef SIMD_HAS_FMA_LANE /* a whole load is cheaper than a broadcast */
+            sums[i][v] = f32_fma_lane(sums[i][v], weights[v], f32_load(src[i] + offset), 0);
+#else
+            sums[i][v] = f32_fma(sums[i][v], weights[v], f32_splat(src[i][offset]));
+#endif
+    }
+}
+
+/* For tiles with a residual, or that lack pixels or lanes. */
+static void finish_slowly(const ac_direct_row *row, size_t x, size_t pixels, float *sums)
+{
+    vf32 low = f32_splat(row->low), high = f32_splat(row->high);
+    size_t columns = (size_t)row->panel.columns, end = x + pixels;
+    for (; x < end && x < row->pixels; x++, sums += row->panel.width) {
+        const float *residual = row->residual ? row->residual + x * row->residual_steps[0] : NULL;
+        bool is_dense = residual && row->residual_steps[1] == 1;
+        for (size_t c = 0; residual && !is_dense && c < columns; c++)
+            sums[c] += residual[c * row->residual_steps[1]];
+        for (size_t c = 0; c < columns; c += F32_LANES) {
+            vf32 sum = f32_load(sums + c);
+            if (is_dense)
+                sum = f32_add(sum, f32_load_first(residual + c, columns - c));
+            f32_store_first(row->dst + x * row->dst_step + c, f32_clamp(sum, low, high),
+                            columns - c);
+        }
+    }
+}
+
+SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, int vectors)
+{
+    tile_sums sums;
+    const float *src[MOST_PIXELS];
+    AC_UNROLL
+    for (int i = 0; i < pixels; i++) {
+        src[i] = row->src + (x + i) * row->src_step;
+        AC_UNROLL
+        for (int v = 0; v < vectors; v++)
+            sums[i][v] = f32_load(row->panel.bias + v * F32_LANES);
+    }
+    const float *taps = row->panel.rows;
+    for (size_t k = 0; k < row->depth; k++, taps += vectors * F32_LANES)
+        add_step(sums, src, row->offsets[k], taps, pixels, vectors);
+
+    if (row->residual || x + pixels > row->pixels || row->panel.columns < row->panel.width) {
+        float spilled[SUMS * F32_LANES];
+        AC_UNROLL
+        for (int i = 0; i < pixels * vectors; i++)
+            f32_store(spilled + i * F32_LANES, sums[i / vectors][i % vectors]);
+        finish_slowly(row, x, (size_t)pixels, spilled);
+        return;
+    }
+    vf32 low = f32_splat(row->low), high = f32_splat(row->high);
+    float *dst = row->dst + x * row->dst_step;
+    size_t step = row->dst_step;
+    AC_UNROLL
+    for (int i = 0; i < pixels * vectors; i++)
+        f32_store(dst + i / vectors * step + i % vectors * F32_LANES,
+                  f32_clamp(sums[i / vectors][i % vectors], low, high));
+}
+
+SIMD_INLINE void compute_row(const ac_direct_row *row, int vectors)
+{
+    const int pixels = SUMS / vectors < MOST_PIXELS ? SUMS / vectors : MOST_PIXELS;
+    for (size_t x = 0; x < row->pixels; x += pixels)
+        compute_tile(row, x, pixels, vectors);
+}
+
+void AC_SIMD(ac_direct_f32)(const ac_direct_row *row)
+{
+    int64_t vectors = row->panel.width / F32_LANES;
+    if (vectors == MOST_VECTORS)
+        compute_row(row, MOST_VECTORS);
+    else if (MOST_VECTORS > 3 && vectors == 3)
+        compute_row(row, MOST_VECTORS - 1);
+    else if (MOST_VECTORS > 2 && vectors == 2)
+        compute_row(row, 2);
+    else
+        compute_row(row, 1);
+}

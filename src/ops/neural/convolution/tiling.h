@@ -1,0 +1,107 @@
+/* Winograd and FFT convolution, which differ only in their transforms.
+ *
+ * The input is cut into overlapping tiles, and tiles and filters are transformed. For each point of
+ * the transform, one matrix product then sums over the channels, and the results are transformed
+ * back. A complex point is two rows of that product: with the filters' real parts above their
+ * imaginary ones, [re, im] gives the real part of the correlation and [im, -re] the other. */
+#pragma once
+
+#include "ops/math/fft/fft.h"
+#include "ops/neural/convolution/convolution.h"
+
+typedef enum ac_transform { AC_WINOGRAD_2, AC_WINOGRAD_4, AC_FOURIER } ac_transform;
+
+enum { AC_FOURIER_MOST_TAPS = 1024, AC_FOURIER_MOST_REACH = 128 };
+
+/* Pairs are y, then x. */
+typedef struct ac_tiling {
+    ac_transform transform;
+    ac_window window;
+    int64_t input[2], output[2]; /* pixels in a tile */
+    int64_t across[2], tiles;    /* in an image, and in the batch */
+    int64_t points, parts;       /* the latter is 2 if points are complex */
+    int64_t groups, channels, outputs;
+
+    ac_fft fft[2]; /* set by ac_tiling_plan() */
+} ac_tiling;
+
+/* Why a method does not apply, or else NULL after choosing its best tiling. */
+const char *ac_tiling_choose(const ac_call *call, ac_convolution_method method, ac_tiling *tiling);
+
+/* Whether a CPU keeps the filters as they are, and transforms them again in each run. */
+bool ac_tiling_transforms_late(const ac_tiling *tiling);
+
+/* For `plan`: why the method is not used, or else NULL after reserving the tiling's tables. */
+const char *ac_tiling_plan(ac_call *call, ac_convolution_method method, ac_tiling *tiling);
+void ac_tiling_pack_tables(const ac_call *call, const ac_tiling *tiling);
+
+/* Some channels of a panel of filters, and their transforms. Steps are in floats. */
+typedef struct ac_filter_block {
+    const ac_tiling *tiling;
+    const void *tables;
+    const float *taps; /* [channels][y][x][width] */
+    size_t channels, width;
+    float *points; /* a row for each channel, and then one for each imaginary part */
+    size_t row_step, point_step;
+} ac_filter_block;
+
+/* Fills a panel's `points` from the weights input, from output channel `first` on. */
+void ac_tiling_pack_filters(const ac_call *call, ac_filter_block panel, int64_t first,
+                            int64_t columns);
+
+/* One tile on a CPU. Steps are in floats. */
+typedef struct ac_tile {
+    const ac_tiling *tiling;
+    const void *tables;
+    void *scratch;
+
+    int64_t first[2], end[2]; /* the part within the image */
+    float *pixels;            /* at the first of that part */
+    ptrdiff_t steps[2];
+    size_t channels;
+
+    float *points; /* each has `parts` rows, of whole vectors */
+    size_t row_step, point_step;
+
+    const float *bias, *residual; /* for an output; the latter may be NULL */
+    ptrdiff_t residual_steps[2];
+    float low, high;
+} ac_tile;
+
+typedef struct ac_transform_kernels {
+    void (*filters)(const ac_filter_block *block);
+    void (*input)(const ac_tile *tile);
+    void (*output)(const ac_tile *tile);
+} ac_transform_kernels;
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_2);
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_4);
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_fourier);
+
+const ac_transform_kernels *ac_tiling_kernels(const ac_call *call, const ac_tiling *tiling);
+
+/* The complex vectors of a Fourier tile's scratch memory. */
+static inline int64_t ac_fourier_scratch_values(const ac_tiling *tiling)
+{
+    return 2 * (tiling->points + tiling->input[1]);
+}
+
+/* Defines a target's two implementations from one plan, pack and run. `plan` gets the method as a
+ * second argument. */
+#define AC_TILING_IMPLEMENTATION(method_name, method, suffix, ...)                                 \
+    static const char *plan_##method_name(ac_call *call)                                           \
+    {                                                                                              \
+        return plan(call, method);                                                                 \
+    }                                                                                              \
+    const ac_implementation ac_convolution_##method_name##_##suffix = {                            \
+        .name = #method_name,                                                                      \
+        .input_strides = AC_STRIDES_ROWS,                                                          \
+        .output_strides = AC_STRIDES_ROWS,                                                         \
+        .state_size = sizeof(state),                                                               \
+        .packs_only_weights = (method) == AC_CONVOLUTION_WINOGRAD,                                 \
+        .plan = plan_##method_name,                                                                \
+        .pack = pack,                                                                              \
+        .run = run,                                                                                \
+        __VA_ARGS__}
+#define AC_TILING_IMPLEMENTATIONS(suffix, ...)                                                     \
+    AC_TILING_IMPLEMENTATION(winograd, AC_CONVOLUTION_WINOGRAD, suffix, __VA_ARGS__);              \
+    AC_TILING_IMPLEMENTATION(fft, AC_CONVOLUTION_FFT, suffix, __VA_ARGS__)

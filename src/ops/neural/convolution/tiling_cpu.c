@@ -1,0 +1,305 @@
+/* A thread takes a block of tiles through both transforms and the products between them, so that
+ * transformed pixels never leave its cache. */
+#include "backends/cpu/gemm.h"
+#include "ops/neural/convolution/tiling.h"
+
+#include <math.h>
+
+enum { BLOCK_BYTES = 256 << 10, FEWEST_BLOCK_ROWS = 32, MOST_BLOCK_ROWS = 96, LATE_CHANNELS = 32 };
+
+/* Added to each point's matrix, so that the points of a tile fall in different sets of the cache.
+ */
+enum { SKEW = AC_ALIGNMENT / sizeof(float) };
+
+typedef struct state {
+    ac_tiling tiling;
+    const ac_transform_kernels *kernels;
+    ac_gemm gemm; /* of the packed filters: [point][depth], or [channel][tap] if `is_late` */
+    bool is_late;
+    int64_t block_tiles, blocks, panels;
+    size_t input_row, input_point, sums_point; /* steps in floats */
+    size_t block_offset, inputs_offset, sums_offset, filters_offset, transform_offset;
+} state;
+
+/* Which block's transformed input a thread holds, and where its rows are. */
+typedef struct held_block {
+    int64_t number;
+    const float *rows[];
+} held_block;
+
+static void plan_scratch(ac_call *call, state *self)
+{
+    const ac_tiling *tiling = &self->tiling;
+    int64_t columns = self->gemm.kernel->panel_columns;
+    size_t point_bytes = (size_t)tiling->points * sizeof(float),
+           *bytes = &call->thread_scratch_bytes;
+    self->input_row =
+        (size_t)ac_round_up(tiling->parts * tiling->channels, self->gemm.kernel->lanes);
+    int64_t rows =
+        ac_clamp(BLOCK_BYTES / (int64_t)point_bytes / ((int64_t)self->input_row + columns),
+                 FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+    rows = self->is_late ? tiling->tiles : rows;
+    int64_t evened = ac_divide_up(tiling->tiles, ac_divide_up(tiling->tiles * tiling->parts, rows));
+    self->block_tiles = ac_min(ac_round_up(evened, self->gemm.kernel->tile_rows), tiling->tiles);
+    self->blocks = ac_divide_up(tiling->tiles, self->block_tiles);
+    rows = self->block_tiles * tiling->parts;
+    self->input_point = (size_t)rows * self->input_row + SKEW;
+    self->sums_point = (size_t)(rows * columns) + SKEW;
+
+    self->block_offset = ac_reserve(bytes, sizeof(held_block) + (size_t)rows * sizeof(float *));
+    self->inputs_offset = ac_reserve(bytes, ac_size_multiply(point_bytes, self->input_point));
+    self->sums_offset = ac_reserve(bytes, ac_size_multiply(point_bytes, self->sums_point));
+    if (self->is_late)
+        self->filters_offset =
+            ac_reserve(bytes, point_bytes * (size_t)(LATE_CHANNELS * columns + SKEW));
+    if (tiling->transform == AC_FOURIER)
+        self->transform_offset =
+            ac_reserve(bytes, (size_t)ac_fourier_scratch_values(tiling) * 2 * AC_MAX_VECTOR_BYTES);
+}
+
+static const char *plan(ac_call *call, ac_convolution_method method)
+{
+    state *self = call->state;
+    ac_tiling *tiling = &self->tiling;
+    const char *reason = ac_tiling_plan(call, method, tiling);
+    if (reason)
+        return reason;
+    self->kernels = ac_tiling_kernels(call, tiling);
+    self->is_late = ac_tiling_transforms_late(tiling);
+    self->gemm = (ac_gemm){
+        .batches = tiling->groups,
+        .rows = 1,
+        .columns = tiling->outputs,
+        .segments = 1,
+        .segment_length = tiling->channels * (self->is_late ? 9 : tiling->points * tiling->parts),
+    };
+    ac_gemm_plan(call, &self->gemm);
+    self->panels = ac_divide_up(tiling->outputs, self->gemm.kernel->panel_columns);
+    plan_scratch(call, self);
+    return NULL;
+}
+
+static void pack_panels(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_call *call = argument;
+    const state *self = call->state;
+    const ac_tiling *tiling = &self->tiling;
+    for (int64_t item = begin; item < end; item++) {
+        int64_t group = item / self->panels,
+                column = item % self->panels * self->gemm.kernel->panel_columns;
+        int64_t first = group * tiling->outputs + column;
+        ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, group, column);
+        ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
+        ac_filter_block block = {
+            .tiling = tiling,
+            .tables = call->packed.data,
+            .width = (size_t)panel.width,
+            .points = panel.rows,
+            .row_step = (size_t)panel.width,
+            .point_step = (size_t)(tiling->parts * tiling->channels * panel.width),
+        };
+        ac_tiling_pack_filters(call, block, first, panel.columns);
+    }
+}
+
+static void pack(const ac_call *call)
+{
+    const state *self = call->state;
+    ac_tiling_pack_tables(call, &self->tiling);
+    if (!self->is_late) {
+        ac_parallel_for(call, self->tiling.groups * self->panels,
+                        4 * self->gemm.segment_length * self->gemm.kernel->panel_columns,
+                        pack_panels, call);
+        return;
+    }
+    ac_gemm_weights taps_first = ac_convolution_weights(call), weights = taps_first;
+    for (int axis = 0; axis < 3; axis++) {
+        weights.depth_sizes[axis] = taps_first.depth_sizes[(axis + 2) % 3];
+        weights.depth_strides[axis] = taps_first.depth_strides[(axis + 2) % 3];
+    }
+    ac_gemm_pack(call, &self->gemm, &weights);
+}
+
+typedef struct block {
+    const ac_call *call;
+    void *scratch;
+    int64_t group, first, count;
+} block;
+
+/* A tile's image, and its first output pixel. */
+typedef struct place {
+    int64_t image, at[2];
+} place;
+
+static place place_of(const ac_tiling *tiling, int64_t tile)
+{
+    int64_t row = tile / tiling->across[1];
+    return (place){row / tiling->across[0],
+                   {row % tiling->across[0] * tiling->output[0],
+                    tile % tiling->across[1] * tiling->output[1]}};
+}
+
+static ac_tile tile_in(const block *tiles, const ac_operand *image)
+{
+    const state *self = tiles->call->state;
+    return (ac_tile){
+        .tiling = &self->tiling,
+        .tables = tiles->call->packed.data,
+        .scratch = ac_advance(tiles->scratch, self->transform_offset),
+        .steps = {ac_step(image, 1), ac_step(image, 2)},
+    };
+}
+
+static void transform_inputs(const block *tiles, held_block *held)
+{
+    const state *self = tiles->call->state;
+    const ac_tiling *tiling = &self->tiling;
+    const ac_operand *src = &tiles->call->inputs[AC_SRC];
+    float *inputs = ac_advance(tiles->scratch, self->inputs_offset);
+    for (int64_t row = 0; row < tiles->count * tiling->parts; row++)
+        held->rows[row] = inputs + row * self->input_row;
+    ac_tile tile = tile_in(tiles, src);
+    tile.channels = (size_t)tiling->channels;
+    tile.row_step = self->input_row;
+    tile.point_step = self->input_point;
+    for (int64_t i = 0; i < tiles->count; i++) {
+        place corner = place_of(tiling, tiles->first + i);
+        for (int axis = 0; axis < 2; axis++) {
+            int64_t origin =
+                corner.at[axis] * tiling->window.stride[axis] - tiling->window.before[axis];
+            tile.first[axis] = ac_clamp(-origin, 0, tiling->input[axis]);
+            tile.end[axis] =
+                ac_clamp(src->info.shape[1 + axis] - origin, tile.first[axis], tiling->input[axis]);
+            corner.at[axis] = tile.first[axis] < tile.end[axis] ? origin + tile.first[axis] : 0;
+        }
+        tile.pixels = ac_pixel(src, corner.image, corner.at[0], corner.at[1]) +
+                      tiles->group * tiling->channels;
+        tile.points = inputs + i * tiling->parts * self->input_row;
+        self->kernels->input(&tile);
+    }
+}
+
+/* The products of all points, over `depth` values from `offset` on. Meanwhile it fetches the packed
+ * filters from `upcoming` on, `step` bytes for each point. */
+static void multiply_points(const block *tiles, const ac_filter_block *filters, size_t offset,
+                            size_t depth, const float *upcoming, size_t step)
+{
+    const state *self = tiles->call->state;
+    const held_block *held = ac_advance(tiles->scratch, self->block_offset);
+    ac_gemm_block product = {
+        .pointers = held->rows,
+        .segments = 1,
+        .length = depth,
+        .rows = (size_t)(tiles->count * self->tiling.parts),
+        .columns = filters->width,
+        .addend_stride = filters->width,
+        .dst_stride = filters->width,
+        .low = -INFINITY,
+        .high = INFINITY,
+        .upcoming_bytes = step,
+    };
+    for (size_t point = 0; point < (size_t)self->tiling.points; point++) {
+        product.offset = point * self->input_point + offset;
+        product.panel = filters->points + point * filters->point_step;
+        product.dst =
+            (float *)ac_advance(tiles->scratch, self->sums_offset) + point * self->sums_point;
+        product.addend = offset ? product.dst : NULL;
+        product.upcoming = (uintptr_t)upcoming + point * step;
+        self->gemm.kernel->multiply(&product);
+    }
+}
+
+static void multiply_panel(const block *tiles, ac_gemm_panel panel)
+{
+    const state *self = tiles->call->state;
+    size_t depth = (size_t)(self->tiling.parts * self->tiling.channels),
+           width = (size_t)panel.width;
+    ac_filter_block filters = {
+        .width = width, .points = panel.rows, .row_step = width, .point_step = depth * width};
+    if (!self->is_late) {
+        multiply_points(tiles, &filters, 0, depth, panel.rows + filters.point_step,
+                        filters.point_step * sizeof(float));
+        return;
+    }
+    filters.points = ac_advance(tiles->scratch, self->filters_offset);
+    filters.point_step = LATE_CHANNELS * width + SKEW;
+    for (size_t channel = 0; channel < depth; channel += LATE_CHANNELS) {
+        filters.taps = panel.rows + channel * 9 * width;
+        filters.channels = (size_t)ac_min(LATE_CHANNELS, (int64_t)(depth - channel));
+        self->kernels->filters(&filters);
+        multiply_points(tiles, &filters, channel, filters.channels,
+                        filters.taps + filters.channels * 9 * width,
+                        LATE_CHANNELS * 9 * width * sizeof(float) / (size_t)self->tiling.points);
+    }
+}
+
+static void transform_outputs(const block *tiles, ac_gemm_panel panel, int64_t column)
+{
+    const ac_call *call = tiles->call;
+    const state *self = call->state;
+    const ac_convolution_params *params = call->params;
+    const ac_tiling *tiling = &self->tiling;
+    const ac_operand *dst = &call->outputs[0], *residual = &call->inputs[AC_RESIDUAL];
+    ac_tile tile = tile_in(tiles, dst);
+    tile.channels = (size_t)panel.columns;
+    tile.row_step = (size_t)panel.width;
+    tile.point_step = self->sums_point;
+    tile.bias = panel.bias;
+    bool is_fused = ac_activation_bounds(params->activation, &tile.low, &tile.high);
+    column += tiles->group * tiling->outputs;
+    for (int64_t i = 0; i < tiles->count; i++) {
+        place corner = place_of(tiling, tiles->first + i);
+        for (int axis = 0; axis < 2; axis++) {
+            tile.end[axis] =
+                ac_min(tiling->output[axis], dst->info.shape[1 + axis] - corner.at[axis]);
+            tile.residual_steps[axis] = ac_step(residual, 1 + axis);
+        }
+        tile.pixels = ac_pixel(dst, corner.image, corner.at[0], corner.at[1]) + column;
+        if (residual->present)
+            tile.residual = ac_pixel(residual, corner.image, corner.at[0], corner.at[1]) + column;
+        tile.points = (float *)ac_advance(tiles->scratch, self->sums_offset) +
+                      i * tiling->parts * panel.width;
+        self->kernels->output(&tile);
+        for (int64_t y = 0; !is_fused && y < tile.end[0]; y++)
+            ac_activate_rows(call, params->activation,
+                             (ac_matrix){tile.pixels + y * tile.steps[0], dst->info.strides[2], 0},
+                             tile.end[1], panel.columns);
+    }
+}
+
+/* An item is one panel of one block. Threads that share a block each transform its input. */
+static void compute_items(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const state *self = call->state;
+    held_block *held = ac_advance(scratch, self->block_offset);
+    for (int64_t item = begin; item < end; item++) {
+        int64_t number = item / self->panels,
+                column = item % self->panels * self->gemm.kernel->panel_columns;
+        block tiles = {call, scratch, number / self->blocks,
+                       .first = number % self->blocks * self->block_tiles};
+        tiles.count = ac_min(self->block_tiles, self->tiling.tiles - tiles.first);
+        if (held->number != number)
+            transform_inputs(&tiles, held);
+        held->number = number;
+        ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, tiles.group, column);
+        multiply_panel(&tiles, panel);
+        transform_outputs(&tiles, panel, column);
+    }
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    for (int thread = 0; thread < ac_context_threads(call->context); thread++) {
+        held_block *held = ac_advance(call->thread_scratch,
+                                      thread * call->thread_scratch_bytes + self->block_offset);
+        held->number = -1;
+    }
+    int64_t items = self->tiling.groups * self->blocks * self->panels;
+    ac_parallel_for(call, items, (int64_t)(call->operations / 8) / items, compute_items, call);
+    return AC_OK;
+}
+
+AC_TILING_IMPLEMENTATIONS(cpu, .packed_inputs = AC_WEIGHTS_AND_BIAS);
