@@ -28,6 +28,7 @@
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pad.h>
+#include <arm_compute/functions/pixelwise.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/pyramids.h>
@@ -37,6 +38,10 @@
 #include <arm_compute/functions/resize.h>
 #include <arm_compute/functions/scale.h>
 #include <arm_compute/functions/softmax.h>
+#include <arm_compute/functions/statistics.h>
+#include <arm_compute/functions/warp.h>
+#include <arm_compute/graph/graph.h>
+#include <arm_compute/graph/import.h>
 #include <arm_compute/functions/unary.h>
 #include <arm_compute/functions/warp.h>
 #include <arm_compute/graph/graph.h>
