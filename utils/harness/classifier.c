@@ -29,6 +29,11 @@ static bool has_weights(const state *self)
     return self->flags.data || self->network->embedded;
 }
 
+static bool has_photo(const state *self)
+{
+    return self->flags.image || self->network->embedded;
+}
+
 static ac_status join(char *path, const char *folder, const char *name)
 {
     if (snprintf(path, PATH_MAX, "%s/%s.npy", folder, name) >= PATH_MAX)
@@ -54,15 +59,31 @@ static ac_status load_weights(void *user, const char *name, ac_tensor *weights)
                            : ac_tensor_fill_random(weights, self->seed++, -bound, bound);
 }
 
+static ac_status add_preprocessing(state *self)
+{
+    const classifier *network = self->network;
+    ac_preprocess_params params = {
+        .height = network->size,
+        .width = network->size,
+        .layout = self->flags.layout,
+        .order = network->channels == 1 ? AC_ORDER_GRAY : AC_ORDER_RGB,
+        .fit = AC_FIT_CENTER_CROP,
+        .fraction = network->crop,
+        .antialias = true,
+    };
+    for (int i = 0; i < network->channels; i++) {
+        params.mean[i] = 255 * network->mean[i];
+        params.deviation[i] = 255 * network->deviation[i];
+    }
+    AC_TRY(ac_graph_add_tensor(self->graph, "input", NULL, &self->input));
+    return ac_preprocess_configure(self->photo, NULL, self->input, &params,
+                                   ac_graph_node(self->graph));
+}
+
 static ac_status build_graph(state *self, ac_context *context)
 {
-    int size = self->network->size, channels = self->network->channels;
-    ac_tensor_info info = ac_array_info(AC_TYPE_F32, self->flags.layout == AC_LAYOUT_NCHW
-                                                         ? AC_LIST(1, channels, size, size)
-                                                         : AC_LIST(1, size, size, channels));
-    info.layout = self->flags.layout;
     AC_TRY(ac_graph_create(context, &self->graph));
-    AC_TRY(ac_graph_add_input(self->graph, "input", &info, &self->input));
+    AC_TRY(add_preprocessing(self));
 
     ac_layers net = {.graph = self->graph, .load = load_weights, .user = self};
     self->logits = self->network->build(&net, self->input);
@@ -76,47 +97,6 @@ static ac_status build_graph(state *self, ac_context *context)
     return ac_graph_prepare(self->graph);
 }
 
-static ac_status normalize(const state *self, ac_tensor *scaled)
-{
-    const classifier *network = self->network;
-    int pixels = network->size * network->size, channels = network->channels;
-    void *bytes, *floats;
-    AC_TRY(ac_tensor_map(scaled, AC_ACCESS_READ, &bytes));
-    AC_TRY(ac_tensor_map(self->input, AC_ACCESS_WRITE, &floats));
-    for (int i = 0; i < pixels * channels; i++) {
-        int channel = i % channels;
-        int place = self->flags.layout == AC_LAYOUT_NCHW ? channel * pixels + i / channels : i;
-        ((float *)floats)[place] = ((float)((uint8_t *)bytes)[i] / 255 - network->mean[channel]) /
-                                   network->deviation[channel];
-    }
-    AC_TRY(ac_tensor_unmap(self->input));
-    return ac_tensor_unmap(scaled);
-}
-
-static ac_status feed_photo(const state *self, ac_context *context)
-{
-    const int64_t *shape = ac_tensor_get_info(self->photo)->shape;
-    int64_t side = (int64_t)ceil(self->network->crop * fmin((double)shape[0], (double)shape[1]));
-    ac_scale_params params = {.height = self->network->size, .width = self->network->size};
-    ac_tensor *centre = NULL, *scaled = NULL;
-    ac_function *scale = NULL;
-    ac_status status =
-        ac_tensor_view(self->photo, AC_LIST((shape[0] - side) / 2, (shape[1] - side) / 2),
-                       AC_LIST(side, side), &centre);
-    if (status == AC_OK)
-        status = ac_tensor_create(context, NULL, &scaled);
-    if (status == AC_OK)
-        status = ac_scale_configure(centre, scaled, &params, &scale);
-    if (status == AC_OK)
-        status = ac_function_run(scale);
-    if (status == AC_OK)
-        status = normalize(self, scaled);
-    ac_function_destroy(scale);
-    ac_tensor_destroy(scaled);
-    ac_tensor_destroy(centre);
-    return status;
-}
-
 static ac_status configure(void *argument, ac_options *options)
 {
     return graph_flags_apply(&((state *)argument)->flags, options);
@@ -125,6 +105,19 @@ static ac_status configure(void *argument, ac_options *options)
 static const char *origin(const char *path, bool is_embedded, const char *otherwise)
 {
     return path ? path : is_embedded ? "embedded" : otherwise;
+}
+
+static ac_status load_photo(state *self, ac_context *context)
+{
+    const classifier *network = self->network;
+    ac_image_params image = {.format = network->channels == 1 ? AC_FORMAT_U8 : AC_FORMAT_RGB888};
+    if (!self->flags.image)
+        image.memory = embedded(self, "image");
+    if (has_photo(self))
+        return ac_image_load(context, origin(self->flags.image, true, NULL), &image, &self->photo);
+    ac_tensor_info info = ac_image_info(image.format, network->size, network->size);
+    AC_TRY(ac_tensor_create(context, &info, &self->photo));
+    return ac_tensor_fill_random(self->photo, 0, 0, UINT8_MAX);
 }
 
 static ac_status setup(void *argument, ac_context *context)
@@ -137,19 +130,12 @@ static ac_status setup(void *argument, ac_context *context)
     printf("Image : %s\n", origin(flags->image, is_embedded, "random"));
     printf("Labels : %s\n\n", origin(flags->labels, is_embedded, "none"));
 
-    ac_image_params image = {.format =
-                                 self->network->channels == 1 ? AC_FORMAT_U8 : AC_FORMAT_RGB888};
+    AC_TRY(load_photo(self, context));
     ac_bytes labels = embedded(self, "labels");
-    if (!flags->image)
-        image.memory = embedded(self, "image");
-    if (flags->image || is_embedded)
-        AC_TRY(ac_image_load(context, origin(flags->image, true, NULL), &image, &self->photo));
     if (flags->labels || is_embedded)
         AC_TRY(ac_labels_load(origin(flags->labels, true, NULL), flags->labels ? NULL : &labels,
                               &self->labels));
-
-    AC_TRY(build_graph(self, context));
-    return self->photo ? feed_photo(self, context) : ac_tensor_fill_random(self->input, 0, 0, 0);
+    return build_graph(self, context);
 }
 
 static ac_status dump(const state *self, const char *name, ac_tensor *tensor)
@@ -168,7 +154,7 @@ static ac_status run(void *argument)
         AC_TRY(dump(self, "input", self->input));
         AC_TRY(dump(self, "logits", self->logits));
     }
-    if (has_weights(self) && self->photo)
+    if (has_weights(self) && has_photo(self))
         return ac_print_top_predictions(stdout, self->probabilities, self->labels, 5);
     puts("This ran on random values, so there are no predictions; give --data and --image.");
     return AC_OK;
