@@ -180,6 +180,59 @@ def _(scene: Scene) -> Contest:
     )
 
 
+def camera_frame(scene: Scene) -> tuple[Array, Tensor]:
+    """The photo in NV12, with OpenCV's BT.601 and limited range."""
+    planes = cv2.cvtColor(scene.rgb, cv2.COLOR_RGB2YUV_I420)
+    chroma = planes[HEIGHT:].reshape(2, -1).T.reshape(-1, WIDTH)
+    frame = np.concatenate([planes[:HEIGHT], chroma])
+    return frame, Tensor(scene.context, frame, "NV12", (HEIGHT, WIDTH))
+
+
+@case("NV12 to RGB")
+def _(scene: Scene) -> Contest:
+    frame, src = camera_frame(scene)
+    return scene.compare(
+        "color_convert",
+        [src],
+        "format=RGB888 standard=bt601 range=limited",
+        lambda dst: cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12, dst),
+        tolerance=1,
+    )
+
+
+@case("NV12 to a normalised 224x224 input")
+def _(scene: Scene) -> Contest:
+    frame, src = camera_frame(scene)
+    rgb = np.zeros_like(scene.rgb)
+    params = "height=224 width=224 layout=NCHW mean=128,128,128 deviation=64,64,64"
+    ours, (dst,) = scene.function("preprocess", [src], f"{params} standard=bt601 range=limited")
+
+    def theirs() -> Array:
+        cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12, rgb)
+        return cv2.dnn.blobFromImage(rgb, 1 / 64, (224, 224), (128, 128, 128))
+
+    return Contest(ours, theirs, lambda blob: within(dst.read(), blob, 2 / 64))
+
+
+@case("Integral image")
+def _(scene: Scene) -> Contest:
+    ours, (dst,) = scene.function("integral_image", [scene.tensor(scene.grey)])
+    sums = np.zeros((HEIGHT + 1, WIDTH + 1), np.int32)
+    return Contest(
+        ours, lambda: cv2.integral(scene.grey, sums), lambda _: within(dst.read(), sums[1:, 1:], 0)
+    )
+
+
+@case("Histogram equalisation")
+def _(scene: Scene) -> Contest:
+    return scene.compare(
+        "equalize_histogram",
+        [scene.tensor(scene.grey)],
+        "",
+        lambda dst: cv2.equalizeHist(scene.grey, dst),
+    )
+
+
 def processor() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     names = (
