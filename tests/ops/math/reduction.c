@@ -276,6 +276,43 @@ TEST(reduction_keeps_long_sums_accurate)
         }
 }
 
+TEST(reduction_over_the_pixels_of_nchw_that_lies_as_nhwc)
+{
+    enum { BATCH = 2, CHANNELS = 70, HEIGHT = 3, WIDTH = 5, PIXELS = HEIGHT * WIDTH };
+    static float memory[BATCH][PIXELS][CHANNELS];
+    for (int n = 0; n < BATCH; n++)
+        for (int i = 0; i < PIXELS * CHANNELS; i++)
+            memory[n][i % PIXELS][i / PIXELS] = (float)(n * PIXELS * CHANNELS + i);
+    ac_tensor_info info = nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, BATCH, HEIGHT, WIDTH, CHANNELS);
+    size_t strides[] = {sizeof memory[0], sizeof(float), WIDTH * sizeof memory[0][0],
+                        sizeof memory[0][0]};
+    memcpy(info.strides, strides, sizeof strides);
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *src = NULL, *dst = test_empty_tensor(context);
+        ac_function **function = test_function();
+        CHECK_OK(ac_tensor_wrap(context, &info, memory, sizeof memory, &src));
+        ac_reduction_params params = {AC_REDUCTION_SUM, AC_LIST(2, 3), true};
+        CHECK_OK(ac_reduction_operation_configure(test_keep(src), dst, &params, function));
+        CHECK_OK(ac_function_run(*function));
+        const float *sums = test_values(dst);
+        for (int i = 0; i < BATCH * CHANNELS; i++)
+            CHECK(sums[i] == PIXELS * (i * PIXELS + (PIXELS - 1) / 2.));
+    }
+}
+
+TEST(reduction_cumulative_sum_keeps_the_digits_of_f64)
+{
+    ac_context *context = test_context_at(0, false);
+    if (ac_context_target(context) != AC_TARGET_CPU)
+        test_skip("F64 is for the CPU");
+    ac_tensor *sums =
+        test_tensor(context, ac_array_info(AC_TYPE_F64, AC_LIST(3)), (double[]){1e15, 1, 2});
+    ac_function **function = test_function();
+    CHECK_OK(ac_cumulative_sum_configure(sums, sums, NULL, function));
+    CHECK_OK(ac_function_run(*function));
+    CHECK(((double *)test_values(sums))[2] == 1e15 + 3);
+}
+
 TEST(reduction_names_bad_axes)
 {
     ac_context *context = test_context();

@@ -108,7 +108,7 @@ static ac_status run(const ac_call *call)
 {
     job shared = {.call = call,
                   .task = ac_reduction_task_of(call),
-                  .type = ac_reduction_type(call->inputs[0].info.type)};
+                  .type = ac_reduction_type(call->inputs[0].info.type, false)};
     const ac_loop *kept = &shared.task.kept, *reduced = &shared.task.reduced;
     int64_t width = kept->shape[kept->rank - 1];
     bool has_columns = shared.type == AC_TYPE_F32 && width >= FEWEST_COLUMNS &&

@@ -31,12 +31,14 @@ typedef struct ac_reduction_task {
 
 ac_reduction_task ac_reduction_task_of(const ac_call *call);
 
-/* The type that the CPU computes in. */
-static inline ac_data_type ac_reduction_type(ac_data_type type)
+/* The type that the CPU computes in. Floats hold small integers exactly, so the vector kernels can
+ * put those in order too. */
+static inline ac_data_type ac_reduction_type(ac_data_type type, bool only_orders)
 {
-    return type == AC_TYPE_F64 || type == AC_TYPE_U64 ? type
-           : ac_is_float(type)                        ? AC_TYPE_F32
-                                                      : AC_TYPE_S64;
+    if (type == AC_TYPE_F64 || type == AC_TYPE_U64)
+        return type;
+    return ac_is_float(type) || (only_orders && ac_data_type_size(type) <= 2) ? AC_TYPE_F32
+                                                                              : AC_TYPE_S64;
 }
 
 /* The totals of neighbouring outputs. */

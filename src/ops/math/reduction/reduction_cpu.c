@@ -132,14 +132,16 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
 static ac_status run(const ac_call *call)
 {
     ac_data_type type = call->inputs[0].info.type;
-    job shared = {
-        .call = call, .task = ac_reduction_task_of(call), .type = ac_reduction_type(type)};
+    job shared = {.call = call, .task = ac_reduction_task_of(call)};
     const ac_loop *kept = &shared.task.kept, *reduced = &shared.task.reduced;
     int64_t width = kept->shape[kept->rank - 1], length = reduced->shape[reduced->rank - 1];
     int64_t rows = ac_loop_size(kept) / width;
     ptrdiff_t kept_step = kept->strides[0][kept->rank - 1],
               step = reduced->strides[0][reduced->rank - 1];
 
+    ac_fold fold = shared.task.fold;
+    bool only_orders = fold == AC_FOLD_MIN || fold == AC_FOLD_MAX || fold == AC_FOLD_ARG;
+    shared.type = ac_reduction_type(type, only_orders && ac_loop_size(reduced) > 0);
     shared.is_along =
         (step < kept_step ? length : width) < SHORT_AXIS ? length > width : step < kept_step;
     shared.matrix = (ac_block){.type = type,

@@ -155,6 +155,21 @@ SIMD_INLINE leaders challenge(leaders best, vf32 values, vs32 indices, int32_t s
     return (leaders){s32_max(keys, best.keys), s32_select(wins, indices, best.indices)};
 }
 
+SIMD_INLINE int32_t largest_lane(vs32 lanes)
+{
+#if defined(AC_SIMD_AVX512)
+    return _mm512_reduce_max_epi32((x86_integers)lanes);
+#elif defined(AC_SIMD_NEON) && defined(__aarch64__)
+    return vmaxvq_s32((int32x4_t)lanes);
+#else
+    int32_t largest = lanes[0];
+    AC_UNROLL
+    for (int i = 1; i < F32_LANES; i++)
+        largest = lanes[i] > largest ? lanes[i] : largest;
+    return largest;
+#endif
+}
+
 static void arg_along(ac_totals *totals, const void *values, size_t width, size_t rows,
                       ptrdiff_t stride)
 {
@@ -169,15 +184,16 @@ static void arg_along(ac_totals *totals, const void *values, size_t width, size_
             best =
                 challenge(best, f32_load_first(row + from, width - from), indices, sign, wins_ties);
         }
-        int32_t key = totals->keys[y], index = totals->indices[y];
-        for (size_t i = 0; i < F32_LANES && i < width; i++) {
-            bool wins =
-                best.keys[i] == key ? (best.indices[i] > index) == wins_ties : best.keys[i] > key;
-            key = wins ? best.keys[i] : key;
-            index = wins ? best.indices[i] : index;
+        /* Inverting the indices makes the first of equal values the largest. */
+        int32_t flip = wins_ties ? 0 : -1;
+        vs32 none = s32_splat(INT32_MIN);
+        vs32 keys = s32_select(s32_lane_numbers() < (int32_t)width, best.keys, none);
+        int32_t key = largest_lane(keys);
+        if (key - !wins_ties >= totals->keys[y]) {
+            totals->keys[y] = key;
+            totals->indices[y] =
+                largest_lane(s32_select(keys == key, best.indices ^ flip, none)) ^ flip;
         }
-        totals->keys[y] = key;
-        totals->indices[y] = index;
     }
 }
 

@@ -119,7 +119,7 @@ static ac_status run(const ac_call *call)
     job shared = {
         .call = call,
         .task = ac_reduction_task_of(call),
-        .type = ac_reduction_type(call->inputs[0].info.type),
+        .type = ac_reduction_type(call->inputs[0].info.type, true),
         .k = (size_t)params->k,
         .flip = params->smallest ? -1 : 0,
     };
