@@ -31,7 +31,8 @@ INLINE int4 holds(float4 x, float4 y, int operation)
     }
 }
 
-ELEMENTWISE(compare, holds(x, y, ints.s0) & 1)
+/* Oclgrind makes 255 of a comparison that is masked with 1. */
+ELEMENTWISE(compare, select((int4)0, (int4)1, holds(x, y, ints.s0)))
 
 #else
 INLINE float4 light_result(float4 x, float4 y, int operation, float scale)

@@ -84,5 +84,5 @@ INLINE int4 is_of_class(float4 x, int operation)
     }
 }
 
-ELEMENTWISE(classify, is_of_class(x, ints.s0) & 1)
+ELEMENTWISE(classify, select((int4)0, (int4)1, is_of_class(x, ints.s0)))
 #endif
