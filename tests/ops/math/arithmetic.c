@@ -239,7 +239,7 @@ TEST(arithmetic_power_is_accurate_and_exact_for_whole_numbers)
             i < WHOLE ? (float)(i % 10 - 3) : (float)exp(random_real(&random, -reach, reach));
         exponents[i] =
             i < WHOLE ? floorf((float)i / 10) : (float)(random_real(&random, -150, 150) / reach);
-        expected[i] = pow(bases[i], exponents[i]);
+        expected[i] = pow((double)bases[i], (double)exponents[i]);
     }
     FOR_EACH_CONTEXT (context) {
         ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(VALUES));

@@ -39,8 +39,10 @@ static void move_on(lines *at, size_t steps)
         for (; at.length > 0; move_on(&at, at.src.width)) {                                        \
             at.src.width = at.dst.width = (size_t)ac_min(at.length, AC_PIECE);                     \
             const value *values = ac_block_read(shared->call, &at.src, shared->type, &spare);      \
-            for (size_t i = 0; i < at.src.width; total += values[i++])                             \
+            for (size_t i = 0; i < at.src.width; i++) {                                            \
                 sums[i] = exclusive ? total : total + values[i];                                   \
+                total += values[i];                                                                \
+            }                                                                                      \
             ac_block_write(shared->call, &at.dst, sums, shared->type, false);                      \
         }                                                                                          \
     }
