@@ -27,7 +27,8 @@ static float source_of(const ac_resize_params *p, int axis, float x, float in, f
 {
     float start = p->region[axis], end = p->region[axis + 2], centred = (x + 0.5f) / scale;
     switch (p->coordinates) {
-    case AC_RESIZE_HALF_PIXEL_SYMMETRIC: return in / 2 * (1 - out / (scale * in)) + centred - 0.5f;
+    case AC_RESIZE_HALF_PIXEL_SYMMETRIC:
+        return (float)(in / 2 * (1 - out / (scale * in)) + (x + 0.5) / scale - 0.5);
     case AC_RESIZE_PYTORCH_HALF_PIXEL: return out == 1 ? 0 : centred - 0.5f;
     case AC_RESIZE_ALIGN_CORNERS: return out == 1 ? 0 : x * (in - 1) / (out - 1);
     case AC_RESIZE_ASYMMETRIC: return x / scale;
@@ -108,7 +109,7 @@ static void set_pixel(array *dst, const int *at, const array *src, int image, co
     }
 }
 
-SWEEP(resize, 168, ac_resize_configure(in[0], out[0], params, function))
+SWEEP(resize, 252, ac_resize_configure(in[0], out[0], params, function))
 {
     ac_resize_params *p = sweep_params(s, sizeof *p);
     choose_method(s, p);

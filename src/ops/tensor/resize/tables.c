@@ -49,7 +49,7 @@ static float position_of(const ac_resize_params *params, const ac_resize_table *
     switch (params->coordinates) {
     case AC_RESIZE_HALF_PIXEL: break;
     case AC_RESIZE_HALF_PIXEL_SYMMETRIC:
-        return in / 2 * (1 - out / (scale * in)) + (x + 0.5f) / scale - 0.5f;
+        return (float)(in / 2 * (1 - out / (scale * in)) + (x + 0.5) / scale - 0.5);
     case AC_RESIZE_PYTORCH_HALF_PIXEL: return out > 1 ? (x + 0.5f) / scale - 0.5f : 0;
     case AC_RESIZE_ALIGN_CORNERS: return out > 1 ? x * (in - 1) / (out - 1) : 0;
     case AC_RESIZE_ASYMMETRIC: return x / scale;
