@@ -13,7 +13,7 @@ INLINE float4 load_pixel(tensor from, int n, int y, int x)
     global const uchar *pixel = tensor_at(from, n, y, x, 0);
     if (from.strides.x == sizeof(float) && channel + 4 <= from.shape.x)
         return LOAD_N(float, 4, pixel + channel * sizeof(float));
-    int4 at = min(channel + (int4)(0, 1, 2, 3), from.shape.x - 1) * from.strides.x;
+    int4 at = min(channel + (int4)(0, 1, 2, 3), (int4)(from.shape.x - 1)) * from.strides.x;
     return (float4)(LOAD(float, pixel + at.x), LOAD(float, pixel + at.y), LOAD(float, pixel + at.z),
                     LOAD(float, pixel + at.w));
 }
@@ -67,7 +67,7 @@ INLINE float2 fold(int4 how, float2 position, float2 size)
         return position;
     if (how.y == REFLECTION) {
         float low = how.z ? 0 : -0.5f;
-        float2 span = fmax(how.z ? size - 1 : size, 1.0f);
+        float2 span = fmax(how.z ? size - 1 : size, (float2)1);
         float2 mirrored = low + span - fabs(fmod(fabs(position - low), 2 * span) - span);
         position = select(mirrored, position, position >= 0 && position <= size - 1);
     }
@@ -87,7 +87,7 @@ INLINE float weight_at(int mode, float distance)
 INLINE float4 sample_at(tensor src, int n, int4 how, float2 position)
 {
     float2 size = convert_float2(src.shape.yz);
-    position = fmin(fmax(position, -0x1p30f), 0x1p30f);
+    position = fmin(fmax(position, (float2)(-0x1p30f)), (float2)0x1p30f);
     if (how.x != CUBIC)
         position = fold(how, position, size);
     float2 first = how.x == NEAREST ? rint(position) : floor(position) - (float)(how.x == CUBIC);
