@@ -29,6 +29,7 @@
 #include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pad.h>
 #include <arm_compute/functions/pixelwise.h>
+#include <arm_compute/functions/gradient.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/pyramids.h>

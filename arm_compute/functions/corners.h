@@ -26,4 +26,25 @@ AC_API ac_status ac_fast_corners_configure(ac_tensor *src, ac_tensor *corners, a
                                            const ac_fast_corners_params *params,
                                            ac_function **function);
 
+typedef struct ac_harris_corners_params {
+    float threshold;    /**< A corner's strength exceeds this, which is 0 or more ... */
+    float quality;      /**< ... and this share, from 0 to 1, of the image's largest. */
+    float min_distance; /**< In pixels. */
+    float sensitivity;  /**< k, above 0 and below 0.25. 0 means 0.04. */
+    int gradient_size;  /**< Of the Sobel filter: 3, 5 or 7; 0 means 3. */
+    int block_size;     /**< 3, 5 or 7; 0 means 3. */
+    int capacity;       /**< 0 means that of `corners`, or 4096 if it has no info. */
+} ac_harris_corners_params;
+
+/** Harris corners of a U8 image, strongest first, as OpenCV's goodFeaturesToTrack finds them.
+ *
+ * The strength is det M - k trace^2 M. M sums the products of gradients over a block, each gradient
+ * divided by 255 x block_size x 2^(gradient_size - 1); those of size 7 are first rounded to
+ * multiples of 16. Borders are reflected. A corner is the strongest of 3x3 pixels and is not on the
+ * image's edge. One that is nearer than `min_distance` to a stronger corner of the list is dropped.
+ * Of equals, the later in raster order counts as stronger. */
+AC_API ac_status ac_harris_corners_configure(ac_tensor *src, ac_tensor *corners, ac_tensor *count,
+                                             const ac_harris_corners_params *params,
+                                             ac_function **function);
+
 AC_END_DECLARATIONS

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* A line's left border lies in its margin, so that the image's first pixel is aligned. */
+enum { LARGEST_PIXEL = 16, MARGIN = LARGEST_PIXEL * (AC_MAX_STENCIL_ROWS + 1) / 2 };
+
 size_t ac_line_bytes(const ac_tensor_info *image, int radius, size_t value_size)
 {
     size_t values = (size_t)(image->shape[1] + 2 * radius) * image->channels + AC_LINE_SLACK;
@@ -50,49 +53,149 @@ void ac_line_load(void *line, const ac_operand *image, int64_t y, int radius, ac
     }
 }
 
-static size_t ring_line_bytes(const ac_call *call)
+static size_t row_values(const ac_tensor_info *image)
 {
-    const ac_stencil *stencil = call->state;
-    const ac_tensor_info *src = &call->inputs[0].info;
-    return ac_line_bytes(src, stencil->radius_x, ac_data_type_size(src->type));
+    return (size_t)image->shape[1] * image->channels;
+}
+
+static bool copies_rows(const ac_stencil *stencil, const ac_tensor_info *src)
+{
+    return !stencil->columns || stencil->border == AC_BORDER_CONSTANT ||
+           row_values(src) < AC_MAX_VECTOR_BYTES;
+}
+
+static size_t copy_bytes(const ac_stencil *stencil, const ac_tensor_info *src)
+{
+    size_t value_size = ac_data_type_size(src->type);
+    return copies_rows(stencil, src) ? ac_line_bytes(src, stencil->radius_x, value_size) : 0;
+}
+
+static size_t line_bytes(const ac_stencil *stencil, const ac_tensor_info *src)
+{
+    return ac_size_add(MARGIN, ac_line_bytes(src, stencil->radius_x, stencil->line_value_size));
+}
+
+size_t ac_stencil_scratch_bytes(const ac_stencil *stencil, const ac_tensor_info *src)
+{
+    return ac_size_add(ac_size_multiply(copy_bytes(stencil, src), 2 * stencil->radius_y + 1),
+                       ac_size_multiply(line_bytes(stencil, src), stencil->line_count));
+}
+
+/* Moves the window of source rows down by one. */
+static inline void take_row(ac_stencil_stream *stream)
+{
+    const ac_stencil *stencil = stream->stencil;
+    const void **window = stencil->columns ? stream->down.src : stream->across.src;
+    int64_t y = stream->next_source_row++;
+    const void *row = window[0];
+    if (stream->copies_rows)
+        ac_line_load((void *)row, stream->src, y, stencil->radius_x, stencil->border,
+                     stencil->border_value);
+    else
+        row = ac_row(stream->src, ac_border_index(stencil->border, y, stream->src->info.shape[0]));
+    for (int i = 2 * stencil->radius_y; i >= 0; i--) {
+        const void *older = window[i];
+        window[i] = row;
+        row = older;
+    }
+}
+
+void ac_stencil_start(ac_stencil_stream *stream, const ac_stencil *stencil, const ac_operand *src,
+                      int64_t first_row, void *scratch)
+{
+    ac_stencil_rows rows = {
+        .count = (size_t)ac_max((int64_t)row_values(&src->info), AC_MAX_VECTOR_BYTES),
+        .channels = (size_t)src->info.channels,
+        .params = stencil->params,
+    };
+    for (int i = 0; i <= 2 * stencil->radius_y; i++) {
+        rows.src[i] = scratch;
+        scratch = ac_advance(scratch, copy_bytes(stencil, &src->info));
+    }
+    *stream = (ac_stencil_stream){
+        stencil, src, first_row - stencil->radius_y, copies_rows(stencil, &src->info), rows, rows};
+
+    size_t border_values = stencil->radius_x * rows.channels;
+    if (stream->copies_rows)
+        stream->down.count += 2 * border_values;
+    for (int i = 0; i < stencil->line_count; i++) {
+        char *inside = ac_advance(scratch, i * line_bytes(stencil, &src->info) + MARGIN);
+        stream->across.lines[i] = inside - border_values * stencil->line_value_size;
+        stream->down.lines[i] = stream->copies_rows ? stream->across.lines[i] : inside;
+    }
+    for (int i = 0; i < 2 * stencil->radius_y; i++)
+        take_row(stream);
+}
+
+/* Replicates or reflects. Moves of one size are the fastest; their excess falls outward. */
+static void extend_lines(const ac_stencil_stream *stream)
+{
+    const ac_stencil *stencil = stream->stencil;
+    size_t pixel = stream->down.channels * stencil->line_value_size;
+    size_t length = stream->down.count * stencil->line_value_size;
+    size_t reach = stencil->radius_x * pixel;
+    size_t mirror = stencil->border == AC_BORDER_REFLECT ? SIZE_MAX : 0;
+    for (int i = 0, count = stencil->line_count; i < count; i++) {
+        char *first = (char *)stream->down.lines[i] + pixel - LARGEST_PIXEL;
+        char *last = (char *)stream->down.lines[i] + length - pixel;
+        for (size_t distance = pixel; distance <= reach; distance += pixel) {
+            char left[LARGEST_PIXEL], right[LARGEST_PIXEL];
+            memcpy(left, first + (distance & mirror), sizeof left);
+            memcpy(right, last - (distance & mirror), sizeof right);
+            memcpy(first - distance, left, sizeof left);
+            memcpy(last + distance, right, sizeof right);
+        }
+    }
+}
+
+void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second_output)
+{
+    const ac_stencil *stencil = stream->stencil;
+    stream->down.dst[0] = stream->across.dst[0] = first_output;
+    stream->down.dst[1] = stream->across.dst[1] = second_output;
+    take_row(stream);
+    if (stencil->columns)
+        stencil->columns(&stream->down);
+    if (!stream->copies_rows)
+        extend_lines(stream);
+    stencil->kernel(&stream->across);
 }
 
 void ac_stencil_plan(ac_call *call)
 {
-    const ac_stencil *stencil = call->state;
-    call->thread_scratch_bytes = ac_size_add(
-        ac_size_multiply(ring_line_bytes(call), 2 * stencil->radius_y + 1),
-        ac_line_bytes(&call->inputs[0].info, stencil->radius_x, stencil->temporary_size));
+    call->thread_scratch_bytes = ac_stencil_scratch_bytes(call->state, &call->inputs[0].info);
+}
+
+static void *output_row(const ac_call *call, int index, int64_t y)
+{
+    bool present = index < call->output_count && call->outputs[index].present;
+    return present ? ac_row(&call->outputs[index], y) : NULL;
+}
+
+static void filter_narrow_row(const ac_call *call, ac_stencil_stream *stream, int64_t y)
+{
+    int32_t spare[AC_MAX_STENCIL_OUTPUTS][AC_MAX_VECTOR_BYTES];
+    void *dst[] = {output_row(call, 0, y), output_row(call, 1, y)};
+    ac_stencil_next(stream, dst[0] ? spare[0] : NULL, dst[1] ? spare[1] : NULL);
+    for (int i = 0; i < AC_MAX_STENCIL_OUTPUTS; i++) {
+        if (!dst[i])
+            continue;
+        const ac_tensor_info *info = &call->outputs[i].info;
+        memcpy(dst[i], spare[i], row_values(info) * ac_data_type_size(info->type));
+    }
 }
 
 static void filter_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;
-    const ac_stencil *stencil = call->state;
-    const ac_operand *src = &call->inputs[0];
-    int last = 2 * stencil->radius_y;
-    size_t line_bytes = ring_line_bytes(call);
-    ac_stencil_rows rows = {
-        .count = (size_t)src->info.shape[1] * src->info.channels,
-        .channels = (size_t)src->info.channels,
-        .temporary = ac_advance(scratch, (last + 1) * line_bytes),
-        .params = stencil->params,
-    };
-    for (int i = 0; i <= last; i++)
-        rows.src[i] = ac_advance(scratch, i * line_bytes);
-
-    for (int64_t y = begin - last; y < end; y++) {
-        void *oldest = (void *)rows.src[0];
-        for (int i = 0; i < last; i++)
-            rows.src[i] = rows.src[i + 1];
-        rows.src[last] = oldest;
-        ac_line_load(oldest, src, y + stencil->radius_y, stencil->radius_x, stencil->border,
-                     stencil->border_value);
-        if (y < begin)
-            continue;
-        for (int i = 0; i < call->output_count; i++)
-            rows.dst[i] = call->outputs[i].present ? ac_row(&call->outputs[i], y) : NULL;
-        stencil->kernel(&rows);
+    bool is_narrow = row_values(&call->inputs[0].info) < AC_MAX_VECTOR_BYTES;
+    ac_stencil_stream stream;
+    ac_stencil_start(&stream, call->state, &call->inputs[0], begin, scratch);
+    for (int64_t y = begin; y < end; y++) {
+        if (is_narrow)
+            filter_narrow_row(call, &stream, y);
+        else
+            ac_stencil_next(&stream, output_row(call, 0, y), output_row(call, 1, y));
     }
 }
 

@@ -1,42 +1,70 @@
-/* The driver of neighbourhood functions. It owns borders and threads: rows stream through a small
- * ring, and a kernel sees them with their border on. */
+/* The driver of neighbourhood functions. It owns borders, threads and narrow images, so a kernel
+ * works on whole vectors of one row. */
 #pragma once
 
 #include "backends/cpu/cpu.h"
 
-enum { AC_MAX_STENCIL_ROWS = 15, AC_MAX_STENCIL_OUTPUTS = 2 };
+enum { AC_MAX_STENCIL_ROWS = 15, AC_MAX_STENCIL_LINES = 3, AC_MAX_STENCIL_OUTPUTS = 2 };
 
-/* A line may be read, and the temporary one also written, this many values past its end. */
+/* A line has room for this many values past its end. */
 enum { AC_LINE_SLACK = 2 * AC_MAX_VECTOR_BYTES };
 
-/* One row of output. */
 typedef struct ac_stencil_rows {
-    /* The rows from radius_y above to radius_y below, each from radius_x pixels left of the image.
-     */
-    const void *src[AC_MAX_STENCIL_ROWS];
-    void *dst[AC_MAX_STENCIL_OUTPUTS]; /* NULL where absent; they end at the last value */
-    size_t count, channels;            /* count is width x channels */
-    void *temporary;
+    const void *src[AC_MAX_STENCIL_ROWS]; /* from radius_y above to radius_y below */
+    void *lines[AC_MAX_STENCIL_LINES];
+    void *dst[AC_MAX_STENCIL_OUTPUTS]; /* NULL where absent */
+    size_t count;                      /* of values to write; at least AC_MAX_VECTOR_BYTES */
+    size_t channels;
     const void *params;
 } ac_stencil_rows;
 
-typedef void ac_stencil_kernel(const ac_stencil_rows *rows);
+typedef void ac_stencil_kernel(const ac_stencil_rows *restrict rows);
 
-/* Reads input 0 of a call, and writes its outputs; all have AC_STRIDES_ROWS and one size. */
+/* Steps through `count` values, which are `lanes` or more. The last step overlaps the one before.
+ */
+#define AC_EACH_VECTOR(x, count, lanes)                                                            \
+    for (size_t x = 0, all_ = (count), end_ = all_ - all_ % (lanes); x < all_;                     \
+         x = end_ < all_ ? all_ - (lanes) : all_, end_ = all_)                                     \
+        for (; x < end_; x += (lanes))
+
 typedef struct ac_stencil {
+    /* Optional. Reduces each column of `src` to a value in each of the `lines`. It reads the image
+     * where it lies, which spares a copy. */
+    ac_stencil_kernel *columns;
+    int line_count;
+    size_t line_value_size; /* up to 4 */
+
+    /* Writes `dst` from the lines, or from `src` if there are none. Both start radius_x pixels left
+     * of the image. */
     ac_stencil_kernel *kernel;
+
     const void *params;
     int radius_x, radius_y;
     ac_border border;
     double border_value;
-    size_t temporary_size; /* bytes for each value of a bordered row */
 } ac_stencil;
 
 /* Sizes the scratch memory of an implementation whose state begins with its ac_stencil ... */
 void ac_stencil_plan(ac_call *call);
 
-/* ... and is its `run`. */
+/* ... and is its `run`, from input 0 to the outputs. All have AC_STRIDES_ROWS and one size. */
 ac_status ac_stencil_run(const ac_call *call);
+
+/* A stencil as the first stage of a longer function, which asks for one row after another. */
+typedef struct ac_stencil_stream {
+    const ac_stencil *stencil;
+    const ac_operand *src;
+    int64_t next_source_row;
+    bool copies_rows;
+    ac_stencil_rows down, across;
+} ac_stencil_stream;
+
+size_t ac_stencil_scratch_bytes(const ac_stencil *stencil, const ac_tensor_info *src);
+void ac_stencil_start(ac_stencil_stream *stream, const ac_stencil *stencil, const ac_operand *src,
+                      int64_t first_row, void *scratch);
+
+/* Each output needs room for a row, and for at least AC_MAX_VECTOR_BYTES values. */
+void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second_output);
 
 /* For functions that stream rows themselves: the size of a bordered line, with its slack and a
  * multiple of AC_ALIGNMENT, and any row of an image as such a line. */

@@ -1,10 +1,79 @@
+/* The filters of a fixed size. Canny and Harris use their gradients. */
 #pragma once
 
-#include <arm_compute/functions/filter.h>
+#include <arm_compute/functions/gradient.h>
 
 #include "backends/cpu/stencil.h"
 #include "ops/rules.h"
 
-AC_DECLARE_KERNEL(ac_stencil_kernel, ac_gaussian5x5_row);
+/* The operators' `variant`. */
+typedef enum ac_filter {
+    AC_BOX3X3,
+    AC_GAUSSIAN3X3,
+    AC_GAUSSIAN5X5,
+    AC_DERIVATIVE,
+    AC_SCHARR3X3,
+    AC_SOBEL3X3,
+    AC_SOBEL5X5,
+    AC_SOBEL7X7,
+    AC_SOBEL7X7_SIXTEENTHS, /* divided by 16 to fit S16, with ties to even */
+    AC_LINEAR_FILTER_COUNT,
 
-extern const ac_implementation ac_gaussian5x5_cpu, ac_gaussian5x5_cl;
+    AC_MEDIAN3X3 = AC_LINEAR_FILTER_COUNT,
+    AC_DILATE,
+    AC_ERODE,
+    AC_SUPPRESS,
+    AC_SUPPRESS_F32,
+    AC_FILTER_COUNT,
+} ac_filter;
+
+typedef struct ac_filter_kernels {
+    struct ac_filter_passes {
+        ac_stencil_kernel *columns, *across;
+        int line_count;
+    } of[AC_FILTER_COUNT];
+} ac_filter_kernels;
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_linear_filters);
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_rank_filters);
+
+static inline int ac_filter_radius(ac_filter filter)
+{
+    if (filter == AC_SOBEL7X7 || filter == AC_SOBEL7X7_SIXTEENTHS)
+        return 3;
+    return filter == AC_GAUSSIAN5X5 || filter == AC_SOBEL5X5 ? 2 : 1;
+}
+
+ac_stencil ac_filter_stencil(const ac_call *call, ac_filter filter, ac_filter_params params);
+
+/* For the sizes of masks and blocks, where 0 means 3. */
+static inline int ac_or_three(int size)
+{
+    return size ? size : 3;
+}
+
+/* Checks that such a size is odd and at least `smallest`. */
+ac_status ac_expect_odd_size(const char *name, int size, int smallest);
+
+/* Checks that a matrix of AC_MAX_FILTER_SIZE squared values has only zeros after those in use. */
+ac_status ac_expect_matrix(const char *name, const int *values, int height, int width);
+
+/* The Sobel filter that gives S16 for a gradient_size, and what it divides the true gradient by. */
+static inline ac_filter ac_short_sobel(int gradient_size)
+{
+    return gradient_size == 7   ? AC_SOBEL7X7_SIXTEENTHS
+           : gradient_size == 5 ? AC_SOBEL5X5
+                                : AC_SOBEL3X3;
+}
+
+static inline int ac_short_sobel_divisor(int gradient_size)
+{
+    return gradient_size == 7 ? 16 : 1;
+}
+
+/* On a device: runs that filter from input 0 into two images in scratch memory. */
+ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_params params,
+                            ac_operand gradients[2]);
+
+extern const char *const ac_gradient_norm_names[AC_GRADIENT_L2 + 1];
+
+extern const ac_implementation ac_filter_cpu, ac_filter_cl;

@@ -3,15 +3,33 @@
 
 extern const ac_cl_source ac_cl_filter;
 
-static ac_status run(const ac_call *call)
+static ac_status launch_filter(const ac_call *call, const char *name, ac_filter_params params)
 {
-    const ac_filter_params *params = call->params;
-    ac_cl_launch launch = ac_cl_start_stencil(call, &ac_cl_filter, call->op->name, params->border,
-                                              params->border_value);
+    ac_cl_launch launch =
+        ac_cl_start_stencil(call, &ac_cl_filter, name, params.border, params.border_value);
     return ac_cl_run_stencil(&launch);
 }
 
-const ac_implementation ac_gaussian5x5_cl = {
+ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_params params,
+                            ac_operand gradients[2])
+{
+    static const char *const names[] = {
+        [AC_SOBEL3X3] = "sobel3x3",
+        [AC_SOBEL5X5] = "sobel5x5",
+        [AC_SOBEL7X7_SIXTEENTHS] = "sobel7x7_sixteenths",
+    };
+    ac_call stage = *call;
+    stage.outputs = gradients;
+    stage.output_count = 2;
+    return launch_filter(&stage, names[ac_short_sobel(gradient_size)], params);
+}
+
+static ac_status run(const ac_call *call)
+{
+    return launch_filter(call, call->op->name, *(const ac_filter_params *)call->params);
+}
+
+const ac_implementation ac_filter_cl = {
     .name = "stencil",
     .target = AC_TARGET_OPENCL,
     .input_strides = AC_STRIDES_ROWS,

@@ -1,0 +1,206 @@
+/* Separable filters: one pass down the columns into 16-bit lines, and one across them. Sums are
+ * unsigned and wrap, which gives the right bits for signed results too. */
+#include "ops/vision/filter/filter.h"
+#include "simd/fixed_point.h"
+
+enum { MAX_TAPS = 7 };
+
+/* From the middle outward. Those before the middle are the same, or negated if `odd`. */
+typedef struct weights {
+    int radius;
+    bool odd;
+    uint16_t of[4];
+} weights;
+
+#define BOX ((weights){1, false, {1, 1}})
+#define MIDDLE ((weights){1, false, {1, 0}})
+#define SCHARR ((weights){1, false, {10, 3}})
+#define BINOMIAL3 ((weights){1, false, {2, 1}})
+#define BINOMIAL5 ((weights){2, false, {6, 4, 1}})
+#define BINOMIAL7 ((weights){3, false, {20, 15, 6, 1}})
+#define SLOPE3 ((weights){1, true, {0, 1}})
+#define SLOPE5 ((weights){2, true, {0, 2, 1}})
+#define SLOPE7 ((weights){3, true, {0, 5, 4, 1}})
+
+/* The two taps that share a weight. */
+SIMD_INLINE vu16 fold(const u16_pair *taps, int half, weights w, int distance)
+{
+    vu16 before = taps[w.radius - distance].half[half],
+         after = taps[w.radius + distance].half[half];
+    return distance == 0 ? after : w.odd ? after - before : after + before;
+}
+
+SIMD_INLINE u16_pair weigh(const u16_pair *taps, weights w)
+{
+    u16_pair sum = {0};
+    AC_UNROLL
+    for (int half = 0; half < 2; half++) {
+        AC_UNROLL
+        for (int distance = w.radius; distance >= 0; distance--)
+            sum.half[half] += fold(taps, half, w, distance) * w.of[distance];
+    }
+    return sum;
+}
+
+SIMD_INLINE void load_column(u16_pair *taps, const ac_stencil_rows *rows, size_t x, int radius)
+{
+    AC_UNROLL
+    for (int i = 0; i <= 2 * radius; i++)
+        taps[i] = u8_load_pair((const uint8_t *)rows->src[i] + x);
+}
+
+SIMD_INLINE void load_across(u16_pair *taps, const ac_stencil_rows *rows, int line, size_t x,
+                             int radius)
+{
+    AC_UNROLL
+    for (int i = 0; i <= 2 * radius; i++)
+        taps[i] = u16_load_pair((const uint16_t *)rows->lines[line] + i * rows->channels + x);
+}
+
+SIMD_INLINE void weigh_columns(const ac_stencil_rows *rows, int line, weights w)
+{
+    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        u16_pair taps[MAX_TAPS];
+        load_column(taps, rows, x, w.radius);
+        u16_store_pair((uint16_t *)rows->lines[line] + x, weigh(taps, w));
+    }
+}
+
+SIMD_INLINE void smooth_across(const ac_stencil_rows *rows, weights w, vu8 (*divide)(u16_pair))
+{
+    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        u16_pair taps[MAX_TAPS];
+        load_across(taps, rows, 0, x, w.radius);
+        u8_store((uint8_t *)rows->dst[0] + x, divide(weigh(taps, w)));
+    }
+}
+
+SIMD_INLINE vu8 by_9(u16_pair sum)
+{
+    enum { NINTH = (1 << 15) / 9 + 1 }; /* exact up to 9 x 255 */
+    vs16 low = s16_scale((vs16)sum.half[0], NINTH), high = s16_scale((vs16)sum.half[1], NINTH);
+    return u8_narrow_shifted((u16_pair){{(vu16)low, (vu16)high}}, 0);
+}
+
+SIMD_INLINE vu8 by_16(u16_pair sum)
+{
+    return u8_narrow_shifted(sum, 4);
+}
+
+SIMD_INLINE vu8 by_256(u16_pair sum)
+{
+    return u8_narrow_shifted(sum, 8);
+}
+
+#define SMOOTHING(name, w, divide)                                                                 \
+    static void name##_columns(const ac_stencil_rows *restrict rows)                               \
+    {                                                                                              \
+        weigh_columns(rows, 0, w);                                                                 \
+    }                                                                                              \
+    static void name##_across(const ac_stencil_rows *restrict rows)                                \
+    {                                                                                              \
+        smooth_across(rows, w, divide);                                                            \
+    }
+
+SMOOTHING(box, BOX, by_9)
+SMOOTHING(gaussian3, BINOMIAL3, by_16)
+SMOOTHING(gaussian5, BINOMIAL5, by_256)
+
+/* Line 0 is for dx, and line 1 for dy. */
+SIMD_INLINE void gradient_columns(const ac_stencil_rows *rows, weights smooth, weights slope)
+{
+    bool has_dx = rows->dst[0], has_dy = rows->dst[1];
+    uint16_t *smoothed = rows->lines[0], *sloped = rows->lines[1];
+    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        u16_pair taps[MAX_TAPS];
+        load_column(taps, rows, x, smooth.radius);
+        if (has_dx)
+            u16_store_pair(smoothed + x, weigh(taps, smooth));
+        if (has_dy)
+            u16_store_pair(sloped + x, weigh(taps, slope));
+    }
+}
+
+typedef void gradient_store(void *dst, size_t x, const u16_pair *taps, weights w);
+
+SIMD_INLINE void gradient_across(const ac_stencil_rows *rows, int axis, weights w,
+                                 gradient_store *store)
+{
+    if (!rows->dst[axis])
+        return;
+    void *dst = rows->dst[axis];
+    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        u16_pair taps[MAX_TAPS];
+        load_across(taps, rows, axis, x, w.radius);
+        store(dst, x, taps, w);
+    }
+}
+
+SIMD_INLINE void store_s16(void *dst, size_t x, const u16_pair *taps, weights w)
+{
+    u16_store_pair((uint16_t *)dst + x, weigh(taps, w));
+}
+
+SIMD_INLINE vs32 weigh_quarter(const u16_pair *taps, weights w, int quarter)
+{
+    vs32 sum = {0};
+    AC_UNROLL
+    for (int distance = w.radius; distance >= w.odd; distance--)
+        sum += s16_multiply_half((vs16)fold(taps, quarter / 2, w, distance),
+                                 s16_splat((int16_t)w.of[distance]), quarter % 2);
+    return sum;
+}
+
+SIMD_INLINE void store_s32(void *dst, size_t x, const u16_pair *taps, weights w)
+{
+    AC_UNROLL
+    for (int quarter = 0; quarter < 4; quarter++)
+        s32_store((int32_t *)dst + x + quarter * F32_LANES, weigh_quarter(taps, w, quarter));
+}
+
+SIMD_INLINE vs32 sixteenth(vs32 value)
+{
+    return (value + 7 + (value >> 4 & 1)) >> 4;
+}
+
+SIMD_INLINE void store_sixteenths(void *dst, size_t x, const u16_pair *taps, weights w)
+{
+    AC_UNROLL
+    for (int half = 0; half < 2; half++)
+        s16_store((int16_t *)dst + x + half * U16_LANES,
+                  s16_narrow(sixteenth(weigh_quarter(taps, w, 2 * half)),
+                             sixteenth(weigh_quarter(taps, w, 2 * half + 1))));
+}
+
+#define GRADIENT_ACROSS(name, smooth, slope, store)                                                \
+    static void name##_across(const ac_stencil_rows *restrict rows)                                \
+    {                                                                                              \
+        gradient_across(rows, 0, slope, store);                                                    \
+        gradient_across(rows, 1, smooth, store);                                                   \
+    }
+
+#define GRADIENT(name, smooth, slope, store)                                                       \
+    static void name##_columns(const ac_stencil_rows *restrict rows)                               \
+    {                                                                                              \
+        gradient_columns(rows, smooth, slope);                                                     \
+    }                                                                                              \
+    GRADIENT_ACROSS(name, smooth, slope, store)
+
+GRADIENT(derivative, MIDDLE, SLOPE3, store_s16)
+GRADIENT(scharr, SCHARR, SLOPE3, store_s16)
+GRADIENT(sobel3, BINOMIAL3, SLOPE3, store_s16)
+GRADIENT(sobel5, BINOMIAL5, SLOPE5, store_s16)
+GRADIENT(sobel7, BINOMIAL7, SLOPE7, store_s32)
+GRADIENT_ACROSS(sixteenths, BINOMIAL7, SLOPE7, store_sixteenths)
+
+const ac_filter_kernels AC_SIMD(ac_linear_filters) = {{
+    [AC_BOX3X3] = {box_columns, box_across, 1},
+    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1},
+    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1},
+    [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2},
+    [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2},
+    [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2},
+    [AC_SOBEL5X5] = {sobel5_columns, sobel5_across, 2},
+    [AC_SOBEL7X7] = {sobel7_columns, sobel7_across, 2},
+    [AC_SOBEL7X7_SIXTEENTHS] = {sobel7_columns, sixteenths_across, 2},
+}};
