@@ -25,6 +25,7 @@
 #include <arm_compute/functions/filter.h>
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/hog.h>
+#include <arm_compute/functions/gradient.h>
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pad.h>

@@ -30,7 +30,7 @@ typedef struct ac_harris_corners_params {
     float threshold;    /**< A corner's strength exceeds this, which is 0 or more ... */
     float quality;      /**< ... and this share, from 0 to 1, of the image's largest. */
     float min_distance; /**< In pixels. */
-    float sensitivity;  /**< k, above 0 and below 0.25. 0 means 0.04. */
+    float sensitivity;  /**< k, above 0 and up to 0.25. 0 means 0.04. */
     int gradient_size;  /**< Of the Sobel filter: 3, 5 or 7; 0 means 3. */
     int block_size;     /**< 3, 5 or 7; 0 means 3. */
     int capacity;       /**< 0 means that of `corners`, or 4096 if it has no info. */

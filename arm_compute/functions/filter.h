@@ -52,9 +52,10 @@ enum { AC_MAX_FILTER_SIZE = 9 };
 
 typedef struct ac_custom_convolution_params {
     int height, width; /**< Odd, up to 9; 0 means 3. */
-    /** height x width weights from -32768 to 32767, row by row. The rest must be 0. */
+    /** height x width weights from -32768 to 32767, row by row. The rest must be 0, unless all 81
+     * are equal. */
     int matrix[AC_MAX_FILTER_SIZE * AC_MAX_FILTER_SIZE];
-    int scale; /**< The divisor. 0 means the absolute sum of the weights, or 1 if that is 0. */
+    int scale;         /**< The divisor. 0 means |sum of the weights|, or 1 if that is 0. */
     ac_data_type type; /**< Of dst: U8 or S16. 0 means the type that dst has, or else U8. */
     ac_border border;
     int border_value; /**< 0 to 255, for AC_BORDER_CONSTANT. */
@@ -84,7 +85,7 @@ typedef struct ac_non_linear_filter_params {
     int size; /**< Odd, up to 9; 0 means 3. */
     ac_mask_pattern pattern;
     /** Only for AC_MASK_CUSTOM: size x size values from 0 to 255, row by row, of which those above
-     * 0 mark a pixel. The rest must be 0. */
+     * 0 mark a pixel. The rest must be 0, unless all 81 are equal. */
     int mask[AC_MAX_FILTER_SIZE * AC_MAX_FILTER_SIZE];
     ac_border border;
     int border_value; /**< 0 to 255, for AC_BORDER_CONSTANT. */

@@ -81,6 +81,15 @@ ac_status ac_expect_image(const ac_call *call, int index, unsigned types, int ch
     return expect_one_of(call, index, types);
 }
 
+ac_status ac_expect_countable(const ac_call *call, int index)
+{
+    const ac_tensor_info *info = &call->inputs[index].info;
+    if (ac_tensor_info_elements(info) > INT32_MAX)
+        return AC_INVALID("%s is %s, with more pixels than S32 can count",
+                          name_of(call, index).text, ac_describe(info).text);
+    return AC_OK;
+}
+
 ac_status ac_resolve_axis(const ac_tensor_info *info, int64_t given, int *axis)
 {
     if (given < -info->rank || given >= info->rank)

@@ -29,6 +29,9 @@ ac_status ac_expect_vector(const ac_call *call, int index, ac_data_type type, in
 /* A [height,width] image of one of these types, with up to `channels` and no YUV format. */
 ac_status ac_expect_image(const ac_call *call, int index, unsigned types, int channels);
 
+/* Few enough pixels that 32 bits number them. */
+ac_status ac_expect_countable(const ac_call *call, int index);
+
 /* Turns an axis from -rank to rank - 1 into one from 0. */
 ac_status ac_resolve_axis(const ac_tensor_info *info, int64_t given, int *axis);
 

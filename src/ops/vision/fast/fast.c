@@ -10,10 +10,8 @@ static const ac_field fields[] = {
 static ac_status infer(ac_call *call)
 {
     const ac_fast_corners_params *params = call->params;
-    const ac_tensor_info *src = &call->inputs[0].info;
     AC_TRY(ac_expect_image(call, 0, AC_TYPES(U8), 1));
-    if (ac_tensor_info_elements(src) > INT32_MAX)
-        return AC_INVALID("src is %s, with more pixels than count can hold", ac_describe(src).text);
+    AC_TRY(ac_expect_countable(call, 0));
     ac_infer_list(call, 0, params->capacity, 3);
     return AC_OK;
 }

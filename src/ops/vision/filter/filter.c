@@ -2,6 +2,8 @@
 
 #include "core/names.h"
 
+#include <string.h>
+
 const char *const ac_gradient_norm_names[] = {"l1", "l2"};
 
 static const ac_field fields[] = {
@@ -19,7 +21,9 @@ ac_status ac_expect_odd_size(const char *name, int size, int smallest)
 
 ac_status ac_expect_matrix(const char *name, const int *values, int height, int width)
 {
-    for (int i = AC_MAX_FILTER_SIZE * AC_MAX_FILTER_SIZE; i > height * width; i--)
+    if (memcmp(values, values + 1, (AC_MAX_FILTER_TAPS - 1) * sizeof *values) == 0)
+        return AC_OK; /* as when text gives one value for all */
+    for (int i = AC_MAX_FILTER_TAPS; i > height * width; i--)
         if (values[i - 1])
             return AC_INVALID("%s has %d values, but its size is %dx%d", name, i, height, width);
     return AC_OK;

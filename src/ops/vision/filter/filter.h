@@ -6,6 +6,8 @@
 #include "backends/cpu/stencil.h"
 #include "ops/rules.h"
 
+enum { AC_MAX_FILTER_TAPS = AC_MAX_FILTER_SIZE * AC_MAX_FILTER_SIZE };
+
 /* The operators' `variant`. */
 typedef enum ac_filter {
     AC_BOX3X3,
@@ -54,7 +56,7 @@ static inline int ac_or_three(int size)
 /* Checks that such a size is odd and at least `smallest`. */
 ac_status ac_expect_odd_size(const char *name, int size, int smallest);
 
-/* Checks that a matrix of AC_MAX_FILTER_SIZE squared values has only zeros after those in use. */
+/* Checks that a matrix of AC_MAX_FILTER_TAPS values has only zeros after those in use. */
 ac_status ac_expect_matrix(const char *name, const int *values, int height, int width);
 
 /* The Sobel filter that gives S16 for a gradient_size, and what it divides the true gradient by. */
@@ -70,7 +72,9 @@ static inline int ac_short_sobel_divisor(int gradient_size)
     return gradient_size == 7 ? 16 : 1;
 }
 
-/* On a device: runs that filter from input 0 into two images in scratch memory. */
+/* On a device: reserves the start of scratch memory for two images, and runs that filter from input
+ * 0 into them. */
+void ac_cl_plan_short_sobel(ac_call *call);
 ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_params params,
                             ac_operand gradients[2]);
 

@@ -10,6 +10,16 @@ static ac_status launch_filter(const ac_call *call, const char *name, ac_filter_
     return ac_cl_run_stencil(&launch);
 }
 
+static size_t gradient_bytes(const ac_call *call)
+{
+    return ac_size_multiply(ac_tensor_info_elements(&call->inputs[0].info), sizeof(int16_t));
+}
+
+void ac_cl_plan_short_sobel(ac_call *call)
+{
+    call->scratch_bytes = ac_size_multiply(gradient_bytes(call), 2);
+}
+
 ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_params params,
                             ac_operand gradients[2])
 {
@@ -18,6 +28,10 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
         [AC_SOBEL5X5] = "sobel5x5",
         [AC_SOBEL7X7_SIXTEENTHS] = "sobel7x7_sixteenths",
     };
+    const int64_t *shape = call->inputs[0].info.shape;
+    for (int i = 0; i < 2; i++)
+        gradients[i] = ac_operand_at(ac_image_info(AC_FORMAT_S16, shape[0], shape[1]),
+                                     call->scratch, i * gradient_bytes(call));
     ac_call stage = *call;
     stage.outputs = gradients;
     stage.output_count = 2;

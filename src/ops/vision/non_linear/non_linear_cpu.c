@@ -1,0 +1,36 @@
+#include "ops/vision/non_linear/non_linear.h"
+
+typedef struct state {
+    ac_stencil stencil;
+    ac_filter_mask mask;
+} state;
+
+static const char *plan(ac_call *call)
+{
+    static const ac_filter of_3x3_box[] = {AC_MEDIAN3X3, AC_ERODE, AC_DILATE};
+    state *self = call->state;
+    const ac_non_linear_filter_params *params = call->params;
+    self->mask = ac_filter_mask_of(params);
+    self->stencil = (ac_stencil){
+        .kernel = AC_KERNEL(call, ac_non_linear_table)->of[params->function],
+        .params = &self->mask,
+        .radius_x = self->mask.radius,
+        .radius_y = self->mask.radius,
+        .border = params->border,
+        .border_value = params->border_value,
+    };
+    if (self->mask.radius == 1 && self->mask.count == 9)
+        self->stencil = ac_filter_stencil(call, of_3x3_box[params->function],
+                                          (ac_filter_params){params->border, params->border_value});
+    ac_stencil_plan(call);
+    return NULL;
+}
+
+const ac_implementation ac_non_linear_cpu = {
+    .name = "stencil",
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .state_size = sizeof(state),
+    .plan = plan,
+    .run = ac_stencil_run,
+};

@@ -1,0 +1,57 @@
+#include "ops/vision/filters.h"
+
+#include <math.h>
+
+static bool is_marked(const ac_non_linear_filter_params *params, int index)
+{
+    int radius = params->size / 2, x = index % params->size - radius,
+        y = index / params->size - radius;
+    if (params->pattern == AC_MASK_CUSTOM)
+        return params->mask[index] > 0;
+    if (params->pattern == AC_MASK_DISK)
+        return hypot(x, y) <= params->size / 2.0;
+    return params->pattern == AC_MASK_BOX || x * y == 0;
+}
+
+SWEEP(non_linear_filter, 72, ac_non_linear_filter_configure(in[0], out[0], params, function))
+{
+    ac_non_linear_filter_params *params = sweep_params(s, sizeof *params);
+    ac_filter_params border = sweep_border(s);
+    params->border = border.border;
+    params->border_value = border.border_value;
+    params->function = s->number % 3;
+    params->pattern = sweep_int(s, 0, 3);
+    int size = params->size = sweep_one_in(s, 3) ? 3 : 2 * sweep_int(s, 0, 4) + 1;
+    if (params->pattern == AC_MASK_CUSTOM) {
+        for (int i = 0; i < size * size; i++)
+            params->mask[i] = sweep_int(s, 0, 1) * 255;
+        params->mask[sweep_int(s, 0, size * size - 1)] = 1;
+    }
+    int places[81], count = 0;
+    for (int i = 0; i < size * size; i++)
+        if (is_marked(params, i))
+            places[count++] = i;
+    int ranks[] = {[AC_NON_LINEAR_MEDIAN] = count / 2, [AC_NON_LINEAR_MAX] = count - 1};
+
+    array *src = sweep_image(s, size > 5 ? 1 : 4);
+    array *dst = sweep_filtered(s, src, AC_TYPE_U8, border, size, size);
+    for (int64_t i = 0; i < dst->count; i++) {
+        double values[81];
+        neighbourhood(values, src, i, border, size, size);
+        for (int tap = 0; tap < count; tap++)
+            values[tap] = values[places[tap]];
+        array_set(dst, i, value_of_rank(values, count, ranks[params->function]));
+    }
+    s->implementation = "stencil";
+}
+
+TEST(non_linear_filter_refuses_bad_masks)
+{
+    ac_tensor *src = test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 4, 5), NULL);
+    ac_tensor *dst = test_empty_tensor(test_context());
+    ac_non_linear_filter_params empty = {.pattern = AC_MASK_CUSTOM}, unused = {.mask = {1}};
+    CHECK_ERROR(ac_non_linear_filter_configure(src, dst, &empty, NULL), AC_ERROR_INVALID,
+                "3x3 mask marks no pixel");
+    CHECK_ERROR(ac_non_linear_filter_configure(src, dst, &unused, NULL), AC_ERROR_INVALID,
+                "pattern is box");
+}
