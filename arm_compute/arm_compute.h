@@ -24,13 +24,12 @@
 #include <arm_compute/functions/fill.h>
 #include <arm_compute/functions/filter.h>
 #include <arm_compute/functions/gemm.h>
-#include <arm_compute/functions/hog.h>
 #include <arm_compute/functions/gradient.h>
+#include <arm_compute/functions/hog.h>
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pad.h>
 #include <arm_compute/functions/pixelwise.h>
-#include <arm_compute/functions/gradient.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/pyramids.h>
@@ -41,9 +40,6 @@
 #include <arm_compute/functions/scale.h>
 #include <arm_compute/functions/softmax.h>
 #include <arm_compute/functions/statistics.h>
-#include <arm_compute/functions/warp.h>
-#include <arm_compute/graph/graph.h>
-#include <arm_compute/graph/import.h>
 #include <arm_compute/functions/unary.h>
 #include <arm_compute/functions/warp.h>
 #include <arm_compute/graph/graph.h>
