@@ -92,14 +92,17 @@ SWEEP(scale_area, 60, ac_scale_configure(in[0], out[0], params, function))
     scale_case(s, AC_INTERPOLATION_AREA, types[s->number % 3]);
 }
 
-SWEEP(scale_halves_by_area_exactly, 8, ac_scale_configure(in[0], out[0], params, function))
+SWEEP(scale_halves_by_area_exactly, 24, ac_scale_configure(in[0], out[0], params, function))
 {
     ac_scale_params *params = sweep_params(s, sizeof *params);
     *params = (ac_scale_params){3, sweep_length(s), .interpolation = AC_INTERPOLATION_AREA};
-    array *src = sweep_input(s, ac_image_info(AC_FORMAT_U8, 6, 2 * params->width));
-    array *dst = sweep_output(s, ac_image_info(AC_FORMAT_U8, 3, params->width));
+    ac_format format = s->number % 4 == 3 ? AC_FORMAT_RGB888 : AC_FORMAT_U8;
+    array *src = sweep_input(s, ac_image_info(format, 6, 2 * params->width));
+    array *dst = sweep_output(s, ac_image_info(format, 3, params->width));
     for (int i = 0; i < dst->count; i++) {
-        double mean = scaled_value(src, dst, i / params->width, i % params->width, 0, params);
+        int pixel = i / src->info.channels, channel = i % src->info.channels;
+        double mean =
+            scaled_value(src, dst, pixel / params->width, pixel % params->width, channel, params);
         array_set(dst, i, floor(mean + 0.5));
     }
     s->implementation = "bilinear";

@@ -65,7 +65,7 @@ static workspace open_strip(const job *work, int64_t first, int64_t count, void 
         .sums = memory + 4 * line_values(model) + vote_values(model),
     };
     for (int pixel = 0; pixel < model->params.block_size; pixel++)
-        space.strip.offsets[pixel] = pixel % stride * LANES + pixel / stride;
+        space.strip.offsets[pixel] = (pixel % stride * LANES + pixel / stride) * (int)sizeof(float);
     for (int i = 0; i < (int)line_values(model); i++) {
         int64_t x = (first + i % LANES) * stride + i / LANES - 1 - model->params.padding;
         space.columns[i] =

@@ -45,8 +45,8 @@ kernel void sum_cells(GRID, IMAGE(magnitude), IMAGE(angle), TENSOR(blocks), BUFF
     int number = get_global_id(2), block_size = cells * cell_size;
     int2 block = (int2)(get_global_id(0), get_global_id(1)), corner = block * stride;
     int2 cell = (int2)(number / cells, number % cells);
-    int2 first = max(cell * cell_size - cell_size / 2, 0);
-    int2 end = min((cell + 1) * cell_size + cell_size / 2, block_size);
+    int2 first = max(cell * cell_size - cell_size / 2, (int2)0);
+    int2 end = min((cell + 1) * cell_size + cell_size / 2, (int2)block_size);
 
     /* Bin i is at i + 1, and what wraps around is added at the end. */
     float sums[MAX_BINS + 2];

@@ -74,7 +74,7 @@ typedef struct ac_hog_strip {
     size_t lanes;
     /* [bins][stride]: the votes of one row's pixels, by their place in a stride. */
     float *votes;
-    /* Where each pixel of a block's row lies in the votes for a bin. */
+    /* Where each pixel of a block's row lies in the votes for a bin, in bytes. */
     int32_t offsets[AC_HOG_MAX_BLOCK];
     const float *weights;
 } ac_hog_strip;

@@ -35,33 +35,44 @@ static void gradient(const ac_stencil_rows *rows)
     }
 }
 
+/* The two votes of each pixel in an array, and their places among all the bins' arrays. */
+typedef struct ballots {
+    float shares[2][LANES];
+    int32_t places[2][LANES];
+} ballots;
+
+SIMD_INLINE void fill_ballots(ballots *two, int32_t lane, vf32 x, vf32 y,
+                              const ac_hog_params *params)
+{
+    vf32 angle, magnitude = to_polar(x, y, params->signed_angles, (float)params->bins, &angle);
+    /* Bins are centred on halves, and the last is next to the first. */
+    vf32 shifted = f32_add(angle, f32_splat(0.5f));
+    vs32 upper = s32_from_f32(shifted), lanes = s32_lane_numbers() + lane;
+    vf32 high = f32_multiply(magnitude, f32_subtract(shifted, f32_from_s32(upper)));
+    int32_t plane = params->block_stride * LANES;
+    f32_store(two->shares[0] + lane, f32_subtract(magnitude, high));
+    f32_store(two->shares[1] + lane, high);
+    s32_store(two->places[0] + lane, (upper - 1 + ((upper == 0) & params->bins)) * plane + lanes);
+    s32_store(two->places[1] + lane, (upper & (upper != params->bins)) * plane + lanes);
+}
+
 static void vote(const ac_hog_strip *strip, const float *above, const float *middle,
                  const float *below)
 {
     const ac_hog_params params = strip->model->params;
     size_t plane = (size_t)params.block_stride * LANES, lanes = strip->lanes;
-    float *votes = strip->votes;
-    for (size_t first = 0; first < plane; first += LANES) {
-        for (size_t i = first; i < first + lanes; i += F32_LANES) {
-            vf32 x = f32_subtract(f32_load(middle + i + 2 * LANES), f32_load(middle + i));
-            vf32 y = f32_subtract(f32_load(below + i + LANES), f32_load(above + i + LANES));
-            vf32 angle,
-                magnitude = to_polar(x, y, params.signed_angles, (float)params.bins, &angle);
-
-            /* Bins are centred on halves. `upper` is the one after the angle; the last wraps. */
-            vf32 shifted = f32_add(angle, f32_splat(0.5f));
-            vs32 upper = s32_from_f32(shifted);
-            vf32 high = f32_multiply(magnitude, f32_subtract(shifted, f32_from_s32(upper)));
-            vf32 low = f32_subtract(magnitude, high);
-            vs32 is_upper = (upper == 0) | (upper == params.bins), wraps = is_upper;
-            float *place = votes + i;
-            for (int next = 1; next < params.bins; next++, place += plane) {
-                upper -= 1;
-                vs32 is_lower = upper == 0;
-                f32_store(place, (vf32)((is_upper & (vs32)high) | (is_lower & (vs32)low)));
-                is_upper = is_lower;
-            }
-            f32_store(place, (vf32)((is_upper & (vs32)high) | (wraps & (vs32)low)));
+    float *votes = memset(strip->votes, 0, params.bins * plane * sizeof *votes);
+    for (size_t first = 0; first < plane; first += LANES, votes += LANES) {
+        _Alignas(SIMD_BYTES) ballots two;
+        for (size_t i = first; i < first + lanes; i += F32_LANES)
+            fill_ballots(&two, (int32_t)(i - first),
+                         f32_subtract(f32_load(middle + i + 2 * LANES), f32_load(middle + i)),
+                         f32_subtract(f32_load(below + i + LANES), f32_load(above + i + LANES)),
+                         &params);
+        for (size_t lane = 0; lane < lanes; lane += 4) {
+            AC_UNROLL
+            for (size_t i = 0; i < 8; i++)
+                votes[two.places[i / 4][lane + i % 4]] = two.shares[i / 4][lane + i % 4];
         }
     }
 }
@@ -72,9 +83,10 @@ SIMD_INLINE void sum_across(vf32 *sums, const float *votes, const int32_t *offse
 {
     for (int pixel = first; pixel < end; pixel++) {
         vf32 weight = f32_splat(weights[pixel]);
+        const float *from = ac_advance(votes, offsets[pixel]);
         AC_UNROLL
         for (int i = 0; i < 4; i++)
-            sums[i] = f32_fma(sums[i], f32_load(votes + offsets[pixel] + i * F32_LANES), weight);
+            sums[i] = f32_fma(sums[i], f32_load(from + i * F32_LANES), weight);
     }
 }
 

@@ -130,7 +130,7 @@ GROUP_KERNEL void search_level(IMAGE(previous), IMAGE(next), IMAGE(points), BUFF
 
     /* A point that is not followed goes on with an empty window, so that no barrier is skipped. */
     centre = found ? centre : (float2)0;
-    int2 corner = convert_int2_rtn(centre) - side / 2;
+    int2 corner = convert_int2(floor(centre)) - side / 2;
     flow_window window = {values, shared, found ? side : 0, -corner,
                           (int2)(previous.width, previous.height) - 1 - corner};
     for (int i = get_local_id(0); found && i < (side + 2) * (side + 2); i += GROUP_SIZE)
@@ -154,7 +154,7 @@ GROUP_KERNEL void search_level(IMAGE(previous), IMAGE(next), IMAGE(points), BUFF
         return;
     }
     status[index] = found = found && match >= params.min_correlation;
-    vstore2(found ? position : (float2)(listed ? -1 : 0), 0, result);
+    vstore2(found ? position : (float2)(listed ? -1.0f : 0.0f), 0, result);
     if (results.width > 2)
         result[2] = listed ? ROW(float, points, index)[2] : 0;
 }

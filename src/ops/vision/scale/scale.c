@@ -18,14 +18,19 @@ static const ac_field fields[] = {
     {0},
 };
 
-bool ac_scale_is_fixed_point(const ac_call *call)
+bool ac_scale_halves(const ac_call *call)
 {
     const ac_scale_params *params = call->params;
     const int64_t *in = call->inputs[0].info.shape, *out = call->outputs[0].info.shape;
-    bool halves = in[0] == 2 * out[0] && in[1] == 2 * out[1];
+    return params->sampling == AC_SAMPLING_CENTER && in[0] == 2 * out[0] && in[1] == 2 * out[1];
+}
+
+bool ac_scale_is_fixed_point(const ac_call *call)
+{
+    const ac_scale_params *params = call->params;
     return call->inputs[0].info.type == AC_TYPE_U8 &&
            (params->interpolation == AC_INTERPOLATION_BILINEAR ||
-            (params->interpolation == AC_INTERPOLATION_AREA && halves));
+            (params->interpolation == AC_INTERPOLATION_AREA && ac_scale_halves(call)));
 }
 
 /* A bilinear position, in units of 1 / (2 out). One pixel is added, so that it is not negative. */

@@ -71,9 +71,9 @@ kernel void weighted(GRID, IMAGE(src), IMAGE(dst), BUFFER(terms), int terms_down
 
     global uchar *result = ROW(uchar, dst, y) + byte;
     if (size == 1)
-        *result = convert_uchar_sat_rtn(sum + 0.5f);
+        *result = convert_uchar_sat(floor(sum + 0.5f));
     else if (size == 2)
-        STORE(short, convert_short_sat_rtn(sum + 0.5f), result);
+        STORE(short, convert_short_sat(floor(sum + 0.5f)), result);
     else
         STORE(float, sum, result);
 }

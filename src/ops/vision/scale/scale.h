@@ -13,6 +13,9 @@ static inline int64_t ac_nearest_index(int64_t position, int64_t in, int64_t out
     return (2 * position + (sampling == AC_SAMPLING_CENTER)) * in / (2 * out);
 }
 
+/* Whether each pixel of dst lies in the middle of 2x2 of its own. */
+bool ac_scale_halves(const ac_call *call);
+
 /* Whether the call is bilinear in fixed point. Halving U8 by area is the same sum. */
 bool ac_scale_is_fixed_point(const ac_call *call);
 
@@ -46,6 +49,8 @@ typedef struct ac_scale_kernels {
     /* Two lines of 256 times their values to one row. */
     void (*blend_lines)(uint8_t *dst, const uint16_t *top, const uint16_t *bottom, int weight,
                         size_t count);
+    /* The mean of each 2x2 pixels of two grey rows. */
+    void (*halve)(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_t count);
     /* line = row x weight, plus the line if `adds`. */
     void (*weigh_row)(float *line, const void *row, ac_data_type type, float weight, bool adds,
                       size_t count);

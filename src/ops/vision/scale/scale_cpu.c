@@ -147,10 +147,22 @@ static void bilinear_rows(const void *argument, int64_t begin, int64_t end, void
     }
 }
 
+static void halve_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    (void)scratch;
+    const ac_call *call = argument;
+    const ac_scale_kernels *kernels = AC_KERNEL(call, ac_scale_table);
+    const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
+    for (int64_t y = begin; y < end; y++)
+        kernels->halve(ac_row(dst, y), ac_row(src, 2 * y), ac_row(src, 2 * y + 1),
+                       ac_values_in_row(dst));
+}
+
 static ac_status run_bilinear(const ac_call *call)
 {
     const ac_operand *dst = &call->outputs[0];
-    ac_parallel_for(call, dst->info.shape[0], 8 * (int64_t)row_bytes(dst), bilinear_rows, call);
+    ac_task *task = dst->info.channels == 1 && ac_scale_halves(call) ? halve_rows : bilinear_rows;
+    ac_parallel_for(call, dst->info.shape[0], 8 * (int64_t)row_bytes(dst), task, call);
     return AC_OK;
 }
 

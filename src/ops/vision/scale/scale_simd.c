@@ -22,6 +22,29 @@ static void blend_lines(uint8_t *dst, const uint16_t *top, const uint16_t *botto
     }
 }
 
+SIMD_INLINE vs16 mean_of_four(const uint8_t *top, const uint8_t *bottom, size_t bytes)
+{
+    vu16 a = (vu16)u8_load_first(top, bytes), b = (vu16)u8_load_first(bottom, bytes);
+    return (vs16)(((a & 0xff) + (a >> 8) + (b & 0xff) + (b >> 8) + 2) >> 2);
+}
+
+SIMD_INLINE void halve_vector(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_t count)
+{
+    vs16 first = mean_of_four(top, bottom, 2 * count), second = first;
+    if (count > U16_LANES)
+        second = mean_of_four(top + U8_LANES, bottom + U8_LANES, 2 * count - U8_LANES);
+    u8_store_first(dst, u8_narrow(first, second), count);
+}
+
+static void halve(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_t count)
+{
+    size_t x = 0;
+    for (; x + U8_LANES <= count; x += U8_LANES)
+        halve_vector(dst + x, top + 2 * x, bottom + 2 * x, U8_LANES);
+    if (x < count)
+        halve_vector(dst + x, top + 2 * x, bottom + 2 * x, count - x);
+}
+
 SIMD_INLINE void weigh(float *line, vf32 values, float weight, bool adds)
 {
     vf32 product = f32_multiply(values, f32_splat(weight));
@@ -90,4 +113,4 @@ static void weigh_columns(void *dst, ac_data_type type, const float *line, const
     }
 }
 
-const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_lines, weigh_row, weigh_columns};
+const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_lines, halve, weigh_row, weigh_columns};

@@ -9,7 +9,7 @@ INLINE void sample(image src, image dst, float2 position, int bilinear, int bord
 {
     /* fmax() also turns NaN into the lower limit. */
     float2 scaled = fmin(fmax(position * ONE + (bilinear ? 0.5f : 0), -0x1p30f), 0x1p30f);
-    int2 fixed = convert_int2_rtn(scaled), whole = fixed >> FRACTION_BITS;
+    int2 fixed = convert_int2(floor(scaled)), whole = fixed >> FRACTION_BITS;
     int2 weight = bilinear ? fixed & (ONE - 1) : (int2)0;
     int left = border_index(border, whole.x, src.width);
     int right = border_index(border, whole.x + 1, src.width);
