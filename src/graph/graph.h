@@ -11,6 +11,10 @@ struct ac_graph {
 
     ac_vector stages; /* of ac_stage *: the plan, as far as it is made */
     ac_vector memos;  /* of ac_memo *: constants that outlast a plan */
+
+    /* Bytes that a stage may allocate to fold what expanders record, since a small file can ask
+     * for any size. What does not fit is computed by each run. */
+    size_t folding_limit;
 };
 
 /* How far a graph is built. Rolling back removes what was added since. */

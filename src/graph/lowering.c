@@ -26,10 +26,24 @@ static bool can_fold(const ac_recording *recording, const ac_request *request,
     return ac_function_reads_only_constants(function);
 }
 
+static bool pay_for(const ac_function *function, size_t *budget)
+{
+    size_t bytes = ac_size_add(function->scratch ? function->scratch->bytes : 0,
+                               function->packed ? function->packed->bytes : 0);
+    for (int i = function->call.input_count; i < ac_function_tensor_count(function); i++)
+        if (function->tensors[i])
+            bytes = ac_size_add(bytes, function->tensors[i]->storage->bytes);
+    if (bytes > *budget)
+        return false;
+    *budget -= bytes;
+    return true;
+}
+
 ac_status ac_stage_record(ac_recorder *recorder, const ac_request *request, ac_function *function)
 {
     ac_stage *stage = (ac_stage *)((ac_value *)recorder)->recording;
-    if (can_fold(&stage->recording, request, function))
+    if (can_fold(&stage->recording, request, function) &&
+        (!stage->folding_budget || pay_for(function, stage->folding_budget)))
         return ac_memos_fold(stage->graph, function);
     return ac_recording_add_call(&stage->recording, request, function);
 }
@@ -131,6 +145,7 @@ static ac_status lower_node(ac_lowering *lowering, ac_tensor **tensors)
 ac_status ac_stage_lower(ac_stage *stage, bool is_running)
 {
     const ac_recording *source = &stage->graph->source;
+    size_t budget = stage->graph->folding_limit;
     for (stage->end_node = stage->first_node; stage->end_node < source->nodes.count;
          stage->end_node++) {
         const ac_node *node = ac_node_at(source, stage->end_node);
@@ -139,7 +154,9 @@ ac_status ac_stage_lower(ac_stage *stage, bool is_running)
         if (!tensors)
             return AC_ERROR_OUT_OF_MEMORY;
         ac_lowering lowering = {stage, node, .is_running = is_running};
+        stage->folding_budget = node->expand ? &budget : NULL;
         ac_status status = lower_node(&lowering, tensors);
+        stage->folding_budget = NULL;
         ac_context_delete(source->context, tensors);
 
         /* What a waiting node has recorded so far is dead, and is removed as such. */

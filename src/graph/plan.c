@@ -67,6 +67,8 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     AC_TRY(ac_stage_lower(stage, is_running));
     AC_TRY(ac_stage_connect(stage));
     ac_remove_dead_nodes(recording);
+    AC_TRY(ac_rewrite_nodes(recording));
+    ac_remove_dead_nodes(recording);
     AC_TRY(ac_fuse_nodes(recording));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
     for (int place = 0; place < recording->nodes.count; place++) {

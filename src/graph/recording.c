@@ -10,6 +10,15 @@ void ac_recording_remove(ac_recording *recording, ac_node *node)
     ac_context_delete(recording->context, node);
 }
 
+void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced)
+{
+    ac_node **nodes = recording->nodes.items;
+    nodes[node->place] = NULL;
+    node->place = replaced->place;
+    ac_recording_remove(recording, replaced);
+    nodes[node->place] = node;
+}
+
 void ac_recording_truncate(ac_recording *recording, int nodes, int values)
 {
     for (int i = nodes; i < recording->nodes.count; i++)

@@ -69,6 +69,9 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
 
 void ac_recording_remove(ac_recording *recording, ac_node *node);
 
+/* Removes `replaced`, and puts another node in its place. */
+void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced);
+
 static inline ac_node *ac_node_at(const ac_recording *recording, int place)
 {
     return ((ac_node **)recording->nodes.items)[place];

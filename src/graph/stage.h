@@ -20,6 +20,7 @@ typedef struct ac_stage {
     ac_vector guards;         /* of ac_guard * */
     ac_vector functions;      /* of ac_function * */
     ac_memory_group *memory;
+    size_t *folding_budget; /* what is left of the limit, while an expander records */
     bool is_prepared;
 } ac_stage;
 
@@ -40,4 +41,5 @@ ac_status ac_stage_connect(ac_stage *stage);
 
 /* The passes, in src/graph/passes. */
 void ac_remove_dead_nodes(ac_recording *recording); /* also counts each value's readers */
+ac_status ac_rewrite_nodes(ac_recording *recording);
 ac_status ac_fuse_nodes(ac_recording *recording);

@@ -1,24 +1,20 @@
-/* Merges a batch normalisation, an addition or an activation into the node before it. */
-#include "graph/stage.h"
-#include "ops/neural/batch_normalization/batch_normalization.h"
+/* Merges a batch normalisation, a bias, a scale, an addition or an activation into the node before
+ * it. */
+#include <arm_compute/functions/rearrange.h>
+#include <arm_compute/functions/reshape.h>
 
-/* NULL if the operator takes none. */
-static ac_activation *activation_of(const ac_node *node)
-{
-    const ac_field *field = ac_field_find(node->op->fields, "activation");
-    return field ? ac_advance(node->params, field->offset) : NULL;
-}
+#include "graph/passes/rewrite.h"
+#include "ops/neural/batch_normalization/batch_normalization.h"
 
 /* The node that computes an input for this one alone, if it has room for an activation. */
 static ac_node *open_producer(const ac_recording *recording, const ac_node *node, int input)
 {
     const ac_value *value = ac_value_in(recording, node->inputs[input]);
-    if (!value || value->is_kept || value->readers != 1 || !value->producer ||
+    if (!ac_is_private(recording, node->inputs[input]) || !value->producer ||
         value->producer->output_count != 1 || value->tensor->info.type != AC_TYPE_F32 ||
-        !ac_same_elements(&value->tensor->info, &node->outputs[0]->info) ||
-        value->tensor->info.layout != node->outputs[0]->info.layout)
+        !ac_keeps_info(node, value->tensor))
         return NULL;
-    const ac_activation *activation = activation_of(value->producer);
+    const ac_activation *activation = ac_activation_of(value->producer);
     return activation && activation->kind == AC_ACTIVATION_NONE ? value->producer : NULL;
 }
 
@@ -26,18 +22,12 @@ static ac_node *open_producer(const ac_recording *recording, const ac_node *node
 static void absorb(ac_recording *recording, ac_node *producer, ac_node *node,
                    const ac_activation *activation)
 {
-    *activation_of(producer) = *activation;
+    *ac_activation_of(producer) = *activation;
     ac_node_set(&producer->outputs[0], node->outputs[0]);
     ac_value *output = ac_value_in(recording, node->outputs[0]);
     if (output)
         output->producer = producer;
-
-    ac_node **nodes = recording->nodes.items;
-    int place = node->place;
-    ac_recording_remove(recording, node);
-    nodes[producer->place] = NULL;
-    nodes[place] = producer;
-    producer->place = place;
+    ac_recording_move(recording, producer, node);
 }
 
 static ac_tensor **free_residual(const ac_node *node)
@@ -51,10 +41,9 @@ static void fuse_addition(ac_recording *recording, ac_node *addition)
     for (int side = 0; side < 2; side++) {
         ac_node *producer = open_producer(recording, addition, side);
         ac_tensor **residual = free_residual(producer), *other = addition->inputs[!side];
-        const ac_tensor_info *sum = &addition->outputs[0]->info;
-        if (residual && ac_same_elements(&other->info, sum) && other->info.layout == sum->layout) {
+        if (residual && ac_keeps_info(addition, other)) {
             ac_node_set(residual, other);
-            absorb(recording, producer, addition, activation_of(addition));
+            absorb(recording, producer, addition, ac_activation_of(addition));
             return;
         }
     }
@@ -68,16 +57,81 @@ static bool are_constant(ac_tensor *const *tensors, int count)
     return true;
 }
 
-static bool can_fold_into(const ac_node *producer, const ac_node *normalization)
+/* The axis of the output's channels if they can be scaled and shifted in the weights, else -1. */
+static int foldable_axis(const ac_node *producer)
 {
     if (!producer || !(producer->op->traits & AC_TRAIT_WEIGHTED) ||
-        (producer->input_count > AC_RESIDUAL && producer->inputs[AC_RESIDUAL]))
-        return false;
-    const ac_tensor_info *between = &normalization->inputs[0]->info;
-    bool same_channels = (producer->op->traits & AC_TRAIT_CHANNELS_LAST) ||
-                         ac_batch_normalization_axis(between) == between->rank - 1;
-    return same_channels && are_constant(&producer->inputs[AC_WEIGHTS], 2) &&
+        (producer->input_count > AC_RESIDUAL && producer->inputs[AC_RESIDUAL]) ||
+        !are_constant(&producer->inputs[AC_WEIGHTS], 2))
+        return -1;
+    const ac_tensor_info *dst = &producer->outputs[0]->info;
+    return producer->op->traits & AC_TRAIT_CHANNELS_LAST ? ac_batch_normalization_axis(dst)
+                                                         : dst->rank - 1;
+}
+
+static bool can_fold_into(const ac_node *producer, const ac_node *normalization)
+{
+    return foldable_axis(producer) ==
+               ac_batch_normalization_axis(&normalization->inputs[0]->info) &&
            are_constant(&normalization->inputs[1], 4);
+}
+
+/* Whether a tensor that broadcasts to `dst` varies on no axis but this one. */
+static bool follows_axis(const ac_tensor_info *info, const ac_tensor_info *dst, int axis)
+{
+    int own = axis - (dst->rank - info->rank);
+    return ac_tensor_info_elements(info) == (own >= 0 ? info->shape[own] : 1);
+}
+
+/* Combines a constant input of a layer with one number for each channel. */
+static ac_status fold_into_input(ac_recording *recording, const ac_operator *op, ac_tensor **input,
+                                 ac_tensor *numbers)
+{
+    ac_list column = {(*input)->info.rank, {-1, 1, 1, 1, 1, 1, 1, 1}};
+    ac_tensor *result;
+    AC_TRY(ac_fold(recording, &ac_op_reshape, AC_TENSORS(numbers), &(ac_reshape_params){column},
+                   &numbers));
+    AC_TRY(ac_fold(recording, op, AC_TENSORS(*input, numbers), NULL, &result));
+    result->info.layout = (*input)->info.layout;
+    ac_node_set(input, result);
+    return AC_OK;
+}
+
+static ac_status fold_numbers(ac_recording *recording, ac_node *producer, const ac_operator *op,
+                              ac_tensor *numbers)
+{
+    ac_tensor **weights = &producer->inputs[AC_WEIGHTS], **bias = &producer->inputs[AC_BIAS];
+    if (op == &ac_op_pixel_wise_multiplication)
+        AC_TRY(fold_into_input(recording, op, weights, numbers));
+    if (*bias || op == &ac_op_pixel_wise_multiplication)
+        return *bias ? fold_into_input(recording, op, bias, numbers) : AC_OK;
+
+    ac_tensor *flat, *spread;
+    AC_TRY(ac_fold(recording, &ac_op_reshape, AC_TENSORS(numbers),
+                   &(ac_reshape_params){AC_LIST(-1)}, &flat));
+    AC_TRY(ac_fold(recording, &ac_op_broadcast, AC_TENSORS(flat),
+                   &(ac_broadcast_params){AC_LIST((*weights)->info.shape[0])}, &spread));
+    ac_node_set(bias, spread);
+    return AC_OK;
+}
+
+/* Takes an addition or a multiplication. */
+static ac_status fuse_arithmetic(ac_recording *recording, ac_node *node)
+{
+    for (int side = 0; side < 2 && ac_node_is(node, node->op); side++) {
+        ac_node *producer = open_producer(recording, node, side);
+        ac_tensor *other = node->inputs[!side];
+        int axis = foldable_axis(producer);
+        if (axis >= 0 && other->storage->constant && ac_tensor_info_elements(&other->info) > 0 &&
+            follows_axis(&other->info, &node->outputs[0]->info, axis)) {
+            AC_TRY(fold_numbers(recording, producer, node->op, other));
+            absorb(recording, producer, node, ac_activation_of(node));
+            return AC_OK;
+        }
+    }
+    if (node->op == &ac_op_arithmetic_addition)
+        fuse_addition(recording, node);
+    return AC_OK;
 }
 
 static ac_status fold_normalization(ac_recording *recording, ac_node *node)
@@ -109,8 +163,8 @@ ac_status ac_fuse_nodes(ac_recording *recording)
         const ac_operator *op = node ? node->op : NULL;
         if (op == &ac_op_batch_normalization)
             AC_TRY(fold_normalization(recording, node));
-        else if (op == &ac_op_arithmetic_addition)
-            fuse_addition(recording, node);
+        else if (op == &ac_op_arithmetic_addition || op == &ac_op_pixel_wise_multiplication)
+            AC_TRY(fuse_arithmetic(recording, node));
         else if (op == &ac_op_activation && open_producer(recording, node, 0))
             absorb(recording, open_producer(recording, node, 0), node, node->params);
     }

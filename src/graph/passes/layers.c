@@ -1,0 +1,57 @@
+/* Makes layers of what models spell out: they take in more of their neighbours. */
+#include <arm_compute/functions/convolution.h>
+#include <arm_compute/functions/gemm.h>
+#include <arm_compute/functions/pad.h>
+
+#include "graph/passes/rewrite.h"
+
+ac_status ac_rewrite_matmul(ac_recording *recording, ac_node *node)
+{
+    if (node->op != &ac_op_matmul)
+        return AC_OK;
+    const ac_matmul_params *params = node->params;
+    ac_tensor *factor = node->inputs[1], *weights;
+    if (!factor->storage->constant || factor->info.rank != 2 || params->alpha != 0 ||
+        ac_tensor_info_elements(&factor->info) == 0)
+        return AC_OK;
+    ac_tensor_info transposed = ac_info_permuted(&factor->info, (const int[]){1, 0});
+    AC_TRY(ac_tensor_alias(factor, &transposed, 0, &weights));
+    ac_status status = ac_replace_node(recording, node, &ac_op_fully_connected,
+                                       AC_TENSORS(node->inputs[0], weights),
+                                       &(ac_fully_connected_params){params->activation});
+    ac_tensor_destroy(weights);
+    return status;
+}
+
+static bool grow(int *padding, int64_t amount)
+{
+    bool fits = amount >= 0 && amount <= AC_MAX_PARAMETER - *padding;
+    *padding += fits ? (int)amount : 0;
+    return fits;
+}
+
+ac_status ac_rewrite_padding(ac_recording *recording, ac_node *node)
+{
+    const ac_node *pad = node->op == &ac_op_convolution
+                             ? ac_producer(recording, node->inputs[AC_SRC], &ac_op_pad)
+                             : NULL;
+    if (!pad)
+        return AC_OK;
+    const ac_pad_params *added = pad->params;
+    const int64_t *before = added->before.values, *after = added->after.values;
+    ac_layout layout = node->inputs[AC_SRC]->info.layout;
+    int y = layout == AC_LAYOUT_NCHW ? 2 : 1, channel = layout == AC_LAYOUT_NCHW ? 1 : 3;
+    if (added->mode != AC_PAD_CONSTANT || added->value != 0 ||
+        pad->inputs[0]->info.layout != layout || added->before.count != 4 ||
+        added->after.count != 4 || before[0] || after[0] || before[channel] || after[channel])
+        return AC_OK;
+
+    ac_convolution_params *params = node->params;
+    ac_padding padding = params->padding;
+    if (grow(&padding.top, before[y]) && grow(&padding.left, before[y + 1]) &&
+        grow(&padding.bottom, after[y]) && grow(&padding.right, after[y + 1])) {
+        params->padding = padding;
+        ac_node_set(&node->inputs[AC_SRC], pad->inputs[0]);
+    }
+    return AC_OK;
+}

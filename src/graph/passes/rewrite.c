@@ -1,0 +1,99 @@
+#include "graph/passes/rewrite.h"
+
+#include <arm_compute/functions/arithmetic.h>
+
+#include <math.h>
+
+enum { MAX_INPUTS = 4 };
+
+ac_activation *ac_activation_of(const ac_node *node)
+{
+    const ac_field *field = ac_field_find(node->op->fields, "activation");
+    return field ? ac_advance(node->params, field->offset) : NULL;
+}
+
+bool ac_node_is(const ac_node *node, const ac_operator *op)
+{
+    if (!node || node->op != op)
+        return false;
+    if (op == &ac_op_pixel_wise_multiplication &&
+        ((const ac_arithmetic_params *)node->params)->scale != 0)
+        return false;
+    return op == &ac_op_activation || !ac_activation_of(node) ||
+           ac_activation_of(node)->kind == AC_ACTIVATION_NONE;
+}
+
+ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, const ac_operator *op)
+{
+    const ac_value *value = ac_value_in(recording, tensor);
+    return value && ac_node_is(value->producer, op) ? value->producer : NULL;
+}
+
+bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor)
+{
+    const ac_value *value = ac_value_in(recording, tensor);
+    return value && !value->is_kept && value->readers == 1;
+}
+
+float ac_scalar_of(ac_tensor *tensor)
+{
+    float value;
+    bool is_scalar = tensor->storage->constant && tensor->info.type == AC_TYPE_F32 &&
+                     ac_tensor_info_dense_size(&tensor->info) == sizeof value;
+    return is_scalar && ac_tensor_read(tensor, &value, sizeof value) == AC_OK ? value : NAN;
+}
+
+ac_tensor *ac_beside_scalar(const ac_node *node, float *scalar)
+{
+    for (int side = 0; node && side < 2; side++) {
+        *scalar = ac_scalar_of(node->inputs[side]);
+        if (!isnan(*scalar))
+            return node->inputs[!side];
+    }
+    return NULL;
+}
+
+bool ac_keeps_info(const ac_node *node, const ac_tensor *src)
+{
+    const ac_tensor_info *dst = &node->outputs[0]->info;
+    return ac_same_elements(&src->info, dst) && src->info.layout == dst->layout;
+}
+
+ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_operator *op,
+                          ac_tensors inputs, const void *params)
+{
+    ac_tensor *operands[MAX_INPUTS] = {0};
+    for (int i = 0; i < inputs.count; i++)
+        operands[i] = inputs.items[i];
+    ac_node model = {
+        .op = op,
+        .params = (void *)params,
+        .params_size = op->params_size,
+        .input_count = ac_operand_count(op->inputs),
+        .output_count = 1,
+        .inputs = operands,
+        .outputs = node->outputs,
+    };
+    AC_TRY(ac_recording_add_node(recording, &model));
+    ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), node);
+    return AC_OK;
+}
+
+/* Its inputs are constant, so recording the function runs it. */
+ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
+                  const void *params, ac_tensor **result)
+{
+    ac_function *none;
+    AC_TRY(ac_recording_add_value(recording, "", NULL, result));
+    return ac_configure(op, inputs, AC_TENSORS(*result), params, &none);
+}
+
+ac_status ac_rewrite_nodes(ac_recording *recording)
+{
+    static ac_rewrite *const rewrites[] = {ac_rewrite_gate, ac_rewrite_reshape, ac_rewrite_matmul,
+                                           ac_rewrite_padding};
+    for (int place = 0; place < recording->nodes.count; place++)
+        for (int i = 0; i < AC_COUNT(rewrites) && ac_node_at(recording, place); i++)
+            AC_TRY(rewrites[i](recording, ac_node_at(recording, place)));
+    return AC_OK;
+}

@@ -1,0 +1,41 @@
+/* Finding a pattern of nodes from its last one, and putting one function in that node's place. The
+ * others stay for whoever else reads them, or are removed as dead. */
+#pragma once
+
+#include <arm_compute/core/activation.h>
+
+#include "graph/stage.h"
+#include "ops/rules.h"
+
+/* NULL if the operator takes none. */
+ac_activation *ac_activation_of(const ac_node *node);
+
+/* Whether a node is this function, with no activation and no scale of its own. */
+bool ac_node_is(const ac_node *node, const ac_operator *op);
+
+/* The node that computes a tensor, if it is this function. `tensor` may be NULL. */
+ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, const ac_operator *op);
+
+/* Whether a tensor exists only for one node to read. */
+bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor);
+
+/* The value of a constant that is one F32 number, or else NaN. */
+float ac_scalar_of(ac_tensor *tensor);
+
+/* Of a node with two inputs, the one that is not a constant number; else NULL. `node` may be NULL.
+ */
+ac_tensor *ac_beside_scalar(const ac_node *node, float *scalar);
+
+/* Whether a node's output can be the result of a function that keeps the info of `src`. */
+bool ac_keeps_info(const ac_node *node, const ac_tensor *src);
+
+ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_operator *op,
+                          ac_tensors inputs, const void *params);
+
+/* Runs a function of constants. */
+ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
+                  const void *params, ac_tensor **result);
+
+/* Each does nothing unless the node ends its pattern. */
+typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
+ac_rewrite ac_rewrite_gate, ac_rewrite_reshape, ac_rewrite_matmul, ac_rewrite_padding;
