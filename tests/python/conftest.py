@@ -73,3 +73,17 @@ def test_data():
     if not os.environ.get("AC_TEST_DATA"):
         pytest.skip("AC_TEST_DATA is not set")
     return Path(os.environ["AC_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session", params=["cpu", pytest.param("opencl", marks=pytest.mark.full)])
+def target(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def context(target):
+    """The library in this process. If it crashes, pytest prints the test's stack and fails."""
+    from benchmarks.library import Context  # noqa: PLC0415, as it loads the native build
+
+    os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+    return Context(2, target)

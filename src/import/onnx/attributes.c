@@ -68,6 +68,31 @@ ac_list ac_onnx_list(ac_onnx_node *node, const char *name)
     return list;
 }
 
+int ac_onnx_reals(ac_onnx_node *node, const char *name, double *values, int capacity)
+{
+    bool are_floats = ac_proto_count(ac_onnx_attribute(node, name), ATTRIBUTE_FLOATS) > 0;
+    int field = are_floats ? ATTRIBUTE_FLOATS : ATTRIBUTE_INTS, count = 0;
+    ac_proto_scalars scalars = ac_proto_repeated(attribute_of_kind(node, name, field), field,
+                                                 are_floats ? AC_WIRE_32 : AC_WIRE_VARINT);
+    for (uint64_t bits; ac_proto_next_scalar(&scalars, &bits);) {
+        if (count == capacity) {
+            AC_ONNX_FAIL(
+                node, AC_UNSUPPORTED("the attribute '%s' has more than %d values", name, capacity));
+            break;
+        }
+        values[count++] = ac_scalar_load(are_floats ? AC_TYPE_F32 : AC_TYPE_S64, &bits);
+    }
+    return count;
+}
+
+float ac_onnx_nonzero(ac_onnx_node *node, const char *name, float absent)
+{
+    float value = ac_onnx_float(node, name, absent);
+    if (value == 0)
+        AC_ONNX_FAIL(node, AC_UNSUPPORTED("%s=0 is not supported", name));
+    return value;
+}
+
 int ac_onnx_choice(ac_onnx_node *node, const char *name, const char *choices)
 {
     ac_span value =
@@ -86,4 +111,21 @@ int ac_onnx_choice(ac_onnx_node *node, const char *name, const char *choices)
 ac_list ac_onnx_list_or_input(ac_onnx_node *node, const char *name, int index)
 {
     return ac_onnx_has(node, name) ? ac_onnx_list(node, name) : ac_onnx_input_list(node, index);
+}
+
+int ac_onnx_reals_or_input(ac_onnx_node *node, const char *name, int index, double *values,
+                           int capacity)
+{
+    return ac_onnx_has(node, name) ? ac_onnx_reals(node, name, values, capacity)
+                                   : ac_onnx_input_reals(node, index, values, capacity);
+}
+
+ac_data_type ac_onnx_type_attribute(ac_onnx_node *node, const char *name, ac_data_type absent)
+{
+    ac_data_type type = absent;
+    if (absent == AC_TYPE_UNKNOWN || ac_onnx_has(node, name)) {
+        int number = ac_onnx_int(node, name, 0);
+        AC_ONNX_FAIL(node, ac_onnx_type(number, &type));
+    }
+    return node->status == AC_OK ? type : AC_TYPE_F32;
 }

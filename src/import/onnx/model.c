@@ -14,6 +14,9 @@
 
 enum { MAX_HIDDEN = 4 };
 
+/* Folding may take this many bytes, and this many times the size of the model's constants. */
+enum { FREE_FOLDING = 64 << 20, FOLDING_PER_BYTE = 8 };
+
 typedef struct importer {
     ac_graph *graph;
     ac_context *context;
@@ -40,6 +43,8 @@ static ac_status add_constant(importer *self, ac_span name, ac_status loaded,
                               ac_tensor *const *tensor)
 {
     AC_TRY(ac_blame(c_name_of(name).text, loaded));
+    self->graph->folding_limit = ac_size_add(
+        self->graph->folding_limit, ac_size_multiply((*tensor)->storage->bytes, FOLDING_PER_BYTE));
     ac_status status = ac_names_add(&self->names, name, *tensor);
     ac_tensor_destroy(*tensor);
     return status;
@@ -246,7 +251,11 @@ ac_status ac_onnx_import(ac_graph *graph, ac_span model, const char *path, ac_te
     importer self = {.graph = graph, .context = ac_graph_context(graph), .path = path};
     AC_TRY(ac_onnx_survey_model(model, &self.model));
     AC_TRY(ac_names_create(self.context, self.model.names, &self.names));
+    size_t limit = graph->folding_limit;
+    graph->folding_limit = ac_size_add(limit, FREE_FOLDING);
     ac_status status = add_model(&self, given_inputs);
+    if (status != AC_OK)
+        graph->folding_limit = limit;
     ac_names_destroy(&self.names);
     return status;
 }

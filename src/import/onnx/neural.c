@@ -1,7 +1,7 @@
 /* The layers of networks. */
 #include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/convolution.h>
-#include <arm_compute/functions/gemm.h>
+#include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/softmax.h>
 
@@ -24,14 +24,28 @@ static ac_tensor *convolution(ac_onnx_node *node)
                                                   &params));
 }
 
-static ac_tensor *pooling(ac_onnx_node *node)
+static ac_tensor *deconvolution(ac_onnx_node *node)
 {
-    ac_tensor *src = ac_onnx_as_image(node, 0);
+    ac_tensor *src = ac_onnx_as_image(node, 0), *weights = ac_onnx_as_image(node, 1);
+    ac_onnx_window window = ac_onnx_transposed_window_of(node, src, weights);
+    ac_deconvolution_params params = {
+        .stride = {window.stride[0], window.stride[1]},
+        .dilation = {window.dilation[0], window.dilation[1]},
+        .padding = window.padding,
+        .output_padding = {window.output_padding[0], window.output_padding[1]},
+        .groups = ac_onnx_int(node, "group", 1),
+    };
+    return ac_onnx_from_image(node, ac_onnx_apply(node, &ac_op_deconvolution,
+                                                  AC_TENSORS(src, weights, ac_onnx_input(node, 2)),
+                                                  &params));
+}
+
+static ac_pooling_params pooling_params(ac_onnx_node *node, const ac_tensor *src)
+{
     ac_onnx_window window = ac_onnx_window_of(node, src, NULL);
     if (!ac_onnx_has(node, "kernel_shape"))
-        return AC_ONNX_FAIL(node, AC_INVALID("kernel_shape is missing"));
-    ac_onnx_has(node, "storage_order"); /* it concerns only the indices */
-    ac_pooling_params params = {
+        AC_ONNX_FAIL(node, AC_INVALID("kernel_shape is missing"));
+    return (ac_pooling_params){
         .kind = node->row->variant,
         .size = {window.size[0], window.size[1]},
         .stride = {window.stride[0], window.stride[1]},
@@ -40,12 +54,43 @@ static ac_tensor *pooling(ac_onnx_node *node)
         .include_padding = ac_onnx_int(node, "count_include_pad", 0),
         .round_up = ac_onnx_int(node, "ceil_mode", 0),
     };
+}
+
+static ac_tensor *pooling(ac_onnx_node *node)
+{
+    ac_tensor *src = ac_onnx_as_image(node, 0);
+    ac_pooling_params params = pooling_params(node, src);
+    ac_onnx_has(node, "storage_order"); /* it concerns only the indices */
     return ac_onnx_from_image(node, ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params));
+}
+
+/* With zeros around it every window is whole, so its sum is its average times its size. */
+static ac_tensor *norm_pooling(ac_onnx_node *node)
+{
+    ac_tensor *src = ac_onnx_as_image(node, 0);
+    ac_pooling_params params = pooling_params(node, src);
+    int power = ac_onnx_int(node, "p", 2);
+    if (power < 1 || params.round_up)
+        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("p below 1 and ceil_mode=1 are not supported"));
+    params.include_padding = true;
+    src = ac_onnx_with_scalar(node, &ac_op_elementwise_power,
+                              ac_onnx_unary(node, AC_UNARY_ABS, src), power);
+    ac_tensor *sums =
+        ac_onnx_with_scalar(node, &ac_op_pixel_wise_multiplication,
+                            ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params),
+                            (double)params.size[0] * params.size[1]);
+    return ac_onnx_from_image(
+        node, ac_onnx_with_scalar(node, &ac_op_elementwise_power, sums, 1.0 / power));
 }
 
 static ac_tensor *global_pooling(ac_onnx_node *node)
 {
     ac_pooling_params params = {.kind = node->row->variant};
+    int rank = ac_onnx_info(node, 0)->rank;
+    if (rank > 4)
+        return ac_onnx_reduce(node,
+                              params.kind == AC_POOLING_MAX ? AC_REDUCTION_MAX : AC_REDUCTION_MEAN,
+                              ac_onnx_input(node, 0), ac_onnx_axes(2, rank));
     return ac_onnx_from_image(
         node, ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(ac_onnx_as_image(node, 0)), &params));
 }
@@ -65,26 +110,15 @@ static ac_tensor *batch_normalization(ac_onnx_node *node)
                          &params);
 }
 
-static ac_tensor *gemm(ac_onnx_node *node)
+static ac_tensor *hardmax(ac_onnx_node *node, ac_tensor *src, int axis)
 {
-    ac_gemm_params params = {
-        .alpha = ac_onnx_float(node, "alpha", 1),
-        .beta = ac_onnx_float(node, "beta", 1),
-        .transpose_a = ac_onnx_int(node, "transA", 0),
-        .transpose_b = ac_onnx_int(node, "transB", 0),
-    };
-    if (params.alpha == 0)
-        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("alpha=0 is not supported"));
-    ac_tensor *a = ac_onnx_input(node, 0), *b = ac_onnx_input(node, 1);
-    ac_tensor *c = params.beta != 0 ? ac_onnx_input(node, 2) : NULL;
-    ac_list rows = ac_onnx_shape_of(a), weights = ac_onnx_shape_of(b), bias = ac_onnx_shape_of(c);
-
-    /* As a layer it can take in a batch normalisation or a residual. */
-    bool is_layer =
-        params.alpha == 1 && params.transpose_b && !params.transpose_a && rows.count == 2 &&
-        (!c || (params.beta == 1 && bias.count == 1 && bias.values[0] == weights.values[0]));
-    return is_layer ? ac_onnx_apply(node, &ac_op_fully_connected, AC_TENSORS(a, b, c), NULL)
-                    : ac_onnx_apply(node, &ac_op_gemm, AC_TENSORS(a, b, c), &params);
+    ac_arg_min_max_params largest = {.axis = AC_LIST(axis)};
+    ac_one_hot_params one_hot = {(int)ac_min(ac_onnx_shape_of(src).values[axis], INT32_MAX), axis};
+    ac_tensor *places = ac_onnx_apply(node, &ac_op_arg_min_max, AC_TENSORS(src), &largest);
+    ac_tensor *values = ac_onnx_constant(node, AC_TYPE_F32, AC_LIST(2), (const float[]){0, 1});
+    return ac_onnx_cast(node,
+                        ac_onnx_apply(node, &ac_op_one_hot, AC_TENSORS(places, values), &one_hot),
+                        ac_onnx_info(node, 0)->type);
 }
 
 static ac_tensor *softmax(ac_onnx_node *node)
@@ -99,18 +133,38 @@ static ac_tensor *softmax(ac_onnx_node *node)
     }
     ac_tensor *src = ac_onnx_reshape(node, ac_onnx_input(node, 0), merged);
     ac_softmax_params params = {.axis = AC_LIST(axis)};
-    return ac_onnx_reshape(node, ac_onnx_apply(node, node->row->op, AC_TENSORS(src), &params),
+    return ac_onnx_reshape(node,
+                           node->row->op
+                               ? ac_onnx_apply(node, node->row->op, AC_TENSORS(src), &params)
+                               : hardmax(node, src, axis),
                            shape);
+}
+
+static ac_tensor *dropout(ac_onnx_node *node)
+{
+    ac_onnx_has(node, "ratio");
+    ac_onnx_has(node, "seed");
+    if (ac_onnx_input_scalar(node, 2, 0) != 0 && ac_onnx_input_scalar(node, 1, 0.5) != 0)
+        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("training_mode is not supported"));
+    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    if (node->output_count > 1)
+        node->outputs[1] = ac_onnx_broadcast(
+            node, ac_onnx_scalar(node, node->opset < 10 ? info->type : AC_TYPE_BOOL, 1),
+            ac_tensor_info_shape(info));
+    return ac_onnx_input(node, 0);
 }
 
 const ac_onnx_operator ac_onnx_neural[] = {
     {"AveragePool", pooling, .variant = AC_POOLING_AVERAGE},
     {"BatchNormalization", .convert = batch_normalization},
     {"Conv", .convert = convolution},
-    {"Gemm", .convert = gemm},
+    {"ConvTranspose", .convert = deconvolution},
+    {"Dropout", .convert = dropout},
     {"GlobalAveragePool", global_pooling, .variant = AC_POOLING_AVERAGE},
     {"GlobalMaxPool", global_pooling, .variant = AC_POOLING_MAX},
+    {"Hardmax", .convert = softmax},
     {"LogSoftmax", softmax, .op = &ac_op_log_softmax},
+    {"LpPool", norm_pooling, .variant = AC_POOLING_AVERAGE},
     {"MaxPool", pooling, .variant = AC_POOLING_MAX},
     {"Softmax", softmax, .op = &ac_op_softmax},
     {0},

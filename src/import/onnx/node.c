@@ -1,18 +1,15 @@
 /* A node's inputs, and the functions that it records. */
 #include "import/onnx/node.h"
 
-#include <arm_compute/functions/reshape.h>
-
 #include "import/onnx/schema.h"
-
-#include <string.h>
-
-enum { MAX_SMALL_VALUES = 4 * AC_MAX_RANK };
 
 const ac_onnx_operator *ac_onnx_find_operator(ac_span name)
 {
-    static const ac_onnx_operator *const tables[] = {ac_onnx_elementwise, ac_onnx_neural,
-                                                     ac_onnx_shapes};
+    static const ac_onnx_operator *const tables[] = {
+        ac_onnx_neural,      ac_onnx_activations, ac_onnx_elementwise, ac_onnx_shapes,
+        ac_onnx_rearranging, ac_onnx_indexing,    ac_onnx_generators,  ac_onnx_products,
+        ac_onnx_reductions,  ac_onnx_resizing,
+    };
     for (int i = 0; i < AC_COUNT(tables); i++)
         for (const ac_onnx_operator *row = tables[i]; row->name; row++)
             if (ac_span_equals(name, row->name))
@@ -72,19 +69,30 @@ const ac_tensor_info *ac_onnx_info(ac_onnx_node *node, int index)
     return &none;
 }
 
+bool ac_onnx_is_known(const ac_onnx_node *node, int index)
+{
+    return !ac_onnx_input(node, index) || ac_onnx_input(node, index)->storage->constant;
+}
+
+void ac_onnx_set_output(ac_onnx_node *node, int index, ac_tensor *tensor)
+{
+    if (index < node->output_count)
+        node->outputs[index] = tensor;
+}
+
 ac_list ac_onnx_shape_of(const ac_tensor *tensor)
 {
     return tensor ? ac_tensor_info_shape(&tensor->info) : (ac_list){0};
 }
 
 /* Returns how many values there are. */
-static int read_small(ac_onnx_node *node, int index, int capacity, int64_t *storage)
+static int read_small(ac_onnx_node *node, int index, int capacity, void *storage)
 {
     ac_tensor *input = ac_onnx_input(node, index);
     if (!input || node->status != AC_OK)
         return 0;
     int64_t count = ac_tensor_info_elements(&input->info);
-    if (count > ac_min(capacity, MAX_SMALL_VALUES))
+    if (count > capacity)
         node->status = AC_UNSUPPORTED("input %d is %s, with more than %d values", index,
                                       ac_describe(&input->info).text, capacity);
     else
@@ -95,11 +103,10 @@ static int read_small(ac_onnx_node *node, int index, int capacity, int64_t *stor
 
 int ac_onnx_input_reals(ac_onnx_node *node, int index, double *values, int capacity)
 {
-    int64_t storage[MAX_SMALL_VALUES];
-    int count = read_small(node, index, capacity, storage);
-    for (int i = 0; i < count; i++) {
+    int count = read_small(node, index, capacity, values);
+    for (int i = count - 1; i >= 0; i--) { /* they widen in place */
         ac_data_type type = ac_onnx_info(node, index)->type;
-        values[i] = ac_scalar_load(type, ac_advance(storage, i * ac_data_type_size(type)));
+        values[i] = ac_scalar_load(type, ac_advance(values, i * ac_data_type_size(type)));
     }
     return count;
 }
@@ -155,19 +162,7 @@ ac_tensor *ac_onnx_apply(ac_onnx_node *node, const ac_operator *op, ac_tensors i
     return ac_onnx_apply_into(node, op, inputs, params, &output, 1);
 }
 
-ac_tensor *ac_onnx_constant(ac_onnx_node *node, ac_data_type type, ac_list shape,
-                            const void *values)
+ac_tensor *ac_onnx_plain(ac_onnx_node *node)
 {
-    ac_tensor_info info = ac_onnx_array(type, shape);
-    ac_tensor *tensor = NULL;
-    AC_ONNX_FAIL(node, ac_lowering_constant(node->lowering, &info, values, &tensor));
-    return node->status == AC_OK ? tensor : NULL;
-}
-
-ac_tensor *ac_onnx_reshape(ac_onnx_node *node, ac_tensor *tensor, ac_list shape)
-{
-    if (tensor && tensor->info.rank == shape.count &&
-        memcmp(tensor->info.shape, shape.values, shape.count * sizeof *shape.values) == 0)
-        return tensor;
-    return ac_onnx_apply(node, &ac_op_reshape, AC_TENSORS(tensor), &(ac_reshape_params){shape});
+    return ac_onnx_apply(node, node->row->op, node->inputs, NULL);
 }

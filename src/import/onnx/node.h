@@ -42,7 +42,9 @@ struct ac_onnx_node {
 
 /* NULL if there is no converter. */
 const ac_onnx_operator *ac_onnx_find_operator(ac_span name);
-extern const ac_onnx_operator ac_onnx_elementwise[], ac_onnx_neural[], ac_onnx_shapes[];
+extern const ac_onnx_operator ac_onnx_activations[], ac_onnx_elementwise[], ac_onnx_generators[],
+    ac_onnx_indexing[], ac_onnx_neural[], ac_onnx_products[], ac_onnx_rearranging[],
+    ac_onnx_reductions[], ac_onnx_resizing[], ac_onnx_shapes[];
 
 /* The parameters of a graph's node: this, and then the NodeProto. */
 typedef struct ac_onnx_params {
@@ -63,6 +65,12 @@ ac_tensor *ac_onnx_check(ac_onnx_node *node, ac_status status);
 ac_tensor *ac_onnx_input(const ac_onnx_node *node, int index);
 const ac_tensor_info *ac_onnx_info(ac_onnx_node *node, int index);
 
+/* Whether an input is absent or constant, so that reading it costs no stage. */
+bool ac_onnx_is_known(const ac_onnx_node *node, int index);
+
+/* Does nothing if the node has fewer outputs. */
+void ac_onnx_set_output(ac_onnx_node *node, int index, ac_tensor *tensor);
+
 /* The values of a small input of any type. The graph plans again when they change. */
 ac_list ac_onnx_input_list(ac_onnx_node *node, int index);
 double ac_onnx_input_scalar(ac_onnx_node *node, int index, double absent);
@@ -73,13 +81,20 @@ ac_span ac_onnx_attribute(ac_onnx_node *node, const char *name); /* empty if abs
 bool ac_onnx_has(ac_onnx_node *node, const char *name);          /* also for harmless ones */
 int ac_onnx_int(ac_onnx_node *node, const char *name, int absent);
 float ac_onnx_float(ac_onnx_node *node, const char *name, float absent);
+ac_data_type ac_onnx_type_attribute(ac_onnx_node *node, const char *name, ac_data_type absent);
 ac_list ac_onnx_list(ac_onnx_node *node, const char *name);
+int ac_onnx_reals(ac_onnx_node *node, const char *name, double *values, int capacity);
+
+/* For a parameter that the function would take as its default if it were 0. */
+float ac_onnx_nonzero(ac_onnx_node *node, const char *name, float absent);
 
 /* The place of a string attribute among choices between spaces; the first is the default. */
 int ac_onnx_choice(ac_onnx_node *node, const char *name, const char *choices);
 
 /* A list that was an attribute in early opsets, and is an input in later ones. */
 ac_list ac_onnx_list_or_input(ac_onnx_node *node, const char *name, int index);
+int ac_onnx_reals_or_input(ac_onnx_node *node, const char *name, int index, double *values,
+                           int capacity);
 
 /* An axis of input `index`, from 0. */
 int ac_onnx_axis(ac_onnx_node *node, int index, int64_t axis);
@@ -90,9 +105,8 @@ ac_tensor *ac_onnx_apply(ac_onnx_node *node, const ac_operator *op, ac_tensors i
 ac_tensor *ac_onnx_apply_into(ac_onnx_node *node, const ac_operator *op, ac_tensors inputs,
                               const void *params, ac_tensor **outputs, int output_count);
 
-ac_tensor *ac_onnx_constant(ac_onnx_node *node, ac_data_type type, ac_list shape,
-                            const void *values);
-ac_tensor *ac_onnx_reshape(ac_onnx_node *node, ac_tensor *tensor, ac_list shape);
+/* The converter of a function that takes the node's inputs as they are, and no parameters. */
+ac_onnx_converter ac_onnx_plain;
 
 /* No sizes for NULL. */
 ac_list ac_onnx_shape_of(const ac_tensor *tensor);

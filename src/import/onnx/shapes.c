@@ -1,5 +1,5 @@
 /* Operators that read or change a shape, and leave the values as they lie. */
-#include "import/onnx/node.h"
+#include "import/onnx/compose.h"
 
 static ac_tensor *identity(ac_onnx_node *node)
 {

@@ -39,33 +39,68 @@ static void read_pairs(ac_onnx_node *node, const char *name, int absent, int pai
         AC_ONNX_FAIL(node, AC_INVALID("%s is %s", name, ac_describe_list(list).text));
 }
 
-void ac_onnx_pair(ac_onnx_node *node, const char *name, int absent, int *pair)
+static void read_pair(ac_onnx_node *node, const char *name, int absent, int *pair)
 {
     read_pairs(node, name, absent, 1, pair);
+}
+
+/* Returns auto_pad. */
+static int read_window(ac_onnx_node *node, const ac_tensor *weights, ac_onnx_window *window,
+                       int *pads)
+{
+    read_pair(node, "kernel_shape", 1, window->size);
+    read_pair(node, "strides", 1, window->stride);
+    read_pair(node, "dilations", 1, window->dilation);
+    read_pairs(node, "pads", 0, 2, pads);
+    for (int axis = 0; weights && axis < 2; axis++)
+        window->size[axis] = (int)ac_min(weights->info.shape[2 + axis], AC_MAX_PARAMETER);
+    return ac_onnx_choice(node, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER");
+}
+
+/* The length that so many positions of the window cover. */
+static int64_t span_of(const ac_onnx_window *window, int axis, int64_t positions)
+{
+    return (ac_min(positions, INT32_MAX) - 1) * window->stride[axis] +
+           (int64_t)(window->size[axis] - 1) * window->dilation[axis] + 1;
+}
+
+static void share_out(int64_t total, bool more_first, int *before, int *after)
+{
+    total = ac_clamp(total, 0, AC_MAX_PARAMETER);
+    *before = (int)(total + more_first) / 2;
+    *after = (int)total - *before;
 }
 
 ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
                                  const ac_tensor *weights)
 {
-    ac_onnx_window window;
-    int pads[4];
-    ac_onnx_pair(node, "kernel_shape", 1, window.size);
-    ac_onnx_pair(node, "strides", 1, window.stride);
-    ac_onnx_pair(node, "dilations", 1, window.dilation);
-    read_pairs(node, "pads", 0, 2, pads);
-    int mode = ac_onnx_choice(node, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER");
+    ac_onnx_window window = {0};
+    int pads[4], mode = read_window(node, weights, &window, pads);
+    for (int axis = 0; image && mode != EXPLICIT && axis < 2; axis++) {
+        int64_t size = image->info.shape[2 + axis];
+        int64_t needed = span_of(&window, axis, ac_divide_up(size, window.stride[axis])) - size;
+        share_out(mode == VALID ? 0 : needed, mode == SAME_LOWER, &pads[axis], &pads[2 + axis]);
+    }
+    window.padding = (ac_padding){pads[0], pads[1], pads[2], pads[3]};
+    return window;
+}
 
-    for (int axis = 0; image && axis < 2; axis++) {
-        if (weights)
-            window.size[axis] = (int)ac_min(weights->info.shape[2 + axis], AC_MAX_PARAMETER);
-        if (mode == EXPLICIT)
-            continue;
-        int64_t size = image->info.shape[2 + axis], stride = window.stride[axis];
-        int64_t reach = (int64_t)(window.size[axis] - 1) * window.dilation[axis] + 1;
-        int64_t needed = (ac_divide_up(size, stride) - 1) * stride + reach - size;
-        int total = mode == VALID ? 0 : (int)ac_clamp(needed, 0, AC_MAX_PARAMETER);
-        pads[axis] = (total + (mode == SAME_LOWER)) / 2;
-        pads[2 + axis] = total - pads[axis];
+ac_onnx_window ac_onnx_transposed_window_of(ac_onnx_node *node, const ac_tensor *image,
+                                            const ac_tensor *weights)
+{
+    ac_onnx_window window = {0};
+    int pads[4], wanted[2], mode = read_window(node, weights, &window, pads);
+    bool has_shape = ac_onnx_has(node, "output_shape");
+    read_pair(node, "output_shape", 1, wanted);
+    read_pair(node, "output_padding", 0, window.output_padding);
+    for (int axis = 0; image && (has_shape || mode != EXPLICIT) && axis < 2; axis++) {
+        int64_t size = ac_min(image->info.shape[2 + axis], INT32_MAX);
+        int *extra = &window.output_padding[axis];
+        int64_t excess = span_of(&window, axis, size) + *extra -
+                         (has_shape ? wanted[axis] : size * window.stride[axis]);
+        excess = has_shape || mode != VALID ? excess : 0;
+        share_out(excess, mode != SAME_UPPER, &pads[axis], &pads[2 + axis]);
+        *extra = (int)ac_min(*extra - ac_min(excess, 0), INT32_MAX);
     }
     window.padding = (ac_padding){pads[0], pads[1], pads[2], pads[3]};
     return window;

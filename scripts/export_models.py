@@ -1,0 +1,86 @@
+"""Export torchvision's classifiers, with seeded weights, through both of PyTorch's exporters.
+
+It needs torch, torchvision and onnxscript; scripts/test --full installs them and runs it.
+"""
+
+import argparse
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import nn
+from torchvision import models
+
+SIZE = 224
+EXPORTERS = {"torchscript": False, "dynamo": True}
+NETWORKS: dict[str, Callable[[], nn.Module]] = {
+    "resnet50": models.resnet50,
+    "mobilenet_v2": models.mobilenet_v2,
+    "mobilenet_v3": models.mobilenet_v3_large,
+    "efficientnet_b0": models.efficientnet_b0,
+    "shufflenet_v2": models.shufflenet_v2_x1_0,
+    "squeezenet": models.squeezenet1_1,
+    "googlenet": partial(models.googlenet, aux_logits=False, init_weights=False),
+    "densenet121": models.densenet121,
+    "convnext_tiny": models.convnext_tiny,
+    "vit_small": partial(models.VisionTransformer, SIZE, 16, 12, 6, 384, 1536),
+}
+
+
+def condition(network: nn.Module) -> None:
+    """Gives every layer a say in the output, and keeps rounding errors from growing with depth."""
+    for name, parameter in network.named_parameters():
+        if name.endswith("layer_scale"):
+            parameter.uniform_(0.1, 0.5)
+        elif name.endswith("bias"):
+            parameter.uniform_(-0.1, 0.1)
+        elif parameter.ndim == 1:
+            parameter.uniform_(0.7, 1.3)
+        else:
+            parameter.normal_(0, (1.5 / parameter[0].numel()) ** 0.5)
+
+    # Statistics come from one batch. With most units above 0, no layer is chaotic.
+    network.eval()
+    for module in network.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            module.bias.uniform_(0.2, 1)
+            module.momentum = 1
+            module.train()
+    network(torch.randn(1, 3, SIZE, SIZE))
+    network.eval()
+
+
+def export(name: str, path: Path, dynamo: bool) -> None:
+    torch.manual_seed(0)
+    network = NETWORKS[name]()
+    with torch.no_grad():
+        condition(network)
+    # The model moves into place after its external data, so a model that is there is whole.
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        example = (torch.zeros(1, 3, SIZE, SIZE),)
+        made = Path(folder, path.name)
+        torch.onnx.export(
+            network, example, made, input_names=["input"], dynamo=dynamo, verbose=False
+        )
+        for file in sorted(Path(folder).iterdir(), reverse=True):
+            shutil.move(file, path.parent / file.name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=Path("build/models"))
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    for exporter, dynamo in EXPORTERS.items():
+        for name in NETWORKS:
+            path = folder / f"{name}.{exporter}.onnx"
+            if not path.exists():
+                print(f"Exporting {path}", flush=True)
+                export(name, path, dynamo)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,202 @@
+/* Interpolation. */
+#include <arm_compute/functions/resize.h>
+
+#include "import/onnx/compose.h"
+
+#include <math.h>
+
+typedef struct resized_axis {
+    int64_t size;
+    float scale, start, end; /* a scale of 0 follows from the size */
+} resized_axis;
+
+typedef struct resizing {
+    ac_resize_params params;
+    ac_list axes; /* that the scales, sizes and region are given for */
+    resized_axis of[AC_MAX_RANK];
+} resizing;
+
+static ac_resize_params read_modes(ac_onnx_node *node)
+{
+    if (node->opset < 11)
+        return (ac_resize_params){
+            .mode = ac_onnx_choice(node, "mode", "nearest linear bilinear") ? AC_RESIZE_LINEAR
+                                                                            : AC_RESIZE_NEAREST,
+            .coordinates = AC_RESIZE_ASYMMETRIC,
+            .rounding = AC_RESIZE_FLOOR,
+        };
+    ac_resize_params params = {
+        .mode = ac_onnx_choice(node, "mode", "nearest linear cubic"),
+        .coordinates =
+            ac_onnx_choice(node, "coordinate_transformation_mode",
+                           "half_pixel half_pixel_symmetric pytorch_half_pixel align_corners "
+                           "asymmetric tf_half_pixel_for_nn tf_crop_and_resize"),
+        .rounding =
+            ac_onnx_choice(node, "nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil"),
+        .cubic_coefficient = ac_onnx_float(node, "cubic_coeff_a", -0.75f),
+        .exclude_outside = ac_onnx_int(node, "exclude_outside", 0),
+        .antialias = ac_onnx_int(node, "antialias", 0),
+        .extrapolation_value = ac_onnx_float(node, "extrapolation_value", 0),
+    };
+    params.zero_coefficient = params.cubic_coefficient == 0;
+    params.antialias &= params.mode != AC_RESIZE_NEAREST;
+    return params;
+}
+
+static void take_scales(ac_onnx_node *node, resizing *self, const double *scales)
+{
+    for (int i = 0; i < self->axes.count; i++) {
+        resized_axis *axis = &self->of[self->axes.values[i]];
+        float scaled = (float)scales[i] * (float)axis->size;
+        if (!(scales[i] > 0) || (axis->size && scaled < 1))
+            AC_ONNX_FAIL(node, AC_INVALID("a scale of %g leaves nothing of %" PRId64 " pixels",
+                                          scales[i], axis->size));
+        if (self->params.coordinates == AC_RESIZE_ALIGN_CORNERS && scaled != floorf(scaled))
+            AC_ONNX_FAIL(
+                node,
+                AC_UNSUPPORTED("align_corners with a size of %g is not supported, since ONNX's "
+                               "reference and onnxruntime disagree on it; give sizes, not scales",
+                               scaled));
+        axis->scale = (float)scales[i];
+        axis->size = ac_onnx_integer(floorf(scaled));
+    }
+}
+
+static void take_sizes(ac_onnx_node *node, resizing *self, ac_list sizes, int policy)
+{
+    enum { STRETCH, NOT_LARGER };
+    float scale = NAN;
+    for (int i = 0; policy != STRETCH && i < sizes.count; i++) {
+        float wanted = (float)sizes.values[i] / (float)self->of[self->axes.values[i]].size;
+        scale = policy == NOT_LARGER ? fminf(scale, wanted) : fmaxf(scale, wanted);
+    }
+    for (int i = 0; i < sizes.count; i++) {
+        resized_axis *axis = &self->of[self->axes.values[i]];
+        int64_t size = policy == STRETCH ? sizes.values[i]
+                                         : ac_onnx_integer(roundf(scale * (float)axis->size));
+        if (size < (axis->size > 0))
+            AC_ONNX_FAIL(node,
+                         AC_INVALID("the sizes %s leave no pixels", ac_describe_list(sizes).text));
+        axis->size = size;
+        axis->scale = policy == STRETCH ? 0 : scale;
+    }
+}
+
+static void take_region(ac_onnx_node *node, resizing *self)
+{
+    double region[2 * AC_MAX_RANK];
+    int count = self->axes.count, given = ac_onnx_input_reals(node, 1, region, AC_COUNT(region));
+    if (given != 2 * count)
+        AC_ONNX_FAIL(node, AC_INVALID("a roi of %d values does not suit %d axes", given, count));
+    for (int i = 0; node->status == AC_OK && i < count; i++) {
+        self->of[self->axes.values[i]].start = (float)region[i];
+        self->of[self->axes.values[i]].end = (float)region[count + i];
+    }
+}
+
+static resizing read_resizing(ac_onnx_node *node)
+{
+    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    resizing self = {read_modes(node), .axes = ac_onnx_list(node, "axes")};
+    self.axes = self.axes.count ? self.axes : ac_onnx_axes(0, info->rank);
+    for (int i = 0; i < self.axes.count; i++)
+        self.axes.values[i] = ac_onnx_axis(node, 0, self.axes.values[i]);
+    for (int axis = 0; axis < info->rank; axis++)
+        self.of[axis] = (resized_axis){info->shape[axis], .end = 1};
+
+    double scales[AC_MAX_RANK];
+    int count =
+        ac_onnx_reals_or_input(node, "scales", node->opset < 11 ? 1 : 2, scales, AC_MAX_RANK);
+    int policy = ac_onnx_choice(node, "keep_aspect_ratio_policy", "stretch not_larger not_smaller");
+    ac_list sizes = ac_onnx_input_list(node, 3);
+    if (count == 0 && sizes.count == self.axes.count)
+        take_sizes(node, &self, sizes, policy);
+    else if (sizes.count == 0 && count == self.axes.count)
+        take_scales(node, &self, scales);
+    else
+        AC_ONNX_FAIL(node, AC_INVALID("%d scales and %d sizes do not suit %d axes", count,
+                                      sizes.count, self.axes.count));
+    if (self.params.coordinates == AC_RESIZE_TF_CROP_AND_RESIZE)
+        take_region(node, &self);
+    return self;
+}
+
+/* Resizes axes `y` and `y + 1`, or only `y`, as the pixels of an image. */
+static ac_tensor *resize_axes(ac_onnx_node *node, const resizing *self, ac_tensor *src, int y,
+                              int count)
+{
+    const ac_tensor_info *info = &src->info;
+    ac_list shape = ac_tensor_info_shape(info);
+    ac_resize_params params = self->params;
+    int64_t inner = ac_info_extent(info, y + count, info->rank),
+            width = count == 2 ? info->shape[y + 1] : 1;
+    for (int i = 0; i < 2; i++) {
+        resized_axis axis = i < count ? self->of[y + i] : (resized_axis){1, .end = 1};
+        params.size[i] = (int)ac_min(axis.size, INT32_MAX);
+        params.scale[i] = axis.scale;
+        params.region[i] = axis.start;
+        params.region[2 + i] = axis.end;
+        if (i < count)
+            shape.values[y + i] = axis.size;
+    }
+    if (node->opset < 11 && (params.scale[0] < 1 || (count == 2 && params.scale[1] < 1)))
+        params.rounding = AC_RESIZE_CEIL; /* as onnxruntime does; ONNX did not say */
+    if (info->rank == 4 && y == 2 && count == 2)
+        return ac_onnx_apply(node, &ac_op_resize, AC_TENSORS(src), &params);
+
+    ac_tensor *image = ac_onnx_reshape(
+        node, src, AC_LIST(ac_info_extent(info, 0, y), info->shape[y], width, inner));
+    image = ac_onnx_permute(node, image, AC_LIST(0, 3, 1, 2));
+    image = ac_onnx_apply(node, &ac_op_resize, AC_TENSORS(image), &params);
+    return ac_onnx_reshape(node, ac_onnx_permute(node, image, AC_LIST(0, 2, 3, 1)), shape);
+}
+
+static bool changes(const resizing *self, const ac_tensor_info *info, int index)
+{
+    const resized_axis *axis = &self->of[index];
+    return axis->size != info->shape[index] || (axis->scale != 0 && axis->scale != 1) ||
+           axis->start != 0 || axis->end != 1;
+}
+
+/* Every mode is separable, so any number of axes can be resized two at a time. */
+static ac_tensor *resize(ac_onnx_node *node)
+{
+    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    resizing self = read_resizing(node);
+    bool is_nearest = self.params.mode == AC_RESIZE_NEAREST;
+    ac_tensor *result = ac_onnx_input(node, 0);
+    if (is_nearest && ac_data_type_size(info->type) <= 2) /* masks, which F32 holds exactly */
+        result = ac_onnx_cast(node, result, AC_TYPE_F32);
+    for (int axis = 0; node->status == AC_OK && axis < info->rank; axis++) {
+        if (!changes(&self, info, axis))
+            continue;
+        bool is_pair =
+            axis + 1 < info->rank && changes(&self, info, axis + 1) &&
+            (node->opset >= 11 || (self.of[axis].scale < 1) == (self.of[axis + 1].scale < 1));
+        result = resize_axes(node, &self, result, axis, 1 + is_pair);
+        axis += is_pair;
+    }
+    return ac_onnx_cast(node, result, info->type);
+}
+
+static ac_tensor *grid_sample(ac_onnx_node *node)
+{
+    static const ac_resize_mode modes[] = {AC_RESIZE_LINEAR, AC_RESIZE_NEAREST, AC_RESIZE_CUBIC};
+    if (ac_onnx_info(node, 0)->rank > 4)
+        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("volumes are not supported"));
+    ac_grid_sample_params params = {
+        .mode =
+            modes[ac_onnx_choice(node, "mode", "linear nearest cubic bilinear nearest bicubic") %
+                  3],
+        .padding = ac_onnx_choice(node, "padding_mode", "zeros border reflection"),
+        .align_corners = ac_onnx_int(node, "align_corners", 0),
+    };
+    return ac_onnx_apply(node, &ac_op_grid_sample, node->inputs, &params);
+}
+
+const ac_onnx_operator ac_onnx_resizing[] = {
+    {"GridSample", .convert = grid_sample},
+    {"Resize", .convert = resize},
+    {"Upsample", .convert = resize},
+    {0},
+};

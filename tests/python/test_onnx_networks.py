@@ -1,0 +1,39 @@
+"""Whole networks against onnxruntime."""
+
+import numpy as np
+import pytest
+
+from benchmarks.library import Graph
+from onnx_models import assert_close, reference, summarize
+
+PRETRAINED = {
+    "mnist": (1, 1, 28, 28),
+    "super_resolution": (1, 1, 224, 224),
+    "ultraface_rfb_320": (1, 3, 240, 320),
+    "fastestdet": (1, 3, 352, 352),
+}
+EXPORTED = (
+    *("resnet50", "mobilenet_v2", "mobilenet_v3", "efficientnet_b0", "shufflenet_v2"),
+    *("squeezenet", "googlenet", "densenet121", "convnext_tiny", "vit_small"),
+)
+
+
+def check(context, path, image):
+    graph = Graph(context, path)
+    assert_close(graph(image), reference(path)(image))
+    assert summarize(graph).host_functions == 0
+
+
+@pytest.mark.parametrize("name", PRETRAINED)
+def test_pretrained_models(context, test_data, name):
+    image = np.random.default_rng(0).random(PRETRAINED[name], np.float32)
+    check(context, test_data / "models" / f"{name}.onnx", image)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("exporter", ["torchscript", "dynamo"])
+@pytest.mark.parametrize("name", EXPORTED)
+def test_pytorch_exports(context, root, name, exporter):
+    path = root / "build/models" / f"{name}.{exporter}.onnx"
+    assert path.is_file(), "scripts/test --full exports it"
+    check(context, path, np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32))

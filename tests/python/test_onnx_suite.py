@@ -1,0 +1,42 @@
+"""ONNX's own node tests."""
+
+import functools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+MATCHING = 995
+
+
+@functools.cache
+def verdicts(target):
+    """In a process of its own, so that a crash names its case."""
+    script = Path(__file__).with_name("onnx_suite.py")
+    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+    process = subprocess.run(
+        [sys.executable, script, target],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    lines = process.stdout.splitlines()
+    assert process.returncode == 0, f"status {process.returncode} at {lines[-1:]}\n{process.stderr}"
+    return dict(line.split(" ", 1) for line in lines)
+
+
+def matching(target):
+    return {name for name, verdict in verdicts(target).items() if verdict == "matches"}
+
+
+def test_every_case_matches_or_is_refused_as_unsupported(target):
+    results = verdicts(target)
+    assert len(results) == 1678
+    assert not {
+        name: verdict
+        for name, verdict in results.items()
+        if not verdict.startswith(("matches", "refused"))
+    }
+    assert len(matching(target)) >= MATCHING
+    assert matching(target) == matching("cpu")
