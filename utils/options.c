@@ -28,12 +28,6 @@ static ac_status take_isa(void *isa, const char *name)
     return ac_isa_from_name(name, isa);
 }
 
-static ac_status take_cache(void *user, const char *path)
-{
-    (void)user, (void)path;
-    return ac_fail(AC_ERROR_UNSUPPORTED, "this version has no cache of OpenCL programs");
-}
-
 static ac_status take_verbose(void *verbose, const char *level)
 {
     if (!AC_WITH_VERBOSE)
@@ -53,7 +47,8 @@ static option_table all_options(const ac_option *own, ac_options *options)
         {"threads", "N", "the default is every core", .integer = &context->threads},
         {"isa", "NAME", "the best instruction set to use: portable, neon, avx2 or avx512",
          .take = take_isa, .user = &context->isa},
-        {"cl-cache", "FILE", "not available in this version", .take = take_cache},
+        {"cl-cache", "FILE", "keep compiled OpenCL programs in this file",
+         .text = &options->cache_path},
         {"verbose", NULL, "log each run; --verbose=2 also logs each configure",
          .take = take_verbose, .user = &context->verbose},
         {"profile", "TRACE.json", "write a Chrome trace, and print a table of layers",
@@ -149,9 +144,12 @@ ac_status ac_options_start(ac_options *options)
         wanted.profile = ac_profile_record;
         wanted.profile_user = options->profile;
     }
-    ac_status status = options->target == AC_TARGET_OPENCL
-                           ? ac_context_create_opencl(&wanted, NULL, &options->context)
-                           : ac_context_create_cpu(&wanted, &options->context);
+    if (options->cache_path)
+        options->opencl_options.cache_path = options->cache_path;
+    ac_status status =
+        options->target == AC_TARGET_OPENCL
+            ? ac_context_create_opencl(&wanted, &options->opencl_options, &options->context)
+            : ac_context_create_cpu(&wanted, &options->context);
     return status == AC_OK ? AC_OK : ac_options_finish(options, status, NULL);
 }
 
@@ -159,6 +157,9 @@ ac_status ac_options_finish(ac_options *options, ac_status status, FILE *stream)
 {
     if (status == AC_OK && options->context)
         status = ac_context_wait(options->context);
+    if (status == AC_OK && options->context && options->cache_path &&
+        options->target == AC_TARGET_OPENCL)
+        status = ac_opencl_save(options->context, AC_OPENCL_PROGRAMS, options->cache_path);
     if (status == AC_OK && options->profile)
         status = ac_profile_save(options->profile, options->trace_path);
     if (status == AC_OK && options->profile)

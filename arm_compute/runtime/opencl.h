@@ -16,6 +16,14 @@ struct _cl_device_id;
 struct _cl_command_queue;
 struct _cl_mem;
 
+/** How many shapes of work-group are timed when a kernel first meets a size. */
+typedef enum ac_tuner_mode {
+    AC_TUNER_OFF = 0, /**< Shapes come from the tuner's file, or else from a rule. */
+    AC_TUNER_RAPID = 1,
+    AC_TUNER_NORMAL = 2,
+    AC_TUNER_EXHAUSTIVE = 3,
+} ac_tuner_mode;
+
 /** A field that is zero takes its environment variable, where it has one. */
 typedef struct ac_opencl_options {
     /** An index in the list of ac_opencl_devices(), or a part of a device's name in any case.
@@ -28,6 +36,13 @@ typedef struct ac_opencl_options {
     /** The application's own in-order queue, which the context retains. It decides the device and
      * the `cl_context`. If it has no profiling, profiles are timed by the host's clock. */
     struct _cl_command_queue *queue;
+
+    /** Files that are restored now, and saved by ac_context_wait() and at the context's end if
+     * there is something new. Their failures are only logged. Default of the first:
+     * `AC_OPENCL_CACHE`. */
+    const char *cache_path, *tuner_path;
+
+    ac_tuner_mode tuner;
 } ac_opencl_options;
 
 typedef struct ac_opencl_device {
@@ -51,6 +66,26 @@ AC_API ac_status ac_opencl_devices(const ac_opencl_options *options, ac_opencl_d
 AC_API ac_status ac_context_create_opencl(const ac_context_options *options,
                                           const ac_opencl_options *opencl_options,
                                           ac_context **context);
+
+/** What a context can keep for the next one. */
+typedef enum ac_opencl_store {
+    AC_OPENCL_PROGRAMS = 0, /**< The program cache: the driver's binaries. */
+    AC_OPENCL_TUNINGS = 1,  /**< The tuner's shapes of work-groups. */
+} ac_opencl_store;
+
+/** Adds what the context has to a file, in one rename. A file of any other kind is an error, and is
+ * left as it is. */
+AC_API ac_status ac_opencl_save(ac_context *context, ac_opencl_store which, const char *path);
+
+/** Call this before functions are prepared. A missing file is no error. Nor are entries that are
+ * damaged, stale or another driver's: they are logged misses, and never reach the driver. */
+AC_API ac_status ac_opencl_restore(ac_context *context, ac_opencl_store which, const char *path);
+
+/** The bytes of such a file. With a NULL @p buffer, this only sets @p size. */
+AC_API ac_status ac_opencl_save_to_memory(ac_context *context, ac_opencl_store which, void *buffer,
+                                          size_t capacity, size_t *size);
+AC_API ac_status ac_opencl_restore_from_memory(ac_context *context, ac_opencl_store which,
+                                               const void *data, size_t size);
 
 /** These belong to the library's context; retain what must outlive it. */
 typedef struct ac_opencl_handles {

@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include <arm_compute/runtime/opencl.h>
 #include <arm_compute/utils/profile.h>
 
 AC_BEGIN_DECLARATIONS
@@ -34,6 +35,8 @@ typedef struct ac_option {
 typedef struct ac_options {
     ac_target target;
     ac_context_options context_options;
+    ac_opencl_options opencl_options;
+    const char *cache_path; /**< From `--cl-cache`. Failing to save it is an error. */
     const char *trace_path;
     bool help;
 

@@ -23,6 +23,28 @@ ac_status ac_context_create_opencl(const ac_context_options *options,
     return refuse();
 }
 
+ac_status ac_opencl_save(ac_context *context, ac_opencl_store which, const char *path)
+{
+    return refuse();
+}
+
+ac_status ac_opencl_restore(ac_context *context, ac_opencl_store which, const char *path)
+{
+    return refuse();
+}
+
+ac_status ac_opencl_save_to_memory(ac_context *context, ac_opencl_store which, void *buffer,
+                                   size_t capacity, size_t *size)
+{
+    return refuse();
+}
+
+ac_status ac_opencl_restore_from_memory(ac_context *context, ac_opencl_store which,
+                                        const void *data, size_t size)
+{
+    return refuse();
+}
+
 ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
 {
     return refuse();

@@ -1,4 +1,4 @@
-/* A whole file, mapped for reading. */
+/* Whole files. Messages give the cause, and leave naming the file to the caller. */
 #pragma once
 
 #include <arm_compute/core/status.h>
@@ -11,6 +11,13 @@ typedef struct ac_span {
     size_t size;
 } ac_span;
 
-/* The message gives the cause, and leaves naming the file to the caller. */
 ac_status ac_file_map(const char *path, ac_span *contents);
 void ac_file_unmap(ac_span contents);
+
+/* Through a temporary file and a rename, so that readers see the old contents or the new. */
+ac_status ac_file_replace(const char *path, ac_span contents);
+
+/* Waits for other processes that locked the folder of this file. Where that cannot be done, it
+ * locks nothing. */
+int ac_folder_lock(const char *path);
+void ac_folder_unlock(int lock);

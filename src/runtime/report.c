@@ -3,6 +3,7 @@
 #include "base/c_locale.h"
 #include "core/printer.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #ifdef __ANDROID__
@@ -148,4 +149,21 @@ void ac_report_run(const ac_function *function, double start_ms, double duration
     };
     if (options->profile)
         options->profile(options->profile_user, &event);
+}
+
+void ac_report_note(ac_context *context, const char *format, ...)
+{
+    if (!AC_WITH_VERBOSE || context->options.verbose < 1)
+        return;
+    char note[2 * NAME_BYTES], buffer[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+
+    ac_text line = ac_text_in(buffer, sizeof buffer);
+    ac_text_append(&line, PREFIX "note,%s,,,,,,", ac_target_name(ac_context_target(context)));
+    append_name(&line, "", note);
+    log_header(context);
+    emit(context, buffer);
 }

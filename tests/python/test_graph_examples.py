@@ -46,7 +46,7 @@ def check_against_onnxruntime(weights, dump, layout="NHWC"):
 
 @pytest.mark.parametrize("flags", [(), ("--layout=NCHW",), ("--isa=portable",), ("--target=CL",)])
 def test_lenet_reads_its_digit(native, flags):
-    output = native("graph_lenet", *flags).stdout
+    output = native("graph_lenet", "--no-enable-cl-cache", *flags).stdout
     assert top_five(output)[0] == ("7", "7")
     assert output.endswith("\nTest passed\n")
 
@@ -60,7 +60,7 @@ def test_lenet_on_arm(aarch64):
 )
 def test_resnet18_matches_onnxruntime(native, random_weights, tmp_path, layout, flag):
     flags = (f"--data={random_weights}", f"--dump={tmp_path}", f"--layout={layout}", flag)
-    native("graph_resnet18", *flags, *CAT)
+    native("graph_resnet18", "--no-enable-cl-cache", *flags, *CAT)
     check_against_onnxruntime(random_weights, tmp_path, layout)
 
 

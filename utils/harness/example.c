@@ -51,3 +51,10 @@ int example_main(int argc, char **argv, const example *program)
         status = ac_options_finish(&options, run_steps(program, options.context), stdout);
     return verdict(name, status == AC_OK ? PASSED : FAILED);
 }
+
+ac_status example_needs_opencl(void *state, ac_options *options)
+{
+    (void)state;
+    options->target = AC_TARGET_OPENCL;
+    return AC_OK;
+}

@@ -18,3 +18,6 @@ typedef struct example {
 
 /* Ends with "Test passed" and 0, or with the error, "Test FAILED" and 1, or 2 for wrong usage. */
 int example_main(int argc, char **argv, const example *program);
+
+/* A `configure` for the examples that are about OpenCL. */
+ac_status example_needs_opencl(void *state, ac_options *options);

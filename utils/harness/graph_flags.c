@@ -9,17 +9,22 @@ static ac_status refuse(void *name, const char *value)
     return ac_fail(AC_ERROR_UNSUPPORTED, "--%s is not supported yet", (const char *)name);
 }
 
-static ac_status accept_default(void *name, const char *value)
+static ac_status turn_off(void *flag, const char *value)
 {
-    (void)name, (void)value;
-    return AC_OK;
+    if (flag)
+        *(bool *)flag = false;
+    return value ? ac_fail(AC_ERROR_INVALID, "it takes no value") : AC_OK;
 }
 
 #define REFUSED(name, value) {name, value, "not supported yet", .take = refuse, .user = (name)}
 
 const ac_option *graph_flags_table(graph_flags *flags)
 {
-    *flags = (graph_flags){.runs = 1, .layout_name = "NHWC", .type_name = "F32"};
+    *flags = (graph_flags){.runs = 1,
+                           .layout_name = "NHWC",
+                           .type_name = "F32",
+                           .tuner_mode = "Normal",
+                           .uses_cache = true};
     const ac_option table[] = {
         {"data", "DIR", "the folder of NPY weights", .text = &flags->data},
         {"image", "FILE", "a JPEG, PNG or PPM of any size", .text = &flags->image},
@@ -29,13 +34,17 @@ const ac_option *graph_flags_table(graph_flags *flags)
         {"runs", "N", "how often to run; 1 by default", .integer = &flags->runs, .minimum = 1},
         {"dump", "DIR", "save input.npy and logits.npy in this folder", .text = &flags->dump},
         REFUSED("fast-math", NULL),
-        {"no-fast-math", NULL, "the default", .take = accept_default},
-        REFUSED("enable-cl-cache", NULL),
-        {"no-enable-cl-cache", NULL, "the default", .take = accept_default},
-        REFUSED("enable-tuner", NULL),
-        {"no-enable-tuner", NULL, "the default", .take = accept_default},
-        REFUSED("tuner-mode", "MODE"),
-        REFUSED("tuner-file", "FILE"),
+        {"no-fast-math", NULL, "the default", .take = turn_off},
+        {"enable-cl-cache", NULL, "keep OpenCL programs in cache.bin; the default",
+         .flag = &flags->uses_cache},
+        {"no-enable-cl-cache", NULL, "do not", .take = turn_off, .user = &flags->uses_cache},
+        {"enable-tuner", NULL, "time shapes of OpenCL work-groups in the first run",
+         .flag = &flags->tunes},
+        {"no-enable-tuner", NULL, "the default", .take = turn_off, .user = &flags->tunes},
+        {"tuner-mode", "MODE", "Rapid, Normal (the default) or Exhaustive",
+         .text = &flags->tuner_mode},
+        {"tuner-file", "FILE", "take tuned shapes from this file, and add new ones",
+         .text = &flags->tuner_file},
         REFUSED("validation-file", "FILE"),
         REFUSED("validation-path", "DIR"),
         REFUSED("validation-range", "START,END"),
@@ -43,9 +52,24 @@ const ac_option *graph_flags_table(graph_flags *flags)
     return memcpy(flags->table, table, sizeof table);
 }
 
+static ac_status apply_opencl_flags(const graph_flags *flags, ac_opencl_options *options)
+{
+    static const char *const modes[] = {NULL, "Rapid", "Normal", "Exhaustive"};
+    options->cache_path = flags->uses_cache ? "cache.bin" : NULL;
+    options->tuner_path = flags->tuner_file;
+    for (ac_tuner_mode mode = AC_TUNER_RAPID; mode <= AC_TUNER_EXHAUSTIVE; mode++) {
+        if (strcasecmp(flags->tuner_mode, modes[mode]) == 0) {
+            options->tuner = flags->tunes ? mode : AC_TUNER_OFF;
+            return AC_OK;
+        }
+    }
+    return ac_fail(AC_ERROR_INVALID, "--tuner-mode is Rapid, Normal or Exhaustive, not '%s'",
+                   flags->tuner_mode);
+}
+
 ac_status graph_flags_apply(graph_flags *flags, ac_options *options)
 {
-    (void)options;
+    AC_TRY(apply_opencl_flags(flags, &options->opencl_options));
     flags->layout = strcasecmp(flags->layout_name, "NCHW") == 0 ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     if (strcasecmp(flags->layout_name, ac_layout_name(flags->layout)) != 0)
         return ac_fail(AC_ERROR_INVALID, "--layout is NHWC or NCHW, not '%s'", flags->layout_name);

@@ -9,7 +9,8 @@ typedef struct graph_flags {
     int runs;
 
     /* As typed. */
-    const char *layout_name, *type_name;
+    const char *layout_name, *type_name, *tuner_mode, *tuner_file;
+    bool uses_cache, tunes;
     ac_option table[AC_MAX_OPTIONS + 1];
 } graph_flags;
 

@@ -72,7 +72,8 @@ void ac_cl_bytes(ac_cl_launch *launch, const void *value, size_t size)
         return;
     }
     memcpy(launch->values + start, value, size);
-    launch->arguments[launch->argument_count++] = (struct ac_cl_argument){start, size};
+    launch->arguments[launch->argument_count++] =
+        (struct ac_cl_argument){.start = start, .size = size};
 }
 
 static int32_t narrow(ac_cl_launch *launch, int64_t value)
@@ -102,6 +103,7 @@ void ac_cl_float(ac_cl_launch *launch, float value)
 void ac_cl_buffer(ac_cl_launch *launch, ac_address address)
 {
     ac_cl_bytes(launch, &address.buffer, sizeof address.buffer);
+    launch->arguments[launch->argument_count - 1].is_buffer = launch->status == AC_OK;
     ac_cl_bytes(launch, &(uint64_t){address.buffer ? address.offset : 0}, sizeof(uint64_t));
 }
 

@@ -1,13 +1,17 @@
 #include "backends/opencl/context.h"
 
+#include "backends/opencl/cache.h"
 #include "backends/opencl/copy.h"
-#include "backends/opencl/programs.h"
 #include "runtime/report.h"
 
 static ac_status wait(ac_context *context)
 {
     ac_cl_context *cl = ac_cl_context_of(context);
-    return AC_CL(&cl->driver, clFinish, cl->handles.queue);
+    AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
+    pthread_mutex_lock(&cl->lock);
+    ac_cl_stores_update(cl);
+    pthread_mutex_unlock(&cl->lock);
+    return AC_OK;
 }
 
 /* There is nobody left to tell of an error. */
@@ -16,6 +20,7 @@ static void destroy(ac_context *context)
     ac_cl_context *cl = ac_cl_context_of(context);
     if (cl->handles.queue)
         cl->driver.clFinish(cl->handles.queue);
+    ac_cl_stores_close(cl);
     ac_cl_release_programs(cl);
     if (cl->handles.queue)
         cl->driver.clReleaseCommandQueue(cl->handles.queue);
@@ -97,7 +102,8 @@ static ac_status examine_device(ac_cl_context *cl)
         .max_group_size = (int)group_size,
     };
     bool divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    cl->wished_options = divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    cl->offered_options = cl->wished_options =
+        divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
     return AC_OK;
 }
 
@@ -111,10 +117,15 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
 
     if (options->queue && options->device)
         return AC_INVALID("give an OpenCL device or a queue, not both");
+    if ((unsigned)options->tuner > AC_TUNER_EXHAUSTIVE)
+        return AC_INVALID("tuner mode %d is unknown", (int)options->tuner);
+    cl->tuner = options->tuner;
+    cl->submit = ac_cl_submit;
     AC_TRY(ac_cl_driver_open(options->library, &cl->driver));
     AC_TRY(options->queue ? adopt_queue(cl, options->queue) : create_queue(cl, options->device));
     AC_TRY(examine_device(cl));
-    return ac_context_create_cpu(&cl->base.options, &cl->base.host);
+    AC_TRY(ac_context_create_cpu(&cl->base.options, &cl->base.host));
+    return ac_cl_stores_open(cl, options);
 }
 
 ac_status ac_context_create_opencl(const ac_context_options *options,

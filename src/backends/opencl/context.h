@@ -3,6 +3,7 @@
 
 #include "backends/opencl/driver.h"
 #include "backends/opencl/launch.h"
+#include "backends/opencl/store.h"
 #include "runtime/context.h"
 
 #include <pthread.h>
@@ -17,9 +18,18 @@ typedef struct ac_cl_context {
     uint64_t max_buffer_bytes;
     bool is_profiling; /* the queue's events carry times */
 
+    ac_tuner_mode tuner;
+    const char *offered_options; /* what the device's description allows */
+
+    /* ac_cl_submit(). Operators reach it through here, so that a static program that makes no
+     * OpenCL context links no compiler, cache or tuner. */
+    ac_status (*submit)(struct ac_cl_context *cl, const ac_cl_launch *launch, const size_t *grid,
+                        const size_t *group);
+
     /* Recursive. It guards what follows, and each cl_kernel from its arguments to its launch. */
     pthread_mutex_t lock;
     struct ac_cl_program *programs;
+    ac_cl_store cache, tunings;
     const char *wished_options; /* build options that the driver may refuse; see programs.c */
     bool are_options_probed;
     int unflushed; /* launches since the driver was last told to start */
@@ -42,6 +52,10 @@ ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_
                     void **host);
 ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host);
 ac_status ac_cl_time(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
+
+/* With the lock held: enqueues a launch. `group` is NULL for a kernel with GRID. */
+ac_status ac_cl_submit(ac_cl_context *cl, const ac_cl_launch *launch, const size_t *grid,
+                       const size_t *group);
 
 /* With the lock held: where the next command is to leave its event, or NULL if none is timed. */
 ac_status ac_cl_event_slot(ac_cl_context *cl, cl_event **slot);

@@ -38,6 +38,7 @@ typedef struct ac_cl_launch {
     int argument_count;
     struct ac_cl_argument {
         uint16_t start, size; /* in `values` */
+        bool is_buffer;
     } arguments[AC_CL_MAX_ARGUMENTS];
     _Alignas(16) unsigned char values[AC_CL_MAX_ARGUMENT_BYTES];
 } ac_cl_launch;

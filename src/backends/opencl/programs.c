@@ -1,5 +1,7 @@
 #include "backends/opencl/programs.h"
 
+#include "backends/opencl/cache.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -47,9 +49,8 @@ static ac_status compile_with(ac_cl_context *cl, ac_cl_program *program, const c
                                                              parts.texts, NULL, &code);
     AC_TRY(ac_cl_check("clCreateProgramWithSource", code));
 
-    /* Without -w, some compilers print their warnings on the application's standard error. */
     char options[AC_CL_MAX_DEFINES + 128];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s%s", extra_options, program->defines);
+    snprintf(options, sizeof options, AC_CL_BUILD_OPTIONS "%s%s", extra_options, program->defines);
     ac_status status =
         AC_CL(&cl->driver, clBuildProgram, handle, 1, &cl->handles.device, options, NULL, NULL);
     if (status == AC_OK) {
@@ -88,7 +89,8 @@ static ac_status find_program(ac_cl_context *cl, const ac_cl_source *source, con
         return AC_ERROR_OUT_OF_MEMORY;
     program->source = source;
     memcpy(program->defines, defines, bytes);
-    ac_status status = compile(cl, program);
+    ac_cl_cache_fetch(cl, program);
+    ac_status status = program->handle ? AC_OK : compile(cl, program);
     if (status != AC_OK) {
         ac_context_delete(&cl->base, program);
         return ac_fail(status, "%s%s: %s", source->name, defines, ac_error_message());
@@ -114,6 +116,7 @@ static void release_kernel(ac_cl_context *cl, ac_cl_built_kernel *kernel)
 {
     if (kernel->handle)
         cl->driver.clReleaseKernel(kernel->handle);
+    ac_context_delete(&cl->base, kernel->choices.items);
     ac_context_delete(&cl->base, kernel);
 }
 

@@ -9,6 +9,7 @@ typedef struct ac_cl_built_kernel {
     cl_kernel handle;
     cl_uint argument_count;
     size_t max_group_size;
+    ac_vector choices; /* the tuner's, for each grid so far */
     char name[];
 } ac_cl_built_kernel;
 
@@ -17,8 +18,12 @@ typedef struct ac_cl_program {
     const ac_cl_source *source;
     cl_program handle;
     ac_cl_built_kernel *kernels;
+    bool is_cached;
     char defines[];
 } ac_cl_program;
+
+/* Without -w, some compilers print their warnings on the application's standard error. */
+#define AC_CL_BUILD_OPTIONS "-cl-std=CL1.2 -w "
 
 /* What the compiler reads: common.cl, then each included file once, then the source itself. */
 typedef struct ac_cl_parts {

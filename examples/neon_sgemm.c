@@ -1,0 +1,6 @@
+#include "examples/sgemm.h"
+
+int main(int argc, char **argv)
+{
+    return sgemm_main(argc, argv, AC_TARGET_CPU);
+}
