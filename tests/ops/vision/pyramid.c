@@ -16,6 +16,12 @@ static ac_status configure(const ac_operator *op, ac_tensor **in, ac_tensor **ou
     return ac_configure(op, inputs, outputs, params, function);
 }
 
+static int weight_of(int tap)
+{
+    static const int weights[] = {1, 4, 6, 4, 1};
+    return weights[tap / 5] * weights[tap % 5];
+}
+
 static int64_t kept_index(const array *fine, const array *coarse, int axis, int64_t position)
 {
     return (int64_t)(((double)position + 0.5) * (double)fine->info.shape[axis] /
@@ -35,15 +41,13 @@ static void widen_margin(const array *fine, const array *coarse, int axis, int *
 
 static void reduce(array *coarse, const array *fine, const ac_pyramid_params *params)
 {
-    static const int weights[] = {1, 4, 6, 4, 1};
     for (int64_t i = 0; i < coarse->count; i++) {
         int64_t y = kept_index(fine, coarse, 0, i / coarse->info.shape[1]);
         int64_t x = kept_index(fine, coarse, 1, i % coarse->info.shape[1]);
         double sum = 0;
         for (int tap = 0; tap < 25; tap++)
-            sum += weights[tap / 5] * weights[tap % 5] *
-                   array_pixel(fine, y + tap / 5 - 2, x + tap % 5 - 2, 0, params->border,
-                               params->border_value);
+            sum += weight_of(tap) * array_pixel(fine, y + tap / 5 - 2, x + tap % 5 - 2, 0,
+                                                params->border, params->border_value);
         array_set(coarse, i, floor(sum / 256));
     }
     ac_padding margin = fine->info.undefined_margin;
@@ -56,7 +60,6 @@ static void reduce(array *coarse, const array *fine, const ac_pyramid_params *pa
 /* The coarse pixels, each in its place among zeros, under the blur's weights times four. */
 static double expanded(const array *coarse, const array *fine, int64_t index)
 {
-    static const int weights[] = {1, 4, 6, 4, 1};
     int64_t y = index / fine->info.shape[1] - kept_index(fine, coarse, 0, 0);
     int64_t x = index % fine->info.shape[1] - kept_index(fine, coarse, 1, 0);
     double sum = 0;
@@ -65,7 +68,7 @@ static double expanded(const array *coarse, const array *fine, int64_t index)
         if (row % 2 || column % 2)
             continue;
         double value = array_pixel(coarse, row / 2, column / 2, 0, AC_BORDER_REPLICATE, 0);
-        sum += weights[tap / 5] * weights[tap % 5] * fmin(fmax(value, -511), 511);
+        sum += weight_of(tap) * fmin(fmax(value, -511), 511);
     }
     return floor(sum / 64 + 0.5);
 }
