@@ -178,6 +178,47 @@ SWEEP(preprocess_of_the_same_size_only_normalizes, 8,
     s->tolerance = 1e-6;
 }
 
+static void destroy_graph(void *graph)
+{
+    ac_graph_destroy(graph);
+}
+
+TEST(preprocess_in_a_graph_follows_its_crop)
+{
+    array frame = array_of(ac_image_info(AC_FORMAT_NV21, 21, 37));
+    random_state random = 1;
+    for (int64_t i = 0; i < frame.count; i++)
+        array_set(&frame, i, random_int(&random, 0, 255));
+    ac_preprocess_params params = {.height = 8,
+                                   .width = 6,
+                                   .type = AC_TYPE_U8,
+                                   .layout = AC_LAYOUT_NCHW,
+                                   .fit = AC_FIT_LETTERBOX,
+                                   .antialias = true};
+    ac_tensor_info box = ac_array_info(AC_TYPE_S32, AC_LIST(4));
+    static const int boxes[][4] = {{3, 1, 30, 17}, {31, 5, 3, 99}, {40, 0, 5, 5}};
+    FOR_EACH_CONTEXT (context) {
+        ac_graph *graph;
+        ac_tensor *src, *crop, *dst;
+        CHECK_OK(ac_graph_create(context, &graph));
+        test_defer(destroy_graph, graph);
+        CHECK_OK(ac_graph_add_input(graph, "frame", &frame.info, &src));
+        CHECK_OK(ac_graph_add_input(graph, "crop", &box, &crop));
+        CHECK_OK(ac_graph_add_tensor(graph, "input", NULL, &dst));
+        CHECK_OK(ac_preprocess_configure(src, crop, dst, &params, ac_graph_node(graph)));
+        CHECK_OK(ac_graph_add_output(graph, dst));
+        CHECK_OK(ac_tensor_write(src, frame.values, (size_t)frame.count));
+        for (int i = 0; i < COUNT(boxes); i++) {
+            CHECK_OK(ac_tensor_write(crop, boxes[i], sizeof boxes[i]));
+            CHECK_OK(ac_graph_run(graph));
+            array actual = array_from_tensor(dst), expected = array_of(actual.info);
+            picture cropped = crop_and_turn(&frame, boxes[i], &params);
+            preprocess(&cropped, &params, (int[]){8, 6}, &expected);
+            array_check(&actual, &expected, 1);
+        }
+    }
+}
+
 TEST(preprocess_refuses_what_does_not_fit)
 {
     ac_context *context = test_context();

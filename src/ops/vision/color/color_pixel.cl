@@ -44,7 +44,8 @@ INLINE int4 yuv_to_rgb(int4 yuv, color_matrix matrix)
     int4 tints =
         times(centred.zyzy, (int4)(matrix.red_v, matrix.green_u, matrix.green_v, matrix.blue_u));
     int luma = times(centred, (int4)matrix.luma).x + matrix.rgb_bias;
-    return (int4)(clamp((luma + (int3)(tints.x, tints.y + tints.z, tints.w)) >> 6, 0, 255), 255);
+    int4 sums = luma + (int4)(tints.x, tints.y + tints.z, tints.w, SHRT_MAX);
+    return convert_int4(convert_uchar4_sat(sums >> 6));
 }
 
 /* Y, U or V of the mean of four RGB pixels. */

@@ -2,7 +2,13 @@
 #include "simd/interleave.h"
 
 /* Runs a statement for each vector of `count` pixels, with the first as `x` and their number as
- * `n`. Whole vectors get a loop of their own, free of the calls that a tail makes. */
+ * `n`. Whole vectors get a loop of their own, free of the calls that a tail makes; but not in plain
+ * C, where the statements are long. */
+#ifdef AC_SIMD_PORTABLE
+#define FOR_EACH_VECTOR(count, statement)                                                          \
+    for (size_t x = 0, n = (count); x < (count); x += U8_LANES, n -= U8_LANES)                     \
+    statement
+#else
 #define FOR_EACH_VECTOR(count, statement)                                                          \
     do {                                                                                           \
         size_t x = 0;                                                                              \
@@ -12,6 +18,7 @@
         if (n)                                                                                     \
             statement;                                                                             \
     } while (0)
+#endif
 
 SIMD_INLINE void split_vector(uint8_t *const *lines, const uint8_t *src, int channels, size_t x,
                               size_t n)

@@ -9,7 +9,7 @@
         int4 at = loop_offsets(&loop, first, get_global_id(1)), steps = loop.strides[0];           \
         type##4 values;                                                                            \
         GATHER(type, 4, values, src_buffer + (src_offset + at.s1), steps.s1, count);               \
-        int4 places = clamp(convert_int4(values) + (zero), 0, entries - 1) * stride;               \
+        int4 places = clamp(convert_int4(values) + (zero), (int4)0, (int4)(entries - 1)) * stride; \
         values = (type##4)(LOAD(type, table + places.x), LOAD(type, table + places.y),             \
                            LOAD(type, table + places.z), LOAD(type, table + places.w));            \
         SCATTER(type, 4, values, dst_buffer + (dst_offset + at.s0), steps.s0, count);              \

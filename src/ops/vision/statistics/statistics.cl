@@ -178,10 +178,15 @@ GROUP_KERNEL void count_extremes(IMAGE(src), BUFFER(pairs))
     OPEN_BUFFER(int2, pairs);
     local int shared[GROUP_SIZE];
     int y = get_group_id(0);
-    int2 counts = 0;
-    for (int x = get_local_id(0); x < src.width; x += GROUP_SIZE)
-        counts -= *pairs == key_at(src, x, y);
-    int minima = group_sum_int(shared, counts.x), maxima = group_sum_int(shared, counts.y);
+    int2 keys = *pairs;
+    int minima = 0, maxima = 0;
+    for (int x = get_local_id(0); x < src.width; x += GROUP_SIZE) {
+        int key = key_at(src, x, y);
+        minima += key == keys.x;
+        maxima += key == keys.y;
+    }
+    minima = group_sum_int(shared, minima);
+    maxima = group_sum_int(shared, maxima);
     if (get_local_id(0) == 0)
         pairs[1 + y] = (int2)(minima, maxima);
 }
