@@ -45,11 +45,13 @@ static const uint8_t *chroma_of_rgb(const conversion *work, int64_t y, int64_t n
     size_t channels = (size_t)from->pixels.channels, count = from->count;
     if (channels == 1)
         return memset(chroma, 128, 2 * ac_chroma_count(&work->to));
-    const uint8_t *rows[] = {ac_read_pixels(from, y, work->lines[0]), NULL};
-    if (work->to.pixels.shift_x) {
-        rows[1] = ac_read_pixels(from, next, work->lines[1]);
-        count -= count % 2;
+    const uint8_t *top = ac_read_pixels(from, y, work->lines[0]);
+    if (!work->to.pixels.shift_x) {
+        from->kernels->to_chroma(chroma, top, NULL, (int)channels, count, &work->matrix);
+        return chroma;
     }
+    const uint8_t *rows[] = {top, ac_read_pixels(from, next, work->lines[1])};
+    count -= count % 2;
     from->kernels->to_chroma(chroma, rows[0], rows[1], (int)channels, count, &work->matrix);
     if (count < from->count) { /* the last column stands for two */
         uint8_t block[2][8];
@@ -134,8 +136,8 @@ static void combine_rows(const void *argument, int64_t begin, int64_t end, void 
         uint8_t *chroma = ac_place_for_chroma(&to, y);
         if (!(y & to.pixels.shift_y))
             to.kernels->merge(chroma, lines + 1, 2, v_count);
-        if (v_count < ac_chroma_count(&to))
-            chroma[2 * v_count] = lines[1][v_count];
+        if (v_count < ac_chroma_count(&to)) /* an odd 4:2:2 row ends in a U */
+            chroma[2 * v_count] = ((const uint8_t *)ac_row(&call->inputs[1], y))[v_count];
         ac_write_row(&to, y, lines[0], chroma);
     }
 }
