@@ -148,5 +148,4 @@ INLINE void multiply(factors in, output out, int down, int across, local float4 
     }
 
 DEFINE_KERNEL(multiply_small_block, 1, 1)
-DEFINE_KERNEL(multiply_tall_block, 2, 1)
 DEFINE_KERNEL(multiply_large_block, 2, 2)
