@@ -30,7 +30,7 @@ static int64_t depth_of(const ac_gemm *gemm)
 
 static int64_t panels_of(const ac_gemm *gemm)
 {
-    return ac_divide_up(gemm->columns, gemm->kernel->panel_columns);
+    return ac_divide_up(gemm->columns, gemm->panel_columns);
 }
 
 static int64_t padded(const ac_gemm *gemm, int64_t columns)
@@ -45,7 +45,7 @@ static int64_t packed_count(const ac_gemm *gemm)
 
 static ac_gemm_panel panel_in(const ac_gemm *gemm, float *memory, int64_t column)
 {
-    int64_t columns = ac_min(gemm->kernel->panel_columns, gemm->columns - column);
+    int64_t columns = ac_min(gemm->panel_columns, gemm->columns - column);
     return (ac_gemm_panel){memory, memory + padded(gemm, columns), columns, padded(gemm, columns)};
 }
 
@@ -70,9 +70,19 @@ static int64_t choose_block_rows(const ac_gemm *gemm)
     return ac_round_up(evened, gemm->kernel->tile_rows);
 }
 
+/* A last panel of one vector is slow, so panels are a vector narrower where that evens them. */
+static int64_t choose_panel_columns(const ac_gemm *gemm)
+{
+    int64_t lanes = gemm->kernel->lanes, widest = gemm->kernel->panel_columns / lanes;
+    int64_t vectors = ac_divide_up(gemm->columns, lanes);
+    bool evens = ac_divide_up(vectors, widest - 1) == ac_divide_up(vectors, widest);
+    return (evens ? widest - 1 : widest) * lanes;
+}
+
 void ac_gemm_plan(ac_call *call, ac_gemm *gemm)
 {
     gemm->kernel = AC_KERNEL(call, ac_gemm_f32);
+    gemm->panel_columns = gemm->panel_columns ? gemm->panel_columns : choose_panel_columns(gemm);
     gemm->block_rows = choose_block_rows(gemm);
     size_t columns =
         ac_size_multiply(packed_count(gemm), padded(gemm, gemm->columns) * sizeof(float));
@@ -83,9 +93,8 @@ void ac_gemm_plan(ac_call *call, ac_gemm *gemm)
     gemm->patch_offset =
         ac_reserve(&bytes, ac_size_multiply(gemm->block_rows * sizeof(float), gemm->patch_length));
     if (gemm->packs_while_running)
-        gemm->panel_offset =
-            ac_reserve(&bytes, ac_size_multiply(gemm->kernel->panel_columns * sizeof(float),
-                                                depth_of(gemm) + 1));
+        gemm->panel_offset = ac_reserve(
+            &bytes, ac_size_multiply(gemm->panel_columns * sizeof(float), depth_of(gemm) + 1));
     if (bytes > call->thread_scratch_bytes)
         call->thread_scratch_bytes = bytes;
 }
@@ -104,7 +113,7 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
     const ac_gemm *gemm = work->gemm;
     for (int64_t item = begin; item < end; item++) {
         int64_t batch = item / panels_of(gemm);
-        int64_t first = item % panels_of(gemm) * gemm->kernel->panel_columns;
+        int64_t first = item % panels_of(gemm) * gemm->panel_columns;
         ac_gemm_panel panel = ac_gemm_panel_at(work->call, gemm, batch, first);
         ac_gemm_weights b = *work->weights;
         ac_gemm_pack_bias(panel, b.bias, batch * gemm->columns + first);
@@ -117,7 +126,7 @@ void ac_gemm_pack(const ac_call *call, const ac_gemm *gemm, const ac_gemm_weight
 {
     task work = {call, gemm, .weights = weights};
     ac_parallel_for(call, packed_count(gemm) * panels_of(gemm),
-                    4 * depth_of(gemm) * gemm->kernel->panel_columns, pack_panels, &work);
+                    4 * depth_of(gemm) * gemm->panel_columns, pack_panels, &work);
 }
 
 ac_matrix ac_matrix_of(const ac_operand *operand)
@@ -221,7 +230,7 @@ static void multiply_block(const task *work, ac_gemm_rows rows, int64_t b_number
 
     float low, high;
     bool is_fused = ac_activation_bounds(job->activation, &low, &high);
-    for (int64_t column = begin; column < end; column += gemm->kernel->panel_columns) {
+    for (int64_t column = begin; column < end; column += gemm->panel_columns) {
         ac_gemm_panel panel = gemm->packs_while_running
                                   ? pack_now(work, column, scratch)
                                   : ac_gemm_panel_at(work->call, gemm, b_number, column);
@@ -254,7 +263,7 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
         ac_gemm_rows rows = {.batch = block / blocks, .first = block % blocks * gemm->block_rows};
         rows.count = ac_min(gemm->block_rows, gemm->rows - rows.first);
         ac_gemm_job job = *work->job;
-        int64_t b_number = select_batch(&job, rows.batch), width = gemm->kernel->panel_columns;
+        int64_t b_number = select_batch(&job, rows.batch), width = gemm->panel_columns;
         multiply_block(&(task){work->call, gemm, .job = &job}, rows, b_number,
                        ac_max(begin - block * panels, 0) * width,
                        ac_min((end - block * panels) * width, gemm->columns), scratch);
@@ -274,6 +283,6 @@ void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *jo
 {
     task work = {call, gemm, .job = job};
     int64_t items = gemm->batches * ac_divide_up(gemm->rows, gemm->block_rows) * panels_of(gemm);
-    int64_t cost = gemm->block_rows * gemm->kernel->panel_columns * (depth_of(gemm) + 4) / 2;
+    int64_t cost = gemm->block_rows * gemm->panel_columns * (depth_of(gemm) + 4) / 2;
     ac_parallel_for(call, items, cost, multiply_items, &work);
 }

@@ -39,6 +39,7 @@ typedef struct ac_gemm {
     int64_t batches, rows, columns, segments, segment_length;
     int64_t patch_length;     /* floats of scratch memory that `locate` wants for each row */
     int64_t b_count;          /* if batches share their Bs; 0 means one each */
+    int64_t panel_columns;    /* whole vectors; 0 leaves it to the plan */
     bool packs_while_running; /* B is in the job, and each thread packs the panel that it needs */
 
     /* The plan. */
@@ -71,7 +72,7 @@ typedef struct ac_gemm_panel {
     int64_t columns, width; /* the latter in whole vectors */
 } ac_gemm_panel;
 
-/* `column` is a multiple of the kernel's panel_columns. */
+/* `column` is a multiple of panel_columns. */
 ac_gemm_panel ac_gemm_panel_at(const ac_call *call, const ac_gemm *gemm, int64_t batch,
                                int64_t column);
 

@@ -2,6 +2,8 @@
 #include "backends/cpu/gemm.h"
 #include "simd/simd.h"
 
+#include <math.h>
+
 /* Sums, and the vectors of A and B in flight, must fit in the registers. */
 #if defined(AC_SIMD_NEON)
 enum { TILE_ROWS = SIMD_REGISTERS == 32 ? 5 : 4, TILE_VECTORS = SIMD_REGISTERS / 8 };
@@ -124,14 +126,19 @@ SIMD_INLINE void multiply_tile(const ac_gemm_block *block, prefetcher *ahead, si
         }
     }
 
-    vf32 low = f32_splat(block->low), high = f32_splat(block->high);
+    if (block->low != -INFINITY || block->high != INFINITY) {
+        vf32 low = f32_splat(block->low), high = f32_splat(block->high);
+        AC_UNROLL
+        for (int i = 0; i < rows * vectors; i++)
+            sums[i / vectors][i % vectors] = f32_clamp(sums[i / vectors][i % vectors], low, high);
+    }
     float *dst = block->dst + first * block->dst_stride;
     size_t dst_stride = block->dst_stride;
     AC_UNROLL
     for (int r = 0; r < rows; r++) {
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
-            f32_store_first(dst + r * dst_stride + v * F32_LANES, f32_clamp(sums[r][v], low, high),
+            f32_store_first(dst + r * dst_stride + v * F32_LANES, sums[r][v],
                             lanes_in(block, v, vectors));
     }
 }

@@ -175,6 +175,11 @@ SWEEP(convolution_depthwise_lines, 80, CONVOLUTION)
     p.params.padding.left = sweep_one_in(s, 2) ? half : sweep_int(s, 0, half);
     p.params.padding.right = sweep_one_in(s, 2) ? half : sweep_int(s, 0, half);
     p.size[1] = 2 * half - p.params.padding.left - p.params.padding.right + sweep_int(s, 4, 30);
+    if (s->number % 5 == 0) { /* pairs of rows */
+        p.kernel[0] = 3;
+        p.params.stride[0] = p.params.dilation[0] = 1;
+        p.size[0] = sweep_int(s, 4, 9);
+    }
     p.group_inputs = p.group_outputs = 1;
     p.params.groups = sweep_int(s, 4, s->small ? 20 : 50);
     expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, "depthwise");
@@ -196,8 +201,8 @@ SWEEP(convolution_winograd, 48, CONVOLUTION)
 SWEEP(convolution_winograd_deep, 3, CONVOLUTION)
 {
     problem p = three_by_three(s, 1);
-    p.size[0] = s->small ? 1 : 4 * s->number + 1;
-    p.size[1] = s->small ? 2 : 3 * s->number + 2;
+    p.size[0] = s->small ? 3 : 4 * s->number + 3;
+    p.size[1] = s->small ? 3 : 3 * s->number + 4;
     p.group_inputs = sweep_int(s, 100, 110);
     p.group_outputs = sweep_int(s, 74, 85);
     expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");

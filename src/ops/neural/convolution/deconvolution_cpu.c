@@ -97,7 +97,7 @@ static void pack_batches(const void *argument, int64_t begin, int64_t end, void 
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     int64_t height = weights->info.shape[1], outputs = weights->info.shape[3];
     for (int64_t batch = begin; batch < end; batch++) {
-        for (int64_t first = 0; first < gemm->columns; first += gemm->kernel->panel_columns) {
+        for (int64_t first = 0; first < gemm->columns; first += gemm->panel_columns) {
             ac_gemm_panel panel = ac_gemm_panel_at(call, gemm, batch, first);
             memset(panel.bias, 0,
                    (size_t)(panel.width * (gemm->segment_length + 1)) * sizeof(float));

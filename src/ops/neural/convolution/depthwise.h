@@ -14,8 +14,12 @@ typedef struct ac_depthwise_run {
     ptrdiff_t src_step, residual_step, dst_step; /* from pixel to pixel */
     float low, high;
 
-    /* For a line: `src` is at the first of `width` columns, and the first tap at `origin`. */
-    ptrdiff_t origin, width;
+    /* For a line: `src` is at the first of `width` columns, and the first tap at `origin`. Each
+     * vector of channels has its bias and taps together, and the last vector ends with the last
+     * channel. */
+    ptrdiff_t origin, width, block_step;
+    ptrdiff_t residual_row_step, dst_row_step;
+    bool clamps; /* false if the bounds are infinite */
 } ac_depthwise_run;
 
 typedef void ac_depthwise_kernel(const ac_depthwise_run *run);
@@ -28,6 +32,9 @@ typedef struct ac_depthwise_kernels {
     /* By the kernel's width and stride, or NULL. These need a vector of channels, and take up to
      * half the kernel's width of padding on each side. */
     ac_depthwise_kernel *line[AC_DEPTHWISE_WIDEST + 1][3];
+
+    /* As line[3][1], for two rows of a 3x3 kernel on four of the input; or NULL. */
+    ac_depthwise_kernel *two_lines;
     int lanes;
 } ac_depthwise_kernels;
 AC_DECLARE_KERNEL(const ac_depthwise_kernels, ac_depthwise_f32);

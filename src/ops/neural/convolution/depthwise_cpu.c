@@ -5,7 +5,8 @@
 
 typedef struct state {
     ac_window window;
-    ac_depthwise_kernel *line; /* NULL if none fits */
+    ac_depthwise_kernel *line, *two_lines; /* NULL if none fits */
+    int64_t row;                           /* floats in a row of packed weights */
 } state;
 
 typedef struct task {
@@ -36,21 +37,36 @@ void ac_depthwise_pack_bias(const ac_call *call)
     ac_gemm_pack_bias(row, &call->inputs[AC_BIAS], 0);
 }
 
-void ac_depthwise_pack(const ac_call *call)
+/* Rows of `width` floats, from channel `first` on. */
+static void pack_channels(const ac_call *call, float *out, int64_t first, int64_t width)
 {
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     const ac_tensor_info *info = &weights->info;
-    size_t row = (size_t)ac_depthwise_row(call);
+    ac_gemm_panel panel = {out, out + width, ac_min(width, info->shape[0] - first), width};
     ac_gemm_weights source = {
-        .data = weights->at.data,
+        .data = ac_row(weights, first),
         .column_stride = info->strides[0],
         .depth_strides = {0, info->strides[1], info->strides[2]},
         .depth_sizes = {1, info->shape[1], info->shape[2]},
         .scale = 1,
     };
-    ac_depthwise_pack_bias(call);
-    AC_KERNEL(call, ac_gemm_pack_f32)((float *)call->packed.data + row, row, &source,
-                                      (size_t)info->shape[0]);
+    ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
+    AC_KERNEL(call, ac_gemm_pack_f32)(panel.rows, (size_t)width, &source, (size_t)panel.columns);
+}
+
+void ac_depthwise_pack(const ac_call *call)
+{
+    pack_channels(call, call->packed.data, 0, ac_depthwise_row(call));
+}
+
+static void pack(const ac_call *call)
+{
+    const state *self = call->state;
+    int64_t channels = call->outputs[0].info.shape[3], row = self->row;
+    int64_t rows = 1 + self->window.size[0] * self->window.size[1];
+    for (int64_t c = 0; c < channels; c += row)
+        pack_channels(call, (float *)call->packed.data + c * rows, ac_clamp(channels - row, 0, c),
+                      row);
 }
 
 /* With a dilation, every so many pixels of a row form a line without one. */
@@ -77,6 +93,12 @@ static const char *plan(ac_call *call)
     state *self = call->state;
     self->window = ac_convolution_window(call);
     self->line = choose_line(call, &self->window);
+    const ac_depthwise_kernels *kernels = AC_KERNEL(call, ac_depthwise_f32);
+    const ac_window *window = &self->window;
+    if (self->line == kernels->line[3][1] && window->size[0] == 3 && window->stride[0] == 1 &&
+        window->dilation[0] == 1)
+        self->two_lines = kernels->two_lines;
+    self->row = self->line ? kernels->lanes : ac_depthwise_row(call);
     ac_depthwise_reserve(call, self->window.size[0] * self->window.size[1]);
     ac_tensor_info repeated = repeated_info(call);
     if (!ac_same_shape(&repeated, &call->inputs[AC_SRC].info))
@@ -92,7 +114,8 @@ static ac_depthwise_run from_pixel(ac_depthwise_run run, int64_t x)
     return run;
 }
 
-static void sum_as_lines(const state *self, const ac_depthwise_run *row)
+static void sum_as_lines(const state *self, ac_depthwise_kernel *kernel,
+                         const ac_depthwise_run *row)
 {
     int64_t dilation = self->window.dilation[1];
     for (int64_t x = 0; x < dilation; x++) {
@@ -105,7 +128,7 @@ static void sum_as_lines(const state *self, const ac_depthwise_run *row)
         line.pixels = (size_t)ac_divide_up((int64_t)row->pixels - x, dilation);
         line.dst_step *= dilation;
         line.residual_step *= dilation;
-        self->line(&line);
+        kernel(&line);
     }
 }
 
@@ -139,7 +162,7 @@ static void sum_rows(const void *argument, int64_t begin, int64_t end, void *scr
     const ac_convolution_params *params = call->params;
     const ac_window *window = &self->window;
     const ac_operand *src = &work->src, *dst = &call->outputs[0];
-    int64_t height = dst->info.shape[1], row = ac_depthwise_row(call);
+    int64_t height = dst->info.shape[1], row = self->row;
     ac_depthwise_run run = {
         .src_steps = {window->dilation[0] * ac_step(src, 1), window->dilation[1] * ac_step(src, 2)},
         .weight_steps = {window->size[1] * row, row},
@@ -150,9 +173,13 @@ static void sum_rows(const void *argument, int64_t begin, int64_t end, void *scr
         .residual_step = ac_step(&call->inputs[AC_RESIDUAL], 2),
         .dst_step = ac_step(dst, 2),
         .width = src->info.shape[2],
+        .block_step = (1 + window->size[0] * window->size[1]) * row,
+        .residual_row_step = ac_step(&call->inputs[AC_RESIDUAL], 1),
+        .dst_row_step = ac_step(dst, 1),
     };
     bool is_fused = ac_activation_bounds(params->activation, &run.low, &run.high);
-    for (int64_t item = begin; item < end; item++) {
+    run.clamps = is_fused && params->activation.kind != AC_ACTIVATION_NONE;
+    for (int64_t item = begin, rows; item < end; item += rows) {
         int64_t image = item / height, y = item % height;
         ac_taps lines = ac_window_taps(window, 0, y, src->info.shape[1]);
         run.taps[0] = (size_t)(lines.end - lines.first);
@@ -161,14 +188,17 @@ static void sum_rows(const void *argument, int64_t begin, int64_t end, void *scr
         run.weights = run.bias + row + lines.first * run.weight_steps[0];
         run.residual = ac_pixel(&call->inputs[AC_RESIDUAL], image, y, 0);
         run.dst = ac_pixel(dst, image, y, 0);
+        bool has_pair = item + 1 < end && y + 1 < height && lines.origin >= 0 &&
+                        lines.origin + 4 <= src->info.shape[1];
+        rows = self->two_lines && has_pair ? 2 : 1;
         if (self->line)
-            sum_as_lines(self, &run);
+            sum_as_lines(self, rows == 2 ? self->two_lines : self->line, &run);
         else
             sum_as_runs(call, window, &run);
-        if (!is_fused)
+        for (int64_t i = 0; !is_fused && i < rows; i++)
             ac_activate_rows(call, params->activation,
-                             (ac_matrix){run.dst, dst->info.strides[2], 0}, dst->info.shape[2],
-                             dst->info.shape[3]);
+                             (ac_matrix){run.dst + i * run.dst_row_step, dst->info.strides[2], 0},
+                             dst->info.shape[2], dst->info.shape[3]);
     }
 }
 
@@ -207,8 +237,7 @@ const ac_implementation ac_convolution_depthwise_cpu = {
     .output_strides = AC_STRIDES_ROWS,
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
-    .packs_only_weights = true,
     .plan = plan,
-    .pack = ac_depthwise_pack,
+    .pack = pack,
     .run = run,
 };

@@ -1,7 +1,5 @@
 #include "ops/neural/convolution/depthwise.h"
-#include "simd/simd.h"
-
-#include <math.h>
+#include "simd/registers.h"
 
 enum { TILE = 7, SHORT_TILE = AC_DEPTHWISE_SHORTEST_LINE, VECTORS = 4 };
 
@@ -52,66 +50,99 @@ static void sum_inside(const ac_depthwise_run *run)
 
 /* Constants of a line's kernel, and where a tile of it lies. */
 typedef struct tile {
-    int pixels, size, stride;
+    int rows, pixels, size, stride;
     ptrdiff_t x, column; /* of its first pixel, and of that pixel's first tap */
 } tile;
 
-/* One row of the kernel. Its weights and the tile's sums stay in registers, and each input is
- * loaded once for all the pixels that it reaches. */
-SIMD_INLINE void add_row(vf32 *sums, const ac_depthwise_run *run, tile at, const float *src,
-                         const float *taps)
+/* One row of the input, for `rows` of the output; each meets the row of the kernel above the
+ * last's. The weights and the sums stay in registers, and an input is loaded once for all that it
+ * reaches. */
+SIMD_INLINE void add_row(vf32 (*sums)[TILE], int rows, const ac_depthwise_run *run, tile at,
+                         uintptr_t src, const float *taps)
 {
     static const float zeros[F32_LANES];
     const int span = (at.pixels - 1) * at.stride + at.size;
-    vf32 weights[AC_DEPTHWISE_WIDEST];
+    vf32 weights[2][AC_DEPTHWISE_WIDEST];
     AC_UNROLL
-    for (int k = 0; k < at.size; k++)
-        weights[k] = f32_load(taps + k * run->weight_steps[1]);
+    for (int n = 0; n < rows * at.size; n++)
+        weights[n / at.size][n % at.size] =
+            f32_load_once(taps + (n % at.size - n / at.size * at.size) * F32_LANES);
+    simd_walk columns = {src, src, run->src_steps[1] * sizeof(float)};
     AC_UNROLL
     for (int i = 0; i < span; i++) {
-        bool is_padding = (i < at.size / 2 && at.column + i < 0) ||
-                          (i >= span - at.size / 2 && at.column + i >= run->width);
-        vf32 value = f32_load(is_padding ? zeros : src + (at.column + i) * run->src_steps[1]);
+        uintptr_t address = simd_walk_to(&columns, i);
+        if (i < at.size / 2 || i >= span - at.size / 2) {
+            bool is_padding = (size_t)(at.column + i) >= (size_t)run->width;
+            address = is_padding ? (uintptr_t)zeros : address;
+            SIMD_FORGET(address); /* which makes that a selection, and not a branch */
+        }
+        vf32 value = f32_load_once((const float *)address); // NOLINT(performance-no-int-to-ptr)
         AC_UNROLL
-        for (int k = 0; k < at.size; k++)
-            if (i >= k && (i - k) % at.stride == 0 && (i - k) / at.stride < at.pixels)
-                sums[(i - k) / at.stride] = f32_fma(sums[(i - k) / at.stride], value, weights[k]);
+        for (int n = 0; n < rows * at.size; n++) {
+            int row = n / at.size, k = n % at.size, pixel = (i - k) / at.stride;
+            if (i < k || (i - k) % at.stride != 0 || pixel >= at.pixels)
+                continue;
+            vf32 sum = f32_fma(sums[row][pixel], value, weights[row][k]);
+            sums[row][pixel] = at.rows == 1 ? f32_held(sum) : sum; /* two rows have no loop */
+        }
+    }
+}
+
+SIMD_INLINE void finish_row(vf32 *sums, const ac_depthwise_run *run, tile at, int row, size_t c)
+{
+    if (run->residual) {
+        const float *residual =
+            run->residual + row * run->residual_row_step + at.x * run->residual_step + c;
+        AC_UNROLL
+        for (int i = 0; i < at.pixels; i++) {
+            sums[i] = f32_add(sums[i], f32_load(residual));
+            SIMD_ADVANCE(residual, run->residual_step);
+        }
+    }
+    if (run->clamps) {
+        AC_UNROLL
+        for (int i = 0; i < at.pixels; i++)
+            sums[i] = f32_clamp(sums[i], f32_splat(run->low), f32_splat(run->high));
+    }
+    float *dst = run->dst + row * run->dst_row_step + at.x * run->dst_step + c;
+    AC_UNROLL
+    for (int i = 0; i < at.pixels; i++) {
+        f32_store(dst, sums[i]);
+        SIMD_ADVANCE(dst, run->dst_step);
     }
 }
 
 SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
 {
-    vf32 low = f32_splat(run->low), high = f32_splat(run->high);
-    bool clamps = run->low != -INFINITY || run->high != INFINITY;
+    uintptr_t first = (uintptr_t)run->src + at.column * run->src_steps[1] * sizeof(float);
+    uintptr_t step = run->src_steps[0] * sizeof(float);
     size_t last = run->channels - F32_LANES; /* the last vector may overlap the one before */
-    for (size_t next = 0; next < run->channels; next += F32_LANES) {
+    const int row_step = at.size * F32_LANES;
+    for (size_t next = 0, block = 0; next < run->channels;
+         next += F32_LANES, block += run->block_step) {
         size_t c = next < last ? next : last;
-        vf32 sums[TILE], bias = f32_load(run->bias + c);
+        vf32 sums[2][TILE], bias = f32_load_once(run->bias + block);
         AC_UNROLL
-        for (int i = 0; i < at.pixels; i++)
-            sums[i] = bias;
-        for (size_t y = 0; y < run->taps[0]; y++)
-            add_row(sums, run, at, run->src + y * run->src_steps[0] + c,
-                    run->weights + y * run->weight_steps[0] + c);
-        if (run->residual) {
+        for (int i = 0; i < at.rows * at.pixels; i++)
+            sums[i / at.pixels][i % at.pixels] = bias;
+        const float *weights = run->weights + block;
+        uintptr_t src = first + c * sizeof(float);
+        if (at.rows == 2) {
             AC_UNROLL
-            for (int i = 0; i < at.pixels; i++)
-                sums[i] =
-                    f32_add(sums[i], f32_load(run->residual + (at.x + i) * run->residual_step + c));
+            for (int y = 0; y <= at.size; y++)
+                add_row(sums + (y == at.size), y % at.size ? 2 : 1, run, at, src + y * step,
+                        weights + (y - (y == at.size)) * row_step);
         }
-        if (clamps) {
-            AC_UNROLL
-            for (int i = 0; i < at.pixels; i++)
-                sums[i] = f32_clamp(sums[i], low, high);
-        }
+        for (size_t y = 0; at.rows == 1 && y < run->taps[0]; y++)
+            add_row(sums, 1, run, at, src + y * step, weights + y * row_step);
         AC_UNROLL
-        for (int i = 0; i < at.pixels; i++)
-            f32_store(run->dst + (at.x + i) * run->dst_step + c, sums[i]);
+        for (int row = 0; row < at.rows; row++)
+            finish_row(sums[row], run, at, row, c);
     }
 }
 
 /* The last tile may overlap the one before. */
-SIMD_INLINE void sum_line(const ac_depthwise_run *shared, int size, int stride)
+SIMD_INLINE void sum_line(const ac_depthwise_run *shared, int rows, int size, int stride)
 {
     const ac_depthwise_run run = *shared; /* a copy that no store can change */
     ptrdiff_t pixels = (ptrdiff_t)run.pixels;
@@ -120,16 +151,16 @@ SIMD_INLINE void sum_line(const ac_depthwise_run *shared, int size, int stride)
         done += is_short ? SHORT_TILE : TILE;
         ptrdiff_t x = (done < pixels ? done : pixels) - (is_short ? SHORT_TILE : TILE);
         if (is_short)
-            sum_tile(&run, (tile){SHORT_TILE, size, stride, x, run.origin + x * stride});
+            sum_tile(&run, (tile){rows, SHORT_TILE, size, stride, x, run.origin + x * stride});
         else
-            sum_tile(&run, (tile){TILE, size, stride, x, run.origin + x * stride});
+            sum_tile(&run, (tile){rows, TILE, size, stride, x, run.origin + x * stride});
     }
 }
 
 #define DEFINE_LINE(size, stride)                                                                  \
     static void line_##size##_##stride(const ac_depthwise_run *run)                                \
     {                                                                                              \
-        sum_line(run, size, stride);                                                               \
+        sum_line(run, 1, size, stride);                                                            \
     }
 
 DEFINE_LINE(3, 1)
@@ -138,10 +169,16 @@ DEFINE_LINE(5, 1)
 DEFINE_LINE(5, 2)
 DEFINE_LINE(7, 1)
 
+static void two_lines(const ac_depthwise_run *run)
+{
+    sum_line(run, 2, 3, 1);
+}
+
 const ac_depthwise_kernels AC_SIMD(ac_depthwise_f32) = {
     .inside = sum_inside,
     .line = {[3] = {NULL, line_3_1, line_3_2},
              [5] = {NULL, line_5_1, line_5_2},
              [7] = {NULL, line_7_1}},
+    .two_lines = SIMD_REGISTERS == 32 ? two_lines : NULL,
     .lanes = F32_LANES,
 };

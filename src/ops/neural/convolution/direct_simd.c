@@ -1,5 +1,5 @@
 #include "ops/neural/convolution/direct.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 enum { MOST_VECTORS = SIMD_REGISTERS / 8, MOST_PIXELS = AC_DIRECT_OVERRUN };
 
@@ -22,11 +22,7 @@ SIMD_INLINE void add_step(tile_sums sums, const float *const *src, ptrdiff_t off
     for (int i = 0; i < pixels; i++) {
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
-#ifdef SIMD_HAS_FMA_LANE /* a whole load is cheaper than a broadcast */
-            sums[i][v] = f32_fma_lane(sums[i][v], weights[v], f32_load(src[i] + offset), 0);
-#else
-            sums[i][v] = f32_fma(sums[i][v], weights[v], f32_splat(src[i][offset]));
-#endif
+            sums[i][v] = f32_fma_scalar(sums[i][v], weights[v], src[i] + offset);
     }
 }
 

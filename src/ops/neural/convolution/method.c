@@ -7,10 +7,9 @@
 
 #define MULTIPLY_CYCLES 0.55       /* for a vector, in a register tile */
 #define STREAMED_BYTES_A_CYCLE 6.0 /* of weights, which come from memory in each run */
+#define LATE_CYCLES 105.0 /* to transform a vector of filters, and apply it to AC_LATE_TILES */
 
-/* Transformed filters are 2 to 4 times the size. With few tiles to use them on, making them again
- * costs less than fetching them. */
-enum { FEW_TILES = 32, LARGE_FILTER_BYTES = 1 << 20, CACHED_DEPTH = 200 };
+enum { LARGE_FILTER_BYTES = 1 << 20, CACHED_DEPTH = 200 };
 
 /* Of one group. */
 typedef struct sizes {
@@ -86,11 +85,16 @@ static double direct_cycles(const ac_call *call)
     return fmin(tiles, dot_cycles(call) * (1 + 4 / width)) + copying + size.pixels / width * 150;
 }
 
-bool ac_tiling_transforms_late(const ac_tiling *tiling)
+/* Transformed filters are four times the size. With few tiles to use them on, the multipliers would
+ * only wait for them. */
+bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling)
 {
-    double bytes = 36.0 * sizeof(float) * (double)tiling->channels * (double)tiling->outputs;
-    return tiling->transform != AC_FOURIER && tiling->tiles <= FEW_TILES &&
-           bytes > LARGE_FILTER_BYTES;
+    sizes size = sizes_of(call);
+    return tiling->transform == AC_WINOGRAD_4 && !is_on_device(call) &&
+           (double)tiling->points * sizeof(float) * size.channels * size.outputs >
+               LARGE_FILTER_BYTES &&
+           (double)tiling->tiles * MULTIPLY_CYCLES <
+               size.lanes * sizeof(float) / STREAMED_BYTES_A_CYCLE;
 }
 
 static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
@@ -105,10 +109,10 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
         (tiling->transform == AC_FOURIER ? 3 * log2(points) : 5) * (is_on_device(call) ? 6 : 1);
     double transforms =
         tiles * (points * point_cycles * (size.input_vectors + size.output_vectors) + 200);
-    if (is_on_device(call) || !ac_tiling_transforms_late(tiling))
+    if (!ac_tiling_transforms_late(call, tiling))
         return transforms + fmax(products, streaming_cycles(size, points));
-    return transforms +
-           fmax(products + 3.5 * points * filter_vectors, streaming_cycles(size, size.taps));
+    return transforms + fmax(ceil(tiles / AC_LATE_TILES) * LATE_CYCLES * filter_vectors,
+                             streaming_cycles(size, size.taps));
 }
 
 static ac_tiling tiling_of(const ac_call *call, ac_transform transform, int64_t height,

@@ -47,8 +47,8 @@ INLINE void transform_sums(float4 *m, int step, int size)
         m[step] = m[3 * step] + near_odd;
         return;
     }
-    float4 far_even = (m[3 * step] + m[4 * step]) * (1 / 6.0f),
-           far_odd = (m[3 * step] - m[4 * step]) * (FAR / 6);
+    float4 far_even = (m[3 * step] + m[4 * step]) * (1 / 3.0f),
+           far_odd = (m[3 * step] - m[4 * step]) * (FAR / 3);
     m[0] += near_even + far_even;
     m[step] = NEAR * near_odd + far_odd;
     m[2 * step] = 0.5f * near_even + 2 * far_even;

@@ -29,7 +29,7 @@ typedef struct ac_tiling {
 const char *ac_tiling_choose(const ac_call *call, ac_convolution_method method, ac_tiling *tiling);
 
 /* Whether a CPU keeps the filters as they are, and transforms them again in each run. */
-bool ac_tiling_transforms_late(const ac_tiling *tiling);
+bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling);
 
 /* For `plan`: why the method is not used, or else NULL after reserving the tiling's tables. */
 const char *ac_tiling_plan(ac_call *call, ac_convolution_method method, ac_tiling *tiling);
@@ -76,6 +76,19 @@ typedef struct ac_transform_kernels {
 AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_2);
 AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_4);
 AC_DECLARE_KERNEL(const ac_transform_kernels, ac_fourier);
+
+/* The products of F(4,3) for a vector of filters, which are transformed in registers on the way. */
+typedef struct ac_late_product {
+    const float *taps;          /* [channels][y][x][lanes] */
+    const float *const *inputs; /* of each tile */
+    float *sums;                /* [point][tiles, rounded up to AC_LATE_TILES][lanes] */
+    size_t tiles, channels, input_step, sums_step; /* the steps are from point to point */
+} ac_late_product;
+
+enum { AC_LATE_TILES = 4 };
+
+typedef void ac_late_kernel(const ac_late_product *product);
+AC_DECLARE_KERNEL(ac_late_kernel, ac_winograd_late);
 
 const ac_transform_kernels *ac_tiling_kernels(const ac_call *call, const ac_tiling *tiling);
 

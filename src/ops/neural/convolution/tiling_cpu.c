@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { BLOCK_BYTES = 256 << 10, FEWEST_BLOCK_ROWS = 32, MOST_BLOCK_ROWS = 96, LATE_CHANNELS = 32 };
+enum { BLOCK_BYTES = 256 << 10, FEWEST_BLOCK_ROWS = 32, MOST_BLOCK_ROWS = 96 };
 
 /* Added to each point's matrix, so that the points of a tile fall in different sets of the cache.
  */
@@ -18,7 +18,7 @@ typedef struct state {
     bool is_late;
     int64_t block_tiles, blocks, panels;
     size_t input_row, input_point, sums_point; /* steps in floats */
-    size_t block_offset, inputs_offset, sums_offset, filters_offset, transform_offset;
+    size_t block_offset, inputs_offset, sums_offset, transform_offset;
 } state;
 
 /* Which block's transformed input a thread holds, and where its rows are. */
@@ -30,7 +30,7 @@ typedef struct held_block {
 static void plan_scratch(ac_call *call, state *self)
 {
     const ac_tiling *tiling = &self->tiling;
-    int64_t columns = self->gemm.kernel->panel_columns;
+    int64_t columns = self->gemm.panel_columns;
     size_t point_bytes = (size_t)tiling->points * sizeof(float),
            *bytes = &call->thread_scratch_bytes;
     self->input_row =
@@ -44,14 +44,11 @@ static void plan_scratch(ac_call *call, state *self)
     self->blocks = ac_divide_up(tiling->tiles, self->block_tiles);
     rows = self->block_tiles * tiling->parts;
     self->input_point = (size_t)rows * self->input_row + SKEW;
-    self->sums_point = (size_t)(rows * columns) + SKEW;
+    self->sums_point = (size_t)(ac_round_up(rows, AC_LATE_TILES) * columns) + SKEW;
 
     self->block_offset = ac_reserve(bytes, sizeof(held_block) + (size_t)rows * sizeof(float *));
     self->inputs_offset = ac_reserve(bytes, ac_size_multiply(point_bytes, self->input_point));
     self->sums_offset = ac_reserve(bytes, ac_size_multiply(point_bytes, self->sums_point));
-    if (self->is_late)
-        self->filters_offset =
-            ac_reserve(bytes, point_bytes * (size_t)(LATE_CHANNELS * columns + SKEW));
     if (tiling->transform == AC_FOURIER)
         self->transform_offset =
             ac_reserve(bytes, (size_t)ac_fourier_scratch_values(tiling) * 2 * AC_MAX_VECTOR_BYTES);
@@ -65,16 +62,17 @@ static const char *plan(ac_call *call, ac_convolution_method method)
     if (reason)
         return reason;
     self->kernels = ac_tiling_kernels(call, tiling);
-    self->is_late = ac_tiling_transforms_late(tiling);
+    self->is_late = ac_tiling_transforms_late(call, tiling);
     self->gemm = (ac_gemm){
         .batches = tiling->groups,
         .rows = 1,
         .columns = tiling->outputs,
         .segments = 1,
         .segment_length = tiling->channels * (self->is_late ? 9 : tiling->points * tiling->parts),
+        .panel_columns = self->is_late ? AC_KERNEL(call, ac_gemm_f32)->lanes : 0,
     };
     ac_gemm_plan(call, &self->gemm);
-    self->panels = ac_divide_up(tiling->outputs, self->gemm.kernel->panel_columns);
+    self->panels = ac_divide_up(tiling->outputs, self->gemm.panel_columns);
     plan_scratch(call, self);
     return NULL;
 }
@@ -87,7 +85,7 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
     const ac_tiling *tiling = &self->tiling;
     for (int64_t item = begin; item < end; item++) {
         int64_t group = item / self->panels,
-                column = item % self->panels * self->gemm.kernel->panel_columns;
+                column = item % self->panels * self->gemm.panel_columns;
         int64_t first = group * tiling->outputs + column;
         ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, group, column);
         ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
@@ -109,8 +107,8 @@ static void pack(const ac_call *call)
     ac_tiling_pack_tables(call, &self->tiling);
     if (!self->is_late) {
         ac_parallel_for(call, self->tiling.groups * self->panels,
-                        4 * self->gemm.segment_length * self->gemm.kernel->panel_columns,
-                        pack_panels, call);
+                        4 * self->gemm.segment_length * self->gemm.panel_columns, pack_panels,
+                        call);
         return;
     }
     ac_gemm_weights taps_first = ac_convolution_weights(call), weights = taps_first;
@@ -180,57 +178,37 @@ static void transform_inputs(const block *tiles, held_block *held)
     }
 }
 
-/* The products of all points, over `depth` values from `offset` on. Meanwhile it fetches the packed
- * filters from `upcoming` on, `step` bytes for each point. */
-static void multiply_points(const block *tiles, const ac_filter_block *filters, size_t offset,
-                            size_t depth, const float *upcoming, size_t step)
+static void multiply_points(const block *tiles, ac_gemm_panel panel)
 {
     const state *self = tiles->call->state;
     const held_block *held = ac_advance(tiles->scratch, self->block_offset);
+    size_t depth = (size_t)(self->tiling.parts * self->tiling.channels),
+           width = (size_t)panel.width;
+    float *sums = ac_advance(tiles->scratch, self->sums_offset);
+    if (self->is_late) {
+        ac_late_product product = {panel.rows,           held->rows, sums,
+                                   (size_t)tiles->count, depth,      self->input_point,
+                                   self->sums_point};
+        AC_KERNEL(tiles->call, ac_winograd_late)(&product);
+        return;
+    }
     ac_gemm_block product = {
         .pointers = held->rows,
         .segments = 1,
         .length = depth,
         .rows = (size_t)(tiles->count * self->tiling.parts),
-        .columns = filters->width,
-        .addend_stride = filters->width,
-        .dst_stride = filters->width,
+        .columns = width,
+        .dst_stride = width,
         .low = -INFINITY,
         .high = INFINITY,
-        .upcoming_bytes = step,
+        .upcoming_bytes = depth * width * sizeof(float),
     };
     for (size_t point = 0; point < (size_t)self->tiling.points; point++) {
-        product.offset = point * self->input_point + offset;
-        product.panel = filters->points + point * filters->point_step;
-        product.dst =
-            (float *)ac_advance(tiles->scratch, self->sums_offset) + point * self->sums_point;
-        product.addend = offset ? product.dst : NULL;
-        product.upcoming = (uintptr_t)upcoming + point * step;
+        product.offset = point * self->input_point;
+        product.panel = panel.rows + point * depth * width;
+        product.dst = sums + point * self->sums_point;
+        product.upcoming = (uintptr_t)(product.panel + depth * width);
         self->gemm.kernel->multiply(&product);
-    }
-}
-
-static void multiply_panel(const block *tiles, ac_gemm_panel panel)
-{
-    const state *self = tiles->call->state;
-    size_t depth = (size_t)(self->tiling.parts * self->tiling.channels),
-           width = (size_t)panel.width;
-    ac_filter_block filters = {
-        .width = width, .points = panel.rows, .row_step = width, .point_step = depth * width};
-    if (!self->is_late) {
-        multiply_points(tiles, &filters, 0, depth, panel.rows + filters.point_step,
-                        filters.point_step * sizeof(float));
-        return;
-    }
-    filters.points = ac_advance(tiles->scratch, self->filters_offset);
-    filters.point_step = LATE_CHANNELS * width + SKEW;
-    for (size_t channel = 0; channel < depth; channel += LATE_CHANNELS) {
-        filters.taps = panel.rows + channel * 9 * width;
-        filters.channels = (size_t)ac_min(LATE_CHANNELS, (int64_t)(depth - channel));
-        self->kernels->filters(&filters);
-        multiply_points(tiles, &filters, channel, filters.channels,
-                        filters.taps + filters.channels * 9 * width,
-                        LATE_CHANNELS * 9 * width * sizeof(float) / (size_t)self->tiling.points);
     }
 }
 
@@ -276,7 +254,7 @@ static void compute_items(const void *argument, int64_t begin, int64_t end, void
     held_block *held = ac_advance(scratch, self->block_offset);
     for (int64_t item = begin; item < end; item++) {
         int64_t number = item / self->panels,
-                column = item % self->panels * self->gemm.kernel->panel_columns;
+                column = item % self->panels * self->gemm.panel_columns;
         block tiles = {call, scratch, number / self->blocks,
                        .first = number % self->blocks * self->block_tiles};
         tiles.count = ac_min(self->block_tiles, self->tiling.tiles - tiles.first);
@@ -284,7 +262,7 @@ static void compute_items(const void *argument, int64_t begin, int64_t end, void
             transform_inputs(&tiles, held);
         held->number = number;
         ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, tiles.group, column);
-        multiply_panel(&tiles, panel);
+        multiply_points(&tiles, panel);
         transform_outputs(&tiles, panel, column);
     }
 }

@@ -1,15 +1,16 @@
 /* The transforms of Winograd's F(2,3) and F(4,3), for a vector of channels at a time.
  *
  * F(4,3) interpolates at 0, +-NEAR, +-FAR and infinity, which loses less precision than the usual 1
- * and 2. The filters' scale factors are moved into the output transform, where they are free.
+ * and 2. The filters' scale factors are moved into the output transform, where they are free, and
+ * so FAR's filters are NEAR's with the outer taps swapped.
  * tiling.cl must agree. */
 #include "ops/neural/convolution/tiling.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 #define NEAR 0.70710678f
 #define FAR 1.41421356f
 #define NEAR_SCALE (-1 / 1.5f)
-#define FAR_SCALE (1 / 6.0f)
+#define FAR_SCALE (1 / 3.0f)
 
 enum { LARGEST = 6 };
 
@@ -28,14 +29,15 @@ SIMD_INLINE void butterfly(vf32 *out, vf32 even, float factor, vf32 odd)
 /* In these, `size` is the points along a side: 4 or 6. */
 SIMD_INLINE void transform_taps(vf32 *out, const vf32 *g, int size)
 {
+    vf32 odd = size == 4 ? g[1] : f32_multiply(g[1], f32_splat(NEAR));
     out[0] = g[0];
-    out[size - 1] = g[2];
-    if (size == 4) {
-        butterfly(out + 1, f32_add(g[0], g[2]), 1, g[1]);
-        return;
+    AC_UNROLL
+    for (int i = 1; i < size - 1; i += 2) {
+        vf32 even = size == 4 ? f32_add(g[0], g[2]) : plus(g[i - 1], 0.5f, g[3 - i]);
+        out[i] = f32_add(even, odd);
+        out[i + 1] = f32_subtract(even, odd);
     }
-    butterfly(out + 1, plus(g[0], 0.5f, g[2]), NEAR, g[1]);
-    butterfly(out + 3, plus(g[0], 2, g[2]), FAR, g[1]);
+    out[size - 1] = g[2];
 }
 
 SIMD_INLINE void transform_pixels(vf32 *out, const vf32 *d, int size)
@@ -75,16 +77,16 @@ SIMD_INLINE void transform_filter(float *points, size_t point_step, const float 
     for (int x = 0; x < 3; x++) {
         AC_UNROLL
         for (int y = 0; y < 3; y++)
-            line[y] = f32_load(taps + (3 * y + x) * width);
+            line[y] = f32_load_once(taps + (3 * y + x) * width);
         transform_taps(columns[x], line, size);
     }
     AC_UNROLL
     for (int y = 0; y < size; y++) {
         transform_taps(row, (const vf32[]){columns[0][y], columns[1][y], columns[2][y]}, size);
         AC_UNROLL
-        for (int x = 0; x < size; x++, points += point_step) {
+        for (int x = 0; x < size; x++) {
             f32_store(points, row[x]);
-            __asm__("" : "+r"(points)); /* or gcc keeps 36 offsets on the stack */
+            SIMD_ADVANCE(points, point_step);
         }
     }
 }
@@ -105,12 +107,13 @@ SIMD_INLINE void transform_input_vector(const ac_tile *tile, size_t c, size_t co
     vf32 rows[LARGEST][LARGEST], line[LARGEST], column[LARGEST];
     int left = (int)tile->first[1], right = (int)tile->end[1];
     for (int y = 0; y < size; y++) {
-        bool is_inside = is_whole || (y >= tile->first[0] && y < tile->end[0]);
+        bool is_inside = y >= tile->first[0] && y < tile->end[0];
         ptrdiff_t at =
             (ptrdiff_t)c + (y - (ptrdiff_t)tile->first[0]) * tile->steps[0] - left * tile->steps[1];
         AC_UNROLL
         for (int x = 0; x < size; x++, at += tile->steps[1])
-            line[x] = is_whole || (is_inside && x >= left && x < right)
+            line[x] = is_whole ? f32_load_once(tile->pixels + at)
+                      : is_inside && x >= left && x < right
                           ? f32_load_first(tile->pixels + at, count)
                           : f32_splat(0);
         transform_pixels(rows[y], line, size);
@@ -147,7 +150,7 @@ SIMD_INLINE void transform_output_vector(const ac_tile *tile, size_t c, size_t c
     for (int x = 0; x < size; x++) {
         AC_UNROLL
         for (int y = 0; y < size; y++)
-            line[y] = f32_load(tile->points + (y * size + x) * tile->point_step + c);
+            line[y] = f32_load_once(tile->points + (y * size + x) * tile->point_step + c);
         transform_sums(columns[x], line, size);
     }
     vf32 low = f32_splat(tile->low), high = f32_splat(tile->high), bias = f32_load(tile->bias + c);
@@ -179,6 +182,100 @@ SIMD_INLINE void transform_output(const ac_tile *shared, int size)
             transform_output_vector(&tile, c, F32_LANES, size, true);
         else
             transform_output_vector(&tile, c, tile.channels - c, size, false);
+    }
+}
+
+/* A late product keeps the sums of so many points of a row in registers, and goes through the
+ * channels in parts whose taps stay in the first cache. */
+enum { LATE_POINTS = SIMD_REGISTERS == 32 ? 6 : 3, LATE_CHANNELS = 32, LATE_TAPS = 9 * F32_LANES };
+enum { LATE_PREFETCHES = F32_LANES > 8 ? 2 : 1 }; /* for each channel, to reach every line */
+
+typedef struct late_part {
+    const float *taps, *inputs[AC_LATE_TILES];
+    float *sums;
+    size_t channels, input_step, sums_step;
+    bool is_first;
+    uintptr_t upcoming, upcoming_step;
+} late_part;
+
+/* Row y of the filter's transform, from point `first` on. Edge rows are one row of taps. */
+SIMD_INLINE void multiply_late_row(late_part *part, int y, int first, bool is_edge)
+{
+    vf32 sums[LATE_POINTS][AC_LATE_TILES], line[3], row[LARGEST];
+    float *out = part->sums + (y * LARGEST + first) * part->sums_step;
+    AC_UNROLL
+    for (int x = 0; x < LATE_POINTS; x++)
+        AC_UNROLL
+    for (int t = 0; t < AC_LATE_TILES; t++)
+        sums[x][t] =
+            part->is_first ? f32_splat(0) : f32_load(out + x * part->sums_step + t * F32_LANES);
+
+    const float *taps = part->taps + 3 * F32_LANES; /* the middle row */
+    ptrdiff_t outer = y < 3 ? -3 * F32_LANES : 3 * F32_LANES;
+    float factor = y % 2 ? NEAR : -NEAR;
+    size_t start = (y * LARGEST + first) * part->input_step;
+    for (size_t c = 0; c < part->channels; c++, taps += LATE_TAPS) {
+        for (int i = 0; i < LATE_PREFETCHES; i++, part->upcoming += part->upcoming_step)
+            __builtin_prefetch((const void *)part->upcoming, 0,
+                               2); // NOLINT(performance-no-int-to-ptr)
+        AC_UNROLL
+        for (int x = 0; x < 3; x++) {
+            const float *middle = taps + x * F32_LANES;
+            line[x] = f32_load_once(middle + outer);
+            if (!is_edge)
+                line[x] =
+                    plus(plus(line[x], factor, f32_load(middle)), 0.5f, f32_load(middle - outer));
+        }
+        transform_taps(row, line, LARGEST);
+        size_t at = start + c;
+        AC_UNROLL
+        for (int x = 0; x < LATE_POINTS; x++) {
+            AC_UNROLL
+            for (int t = 0; t < AC_LATE_TILES; t++)
+                sums[x][t] = f32_fma_scalar(sums[x][t], row[first + x], part->inputs[t] + at);
+            SIMD_ADVANCE(at, part->input_step);
+        }
+    }
+    AC_UNROLL
+    for (int x = 0; x < LATE_POINTS; x++)
+        AC_UNROLL
+    for (int t = 0; t < AC_LATE_TILES; t++)
+        f32_store(out + x * part->sums_step + t * F32_LANES, sums[x][t]);
+}
+
+SIMD_INLINE void multiply_late_rows(late_part *part)
+{
+    AC_UNROLL
+    for (int first = 0; first < LARGEST; first += LATE_POINTS) {
+        for (int y = 1; y < LARGEST - 1; y++)
+            multiply_late_row(part, y, first, false);
+        for (int y = 0; y < LARGEST; y += LARGEST - 1)
+            multiply_late_row(part, y, first, true);
+    }
+}
+
+void AC_SIMD(ac_winograd_late)(const ac_late_product *product)
+{
+    size_t passes =
+        (product->tiles + AC_LATE_TILES - 1) / AC_LATE_TILES * LARGEST * LARGEST / LATE_POINTS;
+    for (size_t c = 0; c < product->channels; c += LATE_CHANNELS) {
+        late_part part = {
+            .taps = product->taps + c * LATE_TAPS,
+            .channels =
+                product->channels - c < LATE_CHANNELS ? product->channels - c : LATE_CHANNELS,
+            .input_step = product->input_step,
+            .sums_step = product->sums_step,
+            .is_first = c == 0,
+            .upcoming_step = LATE_TAPS * sizeof(float) / (passes * LATE_PREFETCHES),
+        };
+        part.upcoming = (uintptr_t)(part.taps + part.channels * LATE_TAPS);
+        for (size_t tile = 0; tile < product->tiles; tile += AC_LATE_TILES) {
+            AC_UNROLL
+            for (size_t t = 0; t < AC_LATE_TILES; t++)
+                part.inputs[t] = product->inputs[tile + t < product->tiles ? tile + t : tile] + c;
+            part.sums = product->sums + tile * F32_LANES;
+            multiply_late_rows(&part);
+        }
     }
 }
 

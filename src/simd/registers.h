@@ -1,0 +1,70 @@
+/* Ways to keep a compiler from undoing a kernel's use of registers. */
+#pragma once
+
+#include "simd/simd.h"
+
+/* The same value, from a register. Without this, gcc loads a vector again for each use on x86, and
+ * copies the sums of a loop between registers on Arm. */
+SIMD_INLINE vf32 f32_held(vf32 vector)
+{
+#if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
+    __asm__("" : "+v"(vector));
+#elif defined(AC_SIMD_NEON)
+    __asm__("" : "+w"(vector));
+#endif
+    return vector;
+}
+
+SIMD_INLINE vf32 f32_load_once(const float *values)
+{
+#ifdef AC_SIMD_NEON
+    return f32_load(values);
+#else
+    return f32_held(f32_load(values));
+#endif
+}
+
+/* sum + a x *scalar. NEON reads a whole vector there, which is cheaper than a broadcast. */
+SIMD_INLINE vf32 f32_fma_scalar(vf32 sum, vf32 a, const float *scalar)
+{
+#ifdef SIMD_HAS_FMA_LANE
+    return f32_fma_lane(sum, a, f32_load(scalar), 0);
+#else
+    return f32_fma(sum, a, f32_splat(*scalar));
+#endif
+}
+
+/* Hides where an integer or a pointer came from, and emits no code. */
+#define SIMD_FORGET(value) __asm__("" : "+r"(value))
+
+/* Moves a pointer on with one addition. Otherwise an unrolled loop gets an offset for each step,
+ * for which only AArch64 has the registers. */
+#ifdef __aarch64__
+#define SIMD_ADVANCE(pointer, step) ((pointer) += (step))
+#else
+#define SIMD_ADVANCE(pointer, step)                                                                \
+    do {                                                                                           \
+        (pointer) += (step);                                                                       \
+        SIMD_FORGET(pointer);                                                                      \
+    } while (0)
+#endif
+
+/* The same for several rows of addresses with one step, whose offsets AArch64 then shares. */
+typedef struct simd_walk {
+    uintptr_t first, last, step;
+} simd_walk;
+
+/* `place` is 0, 1, 2 and so on. */
+SIMD_INLINE uintptr_t simd_walk_to(simd_walk *walk, int place)
+{
+    if (place == 0)
+        return walk->first;
+#ifdef __aarch64__
+    uintptr_t offset = place * walk->step;
+    SIMD_FORGET(offset);
+    return walk->first + offset;
+#else
+    SIMD_ADVANCE(walk->last, walk->step);
+    return walk->last;
+#endif
+}
