@@ -83,7 +83,7 @@ def target(request):
 @pytest.fixture(scope="session")
 def context(target):
     """The library in this process. If it crashes, pytest prints the test's stack and fails."""
-    from benchmarks.library import Context  # noqa: PLC0415, as it loads the native build
+    from benchmarks.library import Context  # only here, as it loads the native build
 
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
     return Context(2, target)

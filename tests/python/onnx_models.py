@@ -1,6 +1,7 @@
 """Building small ONNX models, and comparing what the library and onnxruntime make of a model."""
 
 import ctypes as c
+import itertools
 
 import numpy as np
 import onnxruntime
@@ -16,6 +17,7 @@ class Model:
         self.opset = opset
         self.random = np.random.default_rng(seed)
         self.nodes, self.weights, self.inputs, self.feeds = [], [], [], []
+        self.numbers = itertools.count()
 
     def noise(self, *shape, scale=1.0):
         return (self.random.standard_normal(shape) * scale).astype(np.float32)
@@ -33,14 +35,14 @@ class Model:
         array = np.asarray(value)
         if array.dtype == np.float64 and not isinstance(value, np.ndarray):
             array = array.astype(np.float32)
-        self.weights.append(numpy_helper.from_array(array, f"weight{len(self.weights)}"))
+        self.weights.append(numpy_helper.from_array(array, f"weight{next(self.numbers)}"))
         return self.weights[-1].name
 
     def __getattr__(self, operator):
         """model.Conv(x, weights, strides=[2, 2]) adds a node, and names its output or outputs."""
 
         def add(*operands, outputs=1, **attributes):
-            names = [f"{operator}{len(self.nodes)}_{i}" for i in range(outputs)]
+            names = [f"{operator}{next(self.numbers)}" for _ in range(outputs)]
             inputs = [self.operand(operand) for operand in operands]
             self.nodes.append(helper.make_node(operator, inputs, names, **attributes))
             return names[0] if outputs == 1 else names

@@ -7,7 +7,7 @@ ac_status ac_names_create(ac_context *context, size_t count, ac_names *names)
     size_t capacity = 2 * count + 1;
     *names = (ac_names){context,
                         ac_context_new(context, ac_size_multiply(capacity, sizeof *names->slots)),
-                        capacity};
+                        capacity, NULL};
     return names->slots ? AC_OK : AC_ERROR_OUT_OF_MEMORY;
 }
 
@@ -34,7 +34,15 @@ static struct ac_named *slot_of(const ac_names *names, ac_span name)
 
 ac_tensor *ac_names_find(const ac_names *names, ac_span name)
 {
-    return slot_of(names, name)->tensor;
+    ac_tensor *tensor = slot_of(names, name)->tensor;
+    return tensor || !names->outer ? tensor : ac_names_find(names->outer, name);
+}
+
+ac_status ac_names_get(const ac_names *names, ac_span name, ac_tensor **tensor)
+{
+    *tensor = ac_names_find(names, name);
+    return *tensor ? AC_OK
+                   : AC_INVALID("'%.*s' is used before any node writes it", AC_SPAN_TEXT(name));
 }
 
 ac_status ac_names_add(ac_names *names, ac_span name, ac_tensor *tensor)

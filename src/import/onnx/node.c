@@ -8,7 +8,7 @@ const ac_onnx_operator *ac_onnx_find_operator(ac_span name)
     static const ac_onnx_operator *const tables[] = {
         ac_onnx_neural,      ac_onnx_activations, ac_onnx_elementwise, ac_onnx_shapes,
         ac_onnx_rearranging, ac_onnx_indexing,    ac_onnx_generators,  ac_onnx_products,
-        ac_onnx_reductions,  ac_onnx_resizing,
+        ac_onnx_reductions,  ac_onnx_resizing,    ac_onnx_branches,
     };
     for (int i = 0; i < AC_COUNT(tables); i++)
         for (const ac_onnx_operator *row = tables[i]; row->name; row++)
@@ -42,6 +42,12 @@ ac_status ac_onnx_expand(ac_lowering *lowering, const void *params, ac_tensors i
         .lowering = lowering,
         .proto = {stored->proto, stored->proto_size},
     };
+    if (stored->is_gated && ac_onnx_input_scalar(&node, inputs.count - 1, 0) == 0) {
+        for (int i = 0; i < output_count; i++)
+            outputs[i] = inputs.items[inputs.count - 1]; /* any tensor will do, as none is read */
+        return node.status;
+    }
+    node.inputs.count -= stored->is_gated;
     outputs[0] = stored->convert(&node);
     if (stored->convert == stored->row->convert)
         check_attributes_were_read(&node);

@@ -42,15 +42,19 @@ struct ac_onnx_node {
 
 /* NULL if there is no converter. */
 const ac_onnx_operator *ac_onnx_find_operator(ac_span name);
-extern const ac_onnx_operator ac_onnx_activations[], ac_onnx_elementwise[], ac_onnx_generators[],
-    ac_onnx_indexing[], ac_onnx_neural[], ac_onnx_products[], ac_onnx_rearranging[],
-    ac_onnx_reductions[], ac_onnx_resizing[], ac_onnx_shapes[];
+extern const ac_onnx_operator ac_onnx_activations[], ac_onnx_branches[], ac_onnx_elementwise[],
+    ac_onnx_generators[], ac_onnx_indexing[], ac_onnx_neural[], ac_onnx_products[],
+    ac_onnx_rearranging[], ac_onnx_reductions[], ac_onnx_resizing[], ac_onnx_shapes[];
+
+/* What decides whether the then branch of an If is taken, and the else branch. */
+extern const ac_onnx_operator ac_onnx_gates[2];
 
 /* The parameters of a graph's node: this, and then the NodeProto. */
 typedef struct ac_onnx_params {
     const ac_onnx_operator *row;
     ac_onnx_converter *convert;
     int opset;
+    bool is_gated; /* it is in a branch, whose gate is an extra, last input */
     size_t proto_size;
     uint8_t proto[];
 } ac_onnx_params;

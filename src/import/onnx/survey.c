@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14 };
+enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14, MAX_NESTING = 16 };
 
 static bool is_standard(ac_span domain)
 {
@@ -22,40 +22,62 @@ static bool are_whole(ac_span message, uint64_t number)
     return true;
 }
 
-static bool is_whole_graph(ac_span graph)
+static bool is_whole_graph(ac_span graph, int depth)
 {
-    if (!ac_proto_is_whole(graph) || !are_whole(graph, GRAPH_NODE) ||
+    if (depth > MAX_NESTING || !ac_proto_is_whole(graph) || !are_whole(graph, GRAPH_NODE) ||
         !are_whole(graph, GRAPH_INITIALIZER) || !are_whole(graph, GRAPH_INPUT) ||
         !are_whole(graph, GRAPH_OUTPUT))
         return false;
     AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
-    if (!are_whole(node.bytes, NODE_ATTRIBUTE) || ac_proto_count(node.bytes, NODE_OUTPUT) == 0 ||
-        ac_proto_count(node.bytes, NODE_INPUT) + ac_proto_count(node.bytes, NODE_OUTPUT) >
-            MAX_OPERANDS)
-        return false;
+    {
+        size_t outputs = ac_proto_count(node.bytes, NODE_OUTPUT);
+        if (!are_whole(node.bytes, NODE_ATTRIBUTE) || outputs == 0 ||
+            ac_proto_count(node.bytes, NODE_INPUT) + outputs > MAX_OPERANDS)
+            return false;
+        AC_FOR_EACH_FIELD(attribute, node.bytes, NODE_ATTRIBUTE)
+        AC_FOR_EACH_FIELD(inner, attribute.bytes, ATTRIBUTE_GRAPH)
+        if (!is_whole_graph(inner.bytes, depth + 1))
+            return false;
+    }
     return true;
 }
 
-static ac_status check_operators(ac_span graph)
+static void list_missing_operators(ac_span graph, ac_text *missing)
 {
-    char names[1536], name[512];
-    ac_text missing = ac_text_in(names, sizeof names);
     AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
     {
+        AC_FOR_EACH_FIELD(attribute, node.bytes, NODE_ATTRIBUTE)
+        list_missing_operators(ac_proto_bytes(attribute.bytes, ATTRIBUTE_GRAPH), missing);
         ac_span domain = ac_proto_bytes(node.bytes, NODE_DOMAIN),
                 type = ac_proto_bytes(node.bytes, NODE_OPERATOR);
         if (is_standard(domain) &&
             (ac_span_equals(type, "Constant") || ac_onnx_find_operator(type)))
             continue;
+        char name[512];
         domain = is_standard(domain) ? (ac_span){0} : domain;
         snprintf(name, sizeof name, " %.*s%s%.*s,", AC_SPAN_TEXT(domain), domain.size ? "." : "",
                  AC_SPAN_TEXT(type));
-        if (!strstr(names, name))
-            ac_text_append(&missing, "%s", name);
+        if (!strstr(missing->buffer, name))
+            ac_text_append(missing, "%s", name);
     }
+}
+
+static ac_status check_operators(ac_span graph)
+{
+    char names[1536];
+    ac_text missing = ac_text_in(names, sizeof names);
+    list_missing_operators(graph, &missing);
     if (missing.length == 0)
         return AC_OK;
     return AC_UNSUPPORTED("these operators are not supported:%.*s", (int)strlen(names) - 1, names);
+}
+
+size_t ac_onnx_count_names(ac_span graph)
+{
+    size_t count = ac_proto_count(graph, GRAPH_INITIALIZER) + ac_proto_count(graph, GRAPH_INPUT);
+    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
+    count += ac_proto_count(node.bytes, NODE_OUTPUT);
+    return count;
 }
 
 ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
@@ -67,7 +89,7 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
     *survey = (ac_onnx_survey){.graph = ac_proto_bytes(model, MODEL_GRAPH)};
     if (survey->graph.size == 0)
         return AC_INVALID("the file is not an ONNX model");
-    if (!ac_proto_is_whole(model) || !is_whole_graph(survey->graph))
+    if (!ac_proto_is_whole(model) || !is_whole_graph(survey->graph, 0))
         return AC_INVALID("the model is damaged or cut short");
 
     /* Merged models import the standard domain more than once; the newest counts. */
@@ -85,10 +107,7 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
     if (ac_proto_count(survey->graph, GRAPH_SPARSE))
         return AC_UNSUPPORTED("sparse initializers are not supported");
 
-    survey->names = ac_proto_count(survey->graph, GRAPH_INITIALIZER) +
-                    ac_proto_count(survey->graph, GRAPH_INPUT);
-    AC_FOR_EACH_FIELD(node, survey->graph, GRAPH_NODE)
-    survey->names += ac_proto_count(node.bytes, NODE_OUTPUT);
+    survey->names = ac_onnx_count_names(survey->graph);
     return survey->names <= MAX_NAMES
                ? AC_OK
                : AC_UNSUPPORTED("the model has more than %d tensors", MAX_NAMES);

@@ -10,3 +10,6 @@ typedef struct ac_onnx_survey {
 
 /* Checks that a model is whole and that every operator has a converter, and allocates nothing. */
 ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey);
+
+/* No fewer than a graph defines, without its subgraphs. */
+size_t ac_onnx_count_names(ac_span graph);

@@ -1,0 +1,192 @@
+/* Adds a deferred node to a graph for each of a model's nodes. */
+#include "import/onnx/importer.h"
+
+#include "import/onnx/node.h"
+#include "import/onnx/schema.h"
+#include "import/onnx/survey.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_HIDDEN = 4 };
+
+/* Folding may take this many times the size of the model's constants. */
+enum { FOLDING_PER_BYTE = 8 };
+
+ac_c_name ac_c_name_of(ac_span name)
+{
+    ac_c_name result;
+    snprintf(result.text, sizeof result.text, "%.*s",
+             (int)ac_min((int64_t)name.size, sizeof result.text),
+             name.data ? (const char *)name.data : "");
+    return result;
+}
+
+static ac_status add_constant(ac_onnx_importer *self, ac_span name, ac_status loaded,
+                              ac_tensor *const *tensor)
+{
+    AC_TRY(ac_blame(ac_c_name_of(name).text, loaded));
+    self->graph->folding_limit = ac_size_add(
+        self->graph->folding_limit, ac_size_multiply((*tensor)->storage->bytes, FOLDING_PER_BYTE));
+    ac_status status = ac_names_add(&self->names, name, *tensor);
+    ac_tensor_destroy(*tensor);
+    return status;
+}
+
+ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph)
+{
+    ac_tensor *constant;
+    AC_FOR_EACH_FIELD(tensor, graph, GRAPH_INITIALIZER)
+    AC_TRY(add_constant(self, ac_proto_bytes(tensor.bytes, TENSOR_NAME),
+                        ac_onnx_load_tensor(self->context, tensor.bytes, self->path, &constant),
+                        &constant));
+    return AC_OK;
+}
+
+/* The node keeps a copy of its message, so that the file is not needed when the graph plans. */
+static ac_status defer(ac_onnx_importer *self, const ac_onnx_operator *row,
+                       ac_onnx_converter *convert, ac_span proto, ac_tensors inputs,
+                       ac_tensors outputs)
+{
+    bool is_gated = self->gate != NULL;
+    size_t params_size = sizeof(ac_onnx_params) + proto.size, bytes = params_size;
+    size_t operands = ac_reserve(&bytes, (inputs.count + 1) * sizeof(ac_tensor *));
+    ac_onnx_params *params = ac_context_new(self->context, bytes);
+    if (!params)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *params = (ac_onnx_params){row, convert, self->opset, is_gated, proto.size};
+    if (proto.size)
+        memcpy(params->proto, proto.data, proto.size);
+
+    ac_node node = {.expand = ac_onnx_expand,
+                    .params = params,
+                    .params_size = params_size,
+                    .input_count = inputs.count + is_gated,
+                    .output_count = outputs.count,
+                    .inputs = ac_advance(params, operands),
+                    .outputs = (ac_tensor **)outputs.items};
+    memcpy(node.inputs, inputs.items, inputs.count * sizeof(ac_tensor *));
+    node.inputs[inputs.count] = self->gate;
+    ac_status status = ac_graph_add_deferred(self->graph, &node);
+    ac_context_delete(self->context, params);
+    return status;
+}
+
+static ac_status defer_halves(ac_onnx_importer *self, const ac_onnx_operator *row, ac_span proto,
+                              ac_tensors inputs, ac_tensors outputs)
+{
+    const char *name = ac_graph_tensor_name(self->graph, outputs.items[0]);
+    ac_tensor *hidden[MAX_HIDDEN];
+    for (int i = 0; i < row->hidden; i++)
+        AC_TRY(ac_graph_add_tensor(self->graph, name, NULL, &hidden[i]));
+    AC_TRY(defer(self, row, row->convert, proto, inputs, (ac_tensors){row->hidden, hidden}));
+    return defer(self, row, row->finish, proto, (ac_tensors){row->hidden, hidden}, outputs);
+}
+
+static ac_status fill_branch(ac_onnx_importer *branch, ac_span graph, ac_tensor **results)
+{
+    AC_TRY(ac_onnx_add_initializers(branch, graph));
+    AC_TRY(ac_onnx_add_nodes(branch, graph));
+    AC_FOR_EACH_FIELD(output, graph, GRAPH_OUTPUT)
+    {
+        AC_TRY(ac_names_get(&branch->names, ac_proto_bytes(output.bytes, VALUE_NAME), results));
+        ac_tensor_retain(*results++); /* a constant would go with the branch's names */
+    }
+    return AC_OK;
+}
+
+static ac_status add_branch(ac_onnx_importer *self, ac_span proto, int side, ac_tensor *condition,
+                            ac_tensor **results)
+{
+    const char *name = side ? "else_branch" : "then_branch";
+    ac_span graph =
+        ac_proto_bytes(ac_onnx_attribute(&(ac_onnx_node){.proto = proto}, name), ATTRIBUTE_GRAPH);
+    if (ac_proto_count(graph, GRAPH_OUTPUT) != ac_proto_count(proto, NODE_OUTPUT))
+        return AC_INVALID("%s is missing, or has another number of outputs", name);
+
+    ac_onnx_importer branch = *self;
+    const ac_onnx_operator *gate = &ac_onnx_gates[side];
+    AC_TRY(ac_graph_add_tensor(self->graph, name, NULL, &branch.gate));
+    AC_TRY(defer(self, gate, gate->convert, (ac_span){0}, AC_TENSORS(condition),
+                 AC_TENSORS(branch.gate)));
+    AC_TRY(ac_names_create(self->context, ac_onnx_count_names(graph), &branch.names));
+    branch.names.outer = &self->names;
+    ac_status status = fill_branch(&branch, graph, results);
+    ac_names_destroy(&branch.names);
+    return status;
+}
+
+/* An empty name stands for an operand that is left out. */
+static ac_status find_inputs(const ac_onnx_importer *self, ac_span proto, ac_tensor **next)
+{
+    AC_FOR_EACH_FIELD(name, proto, NODE_INPUT)
+    {
+        if (name.bytes.size)
+            AC_TRY(ac_names_get(&self->names, name.bytes, next));
+        ac_tensor_retain(*next++);
+    }
+    return AC_OK;
+}
+
+static ac_status add_outputs(ac_onnx_importer *self, ac_span proto, ac_tensor **next)
+{
+    AC_FOR_EACH_FIELD(name, proto, NODE_OUTPUT)
+    {
+        if (name.bytes.size) {
+            AC_TRY(ac_graph_add_tensor(self->graph, ac_c_name_of(name.bytes).text, NULL, next));
+            AC_TRY(ac_names_add(&self->names, name.bytes, *next));
+        }
+        next++;
+    }
+    return AC_OK;
+}
+
+/* `operands` has room for the inputs, of which it gets references, and then for the outputs. */
+static ac_status connect_node(ac_onnx_importer *self, const ac_onnx_operator *row, ac_span proto,
+                              ac_tensor **operands, int input_count, int output_count)
+{
+    ac_tensors inputs = {input_count, operands}, outputs = {output_count, operands + input_count};
+    AC_TRY(find_inputs(self, proto, operands));
+    for (int side = 0; row == ac_onnx_branches && side < 2; side++)
+        AC_TRY(add_branch(self, proto, side, operands[0],
+                          operands + 1 + (ptrdiff_t)side * output_count));
+    AC_TRY(add_outputs(self, proto, operands + input_count));
+    return row->finish ? defer_halves(self, row, proto, inputs, outputs)
+                       : defer(self, row, row->convert,
+                               row == ac_onnx_branches ? (ac_span){0} : proto, inputs, outputs);
+}
+
+static ac_status add_node(ac_onnx_importer *self, ac_span proto)
+{
+    const ac_onnx_operator *row = ac_onnx_find_operator(ac_proto_bytes(proto, NODE_OPERATOR));
+    size_t inputs = ac_proto_count(proto, NODE_INPUT), outputs = ac_proto_count(proto, NODE_OUTPUT);
+    if (row == ac_onnx_branches && inputs != 1)
+        return AC_INVALID("If: %zu inputs are not one condition", inputs);
+    inputs += row == ac_onnx_branches ? 2 * outputs : 0;
+
+    ac_tensor **operands = ac_context_new(self->context, (inputs + outputs) * sizeof(ac_tensor *));
+    if (!operands)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_status status = connect_node(self, row, proto, operands, (int)inputs, (int)outputs);
+    for (size_t i = 0; i < inputs; i++)
+        ac_tensor_destroy(operands[i]);
+    ac_context_delete(self->context, operands);
+    return ac_blame(row->name, status);
+}
+
+ac_status ac_onnx_add_nodes(ac_onnx_importer *self, ac_span graph)
+{
+    ac_tensor *constant;
+    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
+    {
+        if (!ac_span_equals(ac_proto_bytes(node.bytes, NODE_OPERATOR), "Constant")) {
+            AC_TRY(add_node(self, node.bytes));
+            continue;
+        }
+        ac_span attribute = ac_proto_bytes(node.bytes, NODE_ATTRIBUTE);
+        AC_TRY(add_constant(self, ac_proto_bytes(node.bytes, NODE_OUTPUT),
+                            ac_onnx_load_attribute(self->context, attribute, self->path, &constant),
+                            &constant));
+    }
+    return AC_OK;
+}

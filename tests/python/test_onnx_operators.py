@@ -1,0 +1,144 @@
+"""Against onnxruntime: what ONNX's node tests leave out, and plans that change from run to run."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto, helper
+
+from benchmarks.library import Graph, LibraryError
+from onnx_models import Model, assert_close, reference, summarize
+
+
+def check(context, model, outputs, *runs):
+    """One graph takes each list of inputs in turn."""
+    contents = model.bytes(*([outputs] if isinstance(outputs, str) else outputs))
+    graph, expected = Graph(context, contents), reference(contents)
+    for feeds in runs or [model.feeds]:
+        assert_close(graph(*feeds), expected(*feeds))
+    return graph
+
+
+def test_symbolic_sizes_and_their_arithmetic(context):
+    m = Model(13)
+    x = m.input(m.noise(1, 3, 8, 8), ["batch", 3, "height", None])
+    small = m.Conv(x, m.noise(4, 3, 5, 5), strides=[2, 2])
+    sizes = m.Concat(m.Slice(m.Shape(small), [0], [2]), m.Slice(m.Shape(x), [2], [4]), axis=0)
+    large = m.Resize(small, None, None, sizes, mode="linear")
+    flat = m.Reshape(large, m.Concat(m.Unsqueeze(m.Gather(m.Shape(x), 0), [0]), [-1], axis=0))
+    shapes = [(1, 3, 8, 8), (2, 3, 13, 6), (1, 3, 8, 8)]
+    graph = check(context, m, flat, *([m.noise(*shape)] for shape in shapes))
+    assert summarize(graph).functions == 3
+    with pytest.raises(LibraryError, match=r"takes \[-1,3,-1,-1\], not \[1,4,8,8\]"):
+        graph(m.noise(1, 4, 8, 8))
+    with pytest.raises(LibraryError, match="Conv0"):
+        graph(m.noise(1, 3, 2, 2))
+    assert graph(m.noise(1, 3, 5, 5))[0].shape == (1, 100)
+
+
+def test_inputs_that_decide_shapes(context):
+    m = Model()
+    x, shape, k = m.input(m.noise(24)), m.input(np.array([4, 6])), m.input(np.array([2]))
+    runs = [([4, 6], 2), ([4, 6], 2), ([2, 12], 2), ([2, 12], 5), ([4, 6], 0)]
+    outputs = m.TopK(m.Reshape(m.Relu(m.Abs(x)), shape), k, outputs=2)
+    check(context, m, outputs, *([m.noise(24), np.array(s), np.array([n])] for s, n in runs))
+
+
+def test_sizes_that_depend_on_data(context):
+    m = Model()
+    x = m.Conv(m.input(m.noise(1, 2, 5, 6)), m.noise(3, 2, 1, 1))
+    limit = m.input(np.float32(0))
+    found = m.NonZero(m.Greater(x, limit))
+    values = m.GatherND(x, m.Transpose(found))
+    kept = m.Compress(values, m.Less(values, 1.5), axis=0)
+    outputs = [found, m.Mul(kept, m.ReduceMax(x, keepdims=0)), x]
+    limits = [0, 0, 1, 99, -99, 0.5]
+    check(context, m, outputs, *([m.noise(1, 2, 5, 6), np.array(t, "f4")] for t in limits))
+
+
+def subgraph(outer, build):
+    """Its nodes and its constants are those that `build` adds."""
+    first_node, first_weight = len(outer.nodes), len(outer.weights)
+    ends = [helper.make_empty_tensor_value_info(build())]
+    graph = helper.make_graph(outer.nodes[first_node:], "branch", [], ends)
+    graph.initializer.extend(outer.weights[first_weight:])
+    del outer.nodes[first_node:], outer.weights[first_weight:]
+    return graph
+
+
+def test_branches(context):
+    m = Model()
+    x = m.Relu(m.input(m.noise(2, 4), ["rows", 4]))
+    is_flat = m.Equal(m.Gather(m.Shape(x), 0), 1)
+
+    def by_value():
+        return m.If(
+            m.Greater(m.ReduceSum(x, keepdims=0), 20.0),
+            then_branch=subgraph(m, lambda: m.MatMul(x, m.noise(4, 3))),
+            else_branch=subgraph(m, lambda: m.Constant(value_floats=[1.0, 2.0])),
+        )
+
+    squeezed = subgraph(m, lambda: m.Squeeze(x, [0]))
+    y = m.Neg(m.If(is_flat, then_branch=squeezed, else_branch=subgraph(m, by_value)))
+    runs = [(1, 0), (2, 0), (2, 9), (2, 0), (1, 9)]
+    check(context, m, y, *([m.noise(rows, 4) + shift] for rows, shift in runs))
+
+
+EINSUMS = {
+    "bmchw,bnmc->bmhwn": [(2, 3, 4, 2, 5), (2, 6, 3, 4)],
+    "bqc,bchw->bqhw": [(2, 3, 4), (2, 4, 5, 6)],
+    "...ij, ...kj -> ...ki": [(2, 1, 3, 4), (1, 5, 6, 4)],
+    "i,j": [(3,), (4,)],
+    "ba": [(3, 4)],
+    "abc,cd->d": [(2, 3, 4), (4, 5)],
+    "ij,jk,kl->li": [(2, 3), (3, 4), (4, 5)],
+    "ij,ij->": [(2, 3), (2, 3)],
+}
+
+
+@pytest.mark.parametrize("equation", EINSUMS)
+def test_einsum(context, equation):
+    m = Model()
+    operands = [m.input(m.noise(*shape)) for shape in EINSUMS[equation]]
+    graph = Graph(context, m.bytes(m.Einsum(*operands, equation=equation)))
+    assert_close(graph(*m.feeds), [np.asarray(np.einsum(equation, *m.feeds))])
+
+
+IMAGE = (2, 4, 7, 10)
+FORMS = {
+    "upsample 7": (7, lambda m, x: m.Upsample(x, scales=[1.0, 1.0, 2.0, 2.5], mode="linear")),
+    "upsample 9": (9, lambda m, x: m.Upsample(x, [1.0, 1.0, 2.0, 3.0])),
+    "resize 10": (10, lambda m, x: m.Resize(x, [1.0, 1.0, 0.6, 1.5])),
+    "resize 11": (11, lambda m, x: m.Resize(x, m.noise(0), m.noise(0), [2, 4, 9, 3])),
+    "resize NHWC": (13, lambda m, x: m.Resize(x, None, [1.0, 2.0, 2.0, 1.0], mode="linear")),
+    "resize volume": (
+        13,
+        lambda m, x: m.Resize(m.Unsqueeze(x, [0]), None, [1.0, 1.0, 2.0, 2.0, 0.5], mode="linear"),
+    ),
+    "resize mask": (
+        13,
+        lambda m, x: m.Resize(m.Cast(m.Abs(x), to=TensorProto.UINT8), None, [1.0, 1.0, 1.0, 2.0]),
+    ),
+    "slice 9": (9, lambda m, x: m.Slice(x, starts=[1, -4], ends=[2**63 - 1, -1], axes=[1, 3])),
+    "pad 10": (10, lambda m, x: m.Pad(x, pads=[0, 0, 1, -2, 0, 1, 0, 3], value=-1.0)),
+    "split 11": (11, lambda m, x: m.Split(x, axis=-1, split=[1] * 8 + [0, 2], outputs=10)),
+    "clip 10": (10, lambda m, x: m.Clip(x, min=0.0)),
+    "top k 9": (9, lambda m, x: m.TopK(x, k=3, axis=2, outputs=2)),
+    "softmax 11": (11, lambda m, x: [m.Softmax(x), m.Hardmax(x, axis=2)]),
+    "reduce 11": (11, lambda m, x: m.ReduceSum(x, axes=[-1, 1], keepdims=0)),
+    "dropout 7": (7, lambda m, x: m.Dropout(x, ratio=0.3, outputs=2)[0]),
+    "gather": (13, lambda m, x: [m.Gather(x, -1, axis=1), m.Gather(x, [2], axis=2)]),
+    "convolution of rows": (
+        13,
+        lambda m, x: m.Conv(m.Reshape(x, [2, 4, 70]), m.noise(3, 4, 5), pads=[1, 3], strides=[2]),
+    ),
+    "deconvolution to a shape": (
+        13,
+        lambda m, x: m.ConvTranspose(x, m.noise(4, 2, 3, 3), strides=[2, 2], output_shape=[14, 19]),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_forms_of_operators(context, name):
+    opset, build = FORMS[name]
+    model = Model(opset)
+    check(context, model, build(model, model.input(model.noise(*IMAGE))))
