@@ -15,6 +15,9 @@ SIMD_INLINE u16_pair u16_load_pair(const uint16_t *values)
 
 SIMD_INLINE void u16_store_pair(uint16_t *values, u16_pair pair)
 {
+#ifdef __aarch64__ /* gcc joins the two stores only if it cannot rewrite their address */
+    __asm__("" : "+r"(values));
+#endif
     u16_store(values, pair.half[0]);
     u16_store(values + U16_LANES, pair.half[1]);
 }

@@ -88,7 +88,7 @@ static inline void take_row(ac_stencil_stream *stream)
     const void **window = stencil->columns ? stream->down.src : stream->across.src;
     int64_t y = stream->next_source_row++;
     const void *row = window[0];
-    if (stream->copies_rows)
+    if (!stream->down.reads_image)
         ac_line_load((void *)row, stream->src, y, stencil->radius_x, stencil->border,
                      stencil->border_value);
     else
@@ -106,22 +106,22 @@ void ac_stencil_start(ac_stencil_stream *stream, const ac_stencil *stencil, cons
     ac_stencil_rows rows = {
         .count = (size_t)ac_max((int64_t)row_values(&src->info), AC_MAX_VECTOR_BYTES),
         .channels = (size_t)src->info.channels,
+        .reads_image = !copies_rows(stencil, &src->info),
         .params = stencil->params,
     };
     for (int i = 0; i <= 2 * stencil->radius_y; i++) {
         rows.src[i] = scratch;
         scratch = ac_advance(scratch, copy_bytes(stencil, &src->info));
     }
-    *stream = (ac_stencil_stream){
-        stencil, src, first_row - stencil->radius_y, copies_rows(stencil, &src->info), rows, rows};
+    *stream = (ac_stencil_stream){stencil, src, first_row - stencil->radius_y, rows, rows};
 
     size_t border_values = stencil->radius_x * rows.channels;
-    if (stream->copies_rows)
+    if (!stream->down.reads_image)
         stream->down.count += 2 * border_values;
     for (int i = 0; i < stencil->line_count; i++) {
         char *inside = ac_advance(scratch, i * line_bytes(stencil, &src->info) + MARGIN);
         stream->across.lines[i] = inside - border_values * stencil->line_value_size;
-        stream->down.lines[i] = stream->copies_rows ? stream->across.lines[i] : inside;
+        stream->down.lines[i] = rows.reads_image ? inside : stream->across.lines[i];
     }
     for (int i = 0; i < 2 * stencil->radius_y; i++)
         take_row(stream);
@@ -156,7 +156,7 @@ void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second
     take_row(stream);
     if (stencil->columns)
         stencil->columns(&stream->down);
-    if (!stream->copies_rows)
+    if (stream->down.reads_image)
         extend_lines(stream);
     stencil->kernel(&stream->across);
 }

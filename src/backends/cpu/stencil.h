@@ -15,6 +15,7 @@ typedef struct ac_stencil_rows {
     void *dst[AC_MAX_STENCIL_OUTPUTS]; /* NULL where absent */
     size_t count;                      /* of values to write; at least AC_MAX_VECTOR_BYTES */
     size_t channels;
+    bool reads_image; /* `columns` sees the image's own rows, and not copies with a border */
     const void *params;
 } ac_stencil_rows;
 
@@ -55,7 +56,6 @@ typedef struct ac_stencil_stream {
     const ac_stencil *stencil;
     const ac_operand *src;
     int64_t next_source_row;
-    bool copies_rows;
     ac_stencil_rows down, across;
 } ac_stencil_stream;
 

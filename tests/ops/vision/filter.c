@@ -26,7 +26,10 @@ static void smoothing_case(sweep *s, int size, const int *weights, int divisor)
 static void rank_case(sweep *s, int rank)
 {
     ac_filter_params border = *filter_params(s);
-    array *src = sweep_image(s, 4), *dst = sweep_filtered(s, src, AC_TYPE_U8, border, 3, 3);
+    array *src = s->number % 3 == 2 /* long grey rows take another path */
+                     ? sweep_input(s, ac_image_info(AC_FORMAT_U8, 4, 254 + sweep_length(s)))
+                     : sweep_image(s, 4);
+    array *dst = sweep_filtered(s, src, AC_TYPE_U8, border, 3, 3);
     for (int64_t i = 0; i < dst->count; i++) {
         double values[9];
         neighbourhood(values, src, i, border, 3, 3);

@@ -109,15 +109,17 @@ SMOOTHING(gaussian5, BINOMIAL5, by_256)
 /* Line 0 is for dx, and line 1 for dy. */
 SIMD_INLINE void gradient_columns(const ac_stencil_rows *rows, weights smooth, weights slope)
 {
-    bool has_dx = rows->dst[0], has_dy = rows->dst[1];
-    uint16_t *smoothed = rows->lines[0], *sloped = rows->lines[1];
-    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
-        u16_pair taps[MAX_TAPS];
-        load_column(taps, rows, x, smooth.radius);
-        if (has_dx)
-            u16_store_pair(smoothed + x, weigh(taps, smooth));
-        if (has_dy)
-            u16_store_pair(sloped + x, weigh(taps, slope));
+    if (!rows->dst[1]) {
+        weigh_columns(rows, 0, smooth);
+    } else if (!rows->dst[0]) {
+        weigh_columns(rows, 1, slope);
+    } else {
+        AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+            u16_pair taps[MAX_TAPS];
+            load_column(taps, rows, x, smooth.radius);
+            u16_store_pair((uint16_t *)rows->lines[0] + x, weigh(taps, smooth));
+            u16_store_pair((uint16_t *)rows->lines[1] + x, weigh(taps, slope));
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 /* The 3x3 filters that only compare. */
 #include "ops/vision/filter/filter.h"
-#include "simd/simd.h"
+#include "simd/slide.h"
 
 typedef struct three {
     vu8 a, b, c;
@@ -41,41 +41,100 @@ SIMD_INLINE vu8 middle(three of)
     return u8_max(u8_min(of.a, of.b), u8_min(u8_max(of.a, of.b), of.c));
 }
 
-#define MORPHOLOGY(name, choose)                                                                   \
+SIMD_INLINE three sorted(three of)
+{
+    return (three){smallest(of), middle(of), largest(of)};
+}
+
+typedef enum rank { ERODE, MEDIAN, DILATE } rank;
+
+/* From three sorted columns. Only three of their nine values can be the median. */
+SIMD_INLINE vu8 choose(rank filter, three lows, three middles, three highs)
+{
+    if (filter == MEDIAN)
+        return middle((three){largest(lows), middle(middles), smallest(highs)});
+    return filter == ERODE ? smallest(lows) : largest(highs);
+}
+
+SIMD_INLINE void fill_lines(const ac_stencil_rows *rows, rank filter, size_t x)
+{
+    three values = sorted(column(rows, x));
+    store_at(rows->lines[0], x, filter == DILATE ? values.c : values.a);
+    if (filter == MEDIAN) {
+        store_at(rows->lines[1], x, values.b);
+        store_at(rows->lines[2], x, values.c);
+    }
+}
+
+SIMD_INLINE void filter_lines(const ac_stencil_rows *rows, rank filter, size_t x)
+{
+    three first = across(rows->lines[0], x, rows->channels);
+    store_at(rows->dst[0], x,
+             filter == MEDIAN ? choose(filter, first, across(rows->lines[1], x, rows->channels),
+                                       across(rows->lines[2], x, rows->channels))
+                              : choose(filter, first, first, first));
+}
+
+/* These filters do so little that the lines cost as much again. So in a grey image only the ends of
+ * a row go through them, and the first pass does the rest in registers. */
+SIMD_INLINE bool skips_lines(const ac_stencil_rows *rows, rank filter)
+{
+    bool pays = filter != MEDIAN || U8_LANES > 16; /* NEON has no units to spare for six slides */
+    return pays && rows->reads_image && rows->channels == 1 && rows->count >= 4 * U8_LANES;
+}
+
+SIMD_INLINE three slid(vu8 low, vu8 high)
+{
+    return (three){low, u8_slide(low, high, 1), u8_slide(low, high, 2)};
+}
+
+SIMD_INLINE void first_pass(const ac_stencil_rows *rows, rank filter)
+{
+    if (!skips_lines(rows, filter)) {
+        AC_EACH_VECTOR (x, rows->count, U8_LANES)
+            fill_lines(rows, filter, x);
+        return;
+    }
+    AC_UNROLL
+    for (size_t i = 0; i < 5; i++)
+        fill_lines(rows, filter, i < 2 ? i * U8_LANES : rows->count - (i - 1) * U8_LANES);
+
+    three left = sorted(column(rows, U8_LANES - 1));
+#pragma GCC unroll 2
+    for (size_t x = U8_LANES; x <= rows->count - 2 * U8_LANES; x += U8_LANES) {
+        three right = sorted(column(rows, x + U8_LANES - 1));
+        store_at(
+            rows->dst[0], x,
+            choose(filter, slid(left.a, right.a), slid(left.b, right.b), slid(left.c, right.c)));
+        left = right;
+    }
+}
+
+SIMD_INLINE void second_pass(const ac_stencil_rows *rows, rank filter)
+{
+    if (!skips_lines(rows, filter)) {
+        AC_EACH_VECTOR (x, rows->count, U8_LANES)
+            filter_lines(rows, filter, x);
+        return;
+    }
+    filter_lines(rows, filter, 0);
+    filter_lines(rows, filter, rows->count - 2 * U8_LANES);
+    filter_lines(rows, filter, rows->count - U8_LANES);
+}
+
+#define RANK_FILTER(name, filter)                                                                  \
     static void name##_columns(const ac_stencil_rows *restrict rows)                               \
     {                                                                                              \
-        AC_EACH_VECTOR (x, rows->count, U8_LANES)                                                  \
-            store_at(rows->lines[0], x, choose(column(rows, x)));                                  \
+        first_pass(rows, filter);                                                                  \
     }                                                                                              \
     static void name##_across(const ac_stencil_rows *restrict rows)                                \
     {                                                                                              \
-        AC_EACH_VECTOR (x, rows->count, U8_LANES)                                                  \
-            store_at(rows->dst[0], x, choose(across(rows->lines[0], x, rows->channels)));          \
+        second_pass(rows, filter);                                                                 \
     }
 
-MORPHOLOGY(dilate, largest)
-MORPHOLOGY(erode, smallest)
-
-static void sort_columns(const ac_stencil_rows *restrict rows)
-{
-    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
-        three values = column(rows, x);
-        store_at(rows->lines[0], x, smallest(values));
-        store_at(rows->lines[1], x, middle(values));
-        store_at(rows->lines[2], x, largest(values));
-    }
-}
-
-/* With each column sorted, only three of the nine can be the median. */
-static void median_across(const ac_stencil_rows *restrict rows)
-{
-    AC_EACH_VECTOR (x, rows->count, U8_LANES) {
-        three candidates = {largest(across(rows->lines[0], x, rows->channels)),
-                            middle(across(rows->lines[1], x, rows->channels)),
-                            smallest(across(rows->lines[2], x, rows->channels))};
-        store_at(rows->dst[0], x, middle(candidates));
-    }
-}
+RANK_FILTER(erode, ERODE)
+RANK_FILTER(median, MEDIAN)
+RANK_FILTER(dilate, DILATE)
 
 static void suppress(const ac_stencil_rows *restrict rows)
 {
@@ -106,7 +165,7 @@ static void suppress_f32(const ac_stencil_rows *restrict rows)
 }
 
 const ac_filter_kernels AC_SIMD(ac_rank_filters) = {{
-    [AC_MEDIAN3X3] = {sort_columns, median_across, 3},
+    [AC_MEDIAN3X3] = {median_columns, median_across, 3},
     [AC_DILATE] = {dilate_columns, dilate_across, 1},
     [AC_ERODE] = {erode_columns, erode_across, 1},
     [AC_SUPPRESS] = {.across = suppress},
