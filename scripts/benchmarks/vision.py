@@ -86,6 +86,89 @@ def case(title: str) -> Callable[[Callable[[Scene], Contest]], None]:
     return lambda prepare: CASES.update({title: prepare})
 
 
+def filter_case(
+    title: str, name: str, theirs: Callable[[Array, Array], object], tolerance: float = 0
+) -> None:
+    """`theirs` takes the source and the destination. OpenCV rounds where we truncate."""
+
+    @case(title)
+    def _(scene: Scene) -> Contest:
+        inputs = [scene.tensor(scene.grey)]
+        return scene.compare(name, inputs, "", lambda dst: theirs(scene.grey, dst), tolerance)
+
+
+def gaussian(size: int) -> Callable[[Array, Array], object]:
+    return lambda src, dst: cv2.GaussianBlur(src, (size, size), 0, dst, 0, cv2.BORDER_REPLICATE)
+
+
+def box(src: Array, dst: Array) -> object:
+    return cv2.blur(src, (3, 3), dst, borderType=cv2.BORDER_REPLICATE)
+
+
+filter_case("Gaussian 3x3", "gaussian3x3", gaussian(3), tolerance=1)
+filter_case("Gaussian 5x5", "gaussian5x5", gaussian(5), tolerance=1)
+filter_case("Box 3x3", "box3x3", box, tolerance=1)
+filter_case("Median 3x3", "median3x3", lambda src, dst: cv2.medianBlur(src, 3, dst))
+filter_case("Dilate", "dilate", lambda src, dst: cv2.dilate(src, np.ones((3, 3), np.uint8), dst))
+
+
+@case("Sobel 3x3, both outputs")
+def _(scene: Scene) -> Contest:
+    ours, results = scene.function("sobel3x3", [scene.tensor(scene.grey)], outputs=2)
+    expected = np.zeros((2, HEIGHT, WIDTH), np.int16)
+    return Contest(
+        ours,
+        lambda: cv2.spatialGradient(scene.grey, expected[0], expected[1], 3, cv2.BORDER_REPLICATE),
+        lambda _: within(np.stack([each.read() for each in results]), expected, 0),
+    )
+
+
+@case("Canny, thresholds 50 and 150")
+def _(scene: Scene) -> Contest:
+    return scene.compare(
+        "canny_edge",
+        [scene.tensor(scene.grey)],
+        "lower_threshold=50 upper_threshold=150",
+        lambda dst: cv2.Canny(scene.grey, 50, 150, dst),
+    )
+
+
+def corner_contest(
+    scene: Scene, name: str, params: str, theirs: Callable[[], Any], places: Callable[[Any], Array]
+) -> Contest:
+    ours, (corners, count) = scene.function(
+        name, [scene.tensor(scene.grey)], f"{params} capacity=100000", outputs=2
+    )
+
+    def check(result: Any) -> tuple[bool, str]:
+        found = {(x, y) for x, y, _ in corners.read()[: count.read()[0]]}
+        expected = {(x, y) for x, y in places(result).reshape(-1, 2)}
+        share = len(found & expected) / max(len(found), len(expected))
+        return share >= 0.95, f"{share:.1%} of {len(expected)} corners alike"
+
+    return Contest(ours, theirs, check)
+
+
+@case("FAST, threshold 20")
+def _(scene: Scene) -> Contest:
+    # Suppression would differ: OpenCV drops both of two equal neighbours, and we keep one.
+    peer = cv2.FastFeatureDetector.create(20, nonmaxSuppression=False)
+    return corner_contest(
+        scene, "fast_corners", "threshold=20", lambda: peer.detect(scene.grey), cv2.KeyPoint.convert
+    )
+
+
+@case("Harris corners")
+def _(scene: Scene) -> Contest:
+    return corner_contest(
+        scene,
+        "harris_corners",
+        "quality=0.01 min_distance=5",
+        lambda: cv2.goodFeaturesToTrack(scene.grey, 0, 0.01, 5, useHarrisDetector=True),
+        np.asarray,
+    )
+
+
 @case("Half pyramid, one step")
 def _(scene: Scene) -> Contest:
     # OpenCV always keeps the even pixels, and so do we of an odd size. Level 0 is the image itself.

@@ -5,6 +5,7 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from run_tests import QEMU_AARCH64
@@ -87,3 +88,22 @@ def context(target):
 
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
     return Context(2, target)
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def op(request, native, tmp_path):
+    """Runs a function on arrays, where None is an input left out, and returns its outputs."""
+
+    def call(line, *inputs):
+        folder = tmp_path / str(len(list(tmp_path.iterdir())))
+        folder.mkdir()
+        flags = [f"--target={request.param}", f"--output={folder}/out"]
+        for index, array in enumerate(inputs):
+            path = folder / f"{index}.npy"
+            if array is not None:
+                np.save(path, array)
+            flags.append(f"--input={'none' if array is None else path}")
+        native("arm-compute", "op", *line.split(), *flags)
+        return [np.load(path) for path in sorted(folder.glob("out/*.npy"))]
+
+    return call

@@ -6,6 +6,14 @@ import subprocess
 from run_tests import QEMU_AARCH64
 
 ACL_GEMM_CYCLES = 2_287_257
+ACL_FILTER_CYCLES = {  # 640x480, in the order of filter_cycles.c
+    "gaussian3x3": 598_034,
+    "gaussian5x5": 587_887,
+    "box3x3": 1_679_146,
+    "median3x3": 801_233,
+    "dilate": 379_422,
+    "sobel3x3": 610_838,
+}
 
 
 def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_path):
@@ -33,3 +41,12 @@ def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
     )
     print(report)
     assert 256**3 / 8 <= json.loads(report)["modelled_cycles"] <= ACL_GEMM_CYCLES
+
+
+def test_filters_need_under_two_thirds_of_acls_modelled_cycles(root, aarch64):
+    report = subprocess.check_output(
+        [root / "scripts/armcycles/armcycles", "--", aarch64.path("filter_cycles")]
+    )
+    print(report)
+    for line, (name, limit) in zip(report.splitlines(), ACL_FILTER_CYCLES.items(), strict=True):
+        assert 640 * 480 / 16 <= json.loads(line)["modelled_cycles"] <= limit * 2 / 3, name

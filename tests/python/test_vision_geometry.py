@@ -8,25 +8,6 @@ import numpy as np
 import pytest
 
 
-@pytest.fixture(params=["cpu", "opencl"])
-def op(request, native, tmp_path):
-    """Runs a function on arrays, where None is an input left out, and returns its outputs."""
-
-    def call(line, *inputs):
-        folder = tmp_path / str(len(list(tmp_path.iterdir())))
-        folder.mkdir()
-        flags = [f"--target={request.param}", f"--output={folder}/out"]
-        for index, array in enumerate(inputs):
-            path = folder / f"{index}.npy"
-            if array is not None:
-                np.save(path, array)
-            flags.append(f"--input={'none' if array is None else path}")
-        native("arm-compute", "op", *line.split(), *flags)
-        return [np.load(path) for path in sorted(folder.glob("out/*.npy"))]
-
-    return call
-
-
 @pytest.fixture(scope="module")
 def camera(root):
     return cv2.imread(str(root / "data/camera.png"), cv2.IMREAD_GRAYSCALE)
