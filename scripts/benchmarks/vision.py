@@ -154,7 +154,11 @@ def _(scene: Scene) -> Contest:
     # Suppression would differ: OpenCV drops both of two equal neighbours, and we keep one.
     peer = cv2.FastFeatureDetector.create(20, nonmaxSuppression=False)
     return corner_contest(
-        scene, "fast_corners", "threshold=20", lambda: peer.detect(scene.grey), cv2.KeyPoint.convert
+        scene,
+        "fast_corners",
+        "threshold=20",
+        lambda: peer.detect(scene.grey),
+        lambda points: np.asarray(cv2.KeyPoint.convert(points)),
     )
 
 

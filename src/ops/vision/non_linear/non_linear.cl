@@ -27,6 +27,12 @@ kernel void masked_extreme(STENCIL, IMAGE(dst), BUFFER(mask), int is_max)
     }
 }
 
+/* 1 or 0. */
+INLINE uchar8 exceeds(uchar8 a, uchar8 b)
+{
+    return min(sub_sat(a, b), (uchar8)1);
+}
+
 /* As on the CPU, the median is found a bit at a time. */
 kernel void masked_median(STENCIL, IMAGE(dst), BUFFER(mask))
 {
@@ -38,11 +44,11 @@ kernel void masked_median(STENCIL, IMAGE(dst), BUFFER(mask))
         uchar8 values[MAX_TAPS], found = 0;
         for (int tap = 0; tap < count; tap++)
             values[tap] = under_mask(strip, mask, tap, y);
-        for (uchar bit = 128; bit; bit >>= 1) {
-            char8 reaching = 0;
+        for (int bit = 7; bit >= 0; bit--) {
+            uchar8 below = found | (uchar)((1 << bit) - 1), above = 0;
             for (int tap = 0; tap < count; tap++)
-                reaching -= values[tap] >= (found | bit);
-            found |= as_uchar8(reaching >= (char)(count - count / 2)) & bit;
+                above += exceeds(values[tap], below);
+            found |= exceeds(above, (uchar8)((count - 1) / 2)) << (uchar8)bit;
         }
         STORE_STRIP(uchar, found, dst, strip, y);
     }

@@ -13,7 +13,7 @@ INLINE uint4 rounded_length(uint4 x, uint4 y)
     float4 a = convert_float4(x), b = convert_float4(y);
     uint4 r = convert_uint4_sat_rte(sqrt(a * a + b * b));
     int4 excess = as_int4(x * x + y * y - r * r), limit = convert_int4_sat(r);
-    return r + as_uint4(((excess <= -limit) & (limit > 0)) - (excess > limit));
+    return select(select(r, sub_sat(r, (uint4)1), excess <= -limit), r + 1, excess > limit);
 }
 
 /* From 0 up to 2. */
