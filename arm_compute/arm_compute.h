@@ -42,6 +42,7 @@
 #include <arm_compute/functions/statistics.h>
 #include <arm_compute/functions/unary.h>
 #include <arm_compute/functions/warp.h>
+#include <arm_compute/graph/dump.h>
 #include <arm_compute/graph/graph.h>
 #include <arm_compute/graph/import.h>
 #include <arm_compute/graph/layers.h>

@@ -9,7 +9,10 @@
     X(devices)                                                                                     \
     X(info)                                                                                        \
     X(convert)                                                                                     \
-    X(op)
+    X(op)                                                                                          \
+    X(run)                                                                                         \
+    X(bench)                                                                                       \
+    X(compare)
 
 typedef enum cli_exit {
     CLI_CONTINUE = -1,

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "model.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -6,7 +7,8 @@
 #include <strings.h>
 
 typedef struct request {
-    bool json, values, auto_padding;
+    bool json, values, dot, auto_padding;
+    cli_feed feed;
     ac_padding padding;
     ac_pyramid_info pyramid; /* no levels unless one is asked for */
 } request;
@@ -131,6 +133,32 @@ static ac_status show(ac_context *context, const char *path, request *wanted, ac
     return cli_print_contents(*tensor, true);
 }
 
+static ac_status show_model(ac_context *context, const char *path, const request *wanted)
+{
+    ac_graph *graph = NULL;
+    ac_status status = cli_model_open(context, path, &wanted->feed, &graph);
+    if (status == AC_OK &&
+        (wanted->values || wanted->pyramid.levels || wanted->auto_padding ||
+         memcmp(&wanted->padding, &(ac_padding){0}, sizeof wanted->padding) != 0))
+        status = ac_fail(AC_ERROR_INVALID,
+                         "%s: --padding, --pyramid and --values are not for models", path);
+    if (status == AC_OK)
+        status = cli_model_describe(graph, wanted->json, wanted->dot);
+    ac_graph_destroy(graph);
+    return status;
+}
+
+static ac_status show_any(ac_context *context, const char *path, request *wanted,
+                          ac_tensor **tensor)
+{
+    ac_file_identity identity;
+    AC_TRY(ac_file_detect(path, &identity));
+    if (identity.type == AC_FILE_UNKNOWN || identity.type == AC_FILE_TFLITE || wanted->dot ||
+        wanted->feed.shapes.count)
+        return show_model(context, path, wanted);
+    return show(context, path, wanted, tensor);
+}
+
 static cli_exit run(int argc, char **argv)
 {
     request wanted = {0};
@@ -140,6 +168,8 @@ static cli_exit run(int argc, char **argv)
         {"pyramid", "LEVELS[,half|orb|SCALE]", "the layouts of a pyramid with this base",
          .take = take_pyramid, .user = &wanted.pyramid},
         {"values", NULL, "also the statistics and the values", .flag = &wanted.values},
+        {"dot", NULL, "a model's layers for Graphviz", .flag = &wanted.dot},
+        CLI_SHAPE_OPTION(&wanted.feed),
         CLI_JSON_OPTION(&wanted.json),
         {0},
     };
@@ -152,7 +182,7 @@ static cli_exit run(int argc, char **argv)
     ac_tensor *tensor = NULL;
     ac_status status = ac_options_start(&options);
     if (status == AC_OK)
-        status = show(options.context, options.arguments[0], &wanted, &tensor);
+        status = show_any(options.context, options.arguments[0], &wanted, &tensor);
     ac_tensor_destroy(tensor);
     return cli_conclude(ac_options_finish(&options, status, stderr));
 }
@@ -160,7 +190,7 @@ static cli_exit run(int argc, char **argv)
 const cli_command cli_info = {
     .name = "info",
     .arguments = "FILE",
-    .summary = "Prints the tensor dump of an image or an NPY file.",
+    .summary = "Prints the tensor dump of an image or an NPY file, or the summary of a model.",
     .fewest_arguments = 1,
     .most_arguments = 1,
     .run = run,

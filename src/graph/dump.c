@@ -1,0 +1,162 @@
+#include <arm_compute/graph/dump.h>
+
+#include "base/c_locale.h"
+#include "core/printer.h"
+#include "graph/stage.h"
+
+#include <string.h>
+
+enum { NAME_COLUMN = 40 };
+
+typedef struct line {
+    char text[1024];
+} line;
+
+static line escaped(const char *name)
+{
+    char cut[sizeof(line) / 4];
+    line result;
+    snprintf(cut, sizeof cut, "%s", name);
+    ac_print_text(ac_to_buffer(result.text, sizeof result.text), cut);
+    return result;
+}
+
+static line params_of(const ac_function *function)
+{
+    line result;
+    ac_text text = ac_text_in(result.text, sizeof result.text);
+    ac_fields_format(function->op->fields, function->call.params, &text);
+    return result;
+}
+
+/* Counting through all stages; NULL after the last. */
+static const ac_function *function_at(const ac_graph *graph, int index)
+{
+    for (int i = 0; graph && i < graph->stages.count; i++) {
+        const ac_vector *functions = &ac_stage_at(graph, i)->functions;
+        if (index < functions->count)
+            return ac_pointer_at(functions, index);
+        index -= functions->count;
+    }
+    return NULL;
+}
+
+/* The number of the function that writes a tensor, or -1. */
+static int writer_of(const ac_graph *graph, const ac_tensor *tensor)
+{
+    const ac_function *function;
+    for (int index = 0; (function = function_at(graph, index)); index++)
+        for (int i = function->call.input_count; i < ac_function_tensor_count(function); i++)
+            if (function->tensors[i] == tensor)
+                return index;
+    return -1;
+}
+
+static const ac_tensor *first_output(const ac_function *function)
+{
+    int index = function->call.input_count;
+    while (!function->tensors[index])
+        index++;
+    return function->tensors[index];
+}
+
+size_t ac_print_graph(ac_output output, const ac_graph *graph)
+{
+    ac_text text = ac_text_to(output);
+    const ac_function *function;
+    int width = (int)strlen("layer");
+    for (int i = 0; (function = function_at(graph, i)); i++)
+        width = (int)ac_clamp((int64_t)strlen(escaped(function->layer).text), width, NAME_COLUMN);
+
+    locale_t previous = ac_enter_c_locale();
+    ac_text_append(&text, "%-*s  %-25s  %-18s  %8s  %-22s  parameters\n", width, "layer",
+                   "function", "implementation", "MFLOP", "output");
+    for (int i = 0; (function = function_at(graph, i)); i++)
+        ac_text_append(&text, "%-*s  %-25s  %-18s  %8.2f  %-22s  %s\n", width,
+                       escaped(function->layer).text, function->op->name,
+                       function->implementation_name, function->call.operations / 1e6,
+                       ac_describe(&first_output(function)->info).text, params_of(function).text);
+    ac_leave_c_locale(previous);
+    return text.length;
+}
+
+/* A box's label: a name from a file, and then a line of ours. */
+static void append_box(ac_text *text, const char *kind, int number, const char *name,
+                       const char *detail)
+{
+    ac_text_append(text, "  %s%d [label=\"", kind, number);
+    line safe = escaped(name);
+    for (const char *letter = safe.text; *letter; letter++) {
+        if (*letter == '&')
+            ac_text_append(text, "&amp;");
+        else
+            ac_text_append(text, "%s%c", strchr("\"\\", *letter) ? "\\" : "", *letter);
+    }
+    ac_text_append(text, "\\n%s\"%s];\n", detail, strcmp(kind, "layer") ? ", shape=ellipse" : "");
+}
+
+static void append_edge(ac_text *text, const ac_graph *graph, const ac_tensor *tensor,
+                        const char *kind, int number)
+{
+    const char *source = "layer";
+    int index = writer_of(graph, tensor);
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        if (ac_graph_input(graph, i) == tensor) {
+            source = "input";
+            index = i;
+        }
+    }
+    if (index >= 0)
+        ac_text_append(text, "  %s%d -> %s%d [label=\"%s\"];\n", source, index, kind, number,
+                       ac_describe_shape(&tensor->info).text);
+}
+
+/* What stands for one of the graph's tensors in the plan, if it has got that far. */
+static const ac_tensor *planned(const ac_graph *graph, const ac_value *value)
+{
+    int stages = graph->stages.count, end = stages ? ac_stage_at(graph, stages - 1)->end_node : 0;
+    return value->is_input                                   ? value->tensor
+           : value->producer && value->producer->place < end ? value->lowered
+                                                             : NULL;
+}
+
+size_t ac_print_graph_dot(ac_output output, const ac_graph *graph)
+{
+    ac_text text = ac_text_to(output);
+    ac_text_append(&text, "digraph {\n  node [shape=box];\n");
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        const ac_tensor *input = ac_graph_input(graph, i);
+        append_box(&text, "input", i, ac_graph_tensor_name(graph, input),
+                   ac_describe(&input->info).text);
+    }
+    const ac_function *function;
+    for (int index = 0; (function = function_at(graph, index)); index++) {
+        line detail;
+        snprintf(detail.text, sizeof detail.text, "%s (%s)\\n%.800s", function->op->name,
+                 function->implementation_name, params_of(function).text);
+        append_box(&text, "layer", index, function->layer, detail.text);
+        for (int i = 0; i < function->call.input_count; i++)
+            if (function->tensors[i])
+                append_edge(&text, graph, function->tensors[i], "layer", index);
+    }
+    for (int i = 0; i < ac_graph_output_count(graph); i++) {
+        const ac_value *value = ac_value_in(&graph->source, ac_graph_output(graph, i));
+        append_box(&text, "output", i, value->name, ac_describe(&value->tensor->info).text);
+        if (planned(graph, value))
+            append_edge(&text, graph, planned(graph, value), "output", i);
+    }
+    ac_text_append(&text, "}\n");
+    return text.length;
+}
+
+int ac_graph_checkpoints(const ac_graph *graph, ac_tensor **tensors, int capacity)
+{
+    int count = 0;
+    for (int i = 0; graph && i < graph->source.values.count; i++) {
+        const ac_value *value = ac_value_at(&graph->source, i);
+        const ac_tensor *computed = planned(graph, value);
+        if (computed && writer_of(graph, computed) >= 0 && count++ < capacity)
+            tensors[count - 1] = value->tensor;
+    }
+    return count;
+}

@@ -1,0 +1,218 @@
+#include "model.h"
+
+#include "files.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+ac_status cli_take_word(void *words, const char *word)
+{
+    cli_words *list = words;
+    if (list->count == CLI_MAX_MODEL_INPUTS)
+        return ac_fail(AC_ERROR_INVALID, "it can be given %d times at most", CLI_MAX_MODEL_INPUTS);
+    list->items[list->count++] = word;
+    return AC_OK;
+}
+
+ac_status cli_take_triple(void *values, const char *text)
+{
+    float *numbers = values;
+    const char *rest = text;
+    for (int i = 0; i < 3; i++) {
+        char *end;
+        numbers[i] = strtof(rest, &end);
+        if (end == rest || !isfinite(numbers[i]))
+            break;
+        if (!*end && i == 0)
+            numbers[1] = numbers[2] = numbers[0];
+        if (!*end && i != 1)
+            return AC_OK;
+        rest = end + (*end == ',');
+    }
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not one number, or three", text);
+}
+
+ac_status cli_take_fit(void *fit, const char *name)
+{
+    static const char *const names[] = {"stretch", "crop", "letterbox"};
+    for (ac_fit each = AC_FIT_STRETCH; each <= AC_FIT_LETTERBOX; each++) {
+        *(ac_fit *)fit = each;
+        if (strcasecmp(name, names[each]) == 0)
+            return AC_OK;
+    }
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not stretch, crop or letterbox", name);
+}
+
+/* What follows "NAME=" if the word begins with this input's name, or else NULL. */
+static const char *after_name(const ac_graph *graph, int index, const char *word)
+{
+    const char *name = ac_graph_tensor_name(graph, ac_graph_input(graph, index));
+    size_t length = strlen(name);
+    return strncmp(word, name, length) == 0 && word[length] == '=' ? word + length + 1 : NULL;
+}
+
+/* Named words go to their inputs, and the others in order to the inputs that are left. */
+static ac_status assign(const ac_graph *graph, const cli_words *words, const char *flag,
+                        const char **of_input)
+{
+    int inputs = ac_graph_input_count(graph), next = 0;
+    bool is_named[CLI_MAX_MODEL_INPUTS] = {0};
+    if (inputs > CLI_MAX_MODEL_INPUTS)
+        return ac_fail(AC_ERROR_UNSUPPORTED, "the tool takes %d inputs, not %d",
+                       CLI_MAX_MODEL_INPUTS, inputs);
+    for (int i = 0; i < words->count * inputs; i++) {
+        const char *value = after_name(graph, i % inputs, words->items[i / inputs]);
+        if (value && of_input[i % inputs])
+            return ac_fail(AC_ERROR_INVALID, "--%s=%s names an input twice", flag,
+                           words->items[i / inputs]);
+        of_input[i % inputs] = value ? value : of_input[i % inputs];
+        is_named[i / inputs] |= value != NULL;
+    }
+    for (int i = 0; i < words->count; i++) {
+        while (next < inputs && of_input[next])
+            next++;
+        if (!is_named[i] && next == inputs)
+            return ac_fail(AC_ERROR_INVALID, "--%s=%s is left over: the model has %d input%s", flag,
+                           words->items[i], inputs, inputs == 1 ? "" : "s");
+        if (!is_named[i])
+            of_input[next] = words->items[i];
+    }
+    return AC_OK;
+}
+
+static ac_status read_shape(const char *text, ac_list *shape)
+{
+    *shape = (ac_list){0};
+    for (const char *rest = text; shape->count < AC_MAX_RANK; rest++) {
+        char *end;
+        shape->values[shape->count++] = strtoll(rest, &end, 10);
+        if (end == rest || (*end && *end != ',' && *end != 'x'))
+            break;
+        if (!*end)
+            return AC_OK;
+        rest = end;
+    }
+    return ac_fail(AC_ERROR_INVALID, "--shape: '%s' is not a list of sizes, after an input's name",
+                   text);
+}
+
+ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *feed,
+                         ac_graph **graph)
+{
+    const char *shapes[CLI_MAX_MODEL_INPUTS] = {0};
+    AC_TRY(ac_graph_create(context, graph));
+    AC_TRY(ac_graph_import(*graph, path, NULL));
+    AC_TRY(assign(*graph, &feed->shapes, "shape", shapes));
+    for (int i = 0; i < ac_graph_input_count(*graph); i++) {
+        ac_list shape;
+        if (!shapes[i])
+            continue;
+        AC_TRY(read_shape(shapes[i], &shape));
+        AC_TRY(ac_graph_resize_input(*graph, ac_graph_input(*graph, i), shape));
+    }
+    return AC_OK;
+}
+
+/* Planning again is not free, so an input keeps a shape that is right already. */
+static ac_status give_shape(ac_graph *graph, ac_tensor *input, ac_list shape)
+{
+    ac_list now = ac_tensor_info_shape(ac_tensor_get_info(input));
+    if (now.count == shape.count &&
+        memcmp(now.values, shape.values, now.count * sizeof *now.values) == 0)
+        return AC_OK;
+    return ac_graph_resize_input(graph, input, shape);
+}
+
+static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *file)
+{
+    ac_list shape = ac_tensor_info_shape(&file->info);
+    for (; shape.count < ac_graph_input_constraint(graph, input).count; shape.count++) {
+        memmove(shape.values + 1, shape.values, shape.count * sizeof *shape.values);
+        shape.values[0] = 1;
+    }
+    ac_status status = give_shape(graph, input, shape);
+    if (status != AC_OK)
+        return ac_fail(status, "%s: %s", file->path, ac_error_message());
+    return cli_file_load_into(file, input);
+}
+
+/* A free height or width that no --shape has set is the image's own. */
+static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *file,
+                            const cli_feed *feed, ac_preprocess_params *params)
+{
+    const ac_tensor_info *info = ac_tensor_get_info(input);
+    ac_list shape = ac_tensor_info_shape(info), allowed = ac_graph_input_constraint(graph, input);
+    bool is_planar = allowed.values[1] == 1 || allowed.values[1] == 3;
+    int64_t channels = allowed.values[is_planar ? 1 : 3], *size = &shape.values[is_planar ? 2 : 1];
+    if (allowed.count != 4 || shape.values[0] != 1 || (channels != 1 && channels != 3))
+        return ac_fail(AC_ERROR_INVALID,
+                       "%s: '%s' is not one image of 1 or 3 channels; give it an NPY file",
+                       file->path, ac_graph_tensor_name(graph, input));
+    for (int axis = 0; axis < 2; axis++)
+        if (allowed.values[size - shape.values + axis] < 0 && size[axis] == 1)
+            size[axis] = file->info.shape[axis];
+
+    *params = feed->image;
+    params->height = (int)size[0];
+    params->width = (int)size[1];
+    params->type = info->type;
+    params->layout = is_planar ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
+    params->order = channels == 1 ? AC_ORDER_GRAY : feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
+    const float *std = feed->image.deviation;
+    bool are_fractions = std[0] > 0 && fmaxf(fmaxf(std[0], std[1]), std[2]) < 1;
+    for (int i = 0; are_fractions && i < 3; i++) {
+        params->mean[i] *= 255;
+        params->deviation[i] *= 255;
+    }
+    return give_shape(graph, input, shape);
+}
+
+static ac_status feed_image(ac_graph *graph, ac_tensor *input, const cli_file *file,
+                            const cli_feed *feed)
+{
+    ac_preprocess_params params;
+    AC_TRY(plan_image(graph, input, file, feed, &params));
+    ac_context *host = ac_context_host(ac_graph_context(graph));
+    ac_tensor_info info = *ac_tensor_get_info(input);
+    info.layout = params.layout;
+    void *values;
+    AC_TRY(ac_tensor_map(input, AC_ACCESS_WRITE, &values));
+
+    ac_tensor *photo = NULL, *mapped = NULL;
+    ac_function *preprocess = NULL;
+    ac_status status = cli_file_load(host, file, &file->info, &photo);
+    if (status == AC_OK)
+        status = ac_tensor_wrap(host, &info, values, ac_tensor_info_total_size(&info), &mapped);
+    if (status == AC_OK)
+        status = ac_preprocess_configure(photo, NULL, mapped, &params, &preprocess);
+    if (status == AC_OK)
+        status = ac_function_run(preprocess);
+    ac_function_destroy(preprocess);
+    ac_tensor_destroy(mapped);
+    ac_tensor_destroy(photo);
+    ac_status unmapped = ac_tensor_unmap(input);
+    return status != AC_OK ? status : unmapped;
+}
+
+ac_status cli_model_feed(ac_graph *graph, const cli_feed *feed)
+{
+    const char *paths[CLI_MAX_MODEL_INPUTS] = {0};
+    AC_TRY(assign(graph, &feed->files, "input", paths));
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        ac_tensor *input = ac_graph_input(graph, i);
+        cli_file file;
+        if (paths[i]) {
+            AC_TRY(cli_file_open(paths[i], &file));
+            AC_TRY(file.is_image ? feed_image(graph, input, &file, feed)
+                                 : feed_array(graph, input, &file));
+        } else if (feed->may_be_random) {
+            AC_TRY(ac_tensor_fill_random(input, (uint64_t)i, 0, 1)); /* safe as indices too */
+        } else {
+            return ac_fail(AC_ERROR_INVALID, "the input '%s' needs an --input",
+                           ac_graph_tensor_name(graph, input));
+        }
+    }
+    return AC_OK;
+}

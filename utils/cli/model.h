@@ -1,0 +1,52 @@
+/* What the commands on models share: opening one, and filling its inputs. */
+#pragma once
+
+#include "cli.h"
+
+enum { CLI_MAX_MODEL_INPUTS = 64 };
+
+typedef struct cli_words {
+    const char *items[CLI_MAX_MODEL_INPUTS];
+    int count;
+} cli_words;
+
+typedef struct cli_feed {
+    cli_words files;  /* [NAME=]FILE */
+    cli_words shapes; /* [NAME=]N,N,... */
+    ac_preprocess_params image;
+    bool bgr;
+    bool may_be_random; /* an input without a file gets seeded values, and is no error */
+} cli_feed;
+
+ac_status cli_take_word(void *words, const char *word);
+ac_status cli_take_triple(void *values, const char *text);
+ac_status cli_take_fit(void *fit, const char *name);
+
+/* clang-format off */
+#define CLI_SHAPE_OPTION(feed) \
+    {"shape", "[NAME=]N,N,...", "of an input with free sizes, which are 1 by default", \
+     .take = cli_take_word, .user = &(feed)->shapes}
+#define CLI_FEED_OPTIONS(feed) \
+    {"input", "[NAME=]FILE", "an image or NPY for the named input, or else the next", \
+     .take = cli_take_word, .user = &(feed)->files}, \
+    CLI_SHAPE_OPTION(feed), \
+    {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
+     .take = cli_take_triple, .user = (feed)->image.mean}, \
+    {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \
+     .take = cli_take_triple, .user = (feed)->image.deviation}, \
+    {"bgr", NULL, "the model takes blue first", .flag = &(feed)->bgr}, \
+    {"fit", "stretch|crop|letterbox", "how an image gets the model's size; stretch by default", \
+     .take = cli_take_fit, .user = &(feed)->image.fit}
+/* clang-format on */
+
+/* Imports a model and applies the shapes. The caller destroys the graph, even after a failure. */
+ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *feed,
+                         ac_graph **graph);
+
+ac_status cli_model_feed(ac_graph *graph, const cli_feed *feed);
+
+/* The summary, as text, JSON or DOT. */
+ac_status cli_model_describe(ac_graph *graph, bool json, bool dot);
+
+/* "0: name F32 [1,1000]", or an object of a JSON array. */
+void cli_print_end(const ac_graph *graph, const ac_tensor *end, int index, bool json);

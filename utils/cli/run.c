@@ -1,0 +1,157 @@
+/* `run` and `bench`, which differ in where the inputs come from and in what they print. */
+#include "files.h"
+#include "model.h"
+#include "timing.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct request {
+    cli_feed feed;
+    cli_words saved;
+    const char *folder, *labels_path;
+    int runs;
+    bool json, values, is_benchmark;
+
+    ac_graph *graph;
+    ac_labels *labels;
+    cli_timings timings;
+} request;
+
+static ac_status run_graph(void *graph)
+{
+    return ac_graph_run(graph);
+}
+
+static ac_status add_saved_tensors(const request *wanted)
+{
+    for (int i = 0; i < wanted->saved.count; i++) {
+        ac_tensor *tensor = ac_graph_find(wanted->graph, wanted->saved.items[i]);
+        if (!tensor)
+            return ac_fail(AC_ERROR_INVALID, "the model computes no tensor '%s'",
+                           wanted->saved.items[i]);
+        AC_TRY(ac_graph_add_output(wanted->graph, tensor));
+    }
+    return AC_OK;
+}
+
+static ac_status print_text(request *wanted)
+{
+    for (int i = 0; !wanted->is_benchmark && i < ac_graph_output_count(wanted->graph); i++) {
+        ac_tensor *output = ac_graph_output(wanted->graph, i);
+        cli_print_end(wanted->graph, output, i, false);
+        fputs(": ", stdout);
+        AC_TRY(cli_print_contents(output, wanted->values));
+    }
+    if (wanted->labels)
+        AC_TRY(
+            ac_print_top_predictions(stdout, ac_graph_output(wanted->graph, 0), wanted->labels, 5));
+    cli_timings_print(&wanted->timings, false);
+    return AC_OK;
+}
+
+static ac_status print_json(request *wanted)
+{
+    ac_prediction top[5];
+    int count = (int)(ac_labels_count(wanted->labels) < 5 ? ac_labels_count(wanted->labels) : 5);
+    if (count)
+        AC_TRY(ac_top_predictions(ac_graph_output(wanted->graph, 0), wanted->labels, count, top));
+    putchar('{');
+    cli_timings_print(&wanted->timings, true);
+    fputs(",\"outputs\":[", stdout);
+    for (int i = 0; i < ac_graph_output_count(wanted->graph); i++)
+        cli_print_end(wanted->graph, ac_graph_output(wanted->graph, i), i, true);
+    for (int i = 0; i < count; i++) {
+        cli_print_json(i ? ",{\"label\":" : "],\"top\":[{\"label\":", top[i].label);
+        printf(",\"id\":%lld,\"score\":%.9g}", (long long)top[i].id,
+               fmax(fmin(top[i].score, DBL_MAX), -DBL_MAX));
+    }
+    puts("]}");
+    return AC_OK;
+}
+
+static ac_status execute(request *wanted, const ac_options *options)
+{
+    if (wanted->labels_path)
+        AC_TRY(ac_labels_load(wanted->labels_path, NULL, &wanted->labels));
+    AC_TRY(cli_timings_start(&wanted->timings, wanted->runs));
+    AC_TRY(cli_model_open(options->context, options->arguments[0], &wanted->feed, &wanted->graph));
+    AC_TRY(add_saved_tensors(wanted));
+    AC_TRY(cli_model_feed(wanted->graph, &wanted->feed));
+    AC_TRY(ac_graph_prepare(wanted->graph));
+    while (wanted->timings.runs < wanted->runs)
+        AC_TRY(cli_time_run(&wanted->timings, options->context, run_graph, wanted->graph));
+
+    if (wanted->folder)
+        AC_TRY(cli_make_folder(wanted->folder));
+    for (int i = 0; wanted->folder && i < ac_graph_output_count(wanted->graph); i++)
+        AC_TRY(cli_save_numbered(wanted->folder, i, ac_graph_output(wanted->graph, i)));
+    return wanted->json ? print_json(wanted) : print_text(wanted);
+}
+
+static cli_exit serve(const cli_command *command, int argc, char **argv, const ac_option *own,
+                      request *wanted)
+{
+    ac_options options;
+    cli_exit early = cli_parse(command, argc, argv, own, &options);
+    if (early != CLI_CONTINUE)
+        return early;
+    if (wanted->json && wanted->values)
+        return cli_wrong_usage(ac_fail(AC_ERROR_INVALID, "--values does not go with --json"));
+    ac_status status = ac_options_start(&options);
+    if (status == AC_OK)
+        status = execute(wanted, &options);
+    free(wanted->timings.run_ms);
+    ac_labels_destroy(wanted->labels);
+    ac_graph_destroy(wanted->graph);
+    return cli_conclude(ac_options_finish(&options, status, wanted->json ? stderr : stdout));
+}
+
+static cli_exit run(int argc, char **argv)
+{
+    request wanted = {.runs = 1};
+    const ac_option own[] = {
+        CLI_FEED_OPTIONS(&wanted.feed),
+        {"output", "DIR", "write DIR/0.npy, DIR/1.npy and so on", .text = &wanted.folder},
+        {"save", "NAME", "make an inner tensor the next output", .take = cli_take_word,
+         .user = &wanted.saved},
+        {"labels", "FILE", "print the top five of output 0 with these names",
+         .text = &wanted.labels_path},
+        {"values", NULL, "print the outputs' values", .flag = &wanted.values},
+        {"runs", "N", "how often to run, for timing", .integer = &wanted.runs, .minimum = 1},
+        CLI_JSON_OPTION(&wanted.json),
+        {0},
+    };
+    return serve(&cli_run, argc, argv, own, &wanted);
+}
+
+static cli_exit bench(int argc, char **argv)
+{
+    request wanted = {.runs = 20, .is_benchmark = true, .feed.may_be_random = true};
+    const ac_option own[] = {
+        {"runs", "N", "20 by default", .integer = &wanted.runs, .minimum = 1},
+        CLI_FEED_OPTIONS(&wanted.feed),
+        CLI_JSON_OPTION(&wanted.json),
+        {0},
+    };
+    return serve(&cli_bench, argc, argv, own, &wanted);
+}
+
+const cli_command cli_run = {
+    .name = "run",
+    .arguments = "MODEL --input=[NAME=]FILE...",
+    .summary = "Runs an ONNX model on images or NPY files.",
+    .fewest_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};
+
+const cli_command cli_bench = {
+    .name = "bench",
+    .arguments = "MODEL [--runs=N]",
+    .summary = "Times a model. Inputs without a file get seeded random values from 0 to 1.",
+    .fewest_arguments = 1,
+    .most_arguments = 1,
+    .run = bench,
+};
