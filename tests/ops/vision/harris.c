@@ -57,8 +57,8 @@ static int find_corners(const array *src, const ac_harris_corners_params *params
     for (int i = 0; i < count; i++) {
         bool is_alone = true;
         for (int j = 0; j < kept; j++)
-            is_alone &=
-                hypot(found[i][0] - found[j][0], found[i][1] - found[j][1]) >= params->min_distance;
+            is_alone &= hypotf(found[i][0] - found[j][0], found[i][1] - found[j][1]) >=
+                        params->min_distance;
         if (is_alone)
             memmove(found[kept++], found[i], sizeof *found);
     }
