@@ -2,6 +2,8 @@
 
 #include "core/loop.h"
 
+#include <sched.h>
+
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
 {
     ac_storage *storage = ac_context_new(context, sizeof *storage);
@@ -53,28 +55,41 @@ static bool needs_driver(const ac_storage *storage)
     return !ac_storage_on_host(storage) && storage->bytes > 0;
 }
 
+static void lock_mapping(ac_storage *storage)
+{
+    while (atomic_exchange(&storage->is_mapping, true))
+        sched_yield();
+}
+
 ac_status ac_storage_map(ac_storage *storage, void **host)
 {
     AC_TRY(ac_storage_allocate(storage, true));
     ac_context *context = storage->context;
+    ac_status status = AC_OK;
+    lock_mapping(storage);
     if (needs_driver(storage) && !storage->mapped)
-        AC_TRY(context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
-                                     AC_MAP_UPDATE, &storage->mapped));
-    storage->maps++;
+        status = context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
+                                       AC_MAP_UPDATE, &storage->mapped);
+    storage->maps += status == AC_OK;
     *host = needs_driver(storage) ? storage->mapped
                                   : ac_advance(storage->memory.buffer, storage->memory.offset);
-    return AC_OK;
+    storage->is_mapping = false;
+    return status;
 }
 
 ac_status ac_storage_unmap(ac_storage *storage)
 {
-    if (storage->maps == 0)
-        return AC_INVALID("the tensor is not mapped");
-    if (--storage->maps > 0 || !needs_driver(storage))
-        return AC_OK;
-    void *mapped = storage->mapped;
-    storage->mapped = NULL;
-    return storage->context->backend->unmap(storage->context, storage->memory.buffer, mapped);
+    ac_context *context = storage->context;
+    ac_status status = AC_OK;
+    lock_mapping(storage);
+    if (storage->maps == 0) {
+        status = AC_INVALID("the tensor is not mapped");
+    } else if (--storage->maps == 0 && needs_driver(storage)) {
+        status = context->backend->unmap(context, storage->memory.buffer, storage->mapped);
+        storage->mapped = NULL;
+    }
+    storage->is_mapping = false;
+    return status;
 }
 
 ac_address ac_storage_address(const ac_storage *storage, size_t offset)

@@ -21,6 +21,7 @@ typedef struct ac_storage {
     atomic_bool frozen; /* constant, and already used */
     atomic_int maps;
     void *mapped;
+    atomic_bool is_mapping; /* threads that share weights may map them at the same time */
 } ac_storage;
 
 /* Without memory yet. NULL, with a message, if the object cannot be allocated. */
