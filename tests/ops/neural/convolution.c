@@ -292,7 +292,7 @@ TEST(convolution_chooses_a_method_by_shape)
         const char *method;
     } layers[] = {
         {224, 3, 2, 3, 32, "direct"}, {64, 3, 1, 64, 1, "direct"},    {56, 1, 1, 64, 64, "gemm"},
-        {28, 3, 2, 128, 256, "gemm"}, {56, 3, 1, 64, 64, "winograd"}, {128, 13, 1, 32, 32, "fft"},
+        {28, 3, 2, 128, 256, "gemm"}, {56, 3, 1, 64, 64, "winograd"}, {128, 13, 1, 16, 16, "fft"},
     };
     FOR_EACH_CONTEXT (context) {
         for (int i = 0; ac_context_target(context) == AC_TARGET_CPU && i < COUNT(layers); i++) {

@@ -28,7 +28,7 @@ kernel void depthwise(GRID, TENSOR(src), WINDOW, DESTINATION, BUFFER(taps), int 
     OPEN_BUFFER(const float4, taps);
     int channel = 4 * get_global_id(0), count = dst.shape.x - channel;
     int multiplier = dst.shape.x / src.shape.x;
-    int4 sources = min(channel + (int4)(0, 1, 2, 3), dst.shape.x - 1) / multiplier;
+    int4 sources = min(channel + (int4)(0, 1, 2, 3), (int4)(dst.shape.x - 1)) / multiplier;
     int3 pixel = own_pixel(dst) * (int3)(PIXELS, 1, 1);
     window_taps under = taps_at(window, pixel.xy, src.shape.yz);
     float4 sums[PIXELS] = {0};
@@ -88,7 +88,8 @@ kernel void direct(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), int 
     int3 pixel = own_pixel(dst), own = own_channels(outputs);
     int channel = own.x * outputs + own.y,
         skipped = is_local ? (pixel.y * dst.shape.y + pixel.x) * outputs : 0;
-    int4 filters = (skipped + channel + min((int4)(0, 1, 2, 3), own.z - 1)) * weights.strides.w;
+    int4 filters =
+        (skipped + channel + min((int4)(0, 1, 2, 3), (int4)(own.z - 1))) * weights.strides.w;
     window_taps under = taps_at(window, pixel.xy, src.shape.yz);
     float4 sums = 0;
     for (int y = under.first.y; y < under.end.y; y++) {

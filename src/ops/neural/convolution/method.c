@@ -9,7 +9,7 @@
 #define STREAMED_BYTES_A_CYCLE 6.0 /* of weights, which come from memory in each run */
 #define LATE_CYCLES 105.0 /* to transform a vector of filters, and apply it to AC_LATE_TILES */
 
-enum { LARGE_FILTER_BYTES = 1 << 20, CACHED_DEPTH = 200 };
+enum { LARGE_FILTER_BYTES = 1 << 20, CACHED_DEPTH = 200, MOST_GROWTH = 4 };
 
 /* Of one group. */
 typedef struct sizes {
@@ -85,14 +85,19 @@ static double direct_cycles(const ac_call *call)
     return fmin(tiles, dot_cycles(call) * (1 + 4 / width)) + copying + size.pixels / width * 150;
 }
 
+static bool has_large_filters(sizes size, const ac_tiling *tiling)
+{
+    double bytes = (double)(tiling->points * tiling->parts) * sizeof(float);
+    return bytes * size.channels * size.outputs > LARGE_FILTER_BYTES;
+}
+
 /* Transformed filters are four times the size. With few tiles to use them on, the multipliers would
  * only wait for them. */
 bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
     return tiling->transform == AC_WINOGRAD_4 && !is_on_device(call) &&
-           (double)tiling->points * sizeof(float) * size.channels * size.outputs >
-               LARGE_FILTER_BYTES &&
+           has_large_filters(size, tiling) &&
            (double)tiling->tiles * MULTIPLY_CYCLES <
                size.lanes * sizeof(float) / STREAMED_BYTES_A_CYCLE;
 }
@@ -101,6 +106,8 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
     double points = (double)(tiling->points * tiling->parts), tiles = (double)tiling->tiles;
+    if (has_large_filters(size, tiling) && points > MOST_GROWTH * size.taps)
+        return INFINITY; /* no speed is worth that much memory */
     double filter_vectors = size.channels * size.output_vectors;
     double products = tiles * points * (double)tiling->parts *
                       (filter_vectors * MULTIPLY_CYCLES + 2 * size.output_vectors);
@@ -206,5 +213,5 @@ const char *ac_convolution_declines(const ac_call *call, ac_convolution_method m
                                                    AC_CONVOLUTION_FFT};
     for (int i = 0; is_best && i < AC_COUNT(others); i++)
         is_best = others[i] == method || own <= cycles_of(call, others[i]);
-    return is_best ? NULL : "estimated to be slower";
+    return is_best ? NULL : "estimated to cost more";
 }
