@@ -217,6 +217,17 @@ SWEEP(convolution_fft, 32, CONVOLUTION)
     expect_method(s, p, AC_CONVOLUTION_FFT, "fft");
 }
 
+/* An input without rows leaves only padding under the kernel. */
+SWEEP(convolution_of_nothing, 10, CONVOLUTION)
+{
+    problem p = three_by_three(s, 9);
+    p.size[0] = 0;
+    p.params.padding.top = p.params.padding.bottom = 2;
+    p.params.groups = s->number < 5 ? 1 : 17;
+    p.group_inputs = p.group_outputs = s->number < 5 ? 3 : 1;
+    expect_method(s, p, s->number % 5, NULL);
+}
+
 /* Input, weights and bias are each one value throughout. */
 static ac_function *configure_uniform(ac_context *context, problem p, const float *values,
                                       ac_tensor *dst)

@@ -130,8 +130,8 @@ SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
         if (at.rows == 2) {
             AC_UNROLL
             for (int y = 0; y <= at.size; y++)
-                add_row(sums + (y == at.size), y % at.size ? 2 : 1, run, at, src + y * step,
-                        weights + (y - (y == at.size)) * row_step);
+                add_row(sums + (y == at.size), y > 0 && y < at.size ? 2 : 1, run, at,
+                        src + y * step, weights + (y - (y == at.size)) * row_step);
         }
         for (size_t y = 0; at.rows == 1 && y < run->taps[0]; y++)
             add_row(sums, 1, run, at, src + y * step, weights + y * row_step);
