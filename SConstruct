@@ -7,7 +7,8 @@ ARCHITECTURES = {
     # name: (toolchain prefix for cross-building, flags of the baseline that every file gets)
     "x86_64": ("x86_64-linux-gnu-", []),
     "arm64-v8a": ("aarch64-linux-gnu-", ["-march=armv8-a"]),
-    "armv7a": ("arm-linux-gnueabihf-", ["-march=armv7-a", "-mfpu=vfpv3-d16"]),
+    # Without NEON, gcc 12's vectoriser packs 16-bit lanes into a word, and multiplies them wrongly.
+    "armv7a": ("arm-linux-gnueabihf-", Split("-march=armv7-a -mfpu=vfpv3-d16 -fno-tree-vectorize")),
 }
 MACHINES = {"x86_64": "x86_64", "aarch64": "arm64-v8a", "armv7l": "armv7a", "armv8l": "armv7a"}
 

@@ -141,7 +141,7 @@ class Function(Handle):
         self.tensors = (*inputs, *outputs)  # their arrays must outlive the function
         operands: list[object] = []
         for tensors in (inputs, outputs):
-            pointers = [tensor and tensor._as_parameter_ for tensor in tensors]
+            pointers = [tensor._as_parameter_ if tensor else None for tensor in tensors]
             operands += [(c.c_void_p * len(pointers))(*pointers), len(pointers)]
         super().__init__(
             "function", "ac_configure_by_name", name.encode(), *operands, params.encode()

@@ -77,13 +77,13 @@ TEST(tensor_dumps_equal_the_arm_compute_library)
             CHECK(strstr(PRINTED(ac_print_tensor_dump, &info), "too large to address"));
             continue;
         }
-        ac_tensor *tensor = files_tensor(info, NULL);
+        ac_tensor *tensor = test_tensor(test_context(), info, NULL);
         if (strcmp(table_text(&rows, "view_shape"), "-") == 0) {
             check_dump(&rows, &info);
         } else {
             CHECK_OK(ac_tensor_view(tensor, parse_list(table_text(&rows, "view_origin")),
                                     parse_list(table_text(&rows, "view_shape")), &tensor));
-            files_keep(tensor);
+            test_keep(tensor);
         }
         check_dump(&rows, ac_tensor_get_info(tensor));
     }
@@ -109,8 +109,8 @@ TEST(plane_dumps_equal_the_arm_compute_library)
 static const ac_tensor_info *view_of(ac_tensor_info info, ac_list origin, ac_list shape)
 {
     ac_tensor *view;
-    CHECK_OK(ac_tensor_view(files_tensor(info, NULL), origin, shape, &view));
-    return ac_tensor_get_info(files_keep(view));
+    CHECK_OK(ac_tensor_view(test_tensor(test_context(), info, NULL), origin, shape, &view));
+    return ac_tensor_get_info(test_keep(view));
 }
 
 TEST(a_view_prints_the_strides_that_its_parent_prints)

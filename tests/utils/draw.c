@@ -13,9 +13,9 @@ static ac_tensor *framed(char **memory)
     *memory = memset(test_allocate((SIDE + 2) * (SIDE + 2)), '.', (SIDE + 2) * (SIDE + 2));
     ac_tensor_info info = ac_image_info(AC_FORMAT_U8, SIDE + 2, SIDE + 2);
     ac_tensor *parent, *view;
-    CHECK_OK(ac_tensor_wrap(files_context(), &info, *memory, (SIDE + 2) * (SIDE + 2), &parent));
-    CHECK_OK(ac_tensor_view(files_keep(parent), AC_LIST(1, 1), AC_LIST(SIDE, SIDE), &view));
-    return files_keep(view);
+    CHECK_OK(ac_tensor_wrap(test_context(), &info, *memory, (SIDE + 2) * (SIDE + 2), &parent));
+    CHECK_OK(ac_tensor_view(test_keep(parent), AC_LIST(1, 1), AC_LIST(SIDE, SIDE), &view));
+    return test_keep(view);
 }
 
 static void check_rows(const char *memory, const char *const rows[SIDE])
@@ -77,8 +77,8 @@ TEST(colours_on_a_padded_image)
     ac_tensor_info info = ac_image_info(AC_FORMAT_RGB888, 2, 2);
     info.padding = (ac_padding){.left = 1, .right = 2};
     ac_tensor *image;
-    CHECK_OK(ac_tensor_wrap(files_context(), &info, memory, sizeof memory, &image));
-    CHECK_OK(ac_draw_rectangle(files_keep(image), (ac_rectangle){1, 0, 9, 9},
+    CHECK_OK(ac_tensor_wrap(test_context(), &info, memory, sizeof memory, &image));
+    CHECK_OK(ac_draw_rectangle(test_keep(image), (ac_rectangle){1, 0, 9, 9},
                                (ac_pen){'r', 'g', 'b', 1}));
     CHECK_TEXT(memory, "......rgb............rgb........");
 }

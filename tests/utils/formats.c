@@ -23,7 +23,7 @@ static void check_answer(ac_tensor *tensor, const char *answer_path, int toleran
     const ac_tensor_info *info = ac_tensor_get_info(tensor);
     ac_bytes answer = files_read(answer_path);
     const uint8_t *start = answer.data, *expected = start + 10 + start[8];
-    const uint8_t *actual = files_values(tensor);
+    const uint8_t *actual = test_values(tensor);
     size_t size = ac_tensor_info_dense_size(info);
     CHECK_EQUAL(size, start + answer.size - expected);
     for (size_t i = 0; i < size; i++)
@@ -76,7 +76,7 @@ static void check_refusal(ac_context *context, const char *path, ac_bytes memory
 
 TEST(every_case_from_its_path_and_from_memory)
 {
-    ac_context *context = files_context();
+    ac_context *context = test_context();
     int cases = 0;
     for (table rows = table_open("formats/cases.tsv"); table_next(&rows); cases++) {
         const char *path = format_path(table_text(&rows, "file"));
@@ -89,7 +89,7 @@ TEST(every_case_from_its_path_and_from_memory)
             }
             ac_tensor *tensor;
             CHECK_OK(load(context, path, sources[i], &tensor));
-            check_answer(files_keep(tensor), format_path(answer),
+            check_answer(test_keep(tensor), format_path(answer),
                          (int)table_integer(&rows, "tolerance"));
         }
     }
@@ -108,7 +108,7 @@ static const char *const samples[] = {
 
 TEST(a_file_cut_anywhere_is_refused)
 {
-    ac_context *context = files_context();
+    ac_context *context = test_context();
     for (int i = 0; i < COUNT(samples); i++) {
         ac_bytes whole = files_read(format_path(samples[i]));
         for (size_t size = 0; size < whole.size; size += size < 200 ? 1 : 37) {
@@ -123,7 +123,7 @@ TEST(a_file_cut_anywhere_is_refused)
 
 TEST(a_changed_byte_gives_a_tensor_or_a_message)
 {
-    ac_context *context = files_context();
+    ac_context *context = test_context();
     unsigned seed = 1;
     for (int i = 0; i < COUNT(samples); i++) {
         ac_bytes file = files_read(format_path(samples[i]));
@@ -148,7 +148,7 @@ TEST(a_png_with_a_wrong_checksum_is_refused)
     uint8_t *pixels = memmem(file.data, file.size, "IDAT", 4);
     pixels[500] ^= 1;
     ac_tensor *tensor;
-    CHECK_ERROR(load(files_context(), "photo", file, &tensor), AC_ERROR_INVALID, "checksum");
+    CHECK_ERROR(load(test_context(), "photo", file, &tensor), AC_ERROR_INVALID, "checksum");
 }
 
 TEST(types_come_from_the_content)

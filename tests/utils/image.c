@@ -13,9 +13,9 @@ static const uint8_t rgb[] = {255, 0, 0, 0, 255, 0, 0, 0, 255, 10, 20, 30};
 
 static void *loaded(ac_tensor_info info, bool bgr)
 {
-    ac_tensor *tensor = files_tensor(info, NULL);
+    ac_tensor *tensor = test_tensor(test_context(), info, NULL);
     CHECK_OK(ac_image_load_into(NULL, &(ac_image_params){.bgr = bgr, .memory = PICTURE}, tensor));
-    return files_values(tensor);
+    return test_values(tensor);
 }
 
 TEST(loads_into_every_arrangement)
@@ -43,9 +43,9 @@ TEST(the_layout_settles_an_ambiguous_shape)
     ac_image_params params = {.memory = TEXT_BYTES("P6 3 3 255 abcdefghijklmnopqrstuvwxyz.")};
     ac_tensor_info info = ac_array_info(AC_TYPE_U8, AC_LIST(1, 3, 3, 3));
     for (info.layout = AC_LAYOUT_NHWC; info.layout <= AC_LAYOUT_NCHW; info.layout++) {
-        ac_tensor *tensor = files_tensor(info, NULL);
+        ac_tensor *tensor = test_tensor(test_context(), info, NULL);
         CHECK_OK(ac_image_load_into(NULL, &params, tensor));
-        CHECK(!memcmp(files_values(tensor), info.layout == AC_LAYOUT_NCHW ? "adgj" : "abcd", 4));
+        CHECK(!memcmp(test_values(tensor), info.layout == AC_LAYOUT_NCHW ? "adgj" : "abcd", 4));
     }
 }
 
@@ -55,31 +55,31 @@ TEST(touches_no_byte_between_strided_pixels)
     ac_tensor_info info = ac_image_info(AC_FORMAT_U8, 2, 2);
     info.strides[0] = 6, info.strides[1] = 2;
     ac_tensor *tensor;
-    CHECK_OK(ac_tensor_wrap(files_context(), &info, memory, 9, &tensor));
+    CHECK_OK(ac_tensor_wrap(test_context(), &info, memory, 9, &tensor));
     ac_image_params params = {.memory = TEXT_BYTES("P5 2 2 255 abcd")};
-    CHECK_OK(ac_image_load_into(NULL, &params, files_keep(tensor)));
+    CHECK_OK(ac_image_load_into(NULL, &params, test_keep(tensor)));
     CHECK_TEXT(memory, "a.b...c.d.");
 }
 
 TEST(a_tensor_that_does_not_fit_is_named_and_kept)
 {
     ac_image_params params = {.memory = PICTURE};
-    ac_tensor *tensor = files_tensor(ac_image_info(AC_FORMAT_U8, 2, 3), "abcdef");
+    ac_tensor *tensor = test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 2, 3), "abcdef");
     CHECK_ERROR(ac_image_load_into("cat", &params, tensor), AC_ERROR_INVALID,
                 "cat: the image is 2 x 2 (width x height), but the tensor [2,3] is 3 x 2");
-    CHECK(!memcmp(files_values(tensor), "abcdef", 6));
-    tensor = files_tensor(ac_array_info(AC_TYPE_U8, AC_LIST(2, 2, 2, 3)), NULL);
+    CHECK(!memcmp(test_values(tensor), "abcdef", 6));
+    tensor = test_tensor(test_context(), ac_array_info(AC_TYPE_U8, AC_LIST(2, 2, 2, 3)), NULL);
     CHECK_ERROR(ac_image_load_into("cat", &params, tensor), AC_ERROR_INVALID, "not one image");
-    tensor = files_tensor(ac_array_info(AC_TYPE_S8, AC_LIST(2, 2)), NULL);
+    tensor = test_tensor(test_context(), ac_array_info(AC_TYPE_S8, AC_LIST(2, 2)), NULL);
     CHECK_ERROR(ac_image_load_into("cat", &params, tensor), AC_ERROR_INVALID, "cannot hold");
-    tensor = files_tensor(ac_image_info(AC_FORMAT_NV12, 2, 2), NULL);
+    tensor = test_tensor(test_context(), ac_image_info(AC_FORMAT_NV12, 2, 2), NULL);
     CHECK_ERROR(ac_image_load_into("cat", &params, tensor), AC_ERROR_UNSUPPORTED, "NV12");
     CHECK_ERROR(ac_image_load_into("cat", &params, NULL), AC_ERROR_INVALID, "NULL");
 }
 
 static ac_status load_grey(ac_bytes memory)
 {
-    ac_tensor *tensor = files_tensor(ac_image_info(AC_FORMAT_U8, 1, 4), NULL);
+    ac_tensor *tensor = test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 1, 4), NULL);
     return ac_image_load_into(NULL, &(ac_image_params){.memory = memory}, tensor);
 }
 
@@ -116,9 +116,9 @@ static uint8_t *oriented(ac_bytes jpeg, int orientation, int64_t height)
     entry[9] = (uint8_t)orientation;
     ac_tensor *tensor;
     ac_image_params params = {.format = AC_FORMAT_U8, .memory = jpeg};
-    CHECK_OK(ac_image_load(files_context(), NULL, &params, &tensor));
-    CHECK_EQUAL(ac_tensor_get_info(files_keep(tensor))->shape[0], height);
-    return files_values(tensor);
+    CHECK_OK(ac_image_load(test_context(), NULL, &params, &tensor));
+    CHECK_EQUAL(ac_tensor_get_info(test_keep(tensor))->shape[0], height);
+    return test_values(tensor);
 }
 
 TEST(the_two_orientations_without_a_sample_file)
@@ -138,12 +138,12 @@ static double round_trip_difference(const char *name, ac_format format, int qual
     ac_image_params params = {.format = format, .quality = quality};
     ac_tensor_info info = ac_image_info(format, 33, 45);
     ac_tensor_info_auto_padding(&info);
-    ac_tensor *image = files_tensor(info, NULL), *again;
+    ac_tensor *image = test_tensor(test_context(), info, NULL), *again;
     CHECK_OK(ac_image_load_into(test_data_path("formats/png/rgba.png"), NULL, image));
     CHECK_OK(ac_image_save(test_temporary_path(name), &params, image));
-    CHECK_OK(ac_image_load(files_context(), test_temporary_path(name), &params, &again));
+    CHECK_OK(ac_image_load(test_context(), test_temporary_path(name), &params, &again));
     ac_comparison comparison;
-    CHECK_OK(ac_tensor_compare(files_keep(again), image, &comparison));
+    CHECK_OK(ac_tensor_compare(test_keep(again), image, &comparison));
     return comparison.max_difference;
 }
 
@@ -168,8 +168,8 @@ static void check_contents(const char *path, ac_bytes expected)
 TEST(saving_rounds_clamps_and_reorders)
 {
     const char *path = test_temporary_path("a.ppm");
-    ac_tensor *planar = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(3, 1, 2)),
-                                     (float[]){-5, 300, 1.4f, 1.6f, 3, 4});
+    ac_tensor *planar = test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(3, 1, 2)),
+                                    (float[]){-5, 300, 1.4f, 1.6f, 3, 4});
     CHECK_OK(ac_image_save(path, &(ac_image_params){.bgr = true}, planar));
     check_contents(path, TEXT_BYTES("P6\n2 1\n255\n\3\1\0\4\2\xff"));
     CHECK_ERROR(ac_image_save(test_temporary_path("a.gif"), NULL, planar), AC_ERROR_UNSUPPORTED,
@@ -183,7 +183,7 @@ TEST(saving_rounds_clamps_and_reorders)
 TEST(a_failed_save_leaves_the_old_file_and_no_other)
 {
     const char *path = files_write("a.ppm", "old", 3);
-    ac_tensor *image = files_tensor(ac_image_info(AC_FORMAT_RGB888, 100, 100), NULL);
+    ac_tensor *image = test_tensor(test_context(), ac_image_info(AC_FORMAT_RGB888, 100, 100), NULL);
     struct rlimit old;
     CHECK(getrlimit(RLIMIT_FSIZE, &old) == 0);
     void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
@@ -200,7 +200,8 @@ TEST(saving_keeps_links_and_modes)
 {
     const char *path = files_write("a.pgm", "old", 3), *link = test_temporary_path("link.pgm");
     CHECK(chmod(path, 0600) == 0 && symlink(path, link) == 0);
-    CHECK_OK(ac_image_save(link, NULL, files_tensor(ac_image_info(AC_FORMAT_U8, 1, 2), "ab")));
+    CHECK_OK(ac_image_save(link, NULL,
+                           test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 1, 2), "ab")));
     check_contents(path, TEXT_BYTES("P5\n2 1\n255\nab"));
     struct stat file;
     CHECK(stat(path, &file) == 0 && (file.st_mode & 0777) == 0600);
@@ -209,6 +210,7 @@ TEST(saving_keeps_links_and_modes)
 TEST(saves_under_the_longest_name)
 {
     const char *path = test_temporary_path(test_format("%0251d.pgm", 0));
-    CHECK_OK(ac_image_save(path, NULL, files_tensor(ac_image_info(AC_FORMAT_U8, 1, 1), "a")));
+    CHECK_OK(ac_image_save(path, NULL,
+                           test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 1, 1), "a")));
     check_contents(path, TEXT_BYTES("P5\n1 1\n255\na"));
 }

@@ -48,7 +48,7 @@ TEST(top_predictions_print_best_first)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(1, 4));
     info.quantization = (ac_quantization){0.125f, 1};
-    ac_tensor *scores = files_tensor(info, (uint8_t[]){2, 4, 2, 5});
+    ac_tensor *scores = test_tensor(test_context(), info, (uint8_t[]){2, 4, 2, 5});
     char text[256] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     CHECK_OK(ac_print_top_predictions(stream, scores, labels_from("a\nb\n100%s\nd\033[2J"), 5));
@@ -69,7 +69,8 @@ TEST(a_background_class_shifts_the_imagenet_names)
     for (int i = 0; i < 1000; i++)
         end += sprintf(end, "%d\n", i);
     const float values[1001] = {[0] = 1, [1000] = 2};
-    ac_tensor *scores = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(1001, 1, 1)), values);
+    ac_tensor *scores =
+        test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(1001, 1, 1)), values);
     ac_prediction best[2];
     CHECK_OK(ac_top_predictions(scores, labels_from(text), 2, best));
     CHECK(best[0].id == 1000 && best[0].score == 2);
@@ -80,11 +81,12 @@ TEST(a_background_class_shifts_the_imagenet_names)
 TEST(scores_that_cannot_be_ranked_are_refused)
 {
     ac_prediction best[3];
-    ac_tensor *scores = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(2)), (float[]){1, NAN});
+    ac_tensor *scores =
+        test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(2)), (float[]){1, NAN});
     CHECK_ERROR(ac_top_predictions(scores, NULL, 1, best), AC_ERROR_INVALID, "class 1 scores NaN");
     CHECK_ERROR(ac_top_predictions(scores, NULL, 3, best), AC_ERROR_INVALID, "top 3 of 2");
     CHECK_ERROR(ac_top_predictions(scores, labels_from("a\nb\nc"), 1, best), AC_ERROR_INVALID,
                 "2 classes, but 3 labels");
-    scores = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(2, 5)), NULL);
+    scores = test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(2, 5)), NULL);
     CHECK_ERROR(ac_top_predictions(scores, NULL, 1, best), AC_ERROR_INVALID, "[2,5]");
 }

@@ -22,7 +22,7 @@ static ac_status load_into(ac_bytes file, ac_tensor *tensor)
 
 static ac_tensor *pair(ac_data_type type)
 {
-    return files_tensor(ac_array_info(type, AC_LIST(2)), NULL);
+    return test_tensor(test_context(), ac_array_info(type, AC_LIST(2)), NULL);
 }
 
 TEST(header)
@@ -39,12 +39,12 @@ TEST(float64_converts_when_f32_is_asked_for)
     const char *path = test_data_path("formats/npy/big_endian_fortran_f8.npy");
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 2, 3, 4, 5));
     ac_tensor_info_auto_padding(&info);
-    ac_tensor *wide, *narrow, *padded = files_tensor(info, NULL);
-    CHECK_OK(ac_npy_load(files_context(), path, NULL, &wide));
-    CHECK_OK(ac_npy_load(files_context(), path, &(ac_npy_params){.type = AC_TYPE_F32}, &narrow));
+    ac_tensor *wide, *narrow, *padded = test_tensor(test_context(), info, NULL);
+    CHECK_OK(ac_npy_load(test_context(), path, NULL, &wide));
+    CHECK_OK(ac_npy_load(test_context(), path, &(ac_npy_params){.type = AC_TYPE_F32}, &narrow));
     CHECK_OK(ac_npy_load_into(path, NULL, padded));
-    const double *expected = files_values(files_keep(wide));
-    const float *created = files_values(files_keep(narrow)), *filled = files_values(padded);
+    const double *expected = test_values(test_keep(wide));
+    const float *created = test_values(test_keep(narrow)), *filled = test_values(padded);
     for (int i = 0; i < 120; i++)
         CHECK(created[i] == (float)expected[i] && filled[i] == created[i]);
 }
@@ -59,13 +59,13 @@ TEST(integers_convert_exactly_or_not_at_all)
                 "0.5");
     CHECK_ERROR(load_into(npy("<f4", "(2,)", (float[]){1, NAN}, 8), tensor), AC_ERROR_INVALID,
                 "nan");
-    CHECK(!memcmp(files_values(tensor), (int16_t[]){-32768, 32767}, 4));
+    CHECK(!memcmp(test_values(tensor), (int16_t[]){-32768, 32767}, 4));
     CHECK_OK(load_into(npy(">i2", "(2,)", "\1\2\xff\xfe", 4), tensor));
-    CHECK(!memcmp(files_values(tensor), (int16_t[]){258, -2}, 4));
+    CHECK(!memcmp(test_values(tensor), (int16_t[]){258, -2}, 4));
 
     tensor = pair(AC_TYPE_U64);
     CHECK_OK(load_into(npy("<i8", "(2,)", (int64_t[]){0, INT64_MAX - 1}, 16), tensor));
-    CHECK_EQUAL(((uint64_t *)files_values(tensor))[1], INT64_MAX - 1);
+    CHECK_EQUAL(((uint64_t *)test_values(tensor))[1], INT64_MAX - 1);
     CHECK_ERROR(load_into(npy("<i8", "(2,)", (int64_t[]){0, -1}, 16), tensor), AC_ERROR_INVALID,
                 "-1");
 }
@@ -78,16 +78,18 @@ TEST(floats_do_not_overflow_or_enter_quantised_tensors)
     ac_tensor *quantized = pair(AC_TYPE_QASYMM8);
     CHECK_ERROR(load_into(file, quantized), AC_ERROR_INVALID, "quantise it first");
     CHECK_OK(load_into(npy("|u1", "(2,)", "ab", 2), quantized));
-    CHECK(!memcmp(files_values(quantized), "ab", 2));
+    CHECK(!memcmp(test_values(quantized), "ab", 2));
 }
 
 TEST(shapes_must_match)
 {
     ac_bytes file = npy("|u1", "(1,2,3)", "abcdef", 6);
-    CHECK_OK(load_into(file, files_tensor(ac_image_info(AC_FORMAT_RGB888, 1, 2), NULL)));
-    CHECK_OK(load_into(file, files_tensor(ac_image_info(AC_FORMAT_U8, 2, 3), NULL)));
-    CHECK_ERROR(load_into(file, files_tensor(ac_image_info(AC_FORMAT_U8, 3, 2), NULL)),
-                AC_ERROR_INVALID, "w.npy: the array has shape [1,2,3], but the tensor has [3,2]");
+    CHECK_OK(
+        load_into(file, test_tensor(test_context(), ac_image_info(AC_FORMAT_RGB888, 1, 2), NULL)));
+    CHECK_OK(load_into(file, test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 2, 3), NULL)));
+    CHECK_ERROR(
+        load_into(file, test_tensor(test_context(), ac_image_info(AC_FORMAT_U8, 3, 2), NULL)),
+        AC_ERROR_INVALID, "w.npy: the array has shape [1,2,3], but the tensor has [3,2]");
 }
 
 TEST(what_is_no_tensor_is_named)
@@ -102,6 +104,6 @@ TEST(what_is_no_tensor_is_named)
                 "needs 18446744073709551616 bytes");
     CHECK_ERROR(load_into(npy("|u1", "(2 2)", "", 0), tensor), AC_ERROR_INVALID, "damaged");
     CHECK_ERROR(load_into(TEXT_BYTES("P5 2 1 255 ab"), tensor), AC_ERROR_INVALID, "is a PGM image");
-    ac_tensor *planar = files_tensor(ac_image_info(AC_FORMAT_NV12, 2, 2), NULL);
+    ac_tensor *planar = test_tensor(test_context(), ac_image_info(AC_FORMAT_NV12, 2, 2), NULL);
     CHECK_ERROR(ac_npy_save(test_temporary_path("a.npy"), planar), AC_ERROR_UNSUPPORTED, "planes");
 }

@@ -6,7 +6,7 @@
 
 static ac_tensor *floats(const float values[4])
 {
-    return files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(2, 2)), values);
+    return test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(2, 2)), values);
 }
 
 TEST(comparison_finds_the_worst_element)
@@ -24,7 +24,7 @@ TEST(comparison_finds_the_worst_element)
                 AC_ERROR_INVALID, "at [1,1]");
     CHECK_ERROR(ac_tensor_check_close(floats((float[]){0, 0, 0, 1e-9f}), floats(NULL), 1),
                 AC_ERROR_INVALID, "at [1,1]");
-    actual = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(4)), NULL);
+    actual = test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(4)), NULL);
     CHECK_ERROR(ac_tensor_compare(actual, expected, &result), AC_ERROR_INVALID, "[4], but [2,2]");
 }
 
@@ -32,23 +32,23 @@ TEST(comparison_of_quantised_and_wide_integers)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(1, 2, 2));
     info.quantization = (ac_quantization){0.5f, 10};
-    CHECK_OK(ac_tensor_check_close(files_tensor(info, (uint8_t[]){0, 10, 11, 255}),
+    CHECK_OK(ac_tensor_check_close(test_tensor(test_context(), info, (uint8_t[]){0, 10, 11, 255}),
                                    floats((float[]){-5, 0, 0.5f, 122.5f}), 0));
     info = ac_array_info(AC_TYPE_S64, AC_LIST(1));
     ac_comparison result;
-    CHECK_OK(ac_tensor_compare(files_tensor(info, &(int64_t){INT64_MAX - 3}),
-                               files_tensor(info, &(int64_t){INT64_MAX}), &result));
+    CHECK_OK(ac_tensor_compare(test_tensor(test_context(), info, &(int64_t){INT64_MAX - 3}),
+                               test_tensor(test_context(), info, &(int64_t){INT64_MAX}), &result));
     CHECK(result.max_difference == 3);
 }
 
 TEST(random_values_depend_on_the_seed_alone)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_U64, AC_LIST(3, 5));
-    ac_tensor *dense = files_tensor(info, NULL);
+    ac_tensor *dense = test_tensor(test_context(), info, NULL);
     ac_tensor_info_auto_padding(&info);
-    ac_tensor *padded = files_tensor(info, NULL);
+    ac_tensor *padded = test_tensor(test_context(), info, NULL);
     CHECK_OK(ac_tensor_fill_random(dense, 0, 0, 0));
-    CHECK(*(uint64_t *)files_values(dense) == 0xe220a8397b1dcdaf); /* SplitMix64's first output */
+    CHECK(*(uint64_t *)test_values(dense) == 0xe220a8397b1dcdaf); /* SplitMix64's first output */
     CHECK_OK(ac_tensor_fill_random(padded, 0, 0, 0));
     CHECK_OK(ac_tensor_check_close(padded, dense, 0));
     CHECK_OK(ac_tensor_fill_random(padded, 1, 0, 0));
@@ -58,12 +58,14 @@ TEST(random_values_depend_on_the_seed_alone)
 TEST(random_values_cover_their_range_evenly)
 {
     enum { VALUES = 4000 };
-    ac_tensor *integers = files_tensor(ac_array_info(AC_TYPE_S8, AC_LIST(VALUES)), NULL);
-    ac_tensor *reals = files_tensor(ac_array_info(AC_TYPE_F32, AC_LIST(VALUES)), NULL);
+    ac_tensor *integers =
+        test_tensor(test_context(), ac_array_info(AC_TYPE_S8, AC_LIST(VALUES)), NULL);
+    ac_tensor *reals =
+        test_tensor(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(VALUES)), NULL);
     CHECK_OK(ac_tensor_fill_random(integers, 7, -2, 1));
     CHECK_OK(ac_tensor_fill_random(reals, 8, 0, 0));
-    const int8_t *integer = files_values(integers);
-    const float *real = files_values(reals);
+    const int8_t *integer = test_values(integers);
+    const float *real = test_values(reals);
     int counts[8] = {0};
     for (int i = 0; i < VALUES; i++) {
         CHECK(integer[i] >= -2 && integer[i] <= 1 && fabsf(real[i]) < 1);

@@ -1,5 +1,7 @@
 #include "import/onnx/names.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 ac_status ac_names_create(ac_context *context, size_t count, ac_names *names)
@@ -21,9 +23,7 @@ void ac_names_destroy(ac_names *names)
 
 static struct ac_named *slot_of(const ac_names *names, ac_span name)
 {
-    uint32_t hash = 2166136261u; /* FNV-1a */
-    for (size_t i = 0; i < name.size; i++)
-        hash = (hash ^ name.data[i]) * 16777619u;
+    uint64_t hash = ac_hash(AC_HASH_START, name.data, name.size);
     for (size_t i = hash % names->capacity;; i = (i + 1) % names->capacity) {
         struct ac_named *slot = &names->slots[i];
         if (!slot->tensor ||

@@ -6,21 +6,12 @@ static const ac_field fields[] = {
     {0},
 };
 
-static ac_status find_axis(const ac_call *call, int *axis)
-{
-    const ac_softmax_params *params = call->params;
-    if (params->axis.count > 1)
-        return AC_INVALID("axis is %s, but must be one", ac_describe_list(params->axis).text);
-    return ac_resolve_axis(&call->inputs[0].info, params->axis.count ? params->axis.values[0] : -1,
-                           axis);
-}
-
 ac_softmax_problem ac_softmax_problem_of(const ac_call *call)
 {
     const ac_softmax_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
     int axis = 0;
-    find_axis(call, &axis);
+    ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis);
     return (ac_softmax_problem){
         .outer = (size_t)ac_info_extent(src, 0, axis),
         .length = (size_t)src->shape[axis],
@@ -35,7 +26,7 @@ static ac_status infer(ac_call *call)
     const ac_softmax_params *params = call->params;
     int axis;
     AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
-    AC_TRY(find_axis(call, &axis));
+    AC_TRY(ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis));
     if (params->beta < 0)
         return AC_INVALID("beta is negative: %g", params->beta);
     call->outputs[0].info = ac_info_like(&call->inputs[0].info);

@@ -1,5 +1,5 @@
 #include "ops/vision/scale/row_gather.h"
-#include "simd/byte_tables.h"
+#include "simd/pick_bytes.h"
 
 /* Copies the bytes, or with weights blends them. */
 SIMD_INLINE void gather_row(void *dst, const uint8_t *src, const ac_row_gather *gather,
