@@ -27,6 +27,7 @@
 #include <arm_compute/functions/gradient.h>
 #include <arm_compute/functions/hog.h>
 #include <arm_compute/functions/indexing.h>
+#include <arm_compute/functions/normalization.h>
 #include <arm_compute/functions/optical_flow.h>
 #include <arm_compute/functions/pad.h>
 #include <arm_compute/functions/pixelwise.h>

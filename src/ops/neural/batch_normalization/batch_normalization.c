@@ -1,8 +1,10 @@
 #include "ops/neural/batch_normalization/batch_normalization.h"
 
+#include <arm_compute/functions/normalization.h>
+
 #include <math.h>
 
-enum { NORMALIZE, FUSE };
+enum { NORMALIZE, FUSE, STANDARDIZE };
 enum { MEAN = 1, VARIANCE, BETA, GAMMA, BIAS };
 enum { SCALES, SHIFTS, ZEROS, FACTORS };
 
@@ -14,10 +16,10 @@ static const ac_field fields[] = {
 static const ac_field fuse_fields[] = {AC_FLOAT_FIELD(ac_fuse_batch_normalization_params, epsilon),
                                        {0}};
 
-/* It is the first member of either function's parameters. */
+/* It is the first member of the parameters, where there are any. */
 static float epsilon_of(const ac_call *call)
 {
-    return *(const float *)call->params;
+    return call->op->params_size ? *(const float *)call->params : 0;
 }
 
 int ac_batch_normalization_axis(const ac_tensor_info *src)
@@ -69,7 +71,9 @@ void ac_batch_normalization_pack(const ac_call *call)
     int64_t channels = call->inputs[MEAN].info.shape[0];
     float *factors = call->packed.data;
     for (int64_t i = 0; i < channels; i++) {
-        double scale = value_or(call, GAMMA, i, 1) / sqrt(value_or(call, VARIANCE, i, 1) + epsilon);
+        double spread = value_or(call, VARIANCE, i, 1);
+        double deviation = call->op->variant == STANDARDIZE ? spread : sqrt(spread + epsilon);
+        double scale = value_or(call, GAMMA, i, 1) / deviation;
         double centred = value_or(call, BIAS, i, 0) - value_or(call, MEAN, i, 0);
         factors[SCALES * channels + i] = (float)scale;
         factors[SHIFTS * channels + i] = (float)(centred * scale + value_or(call, BETA, i, 0));
@@ -91,10 +95,12 @@ ac_status ac_batch_normalization_run(const ac_call *call, ac_scale_and_shift *ap
     int rank = call->inputs[0].info.rank - channel_axis(call);
     ac_operand operands[] = {call->inputs[0], factor(call, SCALES, rank),
                              factor(call, fuses ? ZEROS : SHIFTS, rank)};
-    if (!fuses)
+    if (call->op->variant == NORMALIZE)
         return apply(call, operands,
                      ((const ac_batch_normalization_params *)call->params)->activation);
     AC_TRY(apply(call, operands, (ac_activation){0}));
+    if (!fuses)
+        return AC_OK;
     ac_operand shifts = factor(call, SHIFTS, 1);
     return call->context->backend->copy(call, &call->outputs[1], &shifts);
 }
@@ -124,6 +130,23 @@ const ac_operator ac_op_fuse_batch_normalization = {
     .infer = infer,
     .implementations = implementations,
 };
+
+const ac_operator ac_op_normalize_planar_yuv = {
+    .name = "normalize_planar_yuv",
+    .inputs = "src mean deviation",
+    .outputs = "dst",
+    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
+    .variant = STANDARDIZE,
+    .infer = infer,
+    .implementations = implementations,
+};
+
+ac_status ac_normalize_planar_yuv_configure(ac_tensor *src, ac_tensor *mean, ac_tensor *deviation,
+                                            ac_tensor *dst, ac_function **function)
+{
+    return ac_configure(&ac_op_normalize_planar_yuv, AC_TENSORS(src, mean, deviation),
+                        AC_TENSORS(dst), NULL, function);
+}
 
 ac_status ac_batch_normalization_configure(ac_tensor *src, ac_tensor *mean, ac_tensor *variance,
                                            ac_tensor *beta, ac_tensor *gamma, ac_tensor *dst,

@@ -5,7 +5,7 @@
 #include "backends/cpu/elementwise.h"
 #include "ops/rules.h"
 
-/* Both functions here scale and shift each channel of input 0. The other inputs are packed into
+/* The functions here scale and shift each channel of input 0. The other inputs are packed into
  * those factors. */
 enum { AC_BATCH_NORMALIZATION_STATISTICS = 0x3e };
 
