@@ -35,6 +35,7 @@
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/pyramids.h>
 #include <arm_compute/functions/rearrange.h>
+#include <arm_compute/functions/recurrent.h>
 #include <arm_compute/functions/reduction.h>
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/resize.h>

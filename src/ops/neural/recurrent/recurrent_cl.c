@@ -1,0 +1,111 @@
+#include "backends/opencl/elementwise.h"
+#include "backends/opencl/gemm.h"
+#include "ops/neural/recurrent/recurrent.h"
+
+extern const ac_cl_source ac_cl_recurrent;
+
+typedef struct state {
+    ac_recurrent layer;
+    ac_cl_gemm gemms[AC_RECURRENT_PRODUCTS];
+} state;
+
+static const char *plan(ac_call *call)
+{
+    state *own = call->state;
+    ac_recurrent_plan(call);
+    bool fits = call->scratch_bytes <= INT32_MAX &&
+                ac_tensor_info_dense_size(&call->outputs[0].info) <= INT32_MAX;
+    const char *reason = fits ? NULL : "it has too many values for 32 bits";
+    for (int i = 0; !reason && i < AC_RECURRENT_PRODUCTS; i++) {
+        const ac_recurrent_product *product = &own->layer.products[i];
+        own->gemms[i] = (ac_cl_gemm){
+            .type = AC_TYPE_F32,
+            .batches = own->layer.directions,
+            .rows = product->rows,
+            .columns = product->columns,
+            .channels = product->depth,
+            .is_b_packed_input = true,
+        };
+        if (product->rows)
+            reason = ac_cl_gemm_plan(call, &own->gemms[i]);
+    }
+    return reason;
+}
+
+static void pack(const ac_call *call)
+{
+    const state *own = call->state;
+    for (int i = 0; i < AC_RECURRENT_PRODUCTS; i++) {
+        const ac_recurrent_product *product = &own->layer.products[i];
+        if (!product->rows)
+            continue;
+        const ac_operand *input = &call->inputs[product->input];
+        const size_t *strides = input->info.strides;
+        ac_cl_gemm_weights weights = {
+            .at.data = ac_advance(input->at.data, product->first * strides[1]),
+            .batch_stride = strides[0],
+            .column_stride = strides[1],
+            .depth_strides = {0, 0, strides[2]},
+        };
+        ac_cl_gemm_pack(call, &own->gemms[i], &weights);
+    }
+}
+
+static ac_status multiply(const ac_call *call, int index, ac_address from, ac_address to)
+{
+    const state *own = call->state;
+    const ac_recurrent_product *product = &own->layer.products[index];
+    ac_cl_gemm_job job = {
+        .a = {from, product->from_batch_stride, (size_t)product->depth * sizeof(float),
+              sizeof(float)},
+        .dst = {to, (size_t)product->rows * product->to_row_stride, product->to_row_stride,
+                sizeof(float)},
+        .alpha = 1,
+    };
+    return ac_cl_gemm_run(call, &own->gemms[index], &job);
+}
+
+static ac_status advance(const ac_call *call, ac_recurrent_stage stage, int64_t step)
+{
+    static const int inputs[] = {AC_RECURRENT_BIAS, AC_RECURRENT_LENGTHS, AC_RECURRENT_PEEPHOLES,
+                                 AC_RECURRENT_PROJECTION_BIAS, AC_RECURRENT_GATE_SCALES};
+    const ac_recurrent *layer = call->state;
+    const ac_recurrent_params *params = &layer->params;
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_recurrent, "advance");
+    for (int i = 0; i < AC_RECURRENT_BUFFERS; i++)
+        ac_cl_buffer(&launch, ac_recurrent_scratch(call, i));
+    for (int i = 0; i < AC_COUNT(inputs); i++) {
+        bool present = inputs[i] < call->input_count && call->inputs[inputs[i]].present;
+        ac_cl_buffer(&launch, present ? call->inputs[inputs[i]].at : (ac_address){0});
+    }
+    ac_cl_buffer(&launch, call->outputs[0].present ? call->outputs[0].at : (ac_address){0});
+    ac_cl_int4(&launch, layer->units, layer->outputs, layer->gates, layer->steps);
+    ac_cl_int4(&launch, layer->src_rows[0], layer->src_rows[1], layer->steps * layer->batch, 0);
+    ac_cl_int4(&launch, layer->dst_rows[0], layer->dst_rows[1], layer->dst_rows[2], 0);
+    ac_cl_int(&launch, stage);
+    ac_cl_int(&launch, step);
+    ac_cl_int(&launch, params->direction == AC_DIRECTION_REVERSE);
+    ac_cl_int(&launch, params->coupled_gates);
+    ac_cl_float(&launch, params->clip);
+    ac_cl_float(&launch, params->cell_clip);
+    ac_cl_float(&launch, params->projection_clip);
+    ac_cl_fuse(&launch, params->gate);
+    ac_cl_fuse(&launch, params->candidate);
+    ac_cl_fuse(&launch, params->output);
+    return ac_cl_run_groups(&launch, layer->batch, layer->directions, 1);
+}
+
+static ac_status run(const ac_call *call)
+{
+    return ac_recurrent_run(call, &(ac_recurrent_target){ac_cl_zero, multiply, advance});
+}
+
+const ac_implementation ac_recurrent_cl = {
+    .name = "gemm",
+    .target = AC_TARGET_OPENCL,
+    .state_size = sizeof(state),
+    .packed_inputs = AC_RECURRENT_PACKED,
+    .plan = plan,
+    .pack = pack,
+    .run = run,
+};
