@@ -14,12 +14,14 @@ typedef struct option_table {
     int count;
 } option_table;
 
-static ac_status take_target(void *target, const char *name)
+static ac_status take_target(void *user, const char *name)
 {
+    ac_options *options = user;
     bool is_opencl = strcasecmp(name, "cl") == 0 || strcasecmp(name, "opencl") == 0;
     if (!is_opencl && strcasecmp(name, "neon") != 0 && strcasecmp(name, "cpu") != 0)
         return ac_fail(AC_ERROR_INVALID, "'%s' is not NEON, CL, cpu or opencl", name);
-    *(ac_target *)target = is_opencl ? AC_TARGET_OPENCL : AC_TARGET_CPU;
+    options->target = is_opencl ? AC_TARGET_OPENCL : AC_TARGET_CPU;
+    options->has_target = true;
     return AC_OK;
 }
 
@@ -42,8 +44,8 @@ static option_table all_options(const ac_option *own, ac_options *options)
 {
     ac_context_options *context = &options->context_options;
     const ac_option shared[SHARED_OPTIONS] = {
-        {"target", "NEON|CL", "the CPU (default) or OpenCL; also cpu or opencl",
-         .take = take_target, .user = &options->target},
+        {"target", "NEON|CL", "the CPU or OpenCL; also cpu or opencl", .take = take_target,
+         .user = options},
         {"threads", "N", "the default is every core", .integer = &context->threads},
         {"isa", "NAME", "the best instruction set to use: portable, neon, avx2 or avx512",
          .take = take_isa, .user = &context->isa},

@@ -34,6 +34,7 @@ typedef struct ac_option {
 
 typedef struct ac_options {
     ac_target target;
+    bool has_target; /**< `--target` was given. */
     ac_context_options context_options;
     ac_opencl_options opencl_options;
     const char *cache_path; /**< From `--cl-cache`. Failing to save it is an error. */
