@@ -2,5 +2,5 @@
 
 int main(int argc, char **argv)
 {
-    return sgemm_main(argc, argv, AC_TARGET_OPENCL);
+    return sgemm_main(argc, argv, PREFERS_OPENCL);
 }

@@ -10,7 +10,6 @@
 enum { A, B, C, RESULT, MATRICES };
 
 typedef struct sgemm {
-    ac_target target;
     const char *paths[MATRICES];
     int size;
     ac_gemm_params params;
@@ -30,8 +29,9 @@ static ac_status take_factor(void *factor, const char *text)
 static ac_status configure(void *state, ac_options *options)
 {
     const sgemm *self = state;
-    if (self->target == AC_TARGET_OPENCL)
-        options->target = AC_TARGET_OPENCL;
+    (void)options;
+    if (self->paths[A] && self->size)
+        return ac_fail(AC_ERROR_INVALID, "--size is for random matrices; it does not go with --a");
     if (!self->paths[A] != !self->paths[B])
         return ac_fail(AC_ERROR_INVALID, "give both --a and --b, or neither");
     return self->params.alpha != 0 ? AC_OK : ac_fail(AC_ERROR_INVALID, "--alpha must not be 0");
@@ -41,7 +41,8 @@ static ac_status setup(void *state, ac_context *context)
 {
     sgemm *self = state;
     ac_tensor **matrices = self->matrices;
-    ac_tensor_info square = ac_array_info(AC_TYPE_F32, AC_LIST(self->size, self->size));
+    int size = self->size ? self->size : 256;
+    ac_tensor_info square = ac_array_info(AC_TYPE_F32, AC_LIST(size, size));
     for (int i = A; i <= C; i++) {
         if (self->paths[i]) {
             AC_TRY(ac_npy_load(context, self->paths[i], &(ac_npy_params){.type = AC_TYPE_F32},
@@ -75,9 +76,9 @@ static void teardown(void *state)
         ac_tensor_destroy(self->matrices[i]);
 }
 
-static int sgemm_main(int argc, char **argv, ac_target target)
+static int sgemm_main(int argc, char **argv, example_target target)
 {
-    sgemm self = {.target = target, .size = 256, .params = {.alpha = 1, .beta = 1}};
+    sgemm self = {.params = {.alpha = 1, .beta = 1}};
     const ac_option options[] = {
         {"a", "FILE", "an [M,K] NPY matrix", .text = &self.paths[A]},
         {"b", "FILE", "a [K,N] one", .text = &self.paths[B]},
@@ -89,7 +90,13 @@ static int sgemm_main(int argc, char **argv, ac_target target)
          .minimum = 1},
         {0},
     };
-    example program = {
-        "Computes alpha x A x B + beta x C.", options, &self, configure, setup, run, teardown};
+    example program = {"Computes alpha x A x B + beta x C.",
+                       options,
+                       &self,
+                       configure,
+                       setup,
+                       run,
+                       teardown,
+                       target};
     return example_main(argc, argv, &program);
 }

@@ -172,6 +172,7 @@ int classifier_main(int argc, char **argv, const classifier *network)
 {
     state self = {.network = network};
     example program = {
-        network->summary, graph_flags_table(&self.flags), &self, configure, setup, run, teardown};
+        network->summary, graph_flags_table(&self.flags), &self, configure, setup, run, teardown,
+        PREFERS_CPU};
     return example_main(argc, argv, &program);
 }

@@ -13,6 +13,22 @@ static int verdict(const char *name, int exit_status)
     return exit_status;
 }
 
+static ac_status choose_target(const example *program, ac_options *options)
+{
+    if (!options->has_target && program->target != PREFERS_CPU)
+        options->target = AC_TARGET_OPENCL;
+    if (options->target == AC_TARGET_OPENCL)
+        return AC_OK;
+    if (program->target == NEEDS_OPENCL)
+        return ac_fail(AC_ERROR_INVALID, "this example is about OpenCL; it needs --target=CL");
+
+    const char *unused = options->cache_path                  ? "--cl-cache"
+                         : options->opencl_options.tuner      ? "--enable-tuner"
+                         : options->opencl_options.tuner_path ? "--tuner-file"
+                                                              : NULL;
+    return unused ? ac_fail(AC_ERROR_INVALID, "%s needs --target=CL", unused) : AC_OK;
+}
+
 static ac_status run_steps(const example *program, ac_context *context)
 {
     printf("Target : %s\n", ac_context_target(context) == AC_TARGET_CPU ? "NEON" : "CL");
@@ -33,7 +49,8 @@ int example_main(int argc, char **argv, const example *program)
     ac_options options;
     ac_status status = ac_options_parse(argc, argv, program->options, &options);
     if (status == AC_OK && options.help) {
-        printf("Usage: %s [OPTION...]\n%s\n\n", name, program->summary);
+        printf("Usage: %s [OPTION...]\n%s\nThe default target is %s.\n\n", name, program->summary,
+               program->target == PREFERS_CPU ? "NEON" : "CL");
         ac_options_print_help(stdout, program->options);
         return PASSED;
     }
@@ -42,6 +59,8 @@ int example_main(int argc, char **argv, const example *program)
             ac_fail(AC_ERROR_INVALID, "'%s' is not an option; see --help", options.arguments[0]);
     if (status == AC_OK && program->configure)
         status = program->configure(program->state, &options);
+    if (status == AC_OK)
+        status = choose_target(program, &options);
     if (status != AC_OK)
         return verdict(name, WRONG_USAGE);
 
@@ -50,11 +69,4 @@ int example_main(int argc, char **argv, const example *program)
     if (status == AC_OK)
         status = ac_options_finish(&options, run_steps(program, options.context), stdout);
     return verdict(name, status == AC_OK ? PASSED : FAILED);
-}
-
-ac_status example_needs_opencl(void *state, ac_options *options)
-{
-    (void)state;
-    options->target = AC_TARGET_OPENCL;
-    return AC_OK;
 }

@@ -4,6 +4,8 @@
 #include <arm_compute/arm_compute.h>
 #include <arm_compute/utils/utils.h>
 
+typedef enum example_target { PREFERS_CPU, PREFERS_OPENCL, NEEDS_OPENCL } example_target;
+
 typedef struct example {
     const char *summary;
     const ac_option *options; /* its own, or NULL */
@@ -14,10 +16,8 @@ typedef struct example {
     ac_status (*setup)(void *state, ac_context *context);
     ac_status (*run)(void *state);
     void (*teardown)(void *state); /* also after a failure */
+    example_target target;
 } example;
 
 /* Ends with "Test passed" and 0, or with the error, "Test FAILED" and 1, or 2 for wrong usage. */
 int example_main(int argc, char **argv, const example *program);
-
-/* A `configure` for the examples that are about OpenCL. */
-ac_status example_needs_opencl(void *state, ac_options *options);
