@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -74,6 +75,13 @@ def test_data():
     if not os.environ.get("AC_TEST_DATA"):
         pytest.skip("AC_TEST_DATA is not set")
     return Path(os.environ["AC_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def people_svm_file(root, tmp_path_factory):
+    path = tmp_path_factory.mktemp("svm") / "people.npy"
+    subprocess.run([sys.executable, root / "scripts/export_hog_svm.py", path], check=True)
+    return path
 
 
 @pytest.fixture(scope="session", params=["cpu", pytest.param("opencl", marks=pytest.mark.full)])

@@ -1,8 +1,6 @@
 """The examples that write pictures: both targets give the same, and it shows what it should."""
 
 import re
-import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -18,13 +16,6 @@ RED, GREEN = (0, 0, 255), (0, 255, 0)
 @pytest.fixture(scope="module")
 def coffee(root):
     return cv2.imread(str(root / "data/coffee.png"))
-
-
-@pytest.fixture(scope="module")
-def svm(root, tmp_path_factory):
-    path = tmp_path_factory.mktemp("svm") / "people.npy"
-    subprocess.run([sys.executable, root / "scripts/export_hog_svm.py", path], check=True)
-    return f"--svm={path}"
 
 
 @pytest.fixture
@@ -166,7 +157,8 @@ def test_hog_draws_what_it_lists(draw, native, coffee, tmp_path, target):
     np.testing.assert_array_equal(has_color(picture, GREEN), expected)
 
 
-def test_hog_frames_the_pedestrian(on_both, svm, test_data):
+def test_hog_frames_the_pedestrian(on_both, people_svm_file, test_data):
+    svm = f"--svm={people_svm_file}"
     picture, _ = on_both("neon_hog", svm, f"--image={test_data / 'photos/pedestrian.png'}")
     frame = cv2.boundingRect(np.uint8(has_color(picture, GREEN)))
     np.testing.assert_allclose(frame, (183, 0, 102, 201), atol=8)  # OpenCV's

@@ -1,8 +1,5 @@
 """Scaling, warps, optical flow and HOG on real photos, against OpenCV, on both targets."""
 
-import subprocess
-import sys
-
 import cv2
 import numpy as np
 import pytest
@@ -19,10 +16,8 @@ def cat(root):
 
 
 @pytest.fixture(scope="module")
-def people_svm(root, tmp_path_factory):
-    path = tmp_path_factory.mktemp("svm") / "people.npy"
-    subprocess.run([sys.executable, root / "scripts/export_hog_svm.py", path], check=True)
-    return np.load(path)
+def people_svm(people_svm_file):
+    return np.load(people_svm_file)
 
 
 def largest_difference(ours, theirs):
