@@ -91,7 +91,8 @@ static void append_params(ac_text *line, const ac_function *function)
     append_cell(line, &cell);
 }
 
-static void append_note(ac_text *line, const ac_function *function, const char *declined)
+static void append_note(ac_text *line, const ac_function *function, bool is_configure,
+                        const char *declined)
 {
     char buffer[NOTE_BYTES];
     ac_text cell = ac_text_in(buffer, sizeof buffer);
@@ -99,6 +100,10 @@ static void append_note(ac_text *line, const ac_function *function, const char *
         ac_text_append(&cell, "%s",
                        function->op->traits & AC_TRAIT_HOST_ONLY ? "always runs on the CPU"
                                                                  : "fell back on the CPU");
+    for (int i = 0; is_configure && i < function->binding_count; i++)
+        if (function->bindings[i].is_staged)
+            ac_text_append(&cell, "%scopies %s", cell.length ? "; " : "",
+                           ac_function_operand_name(function, function->bindings[i].index).text);
     if (*declined)
         ac_text_append(&cell, "%sdeclined %s", cell.length ? "; " : "", declined);
     append_cell(line, &cell);
@@ -119,7 +124,7 @@ static void log_event(const ac_function *function, const double *duration_ms, co
     ac_text_append(&line, ",");
     if (duration_ms)
         ac_text_append(&line, "%.4f", *duration_ms);
-    append_note(&line, function, declined);
+    append_note(&line, function, !duration_ms, declined);
     ac_leave_c_locale(previous);
     emit(function->context, buffer);
 }
