@@ -49,6 +49,15 @@ class Model:
 
         return add
 
+    def subgraph(self, build):
+        """Its nodes and its constants are those that `build` adds."""
+        first_node, first_weight = len(self.nodes), len(self.weights)
+        ends = [helper.make_empty_tensor_value_info(build())]
+        graph = helper.make_graph(self.nodes[first_node:], "branch", [], ends)
+        graph.initializer.extend(self.weights[first_weight:])
+        del self.nodes[first_node:], self.weights[first_weight:]
+        return graph
+
     def proto(self, *outputs):
         ends = [helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = helper.make_graph(self.nodes, "test", self.inputs, ends, self.weights)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
 from benchmarks.library import Graph, LibraryError
 from onnx_models import Model, assert_close, reference, summarize
@@ -54,16 +54,6 @@ def test_sizes_that_depend_on_data(context):
     check(context, m, outputs, *([m.noise(1, 2, 5, 6), np.array(t, "f4")] for t in limits))
 
 
-def subgraph(outer, build):
-    """Its nodes and its constants are those that `build` adds."""
-    first_node, first_weight = len(outer.nodes), len(outer.weights)
-    ends = [helper.make_empty_tensor_value_info(build())]
-    graph = helper.make_graph(outer.nodes[first_node:], "branch", [], ends)
-    graph.initializer.extend(outer.weights[first_weight:])
-    del outer.nodes[first_node:], outer.weights[first_weight:]
-    return graph
-
-
 def test_branches(context):
     m = Model()
     x = m.Relu(m.input(m.noise(2, 4), ["rows", 4]))
@@ -72,12 +62,12 @@ def test_branches(context):
     def by_value():
         return m.If(
             m.Greater(m.ReduceSum(x, keepdims=0), 20.0),
-            then_branch=subgraph(m, lambda: m.MatMul(x, m.noise(4, 3))),
-            else_branch=subgraph(m, lambda: m.Constant(value_floats=[1.0, 2.0])),
+            then_branch=m.subgraph(lambda: m.MatMul(x, m.noise(4, 3))),
+            else_branch=m.subgraph(lambda: m.Constant(value_floats=[1.0, 2.0])),
         )
 
-    squeezed = subgraph(m, lambda: m.Squeeze(x, [0]))
-    y = m.Neg(m.If(is_flat, then_branch=squeezed, else_branch=subgraph(m, by_value)))
+    squeezed = m.subgraph(lambda: m.Squeeze(x, [0]))
+    y = m.Neg(m.If(is_flat, then_branch=squeezed, else_branch=m.subgraph(by_value)))
     runs = [(1, 0), (2, 0), (2, 9), (2, 0), (1, 9)]
     check(context, m, y, *([m.noise(rows, 4) + shift] for rows, shift in runs))
 
@@ -126,6 +116,14 @@ FORMS = {
     "reduce 11": (11, lambda m, x: m.ReduceSum(x, axes=[-1, 1], keepdims=0)),
     "dropout 7": (7, lambda m, x: m.Dropout(x, ratio=0.3, outputs=2)[0]),
     "gather": (13, lambda m, x: [m.Gather(x, -1, axis=1), m.Gather(x, [2], axis=2)]),
+    "layer norm that broadcasts": (
+        17,
+        lambda m, x: m.LayerNormalization(x, m.noise(1, 10), m.noise(7, 1), axis=2),
+    ),
+    "group norm 18": (
+        18,
+        lambda m, x: m.GroupNormalization(x, m.noise(2), m.noise(2), num_groups=2),
+    ),
     "convolution of rows": (
         13,
         lambda m, x: m.Conv(m.Reshape(x, [2, 4, 70]), m.noise(3, 4, 5), pads=[1, 3], strides=[2]),
@@ -142,3 +140,33 @@ def test_forms_of_operators(context, name):
     opset, build = FORMS[name]
     model = Model(opset)
     check(context, model, build(model, model.input(model.noise(*IMAGE))))
+
+
+RECURRENT = {
+    "two-way LSTM": ("LSTM", 4, {"direction": "bidirectional"}),
+    "clipped LSTM": (
+        "LSTM",
+        4,
+        {
+            "activations": ["HardSigmoid", "LeakyRelu", "Softsign"],
+            "activation_alpha": [0.3, 0.1],
+            "activation_beta": [0.4],
+            "clip": 0.7,
+        },
+    ),
+    "PyTorch's GRU": ("GRU", 3, {"direction": "bidirectional", "linear_before_reset": 1}),
+    "reverse RNN": ("RNN", 1, {"direction": "reverse", "activations": ["Relu"]}),
+}
+
+
+@pytest.mark.parametrize("name", RECURRENT)
+def test_recurrent_layers_of_any_length(context, name):
+    operator, gates, attributes = RECURRENT[name]
+    m, units = Model(), 5
+    rows = (1 + (attributes.get("direction") == "bidirectional"), gates * units)
+    x, lengths = m.input(m.noise(4, 2, 3), ["steps", 2, 3]), m.input(np.array([4, 2], "i4"))
+    weights = m.noise(*rows, 3), m.noise(*rows, units, scale=0.5), m.noise(rows[0], 2 * rows[1])
+    outputs = getattr(m, operator)(
+        x, *weights, lengths, m.noise(rows[0], 2, units), outputs=2, hidden_size=units, **attributes
+    )
+    check(context, m, outputs, m.feeds, [m.noise(7, 2, 3), np.array([3, 7], "i4")])

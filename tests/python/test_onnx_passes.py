@@ -21,6 +21,12 @@ def shuffle(m, x, split, order, shape):
     return m.Reshape(m.Transpose(m.Reshape(x, split), perm=order), shape)
 
 
+def normalize(m, x, axes, second_axes=None):
+    centred = m.Sub(x, m.ReduceMean(x, axes)) if axes else x
+    variance = m.ReduceMean(m.Pow(centred, 2.0), second_axes or axes)
+    return m.Div(centred, m.Sqrt(m.Add(variance, 0.01)))
+
+
 def gated(gate):
     """After a convolution, which takes in the activation if it is recognised."""
 
@@ -56,6 +62,16 @@ PATTERNS = {
     "gelu, half first": (1, gated(lambda m, x: m.Mul(m.Mul(x, 0.5), erf_gate(m, x)))),
     "gelu, half inside": (1, gated(lambda m, x: m.Mul(x, m.Mul(0.5, erf_gate(m, x))))),
     "no gelu": (6, gated(lambda m, x: m.Mul(m.Mul(x, 0.5), erf_gate(m, x, 1.5)))),
+    "layer norm": (1, lambda m, x: m.Add(m.Mul(m.noise(8), normalize(m, x, [-1])), m.noise(8))),
+    "layer norm of planes": (1, lambda m, x: m.Mul(normalize(m, x, [3, 2]), m.noise(5, 8))),
+    "layer norm, bias first": (
+        2,
+        lambda m, x: m.Mul(m.Add(normalize(m, x, [3]), m.noise(8)), m.noise(8)),
+    ),
+    "layer norm, scale of rows": (2, lambda m, x: m.Mul(normalize(m, x, [3]), m.noise(8, 1, 1))),
+    "rms norm": (1, lambda m, x: normalize(m, x, None, [-1])),
+    "norm of other axes": (3, lambda m, x: normalize(m, x, [2, 3], [3])),
+    "norm of channels": (7, lambda m, x: normalize(m, x, [1])),
     "channel shuffle": (
         3,
         lambda m, x: convolve(

@@ -1,13 +1,10 @@
 /* The layers of networks. */
-#include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/softmax.h>
 
 #include "import/onnx/window.h"
-
-#include <float.h>
 
 static ac_tensor *convolution(ac_onnx_node *node)
 {
@@ -95,21 +92,6 @@ static ac_tensor *global_pooling(ac_onnx_node *node)
         node, ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(ac_onnx_as_image(node, 0)), &params));
 }
 
-static ac_tensor *batch_normalization(ac_onnx_node *node)
-{
-    ac_onnx_has(node, "momentum");
-    if (ac_onnx_int(node, "training_mode", 0) || !ac_onnx_int(node, "spatial", 1))
-        return AC_ONNX_FAIL(node,
-                            AC_UNSUPPORTED("training_mode=1 and spatial=0 are not supported"));
-    float epsilon = ac_onnx_float(node, "epsilon", 1e-5f);
-    ac_batch_normalization_params params = {.epsilon = epsilon != 0 ? epsilon : FLT_MIN};
-    return ac_onnx_apply(node, &ac_op_batch_normalization,
-                         AC_TENSORS(ac_onnx_input(node, 0), ac_onnx_input(node, 3),
-                                    ac_onnx_input(node, 4), ac_onnx_input(node, 2),
-                                    ac_onnx_input(node, 1)),
-                         &params);
-}
-
 static ac_tensor *hardmax(ac_onnx_node *node, ac_tensor *src, int axis)
 {
     ac_arg_min_max_params largest = {.axis = AC_LIST(axis)};
@@ -156,7 +138,6 @@ static ac_tensor *dropout(ac_onnx_node *node)
 
 const ac_onnx_operator ac_onnx_neural[] = {
     {"AveragePool", pooling, .variant = AC_POOLING_AVERAGE},
-    {"BatchNormalization", .convert = batch_normalization},
     {"Conv", .convert = convolution},
     {"ConvTranspose", .convert = deconvolution},
     {"Dropout", .convert = dropout},

@@ -194,7 +194,39 @@ static ac_tensor *grid_sample(ac_onnx_node *node)
     return ac_onnx_apply(node, &ac_op_grid_sample, node->inputs, &params);
 }
 
+/* Where the pixels of a row or a column lie, from -1 to 1. */
+static ac_tensor *positions(ac_onnx_node *node, int64_t count, bool align_corners)
+{
+    float step = 2 / (float)ac_max(count - align_corners, 1);
+    ac_tensor *pixels = ac_onnx_cast(node, ac_onnx_count_up(node, count), AC_TYPE_F32);
+    return ac_onnx_activate(
+        node, pixels,
+        (ac_activation){AC_ACTIVATION_LINEAR, step, align_corners ? -1 : step / 2 - 1});
+}
+
+static ac_tensor *affine_grid(ac_onnx_node *node)
+{
+    ac_list size = ac_onnx_input_list(node, 1);
+    bool align_corners = ac_onnx_int(node, "align_corners", 0);
+    if (size.count != 4)
+        return AC_ONNX_FAIL(
+            node, AC_UNSUPPORTED("the size %s is not that of images", ac_describe_list(size).text));
+    int64_t height = ac_max(size.values[2], -1), width = ac_max(size.values[3], -1);
+    ac_tensor *parts[] = {
+        ac_onnx_reshape(node, positions(node, width, align_corners), AC_LIST(width, 1)),
+        ac_onnx_reshape(node, positions(node, height, align_corners), AC_LIST(height, 1, 1)),
+        ac_onnx_scalar(node, AC_TYPE_F32, 1),
+    };
+    for (int i = 0; i < AC_COUNT(parts); i++)
+        parts[i] = ac_onnx_broadcast(node, parts[i], AC_LIST(height, width, 1));
+    ac_tensor *points = ac_onnx_join(node, (ac_tensors){AC_COUNT(parts), parts}, 2);
+    ac_tensor *matrices = ac_onnx_permute(node, ac_onnx_input(node, 0), AC_LIST(0, 2, 1));
+    return ac_onnx_binary(node, &ac_op_matmul, points,
+                          ac_onnx_reshape(node, matrices, AC_LIST(size.values[0], 1, 3, 2)));
+}
+
 const ac_onnx_operator ac_onnx_resizing[] = {
+    {"AffineGrid", .convert = affine_grid},
     {"GridSample", .convert = grid_sample},
     {"Resize", .convert = resize},
     {"Upsample", .convert = resize},

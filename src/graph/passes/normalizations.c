@@ -1,0 +1,90 @@
+/* Recognises a layer normalisation that was exported as arithmetic, as before opset 17. */
+#include <arm_compute/functions/normalization.h>
+#include <arm_compute/functions/reduction.h>
+#include <arm_compute/functions/unary.h>
+
+#include "graph/passes/rewrite.h"
+
+enum { SRC, SCALE, BIAS };
+
+/* What a tensor is the mean of, over all the axes from `first` on. Else NULL. */
+static ac_tensor *averaged(const ac_recording *recording, const ac_tensor *mean, int *first)
+{
+    const ac_node *node = ac_producer(recording, mean, &ac_op_reduction_operation);
+    const ac_reduction_params *params = node ? node->params : NULL;
+    if (!node || params->operation != AC_REDUCTION_MEAN || !params->keep_dims ||
+        !params->axes.count)
+        return NULL;
+    int rank = mean->info.rank;
+    *first = rank - params->axes.count;
+    for (int i = 0; i < params->axes.count; i++)
+        if ((params->axes.values[i] + rank) % rank < *first)
+            return NULL;
+    return node->inputs[0];
+}
+
+/* The x of x - mean(x), or NULL. */
+static ac_tensor *centred(const ac_recording *recording, const ac_tensor *difference, int first)
+{
+    const ac_node *node = ac_producer(recording, difference, &ac_op_arithmetic_subtraction);
+    int own = -1;
+    return node && averaged(recording, node->inputs[1], &own) == node->inputs[0] && own == first
+               ? node->inputs[0]
+               : NULL;
+}
+
+static ac_status rewrite_division(ac_recording *recording, ac_node *node)
+{
+    const ac_node *root = ac_producer(recording, node->inputs[1], &ac_op_elementwise_unary);
+    if (!root || ((const ac_unary_params *)root->params)->operation != AC_UNARY_SQRT)
+        return AC_OK;
+    float epsilon = 0;
+    int first = 0;
+    ac_tensor *variance = ac_beside_scalar(
+        ac_producer(recording, root->inputs[0], &ac_op_arithmetic_addition), &epsilon);
+    const ac_node *square = ac_producer(recording, averaged(recording, variance, &first),
+                                        &ac_op_pixel_wise_multiplication);
+    if (!square || square->inputs[0] != square->inputs[1] || !(epsilon > 0 && epsilon <= 1))
+        return AC_OK;
+
+    ac_tensor *x = centred(recording, node->inputs[0], first);
+    bool is_rms = !x || centred(recording, square->inputs[0], first) != x;
+    x = is_rms ? node->inputs[0] : x;
+    if ((is_rms && square->inputs[0] != x) || !ac_keeps_info(node, x))
+        return AC_OK;
+    return ac_replace_node(recording, node, &ac_op_layer_normalization, AC_TENSORS(x),
+                           &(ac_layer_normalization_params){epsilon, AC_LIST(first), is_rms});
+}
+
+/* The multiplication or the addition after a normalisation becomes its scale or its bias. */
+static ac_status rewrite_affine(ac_recording *recording, ac_node *node, int side, int place)
+{
+    ac_tensor *between = node->inputs[side], *other = node->inputs[!side];
+    const ac_node *earlier = ac_producer(recording, between, &ac_op_layer_normalization);
+    if (!earlier || earlier->outputs[0] != between || !ac_is_private(recording, between) ||
+        earlier->inputs[place] || earlier->inputs[BIAS] || !ac_keeps_info(node, between))
+        return AC_OK;
+    const ac_layer_normalization_params *params = earlier->params;
+    int first;
+    AC_TRY(ac_resolve_one_axis(&between->info, &params->axis, &first));
+    if (other->info.rank != between->info.rank - first || other->info.channels != 1 ||
+        ac_tensor_info_elements(&other->info) !=
+            ac_info_extent(&between->info, first, between->info.rank))
+        return AC_OK;
+
+    ac_tensor *inputs[] = {earlier->inputs[SRC], earlier->inputs[SCALE], NULL};
+    inputs[place] = other;
+    return ac_replace_node(recording, node, &ac_op_layer_normalization,
+                           (ac_tensors){AC_COUNT(inputs), inputs}, params);
+}
+
+ac_status ac_rewrite_normalization(ac_recording *recording, ac_node *node)
+{
+    if (ac_node_is(node, &ac_op_arithmetic_division))
+        return rewrite_division(recording, node);
+    bool scales = ac_node_is(node, &ac_op_pixel_wise_multiplication);
+    if (!scales && !ac_node_is(node, &ac_op_arithmetic_addition))
+        return AC_OK;
+    int side = !ac_producer(recording, node->inputs[0], &ac_op_layer_normalization);
+    return rewrite_affine(recording, node, side, scales ? SCALE : BIAS);
+}

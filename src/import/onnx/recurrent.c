@@ -1,0 +1,98 @@
+#include <arm_compute/functions/recurrent.h>
+
+#include "import/onnx/compose.h"
+#include "import/onnx/schema.h"
+
+enum { MAX_ACTIVATIONS = 6 };
+
+/* `numbers` is how many of alpha and beta it takes; a and b are their defaults. */
+static const struct {
+    const char *name;
+    ac_activation activation;
+    int numbers;
+} kinds[] = {
+    {"Sigmoid", {.kind = AC_ACTIVATION_LOGISTIC}, 0},
+    {"Tanh", {.kind = AC_ACTIVATION_TANH}, 0},
+    {"Relu", {.kind = AC_ACTIVATION_RELU}, 0},
+    {"Softsign", {.kind = AC_ACTIVATION_SOFTSIGN}, 0},
+    {"Softplus", {.kind = AC_ACTIVATION_SOFT_RELU}, 0},
+    {"LeakyRelu", {AC_ACTIVATION_LEAKY_RELU, .a = 0.01f}, 1},
+    {"ThresholdedRelu", {AC_ACTIVATION_THRESHOLDED_RELU, .a = 1}, 1},
+    {"Elu", {AC_ACTIVATION_ELU, .a = 1}, 1},
+    {"HardSigmoid", {AC_ACTIVATION_HARD_SIGMOID, 0.2f, 0.5f}, 2},
+    {"Affine", {AC_ACTIVATION_LINEAR, 1, 0}, 2},
+    {"ScaledTanh", {AC_ACTIVATION_TANH, 1, 1}, 2},
+};
+
+/* Each takes the next alpha and the next beta, if it has a use for them. Returns their count. */
+static int read_activations(ac_onnx_node *node, ac_activation *activations)
+{
+    double numbers[2][MAX_ACTIVATIONS];
+    int given[] = {ac_onnx_reals(node, "activation_alpha", numbers[0], MAX_ACTIVATIONS),
+                   ac_onnx_reals(node, "activation_beta", numbers[1], MAX_ACTIVATIONS)};
+    int count = 0, used[2] = {0};
+    AC_FOR_EACH_FIELD(name, ac_onnx_attribute(node, "activations"), ATTRIBUTE_STRINGS)
+    {
+        int kind = 0;
+        while (kind < AC_COUNT(kinds) && !ac_span_equals(name.bytes, kinds[kind].name))
+            kind++;
+        if (kind == AC_COUNT(kinds) || count == MAX_ACTIVATIONS) {
+            AC_ONNX_FAIL(node, AC_UNSUPPORTED("'%.*s' is not supported as activation %d",
+                                              AC_SPAN_TEXT(name.bytes), count));
+            break;
+        }
+        ac_activation *activation = &activations[count++];
+        *activation = kinds[kind].activation;
+        for (int i = 0; i < ac_min(kinds[kind].numbers, 2) && used[i] < given[i]; i++)
+            *(i ? &activation->b : &activation->a) = (float)numbers[i][used[i]++];
+        bool is_scaled_tanh = activation->kind == AC_ACTIVATION_TANH && kinds[kind].numbers;
+        if (kinds[kind].numbers && (activation->a == 0 || (is_scaled_tanh && activation->b == 0)))
+            AC_ONNX_FAIL(
+                node, AC_UNSUPPORTED("%s with a factor of 0 is not supported", kinds[kind].name));
+    }
+    return count;
+}
+
+static void set_activations(ac_onnx_node *node, ac_recurrent_params *params)
+{
+    ac_activation given[MAX_ACTIVATIONS] = {0};
+    int count = read_activations(node, given), each = node->row->variant;
+    int needed = params->direction == AC_DIRECTION_BIDIRECTIONAL ? 2 * each : each;
+    if (count != 0 && count < needed)
+        AC_ONNX_FAIL(node, AC_INVALID("there are %d activations, not %d", count, needed));
+    for (int i = each; i < needed; i++)
+        if (given[i].kind != given[i - each].kind || given[i].a != given[i - each].a ||
+            given[i].b != given[i - each].b)
+            AC_ONNX_FAIL(node,
+                         AC_UNSUPPORTED("directions with different activations are not supported"));
+    params->candidate = given[each > 1];
+    if (each > 1)
+        params->gate = given[0];
+    if (each > 2)
+        params->output = given[2];
+}
+
+static ac_tensor *recurrent(ac_onnx_node *node)
+{
+    ac_recurrent_params params = {
+        .direction = ac_onnx_choice(node, "direction", "forward reverse bidirectional"),
+        .batch_first = ac_onnx_int(node, "layout", 0),
+        .clip = ac_onnx_has(node, "clip") ? ac_onnx_nonzero(node, "clip", 0) : 0,
+        .linear_before_reset = ac_onnx_int(node, "linear_before_reset", 0),
+        .coupled_gates = ac_onnx_int(node, "input_forget", 0),
+    };
+    ac_onnx_has(node, "hidden_size"); /* the weights say it too */
+    set_activations(node, &params);
+    if (node->inputs.count > 8)
+        return AC_ONNX_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
+    return ac_onnx_apply_into(node, node->row->op, node->inputs, &params, node->outputs,
+                              node->output_count);
+}
+
+/* The variant is how many activations a direction has. */
+const ac_onnx_operator ac_onnx_recurrent[] = {
+    {"GRU", recurrent, &ac_op_gru, .variant = 2},
+    {"LSTM", recurrent, &ac_op_lstm, .variant = 3},
+    {"RNN", recurrent, &ac_op_rnn, .variant = 1},
+    {0},
+};
