@@ -2,11 +2,12 @@
 
 import functools
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 995
+MATCHING = 1128
 
 
 @functools.cache
@@ -40,3 +41,12 @@ def test_every_case_matches_or_is_refused_as_unsupported(target):
     }
     assert len(matching(target)) >= MATCHING
     assert matching(target) == matching("cpu")
+
+
+def test_the_manual_lists_every_operator_and_the_count(root):
+    sources = "".join(path.read_text() for path in (root / "src/import/onnx").glob("*.c"))
+    named = set(re.findall(r'\{"(\w+)", [.a-z]', sources)) | {"Constant"}
+    manual = (root / "docs/models.md").read_text()
+    table = manual.split("## Operators")[1].split("\n\n")[1].splitlines()[2:]
+    assert {name for row in table for name in re.findall(r"\w+", row.split("|")[2])} == named
+    assert f"{MATCHING:,} match" in manual
