@@ -31,6 +31,8 @@ typedef struct ac_optical_flow_params {
  * as well. It may be `points` or `estimates`. `status` is U8 [capacity]: 1 if the point was found,
  * or 0 if it starts or ends outside the image, has too little texture, or matches badly. A lost
  * point is put at (-1, -1), and so stays lost in later frames. Rows beyond the count are zero.
+ * There is no backward check: a point in a repeating pattern, or one that has left the image, can
+ * be found at a place that looks alike.
  *
  * By name, the inputs are `points`, `count`, `estimates`, the levels of `previous`, and those of
  * `next`. */
