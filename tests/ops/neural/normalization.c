@@ -1,3 +1,4 @@
+#include "core/geometry.h"
 #include "ops/activations.h"
 
 #include <math.h>
@@ -252,4 +253,59 @@ TEST(normalizations_name_what_is_wrong)
     CHECK_ERROR(ac_l2_normalize_configure(src, dst, &(ac_l2_normalize_params){.epsilon = -1}, NULL),
                 AC_ERROR_INVALID, "epsilon is negative: -1");
     CHECK_ERROR(ac_normalization_configure(src, dst, NULL, NULL), AC_ERROR_INVALID, "size is 0");
+}
+
+enum { FUNCTIONS = 6 };
+
+static array result_of(int which, ac_tensor *src, ac_tensor *dst)
+{
+    ac_function **function = test_function();
+    ac_layer_normalization_params layer = {.axis = AC_LIST(2)};
+    ac_group_normalization_params group = {.groups = 2};
+    ac_l2_normalize_params l2 = {.axis = AC_LIST(1)};
+    ac_normalization_params local = {.size = 3, .alpha = 1, .kappa = 1, .beta = 1};
+    CHECK_OK(
+        which == 0
+            ? ac_layer_normalization_configure(src, NULL, NULL, dst, NULL, NULL, &layer, function)
+        : which == 1 ? ac_group_normalization_configure(src, NULL, NULL, dst, &group, function)
+        : which == 2 ? ac_instance_normalization_configure(src, NULL, NULL, dst, NULL, function)
+        : which == 3 ? ac_mean_std_dev_normalization_configure(src, dst, NULL, function)
+        : which == 4 ? ac_l2_normalize_configure(src, dst, &l2, function)
+                     : ac_normalization_configure(src, dst, &local, function));
+    CHECK_OK(ac_function_run(*function));
+    return array_from_tensor(dst);
+}
+
+/* The first order is that of an NCHW tensor inside a graph. */
+TEST(normalizations_take_axes_in_any_order)
+{
+    static const int orders[][4] = {
+        {0, 2, 3, 1}, {0, 1, 3, 2}, {0, 2, 1, 3}, {1, 0, 2, 3}, {3, 2, 1, 0}};
+    array values = array_of(nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 2, 3, 23, 6));
+    for (int i = 0; i < values.count; i++)
+        array_set(&values, i, sin(i) + i / 100.0);
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *dense = test_tensor(context, values.info, values.values);
+        for (int which = 0; which < FUNCTIONS; which++) {
+            array expected = result_of(which, dense, test_empty_tensor(context));
+            for (int i = 0; i < COUNT(orders); i++) {
+                test_note("function %d, order %d", which, i);
+                ac_tensor_info info = ac_info_in_order(&values.info, orders[i]);
+                array actual = result_of(which, test_tensor(context, info, values.values),
+                                         test_tensor(context, info, NULL));
+                array_check(&actual, &expected, 2e-6);
+            }
+        }
+    }
+}
+
+TEST(normalizations_take_empty_tensors)
+{
+    for (int axis = 0; axis < 4; axis++) {
+        ac_tensor_info info = nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 2, 2, 2, 2);
+        info.shape[axis] = 0;
+        ac_tensor *src = test_tensor(test_context(), info, NULL);
+        for (int which = 0; which < FUNCTIONS; which++)
+            CHECK_EQUAL(result_of(which, src, test_empty_tensor(test_context())).count, 0);
+    }
 }
