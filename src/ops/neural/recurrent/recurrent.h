@@ -82,6 +82,9 @@ ac_status ac_recurrent_run(const ac_call *call, const ac_recurrent_target *targe
 
 ac_address ac_recurrent_scratch(const ac_call *call, ac_recurrent_buffer buffer);
 
+/* For `pack`: the first of a product's weights. */
+void *ac_recurrent_weights(const ac_call *call, const ac_recurrent_product *product);
+
 typedef struct ac_recurrent_kernels {
     /* dst += a + b, where b may be NULL */
     void (*accumulate)(float *dst, const float *a, const float *b, size_t count);

@@ -37,10 +37,9 @@ static void pack(const ac_call *call)
         const ac_recurrent_product *product = &own->layer.products[i];
         if (!product->rows)
             continue;
-        const ac_operand *input = &call->inputs[product->input];
-        const size_t *strides = input->info.strides;
+        const size_t *strides = call->inputs[product->input].info.strides;
         ac_gemm_weights weights = {
-            .data = ac_advance(input->at.data, product->first * strides[1]),
+            .data = ac_recurrent_weights(call, product),
             .batch_stride = strides[0],
             .column_stride = strides[1],
             .depth_strides = {0, 0, strides[2]},

@@ -103,6 +103,12 @@ ac_address ac_recurrent_scratch(const ac_call *call, ac_recurrent_buffer buffer)
         .at;
 }
 
+void *ac_recurrent_weights(const ac_call *call, const ac_recurrent_product *product)
+{
+    const ac_operand *input = &call->inputs[product->input];
+    return ac_advance(input->at.data, product->first * input->info.strides[1]);
+}
+
 /* State 0 is the hidden one, and 1 the cell. Its axes are in the order of the caller's. */
 static ac_operand state_of(const ac_call *call, int state)
 {
