@@ -1,7 +1,9 @@
 #include "base/text.h"
 
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 ac_text ac_text_in(char *buffer, size_t capacity)
 {
@@ -21,4 +23,15 @@ void ac_text_append(ac_text *text, const char *format, ...)
     va_end(arguments);
     if (added > 0)
         text->length += (size_t)added;
+}
+
+/* Switching the locale instead would add 12 KB to every static program. */
+void ac_text_append_real(ac_text *text, const char *format, int precision, double value)
+{
+    static const char plain[] = "0123456789+-aefin";
+    char number[DBL_MAX_10_EXP + 64];
+    snprintf(number, sizeof number, format, precision, value);
+    size_t whole = strspn(number, plain), separator = strcspn(number + whole, plain);
+    ac_text_append(text, "%.*s%s%s", (int)whole, number, separator ? "." : "",
+                   number + whole + separator);
 }

@@ -16,3 +16,6 @@ typedef struct ac_text {
 ac_text ac_text_in(char *buffer, size_t capacity);
 
 void ac_text_append(ac_text *text, const char *format, ...) AC_PRINTF(2, 3);
+
+/* One number, with a decimal point whatever the locale: `format` is "%.*f" or "%.*g". */
+void ac_text_append_real(ac_text *text, const char *format, int precision, double value);

@@ -1,5 +1,4 @@
 /* Parameters as `key=value` text. fields_parse.c is the reverse. */
-#include "base/c_locale.h"
 #include "base/text.h"
 #include "core/describe.h"
 #include "runtime/fields.h"
@@ -32,7 +31,7 @@ static int digits_for(float value)
 
 static void append_float(ac_text *text, float value)
 {
-    ac_text_append(text, "%.*g", digits_for(value), value);
+    ac_text_append_real(text, "%.*g", digits_for(value), value);
 }
 
 /* Ints and floats alike are compared by their bits, so that -0 is no 0. */
@@ -91,7 +90,6 @@ static void append_value(ac_text *text, const ac_field *field, const void *value
 
 void ac_fields_format(const ac_field *fields, const void *params, ac_text *text)
 {
-    locale_t previous = ac_enter_c_locale();
     size_t start = text->length;
     for (const ac_field *field = fields; field && field->name; field++) {
         const void *value = ac_advance(params, field->offset);
@@ -100,7 +98,6 @@ void ac_fields_format(const ac_field *fields, const void *params, ac_text *text)
         ac_text_append(text, "%s%s=", text->length > start ? " " : "", field->name);
         append_value(text, field, value);
     }
-    ac_leave_c_locale(previous);
 }
 
 static void describe_numbers(const ac_field *field, ac_text *text)

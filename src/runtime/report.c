@@ -1,6 +1,5 @@
 #include "runtime/report.h"
 
-#include "base/c_locale.h"
 #include "core/printer.h"
 
 #include <stdarg.h>
@@ -114,7 +113,6 @@ static void log_event(const ac_function *function, const double *duration_ms, co
 {
     char buffer[LINE_BYTES];
     ac_text line = ac_text_in(buffer, sizeof buffer);
-    locale_t previous = ac_enter_c_locale();
     ac_text_append(&line, PREFIX "%s,%s", duration_ms ? "run" : "configure",
                    ac_target_name(ac_context_target(function->call.context)));
     append_name(&line, "", function->layer);
@@ -123,9 +121,8 @@ static void log_event(const ac_function *function, const double *duration_ms, co
     append_params(&line, function);
     ac_text_append(&line, ",");
     if (duration_ms)
-        ac_text_append(&line, "%.4f", *duration_ms);
+        ac_text_append_real(&line, "%.*f", 4, *duration_ms);
     append_note(&line, function, !duration_ms, declined);
-    ac_leave_c_locale(previous);
     emit(function->context, buffer);
 }
 

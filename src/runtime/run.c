@@ -11,7 +11,7 @@ static ac_status first_failure(ac_status earlier, ac_status later)
 static ac_status map_binding(ac_binding *binding, ac_address *address)
 {
     void *start;
-    AC_TRY(ac_storage_map(binding->tensor->storage, &start));
+    AC_TRY(ac_storage_map(binding->tensor->storage, binding->is_output, &start));
     binding->is_mapped = true;
     *address = (ac_address){.data = ac_advance(start, binding->tensor->offset)};
     return AC_OK;
@@ -35,7 +35,7 @@ static ac_status pack(ac_function *function)
     if (function->packed->frozen) /* shared with a function that has filled it */
         return AC_OK;
     AC_TRY(ac_storage_allocate(function->packed, false));
-    AC_TRY(ac_storage_map(function->packed, &call->packed.data));
+    AC_TRY(ac_storage_map(function->packed, true, &call->packed.data));
     ac_status status = AC_OK;
     for (int i = 0; i < function->binding_count && status == AC_OK; i++)
         if (function->bindings[i].is_packed)
@@ -53,7 +53,7 @@ static ac_status locate(const ac_function *function, ac_binding *binding, ac_add
     bool on_host = ac_storage_on_host(storage);
     if (!on_host && !ac_context_is_device(function->call.context))
         return map_binding(binding, address);
-    if (!on_host && storage->maps > 0 && !function->call.rehearsal)
+    if (!on_host && storage->maps > 0 && !storage->is_read_only && !function->call.rehearsal)
         return AC_INVALID("%s is still mapped",
                           ac_function_operand_name(function, binding->index).text);
     *address = ac_storage_address(storage, binding->tensor->offset);

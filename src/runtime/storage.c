@@ -61,15 +61,20 @@ static void lock_mapping(ac_storage *storage)
         sched_yield();
 }
 
-ac_status ac_storage_map(ac_storage *storage, void **host)
+ac_status ac_storage_map(ac_storage *storage, bool writes, void **host)
 {
     AC_TRY(ac_storage_allocate(storage, true));
     ac_context *context = storage->context;
     ac_status status = AC_OK;
     lock_mapping(storage);
-    if (needs_driver(storage) && !storage->mapped)
+    if (needs_driver(storage) && !storage->mapped) {
+        storage->is_read_only = storage->constant && !writes;
         status = context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
-                                       AC_MAP_UPDATE, &storage->mapped);
+                                       storage->is_read_only ? AC_MAP_READ : AC_MAP_UPDATE,
+                                       &storage->mapped);
+    } else if (writes && storage->is_read_only) {
+        status = AC_INVALID("the constant is mapped for reading");
+    }
     storage->maps += status == AC_OK;
     *host = needs_driver(storage) ? storage->mapped
                                   : ac_advance(storage->memory.buffer, storage->memory.offset);

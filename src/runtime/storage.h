@@ -21,6 +21,7 @@ typedef struct ac_storage {
     atomic_bool frozen; /* constant, and already used */
     atomic_int maps;
     void *mapped;
+    bool is_read_only;      /* the map is; kernels may then read the memory too */
     atomic_bool is_mapping; /* threads that share weights may map them at the same time */
 } ac_storage;
 
@@ -41,7 +42,7 @@ static inline bool ac_storage_on_host(const ac_storage *storage)
 }
 
 /* Allocates if need be. Maps nest, and cost nothing for memory on the host. */
-ac_status ac_storage_map(ac_storage *storage, void **host);
+ac_status ac_storage_map(ac_storage *storage, bool writes, void **host);
 ac_status ac_storage_unmap(ac_storage *storage);
 
 /* Where the storage's own target finds a byte of it. */

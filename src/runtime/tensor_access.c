@@ -79,7 +79,7 @@ ac_status ac_tensor_map(ac_tensor *tensor, ac_access access, void **first_elemen
         return AC_INVALID("%s is planar; map each of its planes", ac_describe(&tensor->info).text);
     AC_TRY(check_access(tensor, access));
     void *start;
-    AC_TRY(ac_storage_map(tensor->storage, &start));
+    AC_TRY(ac_storage_map(tensor->storage, access != AC_ACCESS_READ, &start));
     *first_element = ac_advance(start, tensor->offset);
     return AC_OK;
 }
@@ -94,7 +94,8 @@ static ac_status transfer_part(ac_tensor *part, ac_access access, void *values)
 {
     ac_storage *storage = part->storage;
     ac_operand dense = ac_operand_at(ac_info_like(&part->info), (ac_address){.data = values}, 0);
-    if (!ac_storage_on_host(storage) && !storage->mapped) {
+    /* Threads may read one constant at the same time, and so must share one map of it. */
+    if (!ac_storage_on_host(storage) && !storage->constant && !storage->mapped) {
         AC_TRY(check_access(part, access));
         AC_TRY(ac_storage_allocate(storage, true));
         ac_operand device = {.info = part->info, .at = ac_storage_address(storage, part->offset)};

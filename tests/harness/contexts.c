@@ -35,7 +35,7 @@ static ac_context *cpu_context(ac_isa isa, bool threaded)
 ac_context *test_opencl_context(void)
 {
     if (!is_target("opencl"))
-        test_skip("OpenCL is not in AC_TEST_TARGETS");
+        test_leave_out();
     if (!opencl_context)
         CHECK_OK(ac_context_create_opencl(NULL, NULL, &opencl_context));
     const char *device = getenv("AC_TEST_DEVICE");

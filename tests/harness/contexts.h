@@ -15,7 +15,7 @@ ac_context *test_context_at(int index, bool threaded);
 /* The last of them: OpenCL's, or else the best instruction set's. */
 ac_context *test_context(void);
 
-/* Skips the test unless OpenCL is among the targets. */
+/* Leaves the test out unless OpenCL is among the targets. */
 ac_context *test_opencl_context(void);
 
 /* AC_TEST_SCALE=small asks for fewer and smaller cases, under emulators and sanitizers. */

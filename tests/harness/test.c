@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum outcome { PASSED, FAILED, SKIPPED } outcome;
+typedef enum outcome { PASSED, FAILED, SKIPPED, LEFT_OUT } outcome;
 
 typedef struct deferred {
     void (*clean_up)(void *);
@@ -44,6 +44,11 @@ void test_skip(const char *reason)
 {
     printf("skipped %s: %s\n", current->name, reason);
     longjmp(test_end, SKIPPED);
+}
+
+void test_leave_out(void)
+{
+    longjmp(test_end, LEFT_OUT);
 }
 
 void test_note(const char *format, ...)
@@ -137,6 +142,7 @@ static outcome run_guarded(void)
     switch (setjmp(test_end)) {
     case PASSED: current->run(); return PASSED;
     case SKIPPED: return SKIPPED;
+    case LEFT_OUT: return LEFT_OUT;
     default: return FAILED;
     }
 }
@@ -160,7 +166,7 @@ void test_in_scope(void (*part)(void *), void *argument)
 
 int main(int argc, char **argv)
 {
-    int counts[3] = {0};
+    int counts[LEFT_OUT + 1] = {0};
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (current = first_test; current; current = current->next) {
         bool selected = argc == 1;

@@ -33,6 +33,9 @@ typedef struct test_case {
 
 _Noreturn void test_skip(const char *reason);
 
+/* Ends a test that belongs to another target's run, without counting it. */
+_Noreturn void test_leave_out(void);
+
 /* Printed with a failure, to say which case of a loop it was. */
 void test_note(const char *format, ...) AC_PRINTF(1, 2);
 

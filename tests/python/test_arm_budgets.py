@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import numpy as np
+
 from run_tests import QEMU_AARCH64
 
 ACL_GEMM_CYCLES = 2_287_257
@@ -26,13 +28,13 @@ def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_p
             ["aarch64-linux-gnu-gcc", *options, source, library, "-lm", "-o", program], check=True
         )
         subprocess.run([*QEMU_AARCH64, program], check=True)
-        # The file's size moves in steps of a 64 KiB page, so add up its sections.
+        # The file's size moves in steps of a 64 KiB page, so add up its sections too.
         table = subprocess.check_output(["aarch64-linux-gnu-size", program], text=True)
-        return sum(map(int, table.splitlines()[1].split()[:2]))
+        return np.array([program.stat().st_size, sum(map(int, table.splitlines()[1].split()[:2]))])
 
     growth = size("with") - size("without", "-DWITHOUT_LIBRARY")
     print(f"growth: {growth} bytes")
-    assert 0 < growth < 150_000
+    assert 0 < growth.min() <= growth.max() < 150_000
 
 
 def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):

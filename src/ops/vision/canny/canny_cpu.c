@@ -24,7 +24,8 @@ static const char *plan(ac_call *call)
     state *self = call->state;
     const ac_canny_edge_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
-    self->sobel = ac_filter_stencil(call, ac_short_sobel(params->gradient_size),
+    self->sobel = ac_filter_stencil(AC_KERNEL(call, ac_gradient_filters),
+                                    ac_short_sobel(params->gradient_size),
                                     (ac_filter_params){params->border, params->border_value});
     self->gradient_bytes = ac_line_bytes(src, 0, sizeof(int16_t));
     self->magnitude_bytes = ac_size_add(AC_ALIGNMENT, ac_line_bytes(src, 0, sizeof(int32_t)));

@@ -35,7 +35,10 @@ typedef struct ac_filter_kernels {
         int line_count;
     } of[AC_FILTER_COUNT];
 } ac_filter_kernels;
-AC_DECLARE_KERNEL(const ac_filter_kernels, ac_linear_filters);
+
+/* A table for each kind, so that a static program links only the kinds that it calls. */
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_smoothing_filters);
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_gradient_filters);
 AC_DECLARE_KERNEL(const ac_filter_kernels, ac_rank_filters);
 
 static inline int ac_filter_radius(ac_filter filter)
@@ -45,7 +48,8 @@ static inline int ac_filter_radius(ac_filter filter)
     return filter == AC_GAUSSIAN5X5 || filter == AC_SOBEL5X5 ? 2 : 1;
 }
 
-ac_stencil ac_filter_stencil(const ac_call *call, ac_filter filter, ac_filter_params params);
+ac_stencil ac_filter_stencil(const ac_filter_kernels *kernels, ac_filter filter,
+                             ac_filter_params params);
 
 /* For the sizes of masks and blocks, where 0 means 3. */
 static inline int ac_or_three(int size)
@@ -80,4 +84,4 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
 
 extern const char *const ac_gradient_norm_names[AC_GRADIENT_L2 + 1];
 
-extern const ac_implementation ac_filter_cpu, ac_filter_cl;
+extern const ac_implementation ac_smoothing_cpu, ac_gradient_cpu, ac_rank_cpu, ac_filter_cl;

@@ -195,10 +195,13 @@ GRADIENT(sobel5, BINOMIAL5, SLOPE5, store_s16)
 GRADIENT(sobel7, BINOMIAL7, SLOPE7, store_s32)
 GRADIENT_ACROSS(sixteenths, BINOMIAL7, SLOPE7, store_sixteenths)
 
-const ac_filter_kernels AC_SIMD(ac_linear_filters) = {{
+const ac_filter_kernels AC_SIMD(ac_smoothing_filters) = {{
     [AC_BOX3X3] = {box_columns, box_across, 1},
     [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1},
     [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1},
+}};
+
+const ac_filter_kernels AC_SIMD(ac_gradient_filters) = {{
     [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2},
     [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2},
     [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2},

@@ -29,7 +29,8 @@ static const char *plan(ac_call *call)
     const ac_harris_corners_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
     self->harris = ac_harris_of(call);
-    self->sobel = ac_filter_stencil(call, ac_short_sobel(params->gradient_size),
+    self->sobel = ac_filter_stencil(AC_KERNEL(call, ac_gradient_filters),
+                                    ac_short_sobel(params->gradient_size),
                                     (ac_filter_params){.border = AC_BORDER_REFLECT});
     self->gradient_bytes = ac_line_bytes(src, 0, sizeof(int16_t));
     self->float_bytes = ac_size_add(AC_ALIGNMENT, ac_line_bytes(src, 0, sizeof(float)));

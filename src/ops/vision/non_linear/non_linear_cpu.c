@@ -20,8 +20,9 @@ static const char *plan(ac_call *call)
         .border_value = params->border_value,
     };
     if (self->mask.radius == 1 && self->mask.count == 9)
-        self->stencil = ac_filter_stencil(call, of_3x3_box[params->function],
-                                          (ac_filter_params){params->border, params->border_value});
+        self->stencil =
+            ac_filter_stencil(AC_KERNEL(call, ac_rank_filters), of_3x3_box[params->function],
+                              (ac_filter_params){params->border, params->border_value});
     ac_stencil_plan(call);
     return NULL;
 }
