@@ -196,6 +196,11 @@ ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
     return value ? value->declared : (ac_list){0};
 }
 
+bool ac_same_list(ac_list a, ac_list b)
+{
+    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
+}
+
 bool ac_shape_fits(ac_list constraint, ac_list shape)
 {
     for (int axis = 0; axis < constraint.count; axis++)

@@ -25,6 +25,8 @@ typedef struct ac_graph_mark {
 ac_graph_mark ac_graph_mark_of(const ac_graph *graph);
 void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark);
 
+bool ac_same_list(ac_list a, ac_list b);
+
 /* See ac_graph_input_constraint(). */
 bool ac_shape_fits(ac_list constraint, ac_list shape);
 

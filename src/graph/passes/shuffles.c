@@ -5,13 +5,6 @@
 
 #include "graph/passes/rewrite.h"
 
-#include <string.h>
-
-static bool equal(ac_list a, ac_list b)
-{
-    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
-}
-
 static bool is_image(const ac_tensor_info *info)
 {
     return info->rank == 4 && info->layout == AC_LAYOUT_NCHW && ac_tensor_info_elements(info) > 0 &&
@@ -38,13 +31,13 @@ ac_status ac_rewrite_reshape(ac_recording *recording, ac_node *node)
     ac_list split = ac_tensor_info_shape(&first->outputs[0]->info);
     int64_t outer = split.values[1], inner = split.values[2];
 
-    if (equal(order, AC_LIST(0, 2, 1, 3, 4)) &&
-        equal(split, AC_LIST(in[0], outer, inner, in[2], in[3])) && ac_keeps_info(node, src))
+    if (ac_same_list(order, AC_LIST(0, 2, 1, 3, 4)) &&
+        ac_same_list(split, AC_LIST(in[0], outer, inner, in[2], in[3])) && ac_keeps_info(node, src))
         return ac_replace_node(recording, node, &ac_op_channel_shuffle, AC_TENSORS(src),
                                &(ac_channel_shuffle_params){(int)outer});
-    if (equal(order, AC_LIST(0, 1, 4, 2, 5, 3)) &&
-        equal(split, AC_LIST(in[0], outer, inner, inner, in[2], in[3])) &&
-        equal(ac_tensor_info_shape(&node->outputs[0]->info),
+    if (ac_same_list(order, AC_LIST(0, 1, 4, 2, 5, 3)) &&
+        ac_same_list(split, AC_LIST(in[0], outer, inner, inner, in[2], in[3])) &&
+        ac_same_list(ac_tensor_info_shape(&node->outputs[0]->info),
               AC_LIST(in[0], outer, in[2] * inner, in[3] * inner)))
         return ac_replace_node(recording, node, &ac_op_depth_to_space, AC_TENSORS(src),
                                &(ac_depth_params){(int)inner, AC_DEPTH_CRD});

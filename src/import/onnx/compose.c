@@ -5,8 +5,6 @@
 #include <arm_compute/functions/rearrange.h>
 #include <arm_compute/functions/reshape.h>
 
-#include <string.h>
-
 ac_list ac_onnx_axes(int first, int end)
 {
     ac_list axes = {0};
@@ -20,11 +18,6 @@ int64_t ac_onnx_integer(double value)
     int64_t integer;
     ac_scalar_store(AC_TYPE_S64, &integer, value);
     return integer;
-}
-
-static bool same_list(ac_list a, ac_list b)
-{
-    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
 }
 
 ac_tensor *ac_onnx_constant(ac_onnx_node *node, ac_data_type type, ac_list shape,
@@ -53,14 +46,14 @@ ac_tensor *ac_onnx_count_up(ac_onnx_node *node, int64_t count)
 
 ac_tensor *ac_onnx_reshape(ac_onnx_node *node, ac_tensor *tensor, ac_list shape)
 {
-    if (tensor && same_list(ac_onnx_shape_of(tensor), shape))
+    if (tensor && ac_same_list(ac_onnx_shape_of(tensor), shape))
         return tensor;
     return ac_onnx_apply(node, &ac_op_reshape, AC_TENSORS(tensor), &(ac_reshape_params){shape});
 }
 
 ac_tensor *ac_onnx_permute(ac_onnx_node *node, ac_tensor *tensor, ac_list order)
 {
-    if (tensor && same_list(ac_onnx_axes(0, tensor->info.rank), order))
+    if (tensor && ac_same_list(ac_onnx_axes(0, tensor->info.rank), order))
         return tensor;
     return ac_onnx_apply(node, &ac_op_permute, AC_TENSORS(tensor), &(ac_permute_params){order});
 }

@@ -7,6 +7,7 @@
 #include <arm_compute/functions/reduction.h>
 #include <arm_compute/functions/unary.h>
 
+#include "graph/graph.h"
 #include "import/onnx/node.h"
 
 /* first, first + 1, ..., end - 1 */

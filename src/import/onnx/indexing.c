@@ -58,6 +58,27 @@ static ac_tensor *one_hot(ac_onnx_node *node)
                          &params);
 }
 
+static ac_tensor *reverse_sequence(ac_onnx_node *node)
+{
+    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    int time = ac_onnx_axis(node, 0, ac_onnx_int(node, "time_axis", 0));
+    int batch = ac_onnx_axis(node, 0, ac_onnx_int(node, "batch_axis", 1));
+    ac_list along_time = {info->rank, {1, 1, 1, 1, 1, 1, 1, 1}}, along_batch = along_time;
+    along_time.values[time] = info->shape[time];
+    along_batch.values[batch] = info->shape[batch];
+    ac_tensor *steps = ac_onnx_reshape(node, ac_onnx_count_up(node, info->shape[time]), along_time);
+    ac_tensor *last =
+        ac_onnx_with_scalar(node, &ac_op_arithmetic_subtraction,
+                            ac_onnx_reshape(node, ac_onnx_input(node, 1), along_batch), 1);
+    ac_tensor *mirrored = ac_onnx_binary(node, &ac_op_arithmetic_subtraction, last, steps);
+    steps = ac_onnx_select(node, ac_onnx_compare(node, AC_COMPARISON_LESS_EQUAL, steps, last),
+                           mirrored, steps);
+    return ac_onnx_apply(node, &ac_op_gather_elements,
+                         AC_TENSORS(ac_onnx_input(node, 0),
+                                    ac_onnx_broadcast(node, steps, ac_tensor_info_shape(info))),
+                         &(ac_gather_params){time});
+}
+
 /* The hidden tensors of NonZero and Compress. */
 enum { SOURCE, PLACES, COUNT, HIDDEN };
 
@@ -118,6 +139,7 @@ const ac_onnx_operator ac_onnx_indexing[] = {
     {"GatherND", .convert = gather_nd},
     {"NonZero", rank_true_values, .variant = 0, .hidden = HIDDEN, .finish = finish_non_zero},
     {"OneHot", .convert = one_hot},
+    {"ReverseSequence", .convert = reverse_sequence},
     {"Scatter", .convert = scatter_elements},
     {"ScatterElements", .convert = scatter_elements},
     {"ScatterND", .convert = scatter_nd},

@@ -1,7 +1,6 @@
 /* The layers of networks. */
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/indexing.h>
-#include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/softmax.h>
 
 #include "import/onnx/window.h"
@@ -35,61 +34,6 @@ static ac_tensor *deconvolution(ac_onnx_node *node)
     return ac_onnx_from_image(node, ac_onnx_apply(node, &ac_op_deconvolution,
                                                   AC_TENSORS(src, weights, ac_onnx_input(node, 2)),
                                                   &params));
-}
-
-static ac_pooling_params pooling_params(ac_onnx_node *node, const ac_tensor *src)
-{
-    ac_onnx_window window = ac_onnx_window_of(node, src, NULL);
-    if (!ac_onnx_has(node, "kernel_shape"))
-        AC_ONNX_FAIL(node, AC_INVALID("kernel_shape is missing"));
-    return (ac_pooling_params){
-        .kind = node->row->variant,
-        .size = {window.size[0], window.size[1]},
-        .stride = {window.stride[0], window.stride[1]},
-        .dilation = {window.dilation[0], window.dilation[1]},
-        .padding = window.padding,
-        .include_padding = ac_onnx_int(node, "count_include_pad", 0),
-        .round_up = ac_onnx_int(node, "ceil_mode", 0),
-    };
-}
-
-static ac_tensor *pooling(ac_onnx_node *node)
-{
-    ac_tensor *src = ac_onnx_as_image(node, 0);
-    ac_pooling_params params = pooling_params(node, src);
-    ac_onnx_has(node, "storage_order"); /* it concerns only the indices */
-    return ac_onnx_from_image(node, ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params));
-}
-
-/* With zeros around it every window is whole, so its sum is its average times its size. */
-static ac_tensor *norm_pooling(ac_onnx_node *node)
-{
-    ac_tensor *src = ac_onnx_as_image(node, 0);
-    ac_pooling_params params = pooling_params(node, src);
-    int power = ac_onnx_int(node, "p", 2);
-    if (power < 1 || params.round_up)
-        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("p below 1 and ceil_mode=1 are not supported"));
-    params.include_padding = true;
-    src = ac_onnx_with_scalar(node, &ac_op_elementwise_power,
-                              ac_onnx_unary(node, AC_UNARY_ABS, src), power);
-    ac_tensor *sums =
-        ac_onnx_with_scalar(node, &ac_op_pixel_wise_multiplication,
-                            ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params),
-                            (double)params.size[0] * params.size[1]);
-    return ac_onnx_from_image(
-        node, ac_onnx_with_scalar(node, &ac_op_elementwise_power, sums, 1.0 / power));
-}
-
-static ac_tensor *global_pooling(ac_onnx_node *node)
-{
-    ac_pooling_params params = {.kind = node->row->variant};
-    int rank = ac_onnx_info(node, 0)->rank;
-    if (rank > 4)
-        return ac_onnx_reduce(node,
-                              params.kind == AC_POOLING_MAX ? AC_REDUCTION_MAX : AC_REDUCTION_MEAN,
-                              ac_onnx_input(node, 0), ac_onnx_axes(2, rank));
-    return ac_onnx_from_image(
-        node, ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(ac_onnx_as_image(node, 0)), &params));
 }
 
 static ac_tensor *hardmax(ac_onnx_node *node, ac_tensor *src, int axis)
@@ -137,16 +81,11 @@ static ac_tensor *dropout(ac_onnx_node *node)
 }
 
 const ac_onnx_operator ac_onnx_neural[] = {
-    {"AveragePool", pooling, .variant = AC_POOLING_AVERAGE},
     {"Conv", .convert = convolution},
     {"ConvTranspose", .convert = deconvolution},
     {"Dropout", .convert = dropout},
-    {"GlobalAveragePool", global_pooling, .variant = AC_POOLING_AVERAGE},
-    {"GlobalMaxPool", global_pooling, .variant = AC_POOLING_MAX},
     {"Hardmax", .convert = softmax},
     {"LogSoftmax", softmax, .op = &ac_op_log_softmax},
-    {"LpPool", norm_pooling, .variant = AC_POOLING_AVERAGE},
-    {"MaxPool", pooling, .variant = AC_POOLING_MAX},
     {"Softmax", softmax, .op = &ac_op_softmax},
     {0},
 };
