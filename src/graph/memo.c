@@ -27,7 +27,7 @@ static ac_storage **results_of(const ac_memo *memo)
 
 static void *params_of(const ac_memo *memo)
 {
-    return results_of(memo) + memo->result_count;
+    return ac_advance(memo, (ptrdiff_t)(memo->bytes - memo->op->params_size));
 }
 
 static source source_of(const ac_function *function, const ac_implementation *packer, int index)
@@ -47,6 +47,21 @@ static bool same_source(const source *a, const source *b)
            ac_same_elements(&a->info, &b->info) && ac_same_strides(&a->info, &b->info);
 }
 
+/* Field by field, since the padding between them holds anything. */
+static bool same_params(const ac_operator *op, const void *first, const void *second)
+{
+    bool same = true;
+    for (const ac_field *field = op->fields; same && field && field->name; field++) {
+        const void *a = ac_advance(first, field->offset), *b = ac_advance(second, field->offset);
+        size_t bytes = field->kind == AC_FIELD_BOOL      ? sizeof(bool)
+                       : field->kind == AC_FIELD_PADDING ? sizeof(ac_padding)
+                                                         : field->count * sizeof(int);
+        same = field->kind == AC_FIELD_LIST ? ac_same_list(*(const ac_list *)a, *(const ac_list *)b)
+                                            : memcmp(a, b, bytes) == 0;
+    }
+    return same;
+}
+
 static ac_memo *recall(const ac_graph *graph, const ac_function *function,
                        const ac_implementation *packer, int stage)
 {
@@ -56,7 +71,7 @@ static ac_memo *recall(const ac_graph *graph, const ac_function *function,
         bool matches = memo->op == function->op && memo->packer == packer &&
                        memo->source_count == count &&
                        (!packer || results_of(memo)[0]->bytes == function->packed->bytes) &&
-                       memcmp(params_of(memo), function->call.params, memo->op->params_size) == 0;
+                       same_params(memo->op, params_of(memo), function->call.params);
         for (int i = 0; matches && i < count; i++) {
             source wanted = source_of(function, packer, i);
             matches = same_source(&memo->sources[i], &wanted);
@@ -99,8 +114,8 @@ static ac_status remember(ac_graph *graph, const ac_function *function,
 {
     const ac_call *call = &function->call;
     int sources = ac_function_tensor_count(function), results = packer ? 1 : call->output_count;
-    size_t bytes = sizeof(ac_memo) + sources * sizeof(source) + results * sizeof(ac_storage *) +
-                   function->op->params_size;
+    size_t bytes = sizeof(ac_memo) + sources * sizeof(source) + results * sizeof(ac_storage *);
+    ac_reserve(&bytes, function->op->params_size);
     ac_memo *memo = append(graph, bytes);
     if (!memo)
         return AC_ERROR_OUT_OF_MEMORY;

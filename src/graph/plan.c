@@ -26,11 +26,6 @@ void ac_graph_drop_stages(ac_graph *graph, int first)
         destroy_stage(ac_stage_at(graph, --graph->stages.count));
 }
 
-static bool is_in_arena(const ac_value *value)
-{
-    return value && !value->is_kept;
-}
-
 /* Outputs lose their infos first, so that the function can make them views, or lay them out as it
  * likes. This is all there is to layout propagation. */
 static ac_status create_function(ac_stage *stage, const ac_node *node)
@@ -39,7 +34,7 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
         ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
         if (value)
             value->layout = value->tensor->info.layout;
-        if (is_in_arena(value) && !value->has_given_info)
+        if (value && !value->is_kept && !value->has_given_info)
             AC_TRY(ac_tensor_renew(node->outputs[i], NULL));
     }
     ac_request request = ac_node_request(node);
@@ -55,7 +50,7 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
         const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
         if (value)
             value->tensor->info.layout = value->layout;
-        if (is_in_arena(value) && !value->tensor->is_view)
+        if (value && !value->is_kept && !value->tensor->is_view)
             AC_TRY(ac_memory_group_add_tensor(stage->memory, value->tensor));
     }
     return AC_OK;

@@ -45,7 +45,9 @@ def test_raw_bytes_at_any_alignment(small, tmp_path):
         check(proto)
 
 
-@pytest.mark.parametrize("kind", ["?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"])
+@pytest.mark.parametrize(
+    "kind", ["?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]
+)
 @pytest.mark.parametrize("raw", [False, True])
 def test_values_of_every_type(context, kind, raw):
     values = np.array([[0, 1, -2], [100, -128, 2**40 + 3 if "8" in kind else 77]]).astype(kind)

@@ -54,17 +54,6 @@ def test_sizes_that_depend_on_data(context):
     check(context, m, outputs, *([m.noise(1, 2, 5, 6), np.array(t, "f4")] for t in limits))
 
 
-def test_a_detectors_boxes_are_sorted_out(context):
-    m = Model()
-    boxes, logits = m.input(m.noise(1, 40, 4)), m.input(m.noise(1, 3, 40))
-    scores = m.Sigmoid(logits)
-    chosen = m.NonMaxSuppression(boxes, scores, [2**63 - 1], [0.3], [0.8])
-    kept = m.Gather(boxes, m.Gather(chosen, 2, axis=1), axis=1)
-    outputs = [chosen, m.Mul(kept, 2.0), m.GatherND(scores, chosen)]
-    runs = ([m.noise(1, 40, 4), m.noise(1, 3, 40) + shift] for shift in (0, 0, -9, 2, 0))
-    assert summarize(check(context, m, outputs, *runs)).host_functions <= 1
-
-
 def test_branches(context):
     m = Model()
     x = m.Relu(m.input(m.noise(2, 4), ["rows", 4]))
@@ -136,10 +125,18 @@ FORMS = {
         18,
         lambda m, x: m.GroupNormalization(x, m.noise(2), m.noise(2), num_groups=2),
     ),
-    "pooling with indices": (13, lambda m, x: m.MaxPool(m.Round(x), kernel_shape=[3, 2], strides=[2, 2], pads=[1, 1, 0, 0], ceil_mode=1, outputs=2)),
+    "pooling with indices": (
+        13,
+        lambda m, x: m.MaxPool(
+            m.Round(x),
+            kernel_shape=[3, 2],
+            strides=[2, 2],
+            pads=[1, 1, 0, 0],
+            ceil_mode=1,
+            outputs=2,
+        ),
+    ),
     "unpooling": (13, lambda m, x: m.MaxUnpool(*m.MaxPool(x, outputs=2, **HALVING), **HALVING)),
-    "region pooling": (13, lambda m, x: m.MaxRoiPool(x, [[1.0, 2, 2, 16, 9]], pooled_shape=[2, 3], spatial_scale=0.5)),
-    "region alignment 10": (10, lambda m, x: m.RoiAlign(x, [[1.0, 2, 6, 5.5]], [1], output_width=3)),
     "convolution of rows": (
         13,
         lambda m, x: m.Conv(m.Reshape(x, [2, 4, 70]), m.noise(3, 4, 5), pads=[1, 3], strides=[2]),

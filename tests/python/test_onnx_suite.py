@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 1128
+MATCHING = 1159
 
 
 @functools.cache

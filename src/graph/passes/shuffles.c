@@ -38,7 +38,7 @@ ac_status ac_rewrite_reshape(ac_recording *recording, ac_node *node)
     if (ac_same_list(order, AC_LIST(0, 1, 4, 2, 5, 3)) &&
         ac_same_list(split, AC_LIST(in[0], outer, inner, inner, in[2], in[3])) &&
         ac_same_list(ac_tensor_info_shape(&node->outputs[0]->info),
-              AC_LIST(in[0], outer, in[2] * inner, in[3] * inner)))
+                     AC_LIST(in[0], outer, in[2] * inner, in[3] * inner)))
         return ac_replace_node(recording, node, &ac_op_depth_to_space, AC_TENSORS(src),
                                &(ac_depth_params){(int)inner, AC_DEPTH_CRD});
     return AC_OK;

@@ -8,7 +8,7 @@
 static ac_tensor *convolution(ac_onnx_node *node)
 {
     ac_tensor *src = ac_onnx_as_image(node, 0), *weights = ac_onnx_as_image(node, 1);
-    ac_onnx_window window = ac_onnx_window_of(node, src, weights);
+    ac_onnx_window window = ac_onnx_window_of(node, src, weights, ac_onnx_y_axis(node));
     ac_convolution_params params = {
         .stride = {window.stride[0], window.stride[1]},
         .dilation = {window.dilation[0], window.dilation[1]},

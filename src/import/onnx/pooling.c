@@ -8,9 +8,9 @@
 
 enum { MAX_INDEXED_WINDOW = 64 };
 
-static ac_pooling_params pooling_params(ac_onnx_node *node, const ac_tensor *src)
+static ac_pooling_params pooling_params(ac_onnx_node *node, const ac_tensor *src, int y_axis)
 {
-    ac_onnx_window window = ac_onnx_window_of(node, src, NULL);
+    ac_onnx_window window = ac_onnx_window_of(node, src, NULL, y_axis);
     if (!ac_onnx_has(node, "kernel_shape"))
         AC_ONNX_FAIL(node, AC_INVALID("kernel_shape is missing"));
     return (ac_pooling_params){
@@ -78,15 +78,39 @@ static ac_tensor *places_of(ac_onnx_node *node, ac_tensor *src, ac_tensor *maxim
     return ac_onnx_binary(node, &ac_op_arithmetic_addition, found, planes);
 }
 
+static ac_tensor *pool_as(ac_onnx_node *node, ac_tensor *src, ac_list shape, int y_axis)
+{
+    src = ac_onnx_reshape(node, src, shape);
+    ac_pooling_params params = pooling_params(node, src, y_axis);
+    return ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params);
+}
+
+/* Each plane, and then along the depth. PyTorch exports local response normalisation so. */
+static ac_tensor *pool_volumes(ac_onnx_node *node)
+{
+    const int64_t *in = ac_onnx_info(node, 0)->shape;
+    ac_tensor *planes =
+        pool_as(node, ac_onnx_input(node, 0), AC_LIST(in[0] * in[1], in[2], in[3], in[4]), 1);
+    ac_list flat = ac_onnx_shape_of(planes);
+    ac_tensor *columns = ac_onnx_permute(node, planes, AC_LIST(0, 2, 3, 1));
+    columns = pool_as(node, columns,
+                      AC_LIST(flat.values[0], flat.values[2] * flat.values[3], 1, in[2]), -1);
+    int64_t depth = ac_onnx_shape_of(columns).values[3];
+    return ac_onnx_reshape(node, ac_onnx_permute(node, columns, AC_LIST(0, 2, 3, 1)),
+                           AC_LIST(in[0], in[1], depth, flat.values[2], flat.values[3]));
+}
+
 static ac_tensor *pooling(ac_onnx_node *node)
 {
+    ac_onnx_has(node, "storage_order"); /* it concerns only the indices */
+    if (ac_onnx_info(node, 0)->rank == 5)
+        return pool_volumes(node);
     ac_data_type type = ac_onnx_info(node, 0)->type;
     ac_tensor *src = ac_onnx_as_image(node, 0);
     if (node->row->variant == AC_POOLING_MAX && ac_data_type_size(type) == 1)
         src = ac_onnx_cast(node, src, AC_TYPE_F32);
-    ac_pooling_params params = pooling_params(node, src);
+    ac_pooling_params params = pooling_params(node, src, ac_onnx_y_axis(node));
     ac_tensor *result = ac_onnx_apply(node, &ac_op_pooling, AC_TENSORS(src), &params);
-    ac_onnx_has(node, "storage_order");
     if (result && params.kind == AC_POOLING_MAX && node->output_count > 1)
         node->outputs[1] = ac_onnx_from_image(node, places_of(node, src, result, &params));
     return ac_onnx_from_image(node, ac_onnx_cast(node, result, type));
@@ -95,7 +119,7 @@ static ac_tensor *pooling(ac_onnx_node *node)
 static ac_tensor *unpooling(ac_onnx_node *node)
 {
     ac_tensor *src = ac_onnx_as_image(node, 0);
-    ac_pooling_params params = pooling_params(node, src);
+    ac_pooling_params params = pooling_params(node, src, ac_onnx_y_axis(node));
     ac_list shape = ac_onnx_shape_of(src), given = ac_onnx_input_list(node, 2);
     int cut[] = {params.padding.top, params.padding.left, params.padding.bottom,
                  params.padding.right};
@@ -124,7 +148,7 @@ static ac_tensor *unpooling(ac_onnx_node *node)
 static ac_tensor *norm_pooling(ac_onnx_node *node)
 {
     ac_tensor *src = ac_onnx_as_image(node, 0);
-    ac_pooling_params params = pooling_params(node, src);
+    ac_pooling_params params = pooling_params(node, src, ac_onnx_y_axis(node));
     int power = ac_onnx_int(node, "p", 2);
     if (power < 1 || params.round_up)
         return AC_ONNX_FAIL(node, AC_UNSUPPORTED("p below 1 and ceil_mode=1 are not supported"));

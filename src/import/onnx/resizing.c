@@ -51,7 +51,8 @@ static void take_scales(ac_onnx_node *node, resizing *self, const double *scales
         if (!(scales[i] > 0) || (axis->size && scaled < 1))
             AC_ONNX_FAIL(node, AC_INVALID("a scale of %g leaves nothing of %" PRId64 " pixels",
                                           scales[i], axis->size));
-        if (self->params.coordinates == AC_RESIZE_ALIGN_CORNERS && scaled != floorf(scaled))
+        if (self->params.coordinates == AC_RESIZE_ALIGN_CORNERS && axis->size > 1 &&
+            scaled != floorf(scaled))
             AC_ONNX_FAIL(
                 node,
                 AC_UNSUPPORTED("align_corners with a size of %g is not supported, since ONNX's "

@@ -23,35 +23,37 @@ ac_tensor *ac_onnx_from_image(ac_onnx_node *node, ac_tensor *image)
     return ac_onnx_reshape(node, image, AC_LIST(shape.values[0], shape.values[1], shape.values[3]));
 }
 
+int ac_onnx_y_axis(ac_onnx_node *node)
+{
+    return ac_onnx_info(node, 0)->rank - 4;
+}
+
 /* `pairs` lists, one after the other, each with a value for every spatial axis. */
-static void read_pairs(ac_onnx_node *node, const char *name, int absent, int pairs, int *values)
+static void read_pairs(ac_onnx_node *node, const ac_onnx_window *window, const char *name,
+                       int absent, int pairs, int *values)
 {
     ac_list list = ac_onnx_list(node, name);
-    int axes = ac_onnx_info(node, 0)->rank == 3 ? 1 : 2;
+    int axes = ac_onnx_info(node, 0)->rank - 2;
     bool is_valid = list.count == 0 || list.count == pairs * axes;
-    for (int i = 0; i < 2 * pairs; i++)
-        values[i] = absent;
-    for (int i = 0; is_valid && i < list.count; i++) {
-        is_valid = list.values[i] >= absent && list.values[i] <= AC_MAX_PARAMETER;
-        values[axes == 1 ? 2 * i + 1 : i] = is_valid ? (int)list.values[i] : absent;
+    for (int i = 0; i < list.count; i++)
+        is_valid &= list.values[i] >= absent && list.values[i] <= AC_MAX_PARAMETER;
+    for (int i = 0; i < 2 * pairs; i++) {
+        int axis = window->y_axis + i % 2;
+        values[i] =
+            is_valid && list.count && axis >= 0 ? (int)list.values[i / 2 * axes + axis] : absent;
     }
     if (!is_valid)
         AC_ONNX_FAIL(node, AC_INVALID("%s is %s", name, ac_describe_list(list).text));
-}
-
-static void read_pair(ac_onnx_node *node, const char *name, int absent, int *pair)
-{
-    read_pairs(node, name, absent, 1, pair);
 }
 
 /* Returns auto_pad. */
 static int read_window(ac_onnx_node *node, const ac_tensor *weights, ac_onnx_window *window,
                        int *pads)
 {
-    read_pair(node, "kernel_shape", 1, window->size);
-    read_pair(node, "strides", 1, window->stride);
-    read_pair(node, "dilations", 1, window->dilation);
-    read_pairs(node, "pads", 0, 2, pads);
+    read_pairs(node, window, "kernel_shape", 1, 1, window->size);
+    read_pairs(node, window, "strides", 1, 1, window->stride);
+    read_pairs(node, window, "dilations", 1, 1, window->dilation);
+    read_pairs(node, window, "pads", 0, 2, pads);
     for (int axis = 0; weights && axis < 2; axis++)
         window->size[axis] = (int)ac_min(weights->info.shape[2 + axis], AC_MAX_PARAMETER);
     return ac_onnx_choice(node, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER");
@@ -72,9 +74,9 @@ static void share_out(int64_t total, bool more_first, int *before, int *after)
 }
 
 ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
-                                 const ac_tensor *weights)
+                                 const ac_tensor *weights, int y_axis)
 {
-    ac_onnx_window window = {0};
+    ac_onnx_window window = {.y_axis = y_axis};
     int pads[4], mode = read_window(node, weights, &window, pads);
     for (int axis = 0; image && mode != EXPLICIT && axis < 2; axis++) {
         int64_t size = image->info.shape[2 + axis];
@@ -88,11 +90,11 @@ ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
 ac_onnx_window ac_onnx_transposed_window_of(ac_onnx_node *node, const ac_tensor *image,
                                             const ac_tensor *weights)
 {
-    ac_onnx_window window = {0};
+    ac_onnx_window window = {.y_axis = ac_onnx_y_axis(node)};
     int pads[4], wanted[2], mode = read_window(node, weights, &window, pads);
     bool has_shape = ac_onnx_has(node, "output_shape");
-    read_pair(node, "output_shape", 1, wanted);
-    read_pair(node, "output_padding", 0, window.output_padding);
+    read_pairs(node, &window, "output_shape", 1, 1, wanted);
+    read_pairs(node, &window, "output_padding", 0, 1, window.output_padding);
     for (int axis = 0; image && (has_shape || mode != EXPLICIT) && axis < 2; axis++) {
         int64_t size = ac_min(image->info.shape[2 + axis], INT32_MAX);
         int *extra = &window.output_padding[axis];

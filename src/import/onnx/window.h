@@ -4,6 +4,7 @@
 #include "import/onnx/compose.h"
 
 typedef struct ac_onnx_window {
+    int y_axis; /* which of the node's spatial axes y is, or -1 for none; x is the next */
     int size[2], stride[2], dilation[2];
     ac_padding padding;
     int output_padding[2];
@@ -13,8 +14,11 @@ typedef struct ac_onnx_window {
 ac_tensor *ac_onnx_as_image(ac_onnx_node *node, int index);
 ac_tensor *ac_onnx_from_image(ac_onnx_node *node, ac_tensor *image);
 
+/* The one that makes x the last axis of input 0. */
+int ac_onnx_y_axis(ac_onnx_node *node);
+
 /* Over an image. The size is that of `weights` if there are any. */
 ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
-                                 const ac_tensor *weights);
+                                 const ac_tensor *weights, int y_axis);
 ac_onnx_window ac_onnx_transposed_window_of(ac_onnx_node *node, const ac_tensor *image,
                                             const ac_tensor *weights);
