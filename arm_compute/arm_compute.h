@@ -13,6 +13,7 @@
 #include <arm_compute/functions/arithmetic.h>
 #include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/blocks.h>
+#include <arm_compute/functions/boxes.h>
 #include <arm_compute/functions/by_name.h>
 #include <arm_compute/functions/cast.h>
 #include <arm_compute/functions/color.h>
@@ -20,6 +21,7 @@
 #include <arm_compute/functions/concatenate.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/corners.h>
+#include <arm_compute/functions/detection.h>
 #include <arm_compute/functions/fft.h>
 #include <arm_compute/functions/fill.h>
 #include <arm_compute/functions/filter.h>
@@ -39,6 +41,7 @@
 #include <arm_compute/functions/reduction.h>
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/resize.h>
+#include <arm_compute/functions/roi.h>
 #include <arm_compute/functions/scale.h>
 #include <arm_compute/functions/softmax.h>
 #include <arm_compute/functions/statistics.h>

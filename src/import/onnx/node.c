@@ -6,10 +6,10 @@
 const ac_onnx_operator *ac_onnx_find_operator(ac_span name)
 {
     static const ac_onnx_operator *const tables[] = {
-        ac_onnx_neural,      ac_onnx_activations, ac_onnx_elementwise,    ac_onnx_shapes,
-        ac_onnx_rearranging, ac_onnx_indexing,    ac_onnx_generators,     ac_onnx_pooling,
-        ac_onnx_products,    ac_onnx_recurrent,   ac_onnx_reductions,     ac_onnx_resizing,
-        ac_onnx_attention,   ac_onnx_branches,    ac_onnx_normalizations,
+        ac_onnx_neural,   ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
+        ac_onnx_shapes,   ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
+        ac_onnx_pooling,  ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
+        ac_onnx_resizing, ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
     };
     for (int i = 0; i < AC_COUNT(tables); i++)
         for (const ac_onnx_operator *row = tables[i]; row->name; row++)

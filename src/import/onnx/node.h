@@ -43,9 +43,10 @@ struct ac_onnx_node {
 /* NULL if there is no converter. */
 const ac_onnx_operator *ac_onnx_find_operator(ac_span name);
 extern const ac_onnx_operator ac_onnx_activations[], ac_onnx_attention[], ac_onnx_branches[],
-    ac_onnx_elementwise[], ac_onnx_generators[], ac_onnx_indexing[], ac_onnx_neural[],
-    ac_onnx_normalizations[], ac_onnx_pooling[], ac_onnx_products[], ac_onnx_rearranging[],
-    ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[], ac_onnx_shapes[];
+    ac_onnx_detection[], ac_onnx_elementwise[], ac_onnx_generators[], ac_onnx_indexing[],
+    ac_onnx_neural[], ac_onnx_normalizations[], ac_onnx_pooling[], ac_onnx_products[],
+    ac_onnx_rearranging[], ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[],
+    ac_onnx_shapes[];
 
 /* What decides whether the then branch of an If is taken, and the else branch. */
 extern const ac_onnx_operator ac_onnx_gates[2];

@@ -1,0 +1,30 @@
+#include "backends/opencl/launch.h"
+#include "ops/detection/roi/roi.h"
+
+extern const ac_cl_source ac_cl_roi;
+
+static ac_status run(const ac_call *call)
+{
+    const ac_roi_params *params = call->params;
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_roi, "pool_regions");
+    for (int i = AC_ROI_SRC; i <= AC_ROI_COUNT; i++)
+        ac_cl_tensor(&launch, &call->inputs[i]);
+    ac_cl_tensor(&launch, &call->outputs[0]);
+    ac_cl_int(&launch, call->inputs[AC_ROI_IMAGES].info.type == AC_TYPE_S64);
+    ac_cl_float(&launch, ac_roi_scale(params));
+    ac_cl_int(&launch, call->op->variant == AC_ROI_ALIGN);
+    ac_cl_int(&launch, params->mode == AC_ROI_ALIGN_MAX);
+    ac_cl_int(&launch, params->coordinates == AC_ROI_HALF_PIXEL);
+    ac_cl_int(&launch, params->sampling_ratio);
+    return ac_cl_run(&launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],
+                     ac_info_extent(dst, 0, 2));
+}
+
+const ac_implementation ac_roi_cl = {
+    .name = "bins",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .run = run,
+};
