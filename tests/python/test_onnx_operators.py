@@ -54,6 +54,17 @@ def test_sizes_that_depend_on_data(context):
     check(context, m, outputs, *([m.noise(1, 2, 5, 6), np.array(t, "f4")] for t in limits))
 
 
+def test_a_detectors_boxes_are_sorted_out(context):
+    m = Model()
+    boxes, logits = m.input(m.noise(1, 40, 4)), m.input(m.noise(1, 3, 40))
+    scores = m.Sigmoid(logits)
+    chosen = m.NonMaxSuppression(boxes, scores, [2**63 - 1], [0.3], [0.8])
+    kept = m.Gather(boxes, m.Gather(chosen, 2, axis=1), axis=1)
+    outputs = [chosen, m.Mul(kept, 2.0), m.GatherND(scores, chosen)]
+    runs = ([m.noise(1, 40, 4), m.noise(1, 3, 40) + shift] for shift in (0, 0, -9, 2, 0))
+    assert summarize(check(context, m, outputs, *runs)).host_functions <= 1
+
+
 def test_branches(context):
     m = Model()
     x = m.Relu(m.input(m.noise(2, 4), ["rows", 4]))

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 1159
+MATCHING = 1172
 
 
 @functools.cache
