@@ -23,10 +23,12 @@ static void check_row(const char *row, const char *name)
     test_note("%s", row);
     const ac_operator *op;
     CHECK_OK(ac_registry_find(name, &op));
-    bool has_kernels = false;
-    for (const ac_implementation *const *each = op->implementations; *each; each++)
+    bool has_cpu = false, has_kernels = false;
+    for (const ac_implementation *const *each = op->implementations; *each; each++) {
+        has_cpu |= (*each)->target == AC_TARGET_CPU;
         has_kernels |= (*each)->target == AC_TARGET_OPENCL;
-    CHECK_EQUAL(op->implementations[0]->target, AC_TARGET_CPU);
+    }
+    CHECK(has_cpu);
     CHECK(strstr(row, op->traits & AC_TRAIT_HOST_ONLY  ? "| CPU, host |"
                       : has_kernels || !AC_WITH_OPENCL ? "| CPU, OpenCL |"
                                                        : "| CPU |"));

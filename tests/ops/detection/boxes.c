@@ -133,3 +133,30 @@ TEST(a_single_size_as_text_is_one_prior)
                                   "grid=3 image_size=30 min_sizes=9", test_function()));
     CHECK_EQUAL(ac_tensor_get_info(priors)->shape[1], 3 * 3);
 }
+
+static void destroy_graph(void *graph)
+{
+    ac_graph_destroy(graph);
+}
+
+TEST(an_activation_after_yolo_does_not_replace_its_own)
+{
+    ac_graph *graph;
+    CHECK_OK(ac_graph_create(test_context(), &graph));
+    test_defer(destroy_graph, graph);
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 1, 1, 6));
+    ac_tensor *src, *between, *dst;
+    CHECK_OK(ac_graph_add_input(graph, "src", &info, &src));
+    CHECK_OK(ac_graph_add_tensor(graph, "between", NULL, &between));
+    CHECK_OK(ac_graph_add_tensor(graph, "dst", NULL, &dst));
+    CHECK_OK(
+        ac_yolo_configure(src, between, &(ac_yolo_params){.classes = 1}, ac_graph_node(graph)));
+    CHECK_OK(ac_activation_configure(between, dst, &(ac_activation){.kind = AC_ACTIVATION_RELU},
+                                     ac_graph_node(graph)));
+    CHECK_OK(ac_graph_add_output(graph, dst));
+    const float values[] = {0, 0, -1, 2, 0, 0};
+    CHECK_OK(ac_tensor_write(src, values, sizeof values));
+    CHECK_OK(ac_graph_run(graph));
+    const float *result = test_values(dst);
+    CHECK(fabsf(result[0] - 0.5f) < 1e-6f && result[2] == 0 && result[3] == 2);
+}
