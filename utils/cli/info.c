@@ -153,6 +153,10 @@ static ac_status show_any(ac_context *context, const char *path, request *wanted
 {
     ac_file_identity identity;
     AC_TRY(ac_file_detect(path, &identity));
+    if (identity.type == AC_FILE_FOREIGN)
+        return ac_fail(AC_ERROR_INVALID,
+                       "%s: expected an image, an NPY array or a model, but the file is %s", path,
+                       identity.description);
     if (identity.type == AC_FILE_UNKNOWN || identity.type == AC_FILE_TFLITE || wanted->dot ||
         wanted->feed.shapes.count)
         return show_model(context, path, wanted);
