@@ -138,6 +138,8 @@ static void *run_often(void *graph)
 
 TEST(clones_plan_and_run_on_threads)
 {
+    if (strstr(ac_context_device_name(test_context()), "Oclgrind"))
+        test_skip("Oclgrind is not thread-safe");
     ac_graph *graphs[3] = {new_graph(test_context())};
     pthread_t threads[COUNT(graphs)];
     void *results[COUNT(graphs)];
