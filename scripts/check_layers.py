@@ -17,7 +17,7 @@ PUBLIC_LAYERS = {
     "arm_compute.h": "import",
 }
 # Errors and allocation in base are written in terms of these.
-FOUNDATION = {Path("arm_compute/core/api.h"), Path("arm_compute/core/status.h")}
+FOUNDATION = {Path(f"arm_compute/core/{name}.h") for name in ("allocator", "api", "status")}
 TOOL_HEADER = Path("src/ops/registry.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

@@ -4,6 +4,7 @@
  * It is thread-safe. Objects made from it keep it alive, so they may be destroyed in any order. */
 #pragma once
 
+#include <arm_compute/core/allocator.h>
 #include <arm_compute/core/status.h>
 #include <arm_compute/core/types.h>
 
@@ -23,13 +24,6 @@ typedef enum ac_isa {
     AC_ISA_AVX2 = 3,     /**< With FMA. */
     AC_ISA_AVX512 = 4,   /**< F, BW, DQ and VL. */
 } ac_isa;
-
-/** Host memory for tensors, packed weights and objects. Give both calls, or neither. */
-typedef struct ac_allocator {
-    void *(*allocate)(void *user, size_t bytes, size_t alignment);
-    void (*release)(void *user, void *memory);
-    void *user;
-} ac_allocator;
 
 /** One run of one function. The strings last until the callback returns. */
 typedef struct ac_profile_event {

@@ -1,4 +1,4 @@
-"""libarm_compute_c through ctypes, so that a benchmark can interleave it with a peer in one process."""
+"""libarm_compute_c through ctypes, so that one process can run it and a peer in turn."""
 
 import ctypes as c
 import math

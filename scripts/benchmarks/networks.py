@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-
 from library import Context, Graph, race
 
 TOLERANCE = 1e-4
@@ -40,9 +39,8 @@ def main() -> None:
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
-    print(
-        f"| Model | Threads | Ours, ms | onnxruntime {onnxruntime.__version__}, ms | Speed | Error |"
-    )
+    peer = f"onnxruntime {onnxruntime.__version__}"
+    print(f"| Model | Threads | Ours, ms | {peer}, ms | Speed | Error |")
     print("|---|---|---|---|---|---|")
     ratios = []
     for model in arguments.models:

@@ -1,7 +1,7 @@
 /* Host memory, through a context's allocator. A failure returns NULL and sets the message. */
 #pragma once
 
-#include <arm_compute/runtime/context.h>
+#include <arm_compute/core/allocator.h>
 
 /* A cache line, and the widest vector. */
 enum { AC_ALIGNMENT = 64 };
