@@ -1,11 +1,11 @@
 #include <arm_compute/core/file_type.h>
 #include <arm_compute/graph/import.h>
 
-#include "graph/graph.h"
+#include "import/model.h"
 #include "import/onnx/model.h"
 
-static ac_status import_bytes(ac_graph *graph, ac_span contents, const char *path,
-                              const ac_import_params *params)
+static ac_status import_contents(ac_graph *graph, ac_span contents, const char *path,
+                                 const ac_import_params *params)
 {
     ac_file_identity identity = ac_file_identify(contents.data, contents.size);
     if (identity.type == AC_FILE_TFLITE)
@@ -14,10 +14,14 @@ static ac_status import_bytes(ac_graph *graph, ac_span contents, const char *pat
         return AC_INVALID("not a model: the file is %s", identity.description);
 
     ac_graph_mark before = ac_graph_mark_of(graph);
+    size_t limit = graph->folding_limit;
+    graph->folding_limit = ac_size_add(limit, AC_FREE_FOLDING);
     ac_status status = ac_onnx_import(graph, contents, params->data ? NULL : path,
                                       (ac_tensors){params->input_count, params->inputs});
-    if (status != AC_OK)
+    if (status != AC_OK) {
         ac_graph_roll_back(graph, before);
+        graph->folding_limit = limit;
+    }
     return status;
 }
 
@@ -29,13 +33,13 @@ ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_par
         AC_REQUIRE(params->inputs);
     if (params->data) {
         ac_span contents = {params->data, params->size};
-        return ac_blame(path ? path : "model", import_bytes(graph, contents, path, params));
+        return ac_blame(path ? path : "model", import_contents(graph, contents, path, params));
     }
 
     AC_REQUIRE(path);
     ac_span contents;
     AC_TRY(ac_blame(path, ac_file_map(path, &contents)));
-    ac_status status = import_bytes(graph, contents, path, params);
+    ac_status status = import_contents(graph, contents, path, params);
     ac_file_unmap(contents);
     return ac_blame(path, status);
 }

@@ -114,8 +114,3 @@ bool ac_proto_next_scalar(ac_proto_scalars *values, uint64_t *bits)
     values->fields.is_damaged = !take_scalar(&values->packed, values->type, bits);
     return !values->fields.is_damaged;
 }
-
-bool ac_span_equals(ac_span span, const char *text)
-{
-    return span.size == strlen(text) && (span.size == 0 || memcmp(span.data, text, span.size) == 0);
-}

@@ -1,9 +1,7 @@
 /* Reads protocol buffers where they lie. No read leaves the span that it was given. */
 #pragma once
 
-#include "base/file.h"
-
-#include <stdbool.h>
+#include "import/span.h"
 
 enum ac_wire_type { AC_WIRE_VARINT = 0, AC_WIRE_64 = 1, AC_WIRE_BYTES = 2, AC_WIRE_32 = 5 };
 
@@ -44,9 +42,3 @@ typedef struct ac_proto_scalars {
 
 ac_proto_scalars ac_proto_repeated(ac_span message, uint64_t number, enum ac_wire_type type);
 bool ac_proto_next_scalar(ac_proto_scalars *values, uint64_t *bits);
-
-bool ac_span_equals(ac_span span, const char *text);
-
-/* For "%.*s". */
-#define AC_SPAN_TEXT(span)                                                                         \
-    (int)((span).size < 200 ? (span).size : 200), (span).data ? (const char *)(span).data : ""

@@ -1,92 +1,94 @@
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
 #include <math.h>
 
-static ac_tensor *activate(ac_onnx_node *node, float a, float b)
+static ac_tensor *activate(ac_import_node *node, float a, float b)
 {
-    return ac_onnx_activate(node, ac_onnx_input(node, 0),
-                            (ac_activation){node->row->variant, a, b});
+    return ac_import_activate(node, ac_import_input(node, 0),
+                              (ac_activation){node->row->variant, a, b});
 }
 
-static ac_tensor *plain(ac_onnx_node *node)
+static ac_tensor *plain(ac_import_node *node)
 {
     return activate(node, 0, 0);
 }
 
-static ac_tensor *with_alpha(ac_onnx_node *node)
+static ac_tensor *with_alpha(ac_import_node *node)
 {
     return activate(node, ac_onnx_nonzero(node, "alpha", 1), 0);
 }
 
-static ac_tensor *relu(ac_onnx_node *node)
+static ac_tensor *relu(ac_import_node *node)
 {
-    return ac_onnx_info(node, 0)->type == AC_TYPE_F32
+    return ac_import_info(node, 0)->type == AC_TYPE_F32
                ? plain(node)
-               : ac_onnx_with_scalar(node, &ac_op_elementwise_max, ac_onnx_input(node, 0), 0);
+               : ac_import_with_scalar(node, &ac_op_elementwise_max, ac_import_input(node, 0), 0);
 }
 
-static ac_tensor *leaky_relu(ac_onnx_node *node)
+static ac_tensor *leaky_relu(ac_import_node *node)
 {
     return activate(node, ac_onnx_float(node, "alpha", 0.01f), 0);
 }
 
-static ac_tensor *thresholded_relu(ac_onnx_node *node)
+static ac_tensor *thresholded_relu(ac_import_node *node)
 {
     return activate(node, ac_onnx_float(node, "alpha", 1), 0);
 }
 
-static ac_tensor *selu(ac_onnx_node *node)
+static ac_tensor *selu(ac_import_node *node)
 {
     return activate(node, ac_onnx_nonzero(node, "alpha", 1.67326319f),
                     ac_onnx_nonzero(node, "gamma", 1.05070102f));
 }
 
-static ac_tensor *hard_sigmoid(ac_onnx_node *node)
+static ac_tensor *hard_sigmoid(ac_import_node *node)
 {
     return activate(node, ac_onnx_nonzero(node, "alpha", 0.2f), ac_onnx_float(node, "beta", 0.5f));
 }
 
-static ac_tensor *gelu(ac_onnx_node *node)
+static ac_tensor *gelu(ac_import_node *node)
 {
     bool uses_tanh = ac_onnx_choice(node, "approximate", "none tanh");
-    return ac_onnx_activate(
-        node, ac_onnx_input(node, 0),
+    return ac_import_activate(
+        node, ac_import_input(node, 0),
         (ac_activation){.kind = uses_tanh ? AC_ACTIVATION_GELU_TANH : AC_ACTIVATION_GELU});
 }
 
-static ac_tensor *clip(ac_onnx_node *node)
+static ac_tensor *clip(ac_import_node *node)
 {
     float low = ac_onnx_float(node, "min", -INFINITY), high = ac_onnx_float(node, "max", INFINITY);
-    if (node->opset < 11 || (ac_onnx_info(node, 0)->type == AC_TYPE_F32 &&
-                             ac_onnx_is_known(node, 1) && ac_onnx_is_known(node, 2))) {
-        low = (float)ac_onnx_input_scalar(node, 1, low);
-        high = (float)ac_onnx_input_scalar(node, 2, high);
+    if (node->opset < 11 || (ac_import_info(node, 0)->type == AC_TYPE_F32 &&
+                             ac_import_is_known(node, 1) && ac_import_is_known(node, 2))) {
+        low = (float)ac_import_input_scalar(node, 1, low);
+        high = (float)ac_import_input_scalar(node, 2, high);
         return activate(node, low > high ? high : low, high);
     }
-    ac_tensor *result = ac_onnx_input(node, 0);
-    if (ac_onnx_input(node, 1))
-        result = ac_onnx_binary(node, &ac_op_elementwise_max, result, ac_onnx_input(node, 1));
-    if (ac_onnx_input(node, 2))
-        result = ac_onnx_binary(node, &ac_op_elementwise_min, result, ac_onnx_input(node, 2));
+    ac_tensor *result = ac_import_input(node, 0);
+    if (ac_import_input(node, 1))
+        result = ac_import_binary(node, &ac_op_elementwise_max, result, ac_import_input(node, 1));
+    if (ac_import_input(node, 2))
+        result = ac_import_binary(node, &ac_op_elementwise_min, result, ac_import_input(node, 2));
     return result;
 }
 
-static ac_tensor *shrink(ac_onnx_node *node)
+static ac_tensor *shrink(ac_import_node *node)
 {
-    ac_tensor *x = ac_onnx_cast(node, ac_onnx_input(node, 0), AC_TYPE_F32);
+    ac_tensor *x = ac_import_cast(node, ac_import_input(node, 0), AC_TYPE_F32);
     float bias = ac_onnx_float(node, "bias", 0), limit = ac_onnx_float(node, "lambd", 0.5f);
-    ac_tensor *above =
-        ac_onnx_compare(node, AC_COMPARISON_GREATER, x, ac_onnx_scalar(node, AC_TYPE_F32, limit));
+    ac_tensor *above = ac_import_compare(node, AC_COMPARISON_GREATER, x,
+                                         ac_import_scalar(node, AC_TYPE_F32, limit));
     ac_tensor *below =
-        ac_onnx_compare(node, AC_COMPARISON_LESS, x, ac_onnx_scalar(node, AC_TYPE_F32, -limit));
-    ac_tensor *lowered = ac_onnx_with_scalar(node, &ac_op_arithmetic_subtraction, x, bias);
-    ac_tensor *raised = ac_onnx_with_scalar(node, &ac_op_arithmetic_addition, x, bias);
-    ac_tensor *rest = ac_onnx_select(node, above, lowered, ac_onnx_scalar(node, AC_TYPE_F32, 0));
-    return ac_onnx_cast(node, ac_onnx_select(node, below, raised, rest),
-                        ac_onnx_info(node, 0)->type);
+        ac_import_compare(node, AC_COMPARISON_LESS, x, ac_import_scalar(node, AC_TYPE_F32, -limit));
+    ac_tensor *lowered = ac_import_with_scalar(node, &ac_op_arithmetic_subtraction, x, bias);
+    ac_tensor *raised = ac_import_with_scalar(node, &ac_op_arithmetic_addition, x, bias);
+    ac_tensor *rest =
+        ac_import_select(node, above, lowered, ac_import_scalar(node, AC_TYPE_F32, 0));
+    return ac_import_cast(node, ac_import_select(node, below, raised, rest),
+                          ac_import_info(node, 0)->type);
 }
 
-const ac_onnx_operator ac_onnx_activations[] = {
+const ac_import_operator ac_onnx_activations[] = {
     {"Celu", with_alpha, .variant = AC_ACTIVATION_CELU},
     {"Clip", clip, .variant = AC_ACTIVATION_CLAMP},
     {"Elu", with_alpha, .variant = AC_ACTIVATION_ELU},
@@ -95,7 +97,7 @@ const ac_onnx_operator ac_onnx_activations[] = {
     {"HardSwish", plain, .variant = AC_ACTIVATION_HARD_SWISH},
     {"LeakyRelu", leaky_relu, .variant = AC_ACTIVATION_LEAKY_RELU},
     {"Mish", plain, .variant = AC_ACTIVATION_MISH},
-    {"PRelu", ac_onnx_plain, .op = &ac_op_prelu},
+    {"PRelu", ac_import_plain, .op = &ac_op_prelu},
     {"Relu", relu, .variant = AC_ACTIVATION_RELU},
     {"Selu", selu, .variant = AC_ACTIVATION_SELU},
     {"Shrink", .convert = shrink},

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-ac_span ac_onnx_attribute(ac_onnx_node *node, const char *name)
+ac_span ac_onnx_attribute(ac_import_node *node, const char *name)
 {
     int index = 0;
     AC_FOR_EACH_FIELD(attribute, node->proto, NODE_ATTRIBUTE)
@@ -17,33 +17,33 @@ ac_span ac_onnx_attribute(ac_onnx_node *node, const char *name)
     return (ac_span){0};
 }
 
-bool ac_onnx_has(ac_onnx_node *node, const char *name)
+bool ac_onnx_has(ac_import_node *node, const char *name)
 {
     return ac_onnx_attribute(node, name).size > 0;
 }
 
 /* Writers may leave out a value that is zero, so only another kind of value is an error. */
-static ac_span attribute_of_kind(ac_onnx_node *node, const char *name, int field)
+static ac_span attribute_of_kind(ac_import_node *node, const char *name, int field)
 {
     ac_span attribute = ac_onnx_attribute(node, name);
     for (ac_proto reader = {.rest = attribute}; ac_proto_next(&reader);)
         if (reader.number > ATTRIBUTE_NAME && reader.number <= ATTRIBUTE_STRINGS &&
             reader.number != (uint64_t)field)
-            AC_ONNX_FAIL(node, AC_INVALID("the attribute '%s' has the wrong type", name));
+            AC_IMPORT_FAIL(node, AC_INVALID("the attribute '%s' has the wrong type", name));
     return attribute;
 }
 
-int ac_onnx_int(ac_onnx_node *node, const char *name, int absent)
+int ac_onnx_int(ac_import_node *node, const char *name, int absent)
 {
     ac_span attribute = attribute_of_kind(node, name, ATTRIBUTE_INT);
     int64_t value = attribute.size ? (int64_t)ac_proto_bits(attribute, ATTRIBUTE_INT) : absent;
     if (value >= -AC_MAX_PARAMETER && value <= AC_MAX_PARAMETER)
         return (int)value;
-    AC_ONNX_FAIL(node, AC_INVALID("the attribute '%s' is %" PRId64, name, value));
+    AC_IMPORT_FAIL(node, AC_INVALID("the attribute '%s' is %" PRId64, name, value));
     return absent;
 }
 
-float ac_onnx_float(ac_onnx_node *node, const char *name, float absent)
+float ac_onnx_float(ac_import_node *node, const char *name, float absent)
 {
     ac_span attribute = attribute_of_kind(node, name, ATTRIBUTE_FLOAT);
     uint32_t bits = (uint32_t)ac_proto_bits(attribute, ATTRIBUTE_FLOAT);
@@ -52,15 +52,15 @@ float ac_onnx_float(ac_onnx_node *node, const char *name, float absent)
     return absent;
 }
 
-ac_list ac_onnx_list(ac_onnx_node *node, const char *name)
+ac_list ac_onnx_list(ac_import_node *node, const char *name)
 {
     ac_list list = {0};
     ac_proto_scalars values = ac_proto_repeated(attribute_of_kind(node, name, ATTRIBUTE_INTS),
                                                 ATTRIBUTE_INTS, AC_WIRE_VARINT);
     for (uint64_t bits; ac_proto_next_scalar(&values, &bits);) {
         if (list.count == AC_MAX_RANK) {
-            AC_ONNX_FAIL(node, AC_UNSUPPORTED("the attribute '%s' has more than %d values", name,
-                                              AC_MAX_RANK));
+            AC_IMPORT_FAIL(node, AC_UNSUPPORTED("the attribute '%s' has more than %d values", name,
+                                                AC_MAX_RANK));
             break;
         }
         list.values[list.count++] = (int64_t)bits;
@@ -68,7 +68,7 @@ ac_list ac_onnx_list(ac_onnx_node *node, const char *name)
     return list;
 }
 
-int ac_onnx_reals(ac_onnx_node *node, const char *name, double *values, int capacity)
+int ac_onnx_reals(ac_import_node *node, const char *name, double *values, int capacity)
 {
     bool are_floats = ac_proto_count(ac_onnx_attribute(node, name), ATTRIBUTE_FLOATS) > 0;
     int field = are_floats ? ATTRIBUTE_FLOATS : ATTRIBUTE_INTS, count = 0;
@@ -76,7 +76,7 @@ int ac_onnx_reals(ac_onnx_node *node, const char *name, double *values, int capa
                                                  are_floats ? AC_WIRE_32 : AC_WIRE_VARINT);
     for (uint64_t bits; ac_proto_next_scalar(&scalars, &bits);) {
         if (count == capacity) {
-            AC_ONNX_FAIL(
+            AC_IMPORT_FAIL(
                 node, AC_UNSUPPORTED("the attribute '%s' has more than %d values", name, capacity));
             break;
         }
@@ -85,15 +85,15 @@ int ac_onnx_reals(ac_onnx_node *node, const char *name, double *values, int capa
     return count;
 }
 
-float ac_onnx_nonzero(ac_onnx_node *node, const char *name, float absent)
+float ac_onnx_nonzero(ac_import_node *node, const char *name, float absent)
 {
     float value = ac_onnx_float(node, name, absent);
     if (value == 0)
-        AC_ONNX_FAIL(node, AC_UNSUPPORTED("%s=0 is not supported", name));
+        AC_IMPORT_FAIL(node, AC_UNSUPPORTED("%s=0 is not supported", name));
     return value;
 }
 
-int ac_onnx_choice(ac_onnx_node *node, const char *name, const char *choices)
+int ac_onnx_choice(ac_import_node *node, const char *name, const char *choices)
 {
     ac_span value =
         ac_proto_bytes(attribute_of_kind(node, name, ATTRIBUTE_STRING), ATTRIBUTE_STRING);
@@ -104,28 +104,29 @@ int ac_onnx_choice(ac_onnx_node *node, const char *name, const char *choices)
         choices += length + (choices[length] == ' ');
     }
     if (value.size)
-        AC_ONNX_FAIL(node, AC_UNSUPPORTED("%s='%.*s' is not supported", name, AC_SPAN_TEXT(value)));
+        AC_IMPORT_FAIL(node,
+                       AC_UNSUPPORTED("%s='%.*s' is not supported", name, AC_SPAN_TEXT(value)));
     return 0;
 }
 
-ac_list ac_onnx_list_or_input(ac_onnx_node *node, const char *name, int index)
+ac_list ac_onnx_list_or_input(ac_import_node *node, const char *name, int index)
 {
-    return ac_onnx_has(node, name) ? ac_onnx_list(node, name) : ac_onnx_input_list(node, index);
+    return ac_onnx_has(node, name) ? ac_onnx_list(node, name) : ac_import_input_list(node, index);
 }
 
-int ac_onnx_reals_or_input(ac_onnx_node *node, const char *name, int index, double *values,
+int ac_onnx_reals_or_input(ac_import_node *node, const char *name, int index, double *values,
                            int capacity)
 {
     return ac_onnx_has(node, name) ? ac_onnx_reals(node, name, values, capacity)
-                                   : ac_onnx_input_reals(node, index, values, capacity);
+                                   : ac_import_input_reals(node, index, values, capacity);
 }
 
-ac_data_type ac_onnx_type_attribute(ac_onnx_node *node, const char *name, ac_data_type absent)
+ac_data_type ac_onnx_type_attribute(ac_import_node *node, const char *name, ac_data_type absent)
 {
     ac_data_type type = absent;
     if (absent == AC_TYPE_UNKNOWN || ac_onnx_has(node, name)) {
         int number = ac_onnx_int(node, name, 0);
-        AC_ONNX_FAIL(node, ac_onnx_type(number, &type));
+        AC_IMPORT_FAIL(node, ac_onnx_type(number, &type));
     }
     return node->status == AC_OK ? type : AC_TYPE_F32;
 }

@@ -2,6 +2,8 @@
 
 #include "base/common.h"
 #include "core/describe.h"
+#include "import/model.h"
+#include "import/node.h"
 #include "import/onnx/external.h"
 #include "import/onnx/schema.h"
 
@@ -31,13 +33,6 @@ ac_status ac_onnx_type(int64_t number, ac_data_type *type)
     return *type ? AC_OK : AC_UNSUPPORTED("data type %s is not supported", types[number].name);
 }
 
-ac_tensor_info ac_onnx_array(ac_data_type type, ac_list shape)
-{
-    ac_tensor_info info = ac_array_info(type, shape);
-    info.layout = AC_LAYOUT_NCHW;
-    return info;
-}
-
 static int64_t count_of(ac_proto_scalars values)
 {
     int64_t count = 0;
@@ -59,16 +54,6 @@ static ac_status from_scalars(ac_context *context, const ac_tensor_info *info,
     for (uint64_t bits; ac_proto_next_scalar(&values, &bits); place = ac_advance(place, size))
         memcpy(place, &bits, size); /* the low bytes; a half is stored as its bits */
     return ac_tensor_unmap(*tensor);
-}
-
-static ac_status from_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
-                            ac_tensor **tensor)
-{
-    if (bytes.size != ac_tensor_info_dense_size(info))
-        return AC_INVALID("it is %s, of %zu bytes, but has %zu", ac_describe(info).text,
-                          ac_tensor_info_dense_size(info), bytes.size);
-    AC_TRY(ac_tensor_create(context, info, tensor));
-    return ac_tensor_write(*tensor, bytes.data, bytes.size);
 }
 
 static ac_proto_scalars typed_field(ac_span proto, ac_data_type type)
@@ -96,7 +81,7 @@ static ac_status read_info(ac_span proto, ac_tensor_info *info)
             return AC_UNSUPPORTED("it has more than %d axes", AC_MAX_RANK);
         shape.values[shape.count++] = (int64_t)size;
     }
-    *info = ac_onnx_array(type, shape);
+    *info = ac_import_array(type, shape, AC_LAYOUT_NCHW);
     return ac_tensor_info_validate(info);
 }
 
@@ -109,12 +94,12 @@ static ac_status fill(ac_context *context, ac_span proto, const char *model_path
         ac_span file, bytes;
         AC_TRY(ac_onnx_map_external(proto, model_path, ac_tensor_info_dense_size(&info), &file,
                                     &bytes));
-        ac_status status = from_bytes(context, &info, bytes, tensor);
+        ac_status status = ac_import_bytes(context, &info, bytes, tensor);
         ac_file_unmap(file);
         return status;
     }
     ac_span raw = ac_proto_bytes(proto, TENSOR_RAW);
-    return raw.size ? from_bytes(context, &info, raw, tensor)
+    return raw.size ? ac_import_bytes(context, &info, raw, tensor)
                     : from_scalars(context, &info, typed_field(proto, info.type), tensor);
 }
 
@@ -158,8 +143,8 @@ ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const c
             continue;
         ac_proto_scalars values = ac_proto_repeated(
             attribute, forms[i].field, forms[i].type == AC_TYPE_F32 ? AC_WIRE_32 : AC_WIRE_VARINT);
-        ac_tensor_info info =
-            ac_onnx_array(forms[i].type, (ac_list){forms[i].rank, {ac_max(count_of(values), 0)}});
+        ac_tensor_info info = ac_import_array(
+            forms[i].type, (ac_list){forms[i].rank, {ac_max(count_of(values), 0)}}, AC_LAYOUT_NCHW);
         return as_constant(from_scalars(context, &info, values, tensor), tensor);
     }
     return AC_UNSUPPORTED("Constant: the attribute '%.*s' is not supported", AC_SPAN_TEXT(name));

@@ -7,9 +7,6 @@
 
 ac_status ac_onnx_type(int64_t number, ac_data_type *type);
 
-/* A dense info with the layout that every ONNX tensor has. */
-ac_tensor_info ac_onnx_array(ac_data_type type, ac_list shape);
-
 /* A constant of a TensorProto. Nothing is allocated before the values are known to be there. */
 ac_status ac_onnx_load_tensor(ac_context *context, ac_span proto, const char *model_path,
                               ac_tensor **tensor);

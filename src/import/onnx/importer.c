@@ -5,29 +5,15 @@
 #include "import/onnx/schema.h"
 #include "import/onnx/survey.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_HIDDEN = 4 };
-
-/* Folding may take this many times the size of the model's constants. */
-enum { FOLDING_PER_BYTE = 8 };
-
-ac_c_name ac_c_name_of(ac_span name)
-{
-    ac_c_name result;
-    snprintf(result.text, sizeof result.text, "%.*s",
-             (int)ac_min((int64_t)name.size, sizeof result.text),
-             name.data ? (const char *)name.data : "");
-    return result;
-}
 
 static ac_status add_constant(ac_onnx_importer *self, ac_span name, ac_status loaded,
                               ac_tensor *const *tensor)
 {
     AC_TRY(ac_blame(ac_c_name_of(name).text, loaded));
-    self->graph->folding_limit = ac_size_add(
-        self->graph->folding_limit, ac_size_multiply((*tensor)->storage->bytes, FOLDING_PER_BYTE));
+    ac_import_allow_folding(&self->model, *tensor);
     ac_status status = ac_names_add(&self->names, name, *tensor);
     ac_tensor_destroy(*tensor);
     return status;
@@ -44,8 +30,8 @@ ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph)
 }
 
 /* The node keeps a copy of its message, so that the file is not needed when the graph plans. */
-static ac_status defer(ac_onnx_importer *self, const ac_onnx_operator *row,
-                       ac_onnx_converter *convert, ac_span proto, ac_tensors inputs,
+static ac_status defer(ac_onnx_importer *self, const ac_import_operator *row,
+                       ac_import_converter *convert, ac_span proto, ac_tensors inputs,
                        ac_tensors outputs)
 {
     bool is_gated = self->gate != NULL;
@@ -67,18 +53,18 @@ static ac_status defer(ac_onnx_importer *self, const ac_onnx_operator *row,
                     .outputs = (ac_tensor **)outputs.items};
     memcpy(node.inputs, inputs.items, inputs.count * sizeof(ac_tensor *));
     node.inputs[inputs.count] = self->gate;
-    ac_status status = ac_graph_add_deferred(self->graph, &node);
+    ac_status status = ac_graph_add_deferred(self->model.graph, &node);
     ac_context_delete(self->context, params);
     return status;
 }
 
-static ac_status defer_halves(ac_onnx_importer *self, const ac_onnx_operator *row, ac_span proto,
+static ac_status defer_halves(ac_onnx_importer *self, const ac_import_operator *row, ac_span proto,
                               ac_tensors inputs, ac_tensors outputs)
 {
-    const char *name = ac_graph_tensor_name(self->graph, outputs.items[0]);
+    const char *name = ac_graph_tensor_name(self->model.graph, outputs.items[0]);
     ac_tensor *hidden[MAX_HIDDEN];
     for (int i = 0; i < row->hidden; i++)
-        AC_TRY(ac_graph_add_tensor(self->graph, name, NULL, &hidden[i]));
+        AC_TRY(ac_graph_add_tensor(self->model.graph, name, NULL, &hidden[i]));
     AC_TRY(defer(self, row, row->convert, proto, inputs, (ac_tensors){row->hidden, hidden}));
     return defer(self, row, row->finish, proto, (ac_tensors){row->hidden, hidden}, outputs);
 }
@@ -100,13 +86,13 @@ static ac_status add_branch(ac_onnx_importer *self, ac_span proto, int side, ac_
 {
     const char *name = side ? "else_branch" : "then_branch";
     ac_span graph =
-        ac_proto_bytes(ac_onnx_attribute(&(ac_onnx_node){.proto = proto}, name), ATTRIBUTE_GRAPH);
+        ac_proto_bytes(ac_onnx_attribute(&(ac_import_node){.proto = proto}, name), ATTRIBUTE_GRAPH);
     if (ac_proto_count(graph, GRAPH_OUTPUT) != ac_proto_count(proto, NODE_OUTPUT))
         return AC_INVALID("%s is missing, or has another number of outputs", name);
 
     ac_onnx_importer branch = *self;
-    const ac_onnx_operator *gate = &ac_onnx_gates[side];
-    AC_TRY(ac_graph_add_tensor(self->graph, name, NULL, &branch.gate));
+    const ac_import_operator *gate = &ac_onnx_gates[side];
+    AC_TRY(ac_graph_add_tensor(self->model.graph, name, NULL, &branch.gate));
     AC_TRY(defer(self, gate, gate->convert, (ac_span){0}, AC_TENSORS(condition),
                  AC_TENSORS(branch.gate)));
     AC_TRY(ac_names_create(self->context, ac_onnx_count_names(graph), &branch.names));
@@ -133,7 +119,8 @@ static ac_status add_outputs(ac_onnx_importer *self, ac_span proto, ac_tensor **
     AC_FOR_EACH_FIELD(name, proto, NODE_OUTPUT)
     {
         if (name.bytes.size) {
-            AC_TRY(ac_graph_add_tensor(self->graph, ac_c_name_of(name.bytes).text, NULL, next));
+            AC_TRY(
+                ac_graph_add_tensor(self->model.graph, ac_c_name_of(name.bytes).text, NULL, next));
             AC_TRY(ac_names_add(&self->names, name.bytes, *next));
         }
         next++;
@@ -142,7 +129,7 @@ static ac_status add_outputs(ac_onnx_importer *self, ac_span proto, ac_tensor **
 }
 
 /* `operands` has room for the inputs, of which it gets references, and then for the outputs. */
-static ac_status connect_node(ac_onnx_importer *self, const ac_onnx_operator *row, ac_span proto,
+static ac_status connect_node(ac_onnx_importer *self, const ac_import_operator *row, ac_span proto,
                               ac_tensor **operands, int input_count, int output_count)
 {
     ac_tensors inputs = {input_count, operands}, outputs = {output_count, operands + input_count};
@@ -158,7 +145,7 @@ static ac_status connect_node(ac_onnx_importer *self, const ac_onnx_operator *ro
 
 static ac_status add_node(ac_onnx_importer *self, ac_span proto)
 {
-    const ac_onnx_operator *row = ac_onnx_find_operator(ac_proto_bytes(proto, NODE_OPERATOR));
+    const ac_import_operator *row = ac_onnx_find_operator(ac_proto_bytes(proto, NODE_OPERATOR));
     size_t inputs = ac_proto_count(proto, NODE_INPUT), outputs = ac_proto_count(proto, NODE_OUTPUT);
     if (row == ac_onnx_branches && inputs != 1)
         return AC_INVALID("If: %zu inputs are not one condition", inputs);

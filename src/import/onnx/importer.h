@@ -1,23 +1,17 @@
 #pragma once
 
-#include "graph/graph.h"
+#include "import/model.h"
 #include "import/onnx/names.h"
 
 /* Where the nodes of an ONNX graph go: the model's own, or a branch's. */
 typedef struct ac_onnx_importer {
-    ac_graph *graph;
+    ac_import_model model;
     ac_context *context;
     const char *path;
     int opset;
     ac_names names;
     ac_tensor *gate; /* of a branch */
 } ac_onnx_importer;
-
-typedef struct ac_c_name {
-    char text[1024];
-} ac_c_name;
-
-ac_c_name ac_c_name_of(ac_span name);
 
 /* Both take a GraphProto. */
 ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph);

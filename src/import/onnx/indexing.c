@@ -1,138 +1,140 @@
 /* Operators that move values to places that a tensor names. */
 #include <arm_compute/functions/indexing.h>
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
 /* One constant index makes a view. */
-static ac_tensor *gather(ac_onnx_node *node)
+static ac_tensor *gather(ac_import_node *node)
 {
-    int axis = ac_onnx_axis(node, 0, ac_onnx_int(node, "axis", 0));
-    const ac_tensor_info *src = ac_onnx_info(node, 0), *indices = ac_onnx_info(node, 1);
-    if (!ac_onnx_is_known(node, 1) || indices->rank > 1 || ac_tensor_info_elements(indices) != 1)
-        return ac_onnx_apply(node, &ac_op_gather, node->inputs, &(ac_gather_params){axis});
+    int axis = ac_import_axis(node, 0, ac_onnx_int(node, "axis", 0));
+    const ac_tensor_info *src = ac_import_info(node, 0), *indices = ac_import_info(node, 1);
+    if (!ac_import_is_known(node, 1) || indices->rank > 1 || ac_tensor_info_elements(indices) != 1)
+        return ac_import_apply(node, &ac_op_gather, node->inputs, &(ac_gather_params){axis});
 
-    int64_t index = ac_onnx_input_list(node, 1).values[0], size = src->shape[axis];
+    int64_t index = ac_import_input_list(node, 1).values[0], size = src->shape[axis];
     if (index < -size || index >= size)
-        return AC_ONNX_FAIL(node, AC_INVALID("index %" PRId64 " is outside axis %d of %s", index,
-                                             axis, ac_describe(src).text));
+        return AC_IMPORT_FAIL(node, AC_INVALID("index %" PRId64 " is outside axis %d of %s", index,
+                                               axis, ac_describe(src).text));
     index += index < 0 ? size : 0;
-    return indices->rank ? ac_onnx_slice(node, ac_onnx_input(node, 0), axis, index, index + 1)
-                         : ac_onnx_pick(node, ac_onnx_input(node, 0), axis, index);
+    return indices->rank ? ac_import_slice(node, ac_import_input(node, 0), axis, index, index + 1)
+                         : ac_import_pick(node, ac_import_input(node, 0), axis, index);
 }
 
-static ac_tensor *gather_elements(ac_onnx_node *node)
+static ac_tensor *gather_elements(ac_import_node *node)
 {
     ac_gather_params params = {ac_onnx_int(node, "axis", 0)};
-    return ac_onnx_apply(node, &ac_op_gather_elements, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_gather_elements, node->inputs, &params);
 }
 
-static ac_tensor *gather_nd(ac_onnx_node *node)
+static ac_tensor *gather_nd(ac_import_node *node)
 {
     ac_gather_nd_params params = {ac_onnx_int(node, "batch_dims", 0)};
-    return ac_onnx_apply(node, &ac_op_gather_nd, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_gather_nd, node->inputs, &params);
 }
 
-static ac_scatter_reduction scatter_reduction(ac_onnx_node *node)
+static ac_scatter_reduction scatter_reduction(ac_import_node *node)
 {
     return ac_onnx_choice(node, "reduction", "none add mul max min");
 }
 
-static ac_tensor *scatter_elements(ac_onnx_node *node)
+static ac_tensor *scatter_elements(ac_import_node *node)
 {
     ac_scatter_elements_params params = {ac_onnx_int(node, "axis", 0), scatter_reduction(node)};
-    return ac_onnx_apply(node, &ac_op_scatter_elements, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_scatter_elements, node->inputs, &params);
 }
 
-static ac_tensor *scatter_nd(ac_onnx_node *node)
+static ac_tensor *scatter_nd(ac_import_node *node)
 {
     ac_scatter_nd_params params = {scatter_reduction(node)};
-    return ac_onnx_apply(node, &ac_op_scatter_nd, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_scatter_nd, node->inputs, &params);
 }
 
-static ac_tensor *one_hot(ac_onnx_node *node)
+static ac_tensor *one_hot(ac_import_node *node)
 {
-    int64_t depth = ac_onnx_integer(ac_onnx_input_scalar(node, 1, 0));
+    int64_t depth = ac_import_integer(ac_import_input_scalar(node, 1, 0));
     ac_one_hot_params params = {(int)ac_clamp(depth, 0, INT32_MAX), ac_onnx_int(node, "axis", -1)};
-    ac_tensor *indices = ac_onnx_cast(node, ac_onnx_input(node, 0), AC_TYPE_S64);
-    return ac_onnx_apply(node, &ac_op_one_hot, AC_TENSORS(indices, ac_onnx_input(node, 2)),
-                         &params);
+    ac_tensor *indices = ac_import_cast(node, ac_import_input(node, 0), AC_TYPE_S64);
+    return ac_import_apply(node, &ac_op_one_hot, AC_TENSORS(indices, ac_import_input(node, 2)),
+                           &params);
 }
 
-static ac_tensor *reverse_sequence(ac_onnx_node *node)
+static ac_tensor *reverse_sequence(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
-    int time = ac_onnx_axis(node, 0, ac_onnx_int(node, "time_axis", 0));
-    int batch = ac_onnx_axis(node, 0, ac_onnx_int(node, "batch_axis", 1));
+    const ac_tensor_info *info = ac_import_info(node, 0);
+    int time = ac_import_axis(node, 0, ac_onnx_int(node, "time_axis", 0));
+    int batch = ac_import_axis(node, 0, ac_onnx_int(node, "batch_axis", 1));
     ac_list along_time = {info->rank, {1, 1, 1, 1, 1, 1, 1, 1}}, along_batch = along_time;
     along_time.values[time] = info->shape[time];
     along_batch.values[batch] = info->shape[batch];
-    ac_tensor *steps = ac_onnx_reshape(node, ac_onnx_count_up(node, info->shape[time]), along_time);
+    ac_tensor *steps =
+        ac_import_reshape(node, ac_import_count_up(node, info->shape[time]), along_time);
     ac_tensor *last =
-        ac_onnx_with_scalar(node, &ac_op_arithmetic_subtraction,
-                            ac_onnx_reshape(node, ac_onnx_input(node, 1), along_batch), 1);
-    ac_tensor *mirrored = ac_onnx_binary(node, &ac_op_arithmetic_subtraction, last, steps);
-    steps = ac_onnx_select(node, ac_onnx_compare(node, AC_COMPARISON_LESS_EQUAL, steps, last),
-                           mirrored, steps);
-    return ac_onnx_apply(node, &ac_op_gather_elements,
-                         AC_TENSORS(ac_onnx_input(node, 0),
-                                    ac_onnx_broadcast(node, steps, ac_tensor_info_shape(info))),
-                         &(ac_gather_params){time});
+        ac_import_with_scalar(node, &ac_op_arithmetic_subtraction,
+                              ac_import_reshape(node, ac_import_input(node, 1), along_batch), 1);
+    ac_tensor *mirrored = ac_import_binary(node, &ac_op_arithmetic_subtraction, last, steps);
+    steps = ac_import_select(node, ac_import_compare(node, AC_COMPARISON_LESS_EQUAL, steps, last),
+                             mirrored, steps);
+    return ac_import_apply(node, &ac_op_gather_elements,
+                           AC_TENSORS(ac_import_input(node, 0),
+                                      ac_import_broadcast(node, steps, ac_tensor_info_shape(info))),
+                           &(ac_gather_params){time});
 }
 
 /* The hidden tensors of NonZero and Compress. */
 enum { SOURCE, PLACES, COUNT, HIDDEN };
 
 /* Gives each true value its place in a list, and each false one a place that no list has. */
-static ac_tensor *rank_true_values(ac_onnx_node *node)
+static ac_tensor *rank_true_values(ac_import_node *node)
 {
     ac_onnx_has(node, "axis");
     int condition = node->row->variant;
-    int64_t size = ac_tensor_info_elements(ac_onnx_info(node, condition));
-    ac_tensor *mask = ac_onnx_reshape(
-        node, ac_onnx_cast(node, ac_onnx_input(node, condition), AC_TYPE_BOOL), AC_LIST(size));
-    ac_tensor *ones = ac_onnx_cast(node, mask, AC_TYPE_S64);
-    ac_tensor *places = ac_onnx_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ones),
-                                      &(ac_cumulative_sum_params){.exclusive = true});
+    int64_t size = ac_tensor_info_elements(ac_import_info(node, condition));
+    ac_tensor *mask = ac_import_reshape(
+        node, ac_import_cast(node, ac_import_input(node, condition), AC_TYPE_BOOL), AC_LIST(size));
+    ac_tensor *ones = ac_import_cast(node, mask, AC_TYPE_S64);
+    ac_tensor *places = ac_import_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ones),
+                                        &(ac_cumulative_sum_params){.exclusive = true});
     node->outputs[PLACES] =
-        ac_onnx_select(node, mask, places, ac_onnx_scalar(node, AC_TYPE_S64, (double)size));
-    node->outputs[COUNT] = ac_onnx_reduce(node, AC_REDUCTION_SUM, ones, (ac_list){0});
-    return ac_onnx_input(node, 0);
+        ac_import_select(node, mask, places, ac_import_scalar(node, AC_TYPE_S64, (double)size));
+    node->outputs[COUNT] = ac_import_reduce(node, AC_REDUCTION_SUM, ones, (ac_list){0});
+    return ac_import_input(node, 0);
 }
 
-static ac_tensor *list_true_values(ac_onnx_node *node)
+static ac_tensor *list_true_values(ac_import_node *node)
 {
-    ac_list count = ac_onnx_input_list(node, COUNT);
-    ac_tensor *list = ac_onnx_broadcast(node, ac_onnx_scalar(node, AC_TYPE_S64, 0), count);
-    ac_tensor *offsets = ac_onnx_count_up(node, ac_onnx_info(node, PLACES)->shape[0]);
-    return ac_onnx_apply(node, &ac_op_scatter_elements,
-                         AC_TENSORS(list, ac_onnx_input(node, PLACES), offsets), NULL);
+    ac_list count = ac_import_input_list(node, COUNT);
+    ac_tensor *list = ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_S64, 0), count);
+    ac_tensor *offsets = ac_import_count_up(node, ac_import_info(node, PLACES)->shape[0]);
+    return ac_import_apply(node, &ac_op_scatter_elements,
+                           AC_TENSORS(list, ac_import_input(node, PLACES), offsets), NULL);
 }
 
-static ac_tensor *finish_non_zero(ac_onnx_node *node)
+static ac_tensor *finish_non_zero(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, SOURCE);
+    const ac_tensor_info *info = ac_import_info(node, SOURCE);
     int64_t steps[AC_MAX_RANK] = {0};
     for (int axis = 0; axis < info->rank; axis++)
         steps[axis] = ac_info_extent(info, axis + 1, info->rank);
     ac_list column = AC_LIST(info->rank, 1);
     ac_tensor *offsets = list_true_values(node);
-    offsets = ac_onnx_binary(node, &ac_op_arithmetic_division, offsets,
-                             ac_onnx_constant(node, AC_TYPE_S64, column, steps));
-    return ac_onnx_binary(node, &ac_op_elementwise_mod, offsets,
-                          ac_onnx_constant(node, AC_TYPE_S64, column, info->shape));
+    offsets = ac_import_binary(node, &ac_op_arithmetic_division, offsets,
+                               ac_import_constant(node, AC_TYPE_S64, column, steps));
+    return ac_import_binary(node, &ac_op_elementwise_mod, offsets,
+                            ac_import_constant(node, AC_TYPE_S64, column, info->shape));
 }
 
-static ac_tensor *finish_compress(ac_onnx_node *node)
+static ac_tensor *finish_compress(ac_import_node *node)
 {
-    ac_tensor *src = ac_onnx_input(node, SOURCE), *indices = list_true_values(node);
+    ac_tensor *src = ac_import_input(node, SOURCE), *indices = list_true_values(node);
     if (!ac_onnx_has(node, "axis"))
-        src = ac_onnx_reshape(node, src,
-                              AC_LIST(ac_tensor_info_elements(ac_onnx_info(node, SOURCE))));
-    return ac_onnx_apply(node, &ac_op_gather, AC_TENSORS(src, indices),
-                         &(ac_gather_params){ac_onnx_int(node, "axis", 0)});
+        src = ac_import_reshape(node, src,
+                                AC_LIST(ac_tensor_info_elements(ac_import_info(node, SOURCE))));
+    return ac_import_apply(node, &ac_op_gather, AC_TENSORS(src, indices),
+                           &(ac_gather_params){ac_onnx_int(node, "axis", 0)});
 }
 
-const ac_onnx_operator ac_onnx_indexing[] = {
+const ac_import_operator ac_onnx_indexing[] = {
     {"Compress", rank_true_values, .variant = 1, .hidden = HIDDEN, .finish = finish_compress},
     {"Gather", .convert = gather},
     {"GatherElements", .convert = gather_elements},

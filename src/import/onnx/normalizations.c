@@ -6,24 +6,24 @@
 #include <float.h>
 
 /* The functions take 0 for their default. */
-static float epsilon_of(ac_onnx_node *node)
+static float epsilon_of(ac_import_node *node)
 {
     ac_onnx_has(node, "stash_type"); /* the statistics are always F32 */
     float epsilon = ac_onnx_float(node, "epsilon", 1e-5f);
     return epsilon != 0 ? epsilon : FLT_MIN;
 }
 
-static ac_tensor *batch(ac_onnx_node *node)
+static ac_tensor *batch(ac_import_node *node)
 {
     ac_onnx_has(node, "momentum");
     if (ac_onnx_int(node, "training_mode", 0) || !ac_onnx_int(node, "spatial", 1))
-        return AC_ONNX_FAIL(node,
-                            AC_UNSUPPORTED("training_mode=1 and spatial=0 are not supported"));
-    return ac_onnx_apply(node, &ac_op_batch_normalization,
-                         AC_TENSORS(ac_onnx_input(node, 0), ac_onnx_input(node, 3),
-                                    ac_onnx_input(node, 4), ac_onnx_input(node, 2),
-                                    ac_onnx_input(node, 1)),
-                         &(ac_batch_normalization_params){.epsilon = epsilon_of(node)});
+        return AC_IMPORT_FAIL(node,
+                              AC_UNSUPPORTED("training_mode=1 and spatial=0 are not supported"));
+    return ac_import_apply(node, &ac_op_batch_normalization,
+                           AC_TENSORS(ac_import_input(node, 0), ac_import_input(node, 3),
+                                      ac_import_input(node, 4), ac_import_input(node, 2),
+                                      ac_import_input(node, 1)),
+                           &(ac_batch_normalization_params){.epsilon = epsilon_of(node)});
 }
 
 static bool has_shape_from(const ac_tensor *tensor, const ac_tensor_info *src, int first)
@@ -34,55 +34,55 @@ static bool has_shape_from(const ac_tensor *tensor, const ac_tensor_info *src, i
     return has;
 }
 
-static ac_tensor *layer(ac_onnx_node *node)
+static ac_tensor *layer(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
-    int axis = ac_onnx_axis(node, 0, ac_onnx_int(node, "axis", -1));
+    const ac_tensor_info *info = ac_import_info(node, 0);
+    int axis = ac_import_axis(node, 0, ac_onnx_int(node, "axis", -1));
     ac_layer_normalization_params params = {epsilon_of(node), AC_LIST(axis),
                                             .rms = node->row->variant};
-    ac_tensor *scale = ac_onnx_input(node, 1), *bias = ac_onnx_input(node, 2);
+    ac_tensor *scale = ac_import_input(node, 1), *bias = ac_import_input(node, 2);
     bool broadcasts = !has_shape_from(scale, info, axis) || !has_shape_from(bias, info, axis);
-    ac_tensor *const inputs[] = {ac_onnx_input(node, 0), scale, bias};
-    ac_tensor *result = ac_onnx_apply_into(node, &ac_op_layer_normalization,
-                                           (ac_tensors){broadcasts ? 1 : 3, inputs}, &params,
-                                           node->outputs, node->output_count);
+    ac_tensor *const inputs[] = {ac_import_input(node, 0), scale, bias};
+    ac_tensor *result = ac_import_apply_into(node, &ac_op_layer_normalization,
+                                             (ac_tensors){broadcasts ? 1 : 3, inputs}, &params,
+                                             node->outputs, node->output_count);
     if (broadcasts)
-        result = ac_onnx_binary(node, &ac_op_pixel_wise_multiplication, result, scale);
-    return broadcasts && bias ? ac_onnx_binary(node, &ac_op_arithmetic_addition, result, bias)
+        result = ac_import_binary(node, &ac_op_pixel_wise_multiplication, result, scale);
+    return broadcasts && bias ? ac_import_binary(node, &ac_op_arithmetic_addition, result, bias)
                               : result;
 }
 
-static ac_tensor *instance(ac_onnx_node *node)
+static ac_tensor *instance(ac_import_node *node)
 {
-    return ac_onnx_apply(node, &ac_op_instance_normalization, node->inputs,
-                         &(ac_instance_normalization_params){.epsilon = epsilon_of(node)});
+    return ac_import_apply(node, &ac_op_instance_normalization, node->inputs,
+                           &(ac_instance_normalization_params){.epsilon = epsilon_of(node)});
 }
 
 /* Before opset 21 the scale and the bias had a value for each group. */
-static ac_tensor *for_each_channel(ac_onnx_node *node, int index, int groups)
+static ac_tensor *for_each_channel(ac_import_node *node, int index, int groups)
 {
-    int64_t channels = ac_onnx_info(node, 0)->shape[1];
+    int64_t channels = ac_import_info(node, 0)->shape[1];
     if (node->opset >= 21)
-        return ac_onnx_input(node, index);
-    ac_tensor *column = ac_onnx_reshape(node, ac_onnx_input(node, index), AC_LIST(groups, 1));
-    return ac_onnx_reshape(node,
-                           ac_onnx_broadcast(node, column, AC_LIST(groups, channels / groups)),
-                           AC_LIST(channels));
+        return ac_import_input(node, index);
+    ac_tensor *column = ac_import_reshape(node, ac_import_input(node, index), AC_LIST(groups, 1));
+    return ac_import_reshape(node,
+                             ac_import_broadcast(node, column, AC_LIST(groups, channels / groups)),
+                             AC_LIST(channels));
 }
 
-static ac_tensor *group(ac_onnx_node *node)
+static ac_tensor *group(ac_import_node *node)
 {
     ac_group_normalization_params params = {epsilon_of(node),
                                             .groups = ac_onnx_int(node, "num_groups", 0)};
     if (params.groups < 1)
-        return AC_ONNX_FAIL(node, AC_INVALID("num_groups is missing or %d", params.groups));
+        return AC_IMPORT_FAIL(node, AC_INVALID("num_groups is missing or %d", params.groups));
     ac_tensor *scale = for_each_channel(node, 1, params.groups),
               *bias = for_each_channel(node, 2, params.groups);
-    return ac_onnx_apply(node, &ac_op_group_normalization,
-                         AC_TENSORS(ac_onnx_input(node, 0), scale, bias), &params);
+    return ac_import_apply(node, &ac_op_group_normalization,
+                           AC_TENSORS(ac_import_input(node, 0), scale, bias), &params);
 }
 
-static ac_tensor *local_response(ac_onnx_node *node)
+static ac_tensor *local_response(ac_import_node *node)
 {
     ac_normalization_params params = {
         .size = ac_onnx_int(node, "size", 0),
@@ -90,39 +90,41 @@ static ac_tensor *local_response(ac_onnx_node *node)
         .beta = ac_onnx_float(node, "beta", 0.75f),
         .kappa = ac_onnx_float(node, "bias", 1),
     };
-    return ac_onnx_from_image(node, ac_onnx_apply(node, &ac_op_normalization,
-                                                  AC_TENSORS(ac_onnx_as_image(node, 0)), &params));
+    return ac_onnx_from_image(node,
+                              ac_import_apply(node, &ac_op_normalization,
+                                              AC_TENSORS(ac_onnx_as_image(node, 0)), &params));
 }
 
 /* Zeros stay zeros. */
-static ac_tensor *unit_norm(ac_onnx_node *node)
+static ac_tensor *unit_norm(ac_import_node *node)
 {
-    ac_tensor *x = ac_onnx_input(node, 0);
+    ac_tensor *x = ac_import_input(node, 0);
     int power = ac_onnx_int(node, "p", 2), axis = ac_onnx_int(node, "axis", -1);
     if (power == 2)
-        return ac_onnx_apply(node, &ac_op_l2_normalize, AC_TENSORS(x),
-                             &(ac_l2_normalize_params){FLT_MIN, AC_LIST(axis)});
+        return ac_import_apply(node, &ac_op_l2_normalize, AC_TENSORS(x),
+                               &(ac_l2_normalize_params){FLT_MIN, AC_LIST(axis)});
     if (power != 1)
-        return AC_ONNX_FAIL(node, AC_INVALID("p is %d, but must be 1 or 2", power));
-    ac_tensor *norm = ac_onnx_reduce(node, AC_REDUCTION_L1, x, AC_LIST(axis));
-    return ac_onnx_binary(node, &ac_op_arithmetic_division, x,
-                          ac_onnx_with_scalar(node, &ac_op_elementwise_max, norm, FLT_MIN));
+        return AC_IMPORT_FAIL(node, AC_INVALID("p is %d, but must be 1 or 2", power));
+    ac_tensor *norm = ac_import_reduce(node, AC_REDUCTION_L1, x, AC_LIST(axis));
+    return ac_import_binary(node, &ac_op_arithmetic_division, x,
+                            ac_import_with_scalar(node, &ac_op_elementwise_max, norm, FLT_MIN));
 }
 
-static ac_tensor *mean_variance(ac_onnx_node *node)
+static ac_tensor *mean_variance(ac_import_node *node)
 {
     ac_list axes = ac_onnx_has(node, "axes") ? ac_onnx_list(node, "axes") : AC_LIST(0, 2, 3);
-    ac_tensor *x = ac_onnx_input(node, 0);
-    x = ac_onnx_binary(node, &ac_op_arithmetic_subtraction, x,
-                       ac_onnx_reduce(node, AC_REDUCTION_MEAN, x, axes));
-    ac_tensor *squares = ac_onnx_binary(node, &ac_op_pixel_wise_multiplication, x, x);
-    ac_tensor *deviation =
-        ac_onnx_unary(node, AC_UNARY_SQRT, ac_onnx_reduce(node, AC_REDUCTION_MEAN, squares, axes));
-    return ac_onnx_binary(node, &ac_op_arithmetic_division, x,
-                          ac_onnx_with_scalar(node, &ac_op_arithmetic_addition, deviation, 1e-9));
+    ac_tensor *x = ac_import_input(node, 0);
+    x = ac_import_binary(node, &ac_op_arithmetic_subtraction, x,
+                         ac_import_reduce(node, AC_REDUCTION_MEAN, x, axes));
+    ac_tensor *squares = ac_import_binary(node, &ac_op_pixel_wise_multiplication, x, x);
+    ac_tensor *deviation = ac_import_unary(
+        node, AC_UNARY_SQRT, ac_import_reduce(node, AC_REDUCTION_MEAN, squares, axes));
+    return ac_import_binary(
+        node, &ac_op_arithmetic_division, x,
+        ac_import_with_scalar(node, &ac_op_arithmetic_addition, deviation, 1e-9));
 }
 
-const ac_onnx_operator ac_onnx_normalizations[] = {
+const ac_import_operator ac_onnx_normalizations[] = {
     {"BatchNormalization", .convert = batch},
     {"GroupNormalization", .convert = group},
     {"InstanceNormalization", .convert = instance},

@@ -1,12 +1,13 @@
 /* Matrix products. */
 #include <arm_compute/functions/gemm.h>
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 #include "import/onnx/schema.h"
 
 #include <string.h>
 
-static ac_tensor *gemm(ac_onnx_node *node)
+static ac_tensor *gemm(ac_import_node *node)
 {
     ac_gemm_params params = {
         .alpha = ac_onnx_nonzero(node, "alpha", 1),
@@ -14,16 +15,17 @@ static ac_tensor *gemm(ac_onnx_node *node)
         .transpose_a = ac_onnx_int(node, "transA", 0),
         .transpose_b = ac_onnx_int(node, "transB", 0),
     };
-    ac_tensor *a = ac_onnx_input(node, 0), *b = ac_onnx_input(node, 1);
-    ac_tensor *c = params.beta != 0 ? ac_onnx_input(node, 2) : NULL;
-    ac_list rows = ac_onnx_shape_of(a), weights = ac_onnx_shape_of(b), bias = ac_onnx_shape_of(c);
+    ac_tensor *a = ac_import_input(node, 0), *b = ac_import_input(node, 1);
+    ac_tensor *c = params.beta != 0 ? ac_import_input(node, 2) : NULL;
+    ac_list rows = ac_import_shape_of(a), weights = ac_import_shape_of(b),
+            bias = ac_import_shape_of(c);
 
     /* As a layer it can take in a batch normalisation or a residual. */
     bool is_layer =
         params.alpha == 1 && params.transpose_b && !params.transpose_a && rows.count == 2 &&
         (!c || (params.beta == 1 && bias.count == 1 && bias.values[0] == weights.values[0]));
-    return is_layer ? ac_onnx_apply(node, &ac_op_fully_connected, AC_TENSORS(a, b, c), NULL)
-                    : ac_onnx_apply(node, &ac_op_gemm, AC_TENSORS(a, b, c), &params);
+    return is_layer ? ac_import_apply(node, &ac_op_fully_connected, AC_TENSORS(a, b, c), NULL)
+                    : ac_import_apply(node, &ac_op_gemm, AC_TENSORS(a, b, c), &params);
 }
 
 /* An operand of Einsum, with a label for each axis. Those of an ellipsis are 0, 1 and so on, from
@@ -43,10 +45,10 @@ static int place_of(const ac_list *labels, int64_t label)
     return -1;
 }
 
-static void append(ac_onnx_node *node, ac_list *list, int64_t value)
+static void append(ac_import_node *node, ac_list *list, int64_t value)
 {
     if (list->count == AC_MAX_RANK)
-        AC_ONNX_FAIL(node, AC_UNSUPPORTED("more than %d axes are not supported", AC_MAX_RANK));
+        AC_IMPORT_FAIL(node, AC_UNSUPPORTED("more than %d axes are not supported", AC_MAX_RANK));
     else
         list->values[list->count++] = value;
 }
@@ -58,7 +60,7 @@ static bool is_letter(int symbol)
 
 /* Reads up to the next comma or arrow. An ellipsis stands for `hidden` axes, less the letters if
  * that is the rank. */
-static ac_list read_labels(ac_onnx_node *node, const char **text, int hidden, bool is_rank)
+static ac_list read_labels(ac_import_node *node, const char **text, int hidden, bool is_rank)
 {
     size_t length = strcspn(*text, ",-");
     for (size_t i = 0; is_rank && i < length; i++)
@@ -66,11 +68,11 @@ static ac_list read_labels(ac_onnx_node *node, const char **text, int hidden, bo
     ac_list labels = {0};
     for (const char *end = *text + length; *text < end; ++*text) {
         if (is_letter(**text) && place_of(&labels, **text) >= 0)
-            AC_ONNX_FAIL(node, AC_UNSUPPORTED("diagonals are not supported"));
+            AC_IMPORT_FAIL(node, AC_UNSUPPORTED("diagonals are not supported"));
         else if (is_letter(**text))
             append(node, &labels, **text);
         else if (**text != '.' && **text != ' ')
-            AC_ONNX_FAIL(node, AC_INVALID("the equation is malformed"));
+            AC_IMPORT_FAIL(node, AC_INVALID("the equation is malformed"));
         while (**text == '.' && hidden > 0)
             append(node, &labels, --hidden);
     }
@@ -78,9 +80,9 @@ static ac_list read_labels(ac_onnx_node *node, const char **text, int hidden, bo
 }
 
 /* Puts the axes in the order of `labels`, and sums over the others. A missing one has size 1. */
-static ac_tensor *arrange(ac_onnx_node *node, term operand, ac_list labels)
+static ac_tensor *arrange(ac_import_node *node, term operand, ac_list labels)
 {
-    ac_list sizes = ac_onnx_shape_of(operand.tensor), order = {0}, summed = {0}, shape = labels;
+    ac_list sizes = ac_import_shape_of(operand.tensor), order = {0}, summed = {0}, shape = labels;
     for (int i = 0; i < labels.count; i++) {
         int axis = place_of(&operand.labels, labels.values[i]);
         shape.values[i] = axis < 0 ? 1 : sizes.values[axis];
@@ -94,15 +96,15 @@ static ac_tensor *arrange(ac_onnx_node *node, term operand, ac_list labels)
         }
     }
     if (summed.count)
-        operand.tensor = ac_onnx_reduce(node, AC_REDUCTION_SUM, operand.tensor, summed);
-    return ac_onnx_reshape(node, ac_onnx_permute(node, operand.tensor, order), shape);
+        operand.tensor = ac_import_reduce(node, AC_REDUCTION_SUM, operand.tensor, summed);
+    return ac_import_reshape(node, ac_import_permute(node, operand.tensor, order), shape);
 }
 
 /* The labels of a product, by the part that they play in it. */
 enum { BATCH, ROWS, DEPTH, COLUMNS, PARTS };
 
 /* As [batch..., first, second]. `sizes` gets those of its rows, or of its columns. */
-static ac_tensor *as_matrices(ac_onnx_node *node, term operand, const ac_list *parts, int first,
+static ac_tensor *as_matrices(ac_import_node *node, term operand, const ac_list *parts, int first,
                               ac_list *sizes)
 {
     ac_list labels = parts[BATCH];
@@ -114,18 +116,18 @@ static ac_tensor *as_matrices(ac_onnx_node *node, term operand, const ac_list *p
         return NULL;
 
     int batch = parts[BATCH].count, middle = batch + parts[first].count;
-    ac_list shape = ac_onnx_shape_of(tensor);
+    ac_list shape = ac_import_shape_of(tensor);
     for (int axis = batch; axis < labels.count; axis++)
         if ((axis < middle) == (first == ROWS))
             append(node, sizes, shape.values[axis]);
     shape.count = batch;
     append(node, &shape, ac_info_extent(&tensor->info, batch, middle));
     append(node, &shape, ac_info_extent(&tensor->info, middle, labels.count));
-    return ac_onnx_reshape(node, tensor, shape);
+    return ac_import_reshape(node, tensor, shape);
 }
 
 /* `uses` counts the terms, the result among them, that still need each label. */
-static term multiply(ac_onnx_node *node, term a, term b, const int *uses)
+static term multiply(ac_import_node *node, term a, term b, const int *uses)
 {
     ac_list parts[PARTS] = {0}, sizes = {0};
     for (int i = 0; i < a.labels.count; i++) {
@@ -141,8 +143,8 @@ static term multiply(ac_onnx_node *node, term a, term b, const int *uses)
 
     ac_tensor *left = as_matrices(node, a, parts, ROWS, &sizes);
     ac_tensor *product =
-        ac_onnx_binary(node, &ac_op_matmul, left, as_matrices(node, b, parts, DEPTH, &sizes));
-    ac_list shape = ac_onnx_shape_of(product), labels = parts[BATCH];
+        ac_import_binary(node, &ac_op_matmul, left, as_matrices(node, b, parts, DEPTH, &sizes));
+    ac_list shape = ac_import_shape_of(product), labels = parts[BATCH];
     shape.count = labels.count;
     for (int i = 0; i < sizes.count; i++) {
         append(node, &shape, sizes.values[i]);
@@ -150,7 +152,7 @@ static term multiply(ac_onnx_node *node, term a, term b, const int *uses)
                i < parts[ROWS].count ? parts[ROWS].values[i]
                                      : parts[COLUMNS].values[i - parts[ROWS].count]);
     }
-    return (term){ac_onnx_reshape(node, product, shape), labels};
+    return (term){ac_import_reshape(node, product, shape), labels};
 }
 
 static void count_uses(const ac_list *labels, int *uses, int change)
@@ -160,7 +162,7 @@ static void count_uses(const ac_list *labels, int *uses, int change)
 }
 
 /* Without an arrow it is the ellipsis, and then the letters that appear once. */
-static ac_list read_result(ac_onnx_node *node, const char *text, const int *uses)
+static ac_list read_result(ac_import_node *node, const char *text, const int *uses)
 {
     int hidden = 0;
     while (hidden < AC_MAX_RANK && uses[hidden])
@@ -180,29 +182,30 @@ static ac_list read_result(ac_onnx_node *node, const char *text, const int *uses
     for (int i = 0; i < labels.count; i++)
         is_valid &= uses[labels.values[i]] > 0;
     if (!is_valid)
-        AC_ONNX_FAIL(node, AC_INVALID("the equation does not suit %d inputs", node->inputs.count));
+        AC_IMPORT_FAIL(node,
+                       AC_INVALID("the equation does not suit %d inputs", node->inputs.count));
     return labels;
 }
 
-static ac_tensor *einsum(ac_onnx_node *node)
+static ac_tensor *einsum(ac_import_node *node)
 {
     ac_span given = ac_proto_bytes(ac_onnx_attribute(node, "equation"), ATTRIBUTE_STRING);
     char equation[256] = "";
     int count = node->inputs.count, uses[LABELS] = {0};
     if (given.size == 0 || count == 0)
-        return AC_ONNX_FAIL(node, AC_INVALID("the equation or the inputs are missing"));
+        return AC_IMPORT_FAIL(node, AC_INVALID("the equation or the inputs are missing"));
     if (given.size >= sizeof equation || count > MAX_TERMS)
-        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("the equation is too long"));
+        return AC_IMPORT_FAIL(node, AC_UNSUPPORTED("the equation is too long"));
 
     const char *text = memcpy(equation, given.data, given.size);
     term terms[MAX_TERMS];
     for (int i = 0; i < count; i++) {
-        const ac_tensor_info *info = ac_onnx_info(node, i);
+        const ac_tensor_info *info = ac_import_info(node, i);
         text += i > 0 && *text == ',';
-        terms[i] = (term){ac_onnx_input(node, i), read_labels(node, &text, info->rank, true)};
+        terms[i] = (term){ac_import_input(node, i), read_labels(node, &text, info->rank, true)};
         if (terms[i].labels.count != info->rank)
-            AC_ONNX_FAIL(node, AC_INVALID("the equation '%s' does not suit %s", equation,
-                                          ac_describe(info).text));
+            AC_IMPORT_FAIL(node, AC_INVALID("the equation '%s' does not suit %s", equation,
+                                            ac_describe(info).text));
         count_uses(&terms[i].labels, uses, 1);
     }
     ac_list labels = read_result(node, text, uses);
@@ -217,9 +220,9 @@ static ac_tensor *einsum(ac_onnx_node *node)
     return arrange(node, result, labels);
 }
 
-const ac_onnx_operator ac_onnx_products[] = {
+const ac_import_operator ac_onnx_products[] = {
     {"Einsum", .convert = einsum},
     {"Gemm", .convert = gemm},
-    {"MatMul", ac_onnx_plain, .op = &ac_op_matmul},
+    {"MatMul", ac_import_plain, .op = &ac_op_matmul},
     {0},
 };

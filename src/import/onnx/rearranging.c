@@ -4,87 +4,83 @@
 #include <arm_compute/functions/pad.h>
 #include <arm_compute/functions/rearrange.h>
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
 enum { MAX_SPLIT_SIZES = 1024 };
 
-static ac_tensor *move(ac_onnx_node *node, const void *params)
+static ac_tensor *move(ac_import_node *node, const void *params)
 {
-    return ac_onnx_apply(node, node->row->op, AC_TENSORS(ac_onnx_input(node, 0)), params);
+    return ac_import_apply(node, node->row->op, AC_TENSORS(ac_import_input(node, 0)), params);
 }
 
-static ac_list required_list(ac_onnx_node *node, int index)
-{
-    ac_onnx_info(node, index);
-    return ac_onnx_input_list(node, index);
-}
-
-static ac_tensor *transpose(ac_onnx_node *node)
+static ac_tensor *transpose(ac_import_node *node)
 {
     return move(node, &(ac_permute_params){ac_onnx_list(node, "perm")});
 }
 
-static ac_tensor *concatenate(ac_onnx_node *node)
+static ac_tensor *concatenate(ac_import_node *node)
 {
     if (!ac_onnx_has(node, "axis"))
-        return AC_ONNX_FAIL(node, AC_INVALID("axis is missing"));
-    return ac_onnx_join(node, node->inputs, ac_onnx_int(node, "axis", 0));
+        return AC_IMPORT_FAIL(node, AC_INVALID("axis is missing"));
+    return ac_import_join(node, node->inputs, ac_onnx_int(node, "axis", 0));
 }
 
-static ac_tensor *split(ac_onnx_node *node)
+static ac_tensor *split(ac_import_node *node)
 {
     double sizes[MAX_SPLIT_SIZES];
     int given = ac_onnx_reals_or_input(node, "split", 1, sizes, MAX_SPLIT_SIZES);
-    int parts = node->output_count, axis = ac_onnx_axis(node, 0, ac_onnx_int(node, "axis", 0));
+    int parts = node->output_count, axis = ac_import_axis(node, 0, ac_onnx_int(node, "axis", 0));
     if ((given && given != parts) || ac_onnx_int(node, "num_outputs", parts) != parts)
-        return AC_ONNX_FAIL(node,
-                            AC_INVALID("split or num_outputs does not suit %d outputs", parts));
+        return AC_IMPORT_FAIL(node,
+                              AC_INVALID("split or num_outputs does not suit %d outputs", parts));
 
-    int64_t total = ac_onnx_info(node, 0)->shape[axis], start = 0;
+    int64_t total = ac_import_info(node, 0)->shape[axis], start = 0;
     for (int i = 0; i < parts; i++) {
         int64_t left = total - start;
-        int64_t size =
-            given ? ac_onnx_integer(sizes[i]) : ac_min(total / parts + (total % parts != 0), left);
+        int64_t size = given ? ac_import_integer(sizes[i])
+                             : ac_min(total / parts + (total % parts != 0), left);
         if (size < 0 || size > left || (i == parts - 1 && size != left))
-            return AC_ONNX_FAIL(node, AC_INVALID("part %d has size %" PRId64 ", where %" PRId64
-                                                 " is left",
-                                                 i, size, left));
-        node->outputs[i] = ac_onnx_slice(node, ac_onnx_input(node, 0), axis, start, start + size);
+            return AC_IMPORT_FAIL(node, AC_INVALID("part %d has size %" PRId64 ", where %" PRId64
+                                                   " is left",
+                                                   i, size, left));
+        node->outputs[i] =
+            ac_import_slice(node, ac_import_input(node, 0), axis, start, start + size);
         start += size;
     }
     return node->outputs[0];
 }
 
-static ac_tensor *slice(ac_onnx_node *node)
+static ac_tensor *slice(ac_import_node *node)
 {
     ac_slice_params params = {
         .starts = ac_onnx_list_or_input(node, "starts", 1),
         .ends = ac_onnx_list_or_input(node, "ends", 2),
         .axes = ac_onnx_list_or_input(node, "axes", 3),
-        .steps = ac_onnx_input_list(node, 4),
+        .steps = ac_import_input_list(node, 4),
     };
     return move(node, &params);
 }
 
-static ac_tensor *expand(ac_onnx_node *node)
+static ac_tensor *expand(ac_import_node *node)
 {
-    return ac_onnx_broadcast(node, ac_onnx_input(node, 0), required_list(node, 1));
+    return ac_import_broadcast(node, ac_import_input(node, 0), ac_import_required_list(node, 1));
 }
 
-static ac_tensor *tile(ac_onnx_node *node)
+static ac_tensor *tile(ac_import_node *node)
 {
-    return move(node, &(ac_tile_params){required_list(node, 1)});
+    return move(node, &(ac_tile_params){ac_import_required_list(node, 1)});
 }
 
-static ac_tensor *pad(ac_onnx_node *node)
+static ac_tensor *pad(ac_import_node *node)
 {
     static const ac_pad_mode modes[] = {AC_PAD_CONSTANT, AC_PAD_EDGE, AC_PAD_REFLECT, AC_PAD_WRAP};
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    const ac_tensor_info *info = ac_import_info(node, 0);
     double amounts[2 * AC_MAX_RANK];
     int count = ac_onnx_reals_or_input(node, "pads", 1, amounts, AC_COUNT(amounts));
-    double value = ac_onnx_input_scalar(node, 2, ac_onnx_float(node, "value", 0));
+    double value = ac_import_input_scalar(node, 2, ac_onnx_float(node, "value", 0));
     ac_list axes =
-        ac_onnx_input(node, 3) ? ac_onnx_input_list(node, 3) : ac_onnx_axes(0, info->rank);
+        ac_import_input(node, 3) ? ac_import_input_list(node, 3) : ac_import_axes(0, info->rank);
     ac_pad_params params = {
         .before.count = info->rank,
         .after.count = info->rank,
@@ -92,29 +88,29 @@ static ac_tensor *pad(ac_onnx_node *node)
         .value = (float)value,
     };
     if (count != 2 * axes.count)
-        return AC_ONNX_FAIL(node, AC_INVALID("%d pads do not suit %d axes", count, axes.count));
+        return AC_IMPORT_FAIL(node, AC_INVALID("%d pads do not suit %d axes", count, axes.count));
     if (params.value != value)
-        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("the value %.17g is not supported", value));
+        return AC_IMPORT_FAIL(node, AC_UNSUPPORTED("the value %.17g is not supported", value));
     for (int i = 0; i < axes.count; i++) {
-        int axis = ac_onnx_axis(node, 0, axes.values[i]);
-        params.before.values[axis] = ac_onnx_integer(amounts[i]);
-        params.after.values[axis] = ac_onnx_integer(amounts[axes.count + i]);
+        int axis = ac_import_axis(node, 0, axes.values[i]);
+        params.before.values[axis] = ac_import_integer(amounts[i]);
+        params.after.values[axis] = ac_import_integer(amounts[axes.count + i]);
     }
     return move(node, &params);
 }
 
-static ac_tensor *center_crop_pad(ac_onnx_node *node)
+static ac_tensor *center_crop_pad(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
-    ac_list sizes = required_list(node, 1);
+    const ac_tensor_info *info = ac_import_info(node, 0);
+    ac_list sizes = ac_import_required_list(node, 1);
     ac_list axes =
-        ac_onnx_has(node, "axes") ? ac_onnx_list(node, "axes") : ac_onnx_axes(0, info->rank);
+        ac_onnx_has(node, "axes") ? ac_onnx_list(node, "axes") : ac_import_axes(0, info->rank);
     ac_pad_params params = {.before.count = info->rank, .after.count = info->rank};
     for (int i = 0; i < ac_max(axes.count, sizes.count); i++) {
         if (sizes.count != axes.count || sizes.values[i] < 0)
-            return AC_ONNX_FAIL(node, AC_INVALID("the shape %s does not suit %d axes",
-                                                 ac_describe_list(sizes).text, axes.count));
-        int axis = ac_onnx_axis(node, 0, axes.values[i]);
+            return AC_IMPORT_FAIL(node, AC_INVALID("the shape %s does not suit %d axes",
+                                                   ac_describe_list(sizes).text, axes.count));
+        int axis = ac_import_axis(node, 0, axes.values[i]);
         int64_t added = sizes.values[i] - info->shape[axis];
         params.before.values[axis] = added / 2;
         params.after.values[axis] = added - added / 2;
@@ -122,24 +118,24 @@ static ac_tensor *center_crop_pad(ac_onnx_node *node)
     return move(node, &params);
 }
 
-static ac_tensor *blocks(ac_onnx_node *node)
+static ac_tensor *blocks(ac_import_node *node)
 {
     ac_depth_params params = {ac_onnx_int(node, "blocksize", 0),
                               ac_onnx_choice(node, "mode", "DCR CRD")};
     if (params.block == 0)
-        return AC_ONNX_FAIL(node, AC_INVALID("blocksize is missing or 0"));
+        return AC_IMPORT_FAIL(node, AC_INVALID("blocksize is missing or 0"));
     return move(node, &params);
 }
 
-static ac_tensor *triangle(ac_onnx_node *node)
+static ac_tensor *triangle(ac_import_node *node)
 {
-    int64_t diagonal = ac_onnx_integer(ac_onnx_input_scalar(node, 1, 0));
+    int64_t diagonal = ac_import_integer(ac_import_input_scalar(node, 1, 0));
     return move(
         node, &(ac_triangle_params){ac_onnx_int(node, "upper", 1),
                                     (int)ac_clamp(diagonal, -AC_MAX_PARAMETER, AC_MAX_PARAMETER)});
 }
 
-const ac_onnx_operator ac_onnx_rearranging[] = {
+const ac_import_operator ac_onnx_rearranging[] = {
     {"CenterCropPad", center_crop_pad, .op = &ac_op_pad},
     {"Concat", .convert = concatenate},
     {"DepthToSpace", blocks, .op = &ac_op_depth_to_space},

@@ -1,6 +1,7 @@
 #include <arm_compute/functions/recurrent.h>
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 #include "import/onnx/schema.h"
 
 enum { MAX_ACTIVATIONS = 6 };
@@ -25,7 +26,7 @@ static const struct {
 };
 
 /* Each takes the next alpha and the next beta, if it has a use for them. Returns their count. */
-static int read_activations(ac_onnx_node *node, ac_activation *activations)
+static int read_activations(ac_import_node *node, ac_activation *activations)
 {
     double numbers[2][MAX_ACTIVATIONS];
     int given[] = {ac_onnx_reals(node, "activation_alpha", numbers[0], MAX_ACTIVATIONS),
@@ -37,8 +38,8 @@ static int read_activations(ac_onnx_node *node, ac_activation *activations)
         while (kind < AC_COUNT(kinds) && !ac_span_equals(name.bytes, kinds[kind].name))
             kind++;
         if (kind == AC_COUNT(kinds) || count == MAX_ACTIVATIONS) {
-            AC_ONNX_FAIL(node, AC_UNSUPPORTED("'%.*s' is not supported as activation %d",
-                                              AC_SPAN_TEXT(name.bytes), count));
+            AC_IMPORT_FAIL(node, AC_UNSUPPORTED("'%.*s' is not supported as activation %d",
+                                                AC_SPAN_TEXT(name.bytes), count));
             break;
         }
         ac_activation *activation = &activations[count++];
@@ -47,24 +48,24 @@ static int read_activations(ac_onnx_node *node, ac_activation *activations)
             *(i ? &activation->b : &activation->a) = (float)numbers[i][used[i]++];
         bool is_scaled_tanh = activation->kind == AC_ACTIVATION_TANH && kinds[kind].numbers;
         if (kinds[kind].numbers && (activation->a == 0 || (is_scaled_tanh && activation->b == 0)))
-            AC_ONNX_FAIL(
+            AC_IMPORT_FAIL(
                 node, AC_UNSUPPORTED("%s with a factor of 0 is not supported", kinds[kind].name));
     }
     return count;
 }
 
-static void set_activations(ac_onnx_node *node, ac_recurrent_params *params)
+static void set_activations(ac_import_node *node, ac_recurrent_params *params)
 {
     ac_activation given[MAX_ACTIVATIONS] = {0};
     int count = read_activations(node, given), each = node->row->variant;
     int needed = params->direction == AC_DIRECTION_BIDIRECTIONAL ? 2 * each : each;
     if (count != 0 && count < needed)
-        AC_ONNX_FAIL(node, AC_INVALID("there are %d activations, not %d", count, needed));
+        AC_IMPORT_FAIL(node, AC_INVALID("there are %d activations, not %d", count, needed));
     for (int i = each; i < needed; i++)
         if (given[i].kind != given[i - each].kind || given[i].a != given[i - each].a ||
             given[i].b != given[i - each].b)
-            AC_ONNX_FAIL(node,
-                         AC_UNSUPPORTED("directions with different activations are not supported"));
+            AC_IMPORT_FAIL(
+                node, AC_UNSUPPORTED("directions with different activations are not supported"));
     params->candidate = given[each > 1];
     if (each > 1)
         params->gate = given[0];
@@ -72,7 +73,7 @@ static void set_activations(ac_onnx_node *node, ac_recurrent_params *params)
         params->output = given[2];
 }
 
-static ac_tensor *recurrent(ac_onnx_node *node)
+static ac_tensor *recurrent(ac_import_node *node)
 {
     ac_recurrent_params params = {
         .direction = ac_onnx_choice(node, "direction", "forward reverse bidirectional"),
@@ -84,13 +85,13 @@ static ac_tensor *recurrent(ac_onnx_node *node)
     ac_onnx_has(node, "hidden_size"); /* the weights say it too */
     set_activations(node, &params);
     if (node->inputs.count > 8)
-        return AC_ONNX_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
-    return ac_onnx_apply_into(node, node->row->op, node->inputs, &params, node->outputs,
-                              node->output_count);
+        return AC_IMPORT_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
+    return ac_import_apply_into(node, node->row->op, node->inputs, &params, node->outputs,
+                                node->output_count);
 }
 
 /* The variant is how many activations a direction has. */
-const ac_onnx_operator ac_onnx_recurrent[] = {
+const ac_import_operator ac_onnx_recurrent[] = {
     {"GRU", recurrent, &ac_op_gru, .variant = 2},
     {"LSTM", recurrent, &ac_op_lstm, .variant = 3},
     {"RNN", recurrent, &ac_op_rnn, .variant = 1},

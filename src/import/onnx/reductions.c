@@ -1,22 +1,23 @@
 /* Operators that work along axes. */
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
-static ac_tensor *reduce(ac_onnx_node *node)
+static ac_tensor *reduce(ac_import_node *node)
 {
-    ac_tensor *src = ac_onnx_input(node, 0);
+    ac_tensor *src = ac_import_input(node, 0);
     ac_reduction_params params = {node->row->variant, ac_onnx_list_or_input(node, "axes", 1),
                                   .keep_dims = ac_onnx_int(node, "keepdims", 1)};
     if (!ac_onnx_int(node, "noop_with_empty_axes", 0) || params.axes.count > 0)
-        return ac_onnx_apply(node, &ac_op_reduction_operation, AC_TENSORS(src), &params);
+        return ac_import_apply(node, &ac_op_reduction_operation, AC_TENSORS(src), &params);
 
     /* Nothing is added up, but squares and logarithms are still taken. */
     ac_tensor *column =
-        ac_onnx_reshape(node, src, AC_LIST(ac_tensor_info_elements(ac_onnx_info(node, 0)), 1));
-    return ac_onnx_reshape(node, ac_onnx_reduce(node, params.operation, column, AC_LIST(1)),
-                           ac_onnx_shape_of(src));
+        ac_import_reshape(node, src, AC_LIST(ac_tensor_info_elements(ac_import_info(node, 0)), 1));
+    return ac_import_reshape(node, ac_import_reduce(node, params.operation, column, AC_LIST(1)),
+                             ac_import_shape_of(src));
 }
 
-static ac_tensor *arg_min_max(ac_onnx_node *node)
+static ac_tensor *arg_min_max(ac_import_node *node)
 {
     ac_arg_min_max_params params = {
         .smallest = node->row->variant,
@@ -25,35 +26,36 @@ static ac_tensor *arg_min_max(ac_onnx_node *node)
         .last_index = ac_onnx_int(node, "select_last_index", 0),
         .type = AC_TYPE_S64,
     };
-    return ac_onnx_apply(node, &ac_op_arg_min_max, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_arg_min_max, node->inputs, &params);
 }
 
-static ac_tensor *cumulative_sum(ac_onnx_node *node)
+static ac_tensor *cumulative_sum(ac_import_node *node)
 {
-    ac_onnx_info(node, 1);
+    ac_import_info(node, 1);
     ac_cumulative_sum_params params = {
-        .axis = ac_onnx_input_list(node, 1),
+        .axis = ac_import_input_list(node, 1),
         .exclusive = ac_onnx_int(node, "exclusive", 0),
         .reverse = ac_onnx_int(node, "reverse", 0),
     };
-    return ac_onnx_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ac_onnx_input(node, 0)), &params);
+    return ac_import_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ac_import_input(node, 0)),
+                           &params);
 }
 
-static ac_tensor *top_k(ac_onnx_node *node)
+static ac_tensor *top_k(ac_import_node *node)
 {
     ac_onnx_has(node, "sorted"); /* they always are */
-    int64_t k = ac_onnx_integer(ac_onnx_input_scalar(node, 1, ac_onnx_int(node, "k", -1)));
+    int64_t k = ac_import_integer(ac_import_input_scalar(node, 1, ac_onnx_int(node, "k", -1)));
     ac_top_k_params params = {
         .k = (int)ac_clamp(k, -1, INT32_MAX),
         .axis = AC_LIST(ac_onnx_int(node, "axis", -1)),
         .smallest = !ac_onnx_int(node, "largest", 1),
         .type = AC_TYPE_S64,
     };
-    return ac_onnx_apply_into(node, &ac_op_top_k, AC_TENSORS(ac_onnx_input(node, 0)), &params,
-                              node->outputs, node->output_count);
+    return ac_import_apply_into(node, &ac_op_top_k, AC_TENSORS(ac_import_input(node, 0)), &params,
+                                node->outputs, node->output_count);
 }
 
-const ac_onnx_operator ac_onnx_reductions[] = {
+const ac_import_operator ac_onnx_reductions[] = {
     {"ArgMax", arg_min_max, .variant = false},
     {"ArgMin", arg_min_max, .variant = true},
     {"CumSum", .convert = cumulative_sum},

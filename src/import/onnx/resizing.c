@@ -1,7 +1,8 @@
 /* Interpolation. */
 #include <arm_compute/functions/resize.h>
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ typedef struct resizing {
     resized_axis of[AC_MAX_RANK];
 } resizing;
 
-static ac_resize_params read_modes(ac_onnx_node *node)
+static ac_resize_params read_modes(ac_import_node *node)
 {
     if (node->opset < 11)
         return (ac_resize_params){
@@ -43,27 +44,27 @@ static ac_resize_params read_modes(ac_onnx_node *node)
     return params;
 }
 
-static void take_scales(ac_onnx_node *node, resizing *self, const double *scales)
+static void take_scales(ac_import_node *node, resizing *self, const double *scales)
 {
     for (int i = 0; i < self->axes.count; i++) {
         resized_axis *axis = &self->of[self->axes.values[i]];
         float scaled = (float)scales[i] * (float)axis->size;
         if (!(scales[i] > 0) || (axis->size && scaled < 1))
-            AC_ONNX_FAIL(node, AC_INVALID("a scale of %g leaves nothing of %" PRId64 " pixels",
-                                          scales[i], axis->size));
+            AC_IMPORT_FAIL(node, AC_INVALID("a scale of %g leaves nothing of %" PRId64 " pixels",
+                                            scales[i], axis->size));
         if (self->params.coordinates == AC_RESIZE_ALIGN_CORNERS && axis->size > 1 &&
             scaled != floorf(scaled))
-            AC_ONNX_FAIL(
+            AC_IMPORT_FAIL(
                 node,
                 AC_UNSUPPORTED("align_corners with a size of %g is not supported, since ONNX's "
                                "reference and onnxruntime disagree on it; give sizes, not scales",
                                scaled));
         axis->scale = (float)scales[i];
-        axis->size = ac_onnx_integer(floorf(scaled));
+        axis->size = ac_import_integer(floorf(scaled));
     }
 }
 
-static void take_sizes(ac_onnx_node *node, resizing *self, ac_list sizes, int policy)
+static void take_sizes(ac_import_node *node, resizing *self, ac_list sizes, int policy)
 {
     enum { STRETCH, NOT_LARGER };
     float scale = NAN;
@@ -74,34 +75,34 @@ static void take_sizes(ac_onnx_node *node, resizing *self, ac_list sizes, int po
     for (int i = 0; i < sizes.count; i++) {
         resized_axis *axis = &self->of[self->axes.values[i]];
         int64_t size = policy == STRETCH ? sizes.values[i]
-                                         : ac_onnx_integer(roundf(scale * (float)axis->size));
+                                         : ac_import_integer(roundf(scale * (float)axis->size));
         if (size < (axis->size > 0))
-            AC_ONNX_FAIL(node,
-                         AC_INVALID("the sizes %s leave no pixels", ac_describe_list(sizes).text));
+            AC_IMPORT_FAIL(
+                node, AC_INVALID("the sizes %s leave no pixels", ac_describe_list(sizes).text));
         axis->size = size;
         axis->scale = policy == STRETCH ? 0 : scale;
     }
 }
 
-static void take_region(ac_onnx_node *node, resizing *self)
+static void take_region(ac_import_node *node, resizing *self)
 {
     double region[2 * AC_MAX_RANK];
-    int count = self->axes.count, given = ac_onnx_input_reals(node, 1, region, AC_COUNT(region));
+    int count = self->axes.count, given = ac_import_input_reals(node, 1, region, AC_COUNT(region));
     if (given != 2 * count)
-        AC_ONNX_FAIL(node, AC_INVALID("a roi of %d values does not suit %d axes", given, count));
+        AC_IMPORT_FAIL(node, AC_INVALID("a roi of %d values does not suit %d axes", given, count));
     for (int i = 0; node->status == AC_OK && i < count; i++) {
         self->of[self->axes.values[i]].start = (float)region[i];
         self->of[self->axes.values[i]].end = (float)region[count + i];
     }
 }
 
-static resizing read_resizing(ac_onnx_node *node)
+static resizing read_resizing(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    const ac_tensor_info *info = ac_import_info(node, 0);
     resizing self = {read_modes(node), .axes = ac_onnx_list(node, "axes")};
-    self.axes = self.axes.count ? self.axes : ac_onnx_axes(0, info->rank);
+    self.axes = self.axes.count ? self.axes : ac_import_axes(0, info->rank);
     for (int i = 0; i < self.axes.count; i++)
-        self.axes.values[i] = ac_onnx_axis(node, 0, self.axes.values[i]);
+        self.axes.values[i] = ac_import_axis(node, 0, self.axes.values[i]);
     for (int axis = 0; axis < info->rank; axis++)
         self.of[axis] = (resized_axis){info->shape[axis], .end = 1};
 
@@ -109,21 +110,21 @@ static resizing read_resizing(ac_onnx_node *node)
     int count =
         ac_onnx_reals_or_input(node, "scales", node->opset < 11 ? 1 : 2, scales, AC_MAX_RANK);
     int policy = ac_onnx_choice(node, "keep_aspect_ratio_policy", "stretch not_larger not_smaller");
-    ac_list sizes = ac_onnx_input_list(node, 3);
+    ac_list sizes = ac_import_input_list(node, 3);
     if (count == 0 && sizes.count == self.axes.count)
         take_sizes(node, &self, sizes, policy);
     else if (sizes.count == 0 && count == self.axes.count)
         take_scales(node, &self, scales);
     else
-        AC_ONNX_FAIL(node, AC_INVALID("%d scales and %d sizes do not suit %d axes", count,
-                                      sizes.count, self.axes.count));
+        AC_IMPORT_FAIL(node, AC_INVALID("%d scales and %d sizes do not suit %d axes", count,
+                                        sizes.count, self.axes.count));
     if (self.params.coordinates == AC_RESIZE_TF_CROP_AND_RESIZE)
         take_region(node, &self);
     return self;
 }
 
 /* Resizes axes `y` and `y + 1`, or only `y`, as the pixels of an image. */
-static ac_tensor *resize_axes(ac_onnx_node *node, const resizing *self, ac_tensor *src, int y,
+static ac_tensor *resize_axes(ac_import_node *node, const resizing *self, ac_tensor *src, int y,
                               int count)
 {
     const ac_tensor_info *info = &src->info;
@@ -143,13 +144,13 @@ static ac_tensor *resize_axes(ac_onnx_node *node, const resizing *self, ac_tenso
     if (node->opset < 11 && (params.scale[0] < 1 || (count == 2 && params.scale[1] < 1)))
         params.rounding = AC_RESIZE_CEIL; /* as onnxruntime does; ONNX did not say */
     if (info->rank == 4 && y == 2 && count == 2)
-        return ac_onnx_apply(node, &ac_op_resize, AC_TENSORS(src), &params);
+        return ac_import_apply(node, &ac_op_resize, AC_TENSORS(src), &params);
 
-    ac_tensor *image = ac_onnx_reshape(
+    ac_tensor *image = ac_import_reshape(
         node, src, AC_LIST(ac_info_extent(info, 0, y), info->shape[y], width, inner));
-    image = ac_onnx_permute(node, image, AC_LIST(0, 3, 1, 2));
-    image = ac_onnx_apply(node, &ac_op_resize, AC_TENSORS(image), &params);
-    return ac_onnx_reshape(node, ac_onnx_permute(node, image, AC_LIST(0, 2, 3, 1)), shape);
+    image = ac_import_permute(node, image, AC_LIST(0, 3, 1, 2));
+    image = ac_import_apply(node, &ac_op_resize, AC_TENSORS(image), &params);
+    return ac_import_reshape(node, ac_import_permute(node, image, AC_LIST(0, 2, 3, 1)), shape);
 }
 
 static bool changes(const resizing *self, const ac_tensor_info *info, int index)
@@ -160,14 +161,14 @@ static bool changes(const resizing *self, const ac_tensor_info *info, int index)
 }
 
 /* Every mode is separable, so any number of axes can be resized two at a time. */
-static ac_tensor *resize(ac_onnx_node *node)
+static ac_tensor *resize(ac_import_node *node)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, 0);
+    const ac_tensor_info *info = ac_import_info(node, 0);
     resizing self = read_resizing(node);
     bool is_nearest = self.params.mode == AC_RESIZE_NEAREST;
-    ac_tensor *result = ac_onnx_input(node, 0);
+    ac_tensor *result = ac_import_input(node, 0);
     if (is_nearest && ac_data_type_size(info->type) <= 2) /* masks, which F32 holds exactly */
-        result = ac_onnx_cast(node, result, AC_TYPE_F32);
+        result = ac_import_cast(node, result, AC_TYPE_F32);
     for (int axis = 0; node->status == AC_OK && axis < info->rank; axis++) {
         if (!changes(&self, info, axis))
             continue;
@@ -177,14 +178,14 @@ static ac_tensor *resize(ac_onnx_node *node)
         result = resize_axes(node, &self, result, axis, 1 + is_pair);
         axis += is_pair;
     }
-    return ac_onnx_cast(node, result, info->type);
+    return ac_import_cast(node, result, info->type);
 }
 
-static ac_tensor *grid_sample(ac_onnx_node *node)
+static ac_tensor *grid_sample(ac_import_node *node)
 {
     static const ac_resize_mode modes[] = {AC_RESIZE_LINEAR, AC_RESIZE_NEAREST, AC_RESIZE_CUBIC};
-    if (ac_onnx_info(node, 0)->rank > 4)
-        return AC_ONNX_FAIL(node, AC_UNSUPPORTED("volumes are not supported"));
+    if (ac_import_info(node, 0)->rank > 4)
+        return AC_IMPORT_FAIL(node, AC_UNSUPPORTED("volumes are not supported"));
     ac_grid_sample_params params = {
         .mode =
             modes[ac_onnx_choice(node, "mode", "linear nearest cubic bilinear nearest bicubic") %
@@ -192,41 +193,41 @@ static ac_tensor *grid_sample(ac_onnx_node *node)
         .padding = ac_onnx_choice(node, "padding_mode", "zeros border reflection"),
         .align_corners = ac_onnx_int(node, "align_corners", 0),
     };
-    return ac_onnx_apply(node, &ac_op_grid_sample, node->inputs, &params);
+    return ac_import_apply(node, &ac_op_grid_sample, node->inputs, &params);
 }
 
 /* Where the pixels of a row or a column lie, from -1 to 1. */
-static ac_tensor *positions(ac_onnx_node *node, int64_t count, bool align_corners)
+static ac_tensor *positions(ac_import_node *node, int64_t count, bool align_corners)
 {
     float step = 2 / (float)ac_max(count - align_corners, 1);
-    ac_tensor *pixels = ac_onnx_cast(node, ac_onnx_count_up(node, count), AC_TYPE_F32);
-    return ac_onnx_activate(
+    ac_tensor *pixels = ac_import_cast(node, ac_import_count_up(node, count), AC_TYPE_F32);
+    return ac_import_activate(
         node, pixels,
         (ac_activation){AC_ACTIVATION_LINEAR, step, align_corners ? -1 : step / 2 - 1});
 }
 
-static ac_tensor *affine_grid(ac_onnx_node *node)
+static ac_tensor *affine_grid(ac_import_node *node)
 {
-    ac_list size = ac_onnx_input_list(node, 1);
+    ac_list size = ac_import_input_list(node, 1);
     bool align_corners = ac_onnx_int(node, "align_corners", 0);
     if (size.count != 4)
-        return AC_ONNX_FAIL(
+        return AC_IMPORT_FAIL(
             node, AC_UNSUPPORTED("the size %s is not that of images", ac_describe_list(size).text));
     int64_t height = ac_max(size.values[2], -1), width = ac_max(size.values[3], -1);
     ac_tensor *parts[] = {
-        ac_onnx_reshape(node, positions(node, width, align_corners), AC_LIST(width, 1)),
-        ac_onnx_reshape(node, positions(node, height, align_corners), AC_LIST(height, 1, 1)),
-        ac_onnx_scalar(node, AC_TYPE_F32, 1),
+        ac_import_reshape(node, positions(node, width, align_corners), AC_LIST(width, 1)),
+        ac_import_reshape(node, positions(node, height, align_corners), AC_LIST(height, 1, 1)),
+        ac_import_scalar(node, AC_TYPE_F32, 1),
     };
     for (int i = 0; i < AC_COUNT(parts); i++)
-        parts[i] = ac_onnx_broadcast(node, parts[i], AC_LIST(height, width, 1));
-    ac_tensor *points = ac_onnx_join(node, (ac_tensors){AC_COUNT(parts), parts}, 2);
-    ac_tensor *matrices = ac_onnx_permute(node, ac_onnx_input(node, 0), AC_LIST(0, 2, 1));
-    return ac_onnx_binary(node, &ac_op_matmul, points,
-                          ac_onnx_reshape(node, matrices, AC_LIST(size.values[0], 1, 3, 2)));
+        parts[i] = ac_import_broadcast(node, parts[i], AC_LIST(height, width, 1));
+    ac_tensor *points = ac_import_join(node, (ac_tensors){AC_COUNT(parts), parts}, 2);
+    ac_tensor *matrices = ac_import_permute(node, ac_import_input(node, 0), AC_LIST(0, 2, 1));
+    return ac_import_binary(node, &ac_op_matmul, points,
+                            ac_import_reshape(node, matrices, AC_LIST(size.values[0], 1, 3, 2)));
 }
 
-const ac_onnx_operator ac_onnx_resizing[] = {
+const ac_import_operator ac_onnx_resizing[] = {
     {"AffineGrid", .convert = affine_grid},
     {"GridSample", .convert = grid_sample},
     {"Resize", .convert = resize},

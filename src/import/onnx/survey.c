@@ -1,11 +1,8 @@
 #include "import/onnx/survey.h"
 
-#include "base/text.h"
+#include "import/model.h"
 #include "import/onnx/node.h"
 #include "import/onnx/schema.h"
-
-#include <stdio.h>
-#include <string.h>
 
 enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14, MAX_NESTING = 16 };
 
@@ -53,23 +50,16 @@ static void list_missing_operators(ac_span graph, ac_text *missing)
         if (is_standard(domain) &&
             (ac_span_equals(type, "Constant") || ac_onnx_find_operator(type)))
             continue;
-        char name[512];
-        domain = is_standard(domain) ? (ac_span){0} : domain;
-        snprintf(name, sizeof name, " %.*s%s%.*s,", AC_SPAN_TEXT(domain), domain.size ? "." : "",
-                 AC_SPAN_TEXT(type));
-        if (!strstr(missing->buffer, name))
-            ac_text_append(missing, "%s", name);
+        ac_import_list_missing(missing, is_standard(domain) ? (ac_span){0} : domain, type);
     }
 }
 
 static ac_status check_operators(ac_span graph)
 {
-    char names[1536];
+    char names[AC_MISSING_NAMES_SIZE];
     ac_text missing = ac_text_in(names, sizeof names);
     list_missing_operators(graph, &missing);
-    if (missing.length == 0)
-        return AC_OK;
-    return AC_UNSUPPORTED("these operators are not supported:%.*s", (int)strlen(names) - 1, names);
+    return ac_import_refuse_missing(&missing);
 }
 
 size_t ac_onnx_count_names(ac_span graph)

@@ -2,38 +2,39 @@
 
 enum { EXPLICIT, VALID, SAME_UPPER, SAME_LOWER };
 
-ac_tensor *ac_onnx_as_image(ac_onnx_node *node, int index)
+ac_tensor *ac_onnx_as_image(ac_import_node *node, int index)
 {
-    const ac_tensor_info *info = ac_onnx_info(node, index);
+    const ac_tensor_info *info = ac_import_info(node, index);
     if (info->rank == 3)
-        return ac_onnx_reshape(node, ac_onnx_input(node, index),
-                               AC_LIST(info->shape[0], info->shape[1], 1, info->shape[2]));
+        return ac_import_reshape(node, ac_import_input(node, index),
+                                 AC_LIST(info->shape[0], info->shape[1], 1, info->shape[2]));
     if (info->rank != 4)
-        return AC_ONNX_FAIL(
+        return AC_IMPORT_FAIL(
             node, AC_UNSUPPORTED("input %d is %s, but only one or two spatial axes are supported",
                                  index, ac_describe(info).text));
-    return ac_onnx_input(node, index);
+    return ac_import_input(node, index);
 }
 
-ac_tensor *ac_onnx_from_image(ac_onnx_node *node, ac_tensor *image)
+ac_tensor *ac_onnx_from_image(ac_import_node *node, ac_tensor *image)
 {
-    ac_list shape = ac_onnx_shape_of(image);
-    if (ac_onnx_info(node, 0)->rank != 3)
+    ac_list shape = ac_import_shape_of(image);
+    if (ac_import_info(node, 0)->rank != 3)
         return image;
-    return ac_onnx_reshape(node, image, AC_LIST(shape.values[0], shape.values[1], shape.values[3]));
+    return ac_import_reshape(node, image,
+                             AC_LIST(shape.values[0], shape.values[1], shape.values[3]));
 }
 
-int ac_onnx_y_axis(ac_onnx_node *node)
+int ac_onnx_y_axis(ac_import_node *node)
 {
-    return ac_onnx_info(node, 0)->rank - 4;
+    return ac_import_info(node, 0)->rank - 4;
 }
 
 /* `pairs` lists, one after the other, each with a value for every spatial axis. */
-static void read_pairs(ac_onnx_node *node, const ac_onnx_window *window, const char *name,
+static void read_pairs(ac_import_node *node, const ac_onnx_window *window, const char *name,
                        int absent, int pairs, int *values)
 {
     ac_list list = ac_onnx_list(node, name);
-    int axes = ac_onnx_info(node, 0)->rank - 2;
+    int axes = ac_import_info(node, 0)->rank - 2;
     bool is_valid = list.count == 0 || list.count == pairs * axes;
     for (int i = 0; i < list.count; i++)
         is_valid &= list.values[i] >= absent && list.values[i] <= AC_MAX_PARAMETER;
@@ -43,11 +44,11 @@ static void read_pairs(ac_onnx_node *node, const ac_onnx_window *window, const c
             is_valid && list.count && axis >= 0 ? (int)list.values[i / 2 * axes + axis] : absent;
     }
     if (!is_valid)
-        AC_ONNX_FAIL(node, AC_INVALID("%s is %s", name, ac_describe_list(list).text));
+        AC_IMPORT_FAIL(node, AC_INVALID("%s is %s", name, ac_describe_list(list).text));
 }
 
 /* Returns auto_pad. */
-static int read_window(ac_onnx_node *node, const ac_tensor *weights, ac_onnx_window *window,
+static int read_window(ac_import_node *node, const ac_tensor *weights, ac_onnx_window *window,
                        int *pads)
 {
     read_pairs(node, window, "kernel_shape", 1, 1, window->size);
@@ -73,7 +74,7 @@ static void share_out(int64_t total, bool more_first, int *before, int *after)
     *after = (int)total - *before;
 }
 
-ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
+ac_onnx_window ac_onnx_window_of(ac_import_node *node, const ac_tensor *image,
                                  const ac_tensor *weights, int y_axis)
 {
     ac_onnx_window window = {.y_axis = y_axis};
@@ -87,7 +88,7 @@ ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
     return window;
 }
 
-ac_onnx_window ac_onnx_transposed_window_of(ac_onnx_node *node, const ac_tensor *image,
+ac_onnx_window ac_onnx_transposed_window_of(ac_import_node *node, const ac_tensor *image,
                                             const ac_tensor *weights)
 {
     ac_onnx_window window = {.y_axis = ac_onnx_y_axis(node)};

@@ -1,7 +1,8 @@
 /* The attributes that convolutions and poolings share. One spatial axis counts as a single row. */
 #pragma once
 
-#include "import/onnx/compose.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
 
 typedef struct ac_onnx_window {
     int y_axis; /* which of the node's spatial axes y is, or -1 for none; x is the next */
@@ -11,14 +12,14 @@ typedef struct ac_onnx_window {
 } ac_onnx_window;
 
 /* Input `index` as [N,C,H,W], and a result in the rank of input 0 again. */
-ac_tensor *ac_onnx_as_image(ac_onnx_node *node, int index);
-ac_tensor *ac_onnx_from_image(ac_onnx_node *node, ac_tensor *image);
+ac_tensor *ac_onnx_as_image(ac_import_node *node, int index);
+ac_tensor *ac_onnx_from_image(ac_import_node *node, ac_tensor *image);
 
 /* The one that makes x the last axis of input 0. */
-int ac_onnx_y_axis(ac_onnx_node *node);
+int ac_onnx_y_axis(ac_import_node *node);
 
 /* Over an image. The size is that of `weights` if there are any. */
-ac_onnx_window ac_onnx_window_of(ac_onnx_node *node, const ac_tensor *image,
+ac_onnx_window ac_onnx_window_of(ac_import_node *node, const ac_tensor *image,
                                  const ac_tensor *weights, int y_axis);
-ac_onnx_window ac_onnx_transposed_window_of(ac_onnx_node *node, const ac_tensor *image,
+ac_onnx_window ac_onnx_transposed_window_of(ac_import_node *node, const ac_tensor *image,
                                             const ac_tensor *weights);

@@ -1,0 +1,102 @@
+#include "import/model.h"
+
+#include "import/node.h"
+
+#include <arm_compute/functions/reshape.h>
+
+#include <string.h>
+
+/* As a tensor of the importer's own, with its layout. */
+static ac_status expand_alias(ac_lowering *lowering, const void *params, ac_tensors inputs,
+                              ac_tensor **outputs, int output_count)
+{
+    (void)output_count;
+    ac_import_node node = {.lowering = lowering, .layout = *(const ac_layout *)params};
+    outputs[0] = ac_import_apply(&node, &ac_op_reshape, inputs,
+                                 &(ac_reshape_params){ac_import_shape_of(inputs.items[0])});
+    return node.status;
+}
+
+static ac_status add_alias(ac_import_model *model, ac_span name, ac_tensor *tensor,
+                           ac_tensor **alias)
+{
+    AC_TRY(ac_graph_add_tensor(model->graph, ac_c_name_of(name).text, NULL, alias));
+    ac_node node = {.expand = expand_alias,
+                    .params = &model->layout,
+                    .params_size = sizeof model->layout,
+                    .input_count = 1,
+                    .output_count = 1,
+                    .inputs = &tensor,
+                    .outputs = alias};
+    return ac_graph_add_deferred(model->graph, &node);
+}
+
+ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type type,
+                              ac_list declared, ac_tensor *given, ac_tensor **input)
+{
+    if (given) {
+        AC_TRY(ac_tensor_check(given, "ac_graph_import"));
+        if (given->info.type != type || given->info.channels != 1 ||
+            !ac_shape_fits(declared, ac_import_shape_of(given)))
+            return AC_INVALID("it is %s %s, but is given %s", ac_data_type_name(type),
+                              ac_describe_list(declared).text, ac_describe(&given->info).text);
+        return add_alias(model, name, given, input);
+    }
+
+    ac_list shape = {.count = (int)ac_max(declared.count, 0)};
+    for (int axis = 0; axis < shape.count; axis++)
+        shape.values[axis] = declared.values[axis] < 0 ? 1 : declared.values[axis];
+    ac_tensor_info info = ac_import_array(type, shape, model->layout);
+    AC_TRY(ac_graph_add_input(model->graph, ac_c_name_of(name).text, &info, input));
+    ac_value_in(&model->graph->source, *input)->declared = declared;
+    model->has_free_sizes |= !ac_shape_fits(shape, declared);
+    return AC_OK;
+}
+
+ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output)
+{
+    if (!ac_value_in(&model->graph->source, output))
+        AC_TRY(add_alias(model, name, output, &output));
+    return ac_graph_add_output(model->graph, output);
+}
+
+ac_status ac_import_plan(ac_import_model *model)
+{
+    /* With 1 for each free size the shapes may not work out, which says nothing about the model. */
+    ac_status planned = ac_graph_plan(model->graph);
+    return planned == AC_ERROR_INVALID && model->has_free_sizes ? AC_OK : planned;
+}
+
+ac_status ac_import_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
+                          ac_tensor **tensor)
+{
+    if (bytes.size != ac_tensor_info_dense_size(info))
+        return AC_INVALID("it is %s, of %zu bytes, but has %zu", ac_describe(info).text,
+                          ac_tensor_info_dense_size(info), bytes.size);
+    AC_TRY(ac_tensor_create(context, info, tensor));
+    return ac_tensor_write(*tensor, bytes.data, bytes.size);
+}
+
+void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant)
+{
+    model->graph->folding_limit =
+        ac_size_add(model->graph->folding_limit,
+                    ac_size_multiply(constant->storage->bytes, AC_FOLDING_PER_BYTE));
+}
+
+void ac_import_list_missing(ac_text *missing, ac_span domain, ac_span type)
+{
+    char name[512];
+    snprintf(name, sizeof name, " %.*s%s%.*s,", AC_SPAN_TEXT(domain), domain.size ? "." : "",
+             AC_SPAN_TEXT(type));
+    if (!strstr(missing->buffer, name))
+        ac_text_append(missing, "%s", name);
+}
+
+ac_status ac_import_refuse_missing(const ac_text *missing)
+{
+    if (missing->length == 0)
+        return AC_OK;
+    return AC_UNSUPPORTED("these operators are not supported:%.*s",
+                          (int)strlen(missing->buffer) - 1, missing->buffer);
+}

@@ -1,0 +1,32 @@
+/* What models of every format have: inputs, outputs, constants, and operators that are missing. */
+#pragma once
+
+#include "base/text.h"
+#include "graph/graph.h"
+#include "import/span.h"
+
+/* Folding may take so many bytes, and so many more for each byte of the model's constants. */
+enum { AC_FREE_FOLDING = 64 << 20, AC_FOLDING_PER_BYTE = 8 };
+
+typedef struct ac_import_model {
+    ac_graph *graph;
+    ac_layout layout;
+    bool has_free_sizes;
+} ac_import_model;
+
+/* Free sizes are -1, and so is the count of a shape that is not declared. `given` feeds the input,
+ * or is NULL to make it one of the graph's. */
+ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type type,
+                              ac_list declared, ac_tensor *given, ac_tensor **input);
+ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output);
+ac_status ac_import_plan(ac_import_model *model);
+
+/* Allocates only if `bytes` has the right size. The tensor is the caller's even after a failure. */
+ac_status ac_import_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
+                          ac_tensor **tensor);
+void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant);
+
+/* One message names each missing operator once. The domain may be empty. */
+enum { AC_MISSING_NAMES_SIZE = 1536 };
+void ac_import_list_missing(ac_text *missing, ac_span domain, ac_span type);
+ac_status ac_import_refuse_missing(const ac_text *missing);

@@ -1,0 +1,18 @@
+/* Text that lies in a model. */
+#pragma once
+
+#include "base/file.h"
+
+#include <stdbool.h>
+
+bool ac_span_equals(ac_span span, const char *text);
+
+/* For "%.*s". */
+#define AC_SPAN_TEXT(span)                                                                         \
+    (int)((span).size < 200 ? (span).size : 200), (span).data ? (const char *)(span).data : ""
+
+typedef struct ac_c_name {
+    char text[1024];
+} ac_c_name;
+
+ac_c_name ac_c_name_of(ac_span name);
