@@ -18,12 +18,13 @@ typedef struct ac_import_params {
     int input_count;
 } ac_import_params;
 
-/** Adds an ONNX model, of opset 7 or later, to a graph that may already have nodes.
+/** Adds an ONNX model, of opset 7 or later, or a float TFLite model to a graph that may already
+ * have nodes. The contents tell the format.
  *
- * Its inputs, outputs and inner tensors keep their names, and have the layout NCHW. A symbolic size
- * is 1 until ac_graph_resize_input() or ac_graph_bind() says otherwise. A model with operators that
- * are not implemented is AC_ERROR_UNSUPPORTED, with all their names in the message. A failed call
- * leaves the graph as it was. @p params may be NULL. */
+ * Its inputs, outputs and inner tensors keep their names, and have the layout NCHW for ONNX and
+ * NHWC for TFLite. A symbolic size is 1 until ac_graph_resize_input() or ac_graph_bind() says
+ * otherwise. A model with operators that are not implemented is AC_ERROR_UNSUPPORTED, with all
+ * their names in the message. A failed call leaves the graph as it was. @p params may be NULL. */
 AC_API ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_params *params);
 
 AC_END_DECLARATIONS

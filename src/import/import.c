@@ -3,21 +3,22 @@
 
 #include "import/model.h"
 #include "import/onnx/model.h"
+#include "import/tflite/model.h"
 
 static ac_status import_contents(ac_graph *graph, ac_span contents, const char *path,
                                  const ac_import_params *params)
 {
     ac_file_identity identity = ac_file_identify(contents.data, contents.size);
-    if (identity.type == AC_FILE_TFLITE)
-        return AC_UNSUPPORTED("TFLite models are not supported yet");
-    if (identity.type != AC_FILE_UNKNOWN)
+    if (identity.type != AC_FILE_UNKNOWN && identity.type != AC_FILE_TFLITE)
         return AC_INVALID("not a model: the file is %s", identity.description);
 
     ac_graph_mark before = ac_graph_mark_of(graph);
     size_t limit = graph->folding_limit;
     graph->folding_limit = ac_size_add(limit, AC_FREE_FOLDING);
-    ac_status status = ac_onnx_import(graph, contents, params->data ? NULL : path,
-                                      (ac_tensors){params->input_count, params->inputs});
+    ac_tensors given = {params->input_count, params->inputs};
+    ac_status status = identity.type == AC_FILE_TFLITE
+                           ? ac_tflite_import(graph, contents, given)
+                           : ac_onnx_import(graph, contents, params->data ? NULL : path, given);
     if (status != AC_OK) {
         ac_graph_roll_back(graph, before);
         graph->folding_limit = limit;

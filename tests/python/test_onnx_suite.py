@@ -47,6 +47,6 @@ def test_the_manual_lists_every_operator_and_the_count(root):
     sources = "".join(path.read_text() for path in (root / "src/import/onnx").glob("*.c"))
     named = set(re.findall(r'\{"(\w+)", [.a-z]', sources)) | {"Constant"}
     manual = (root / "docs/models.md").read_text()
-    table = manual.split("## Operators")[1].split("\n\n")[1].splitlines()[2:]
+    table = manual.split("## ONNX operators")[1].split("\n\n")[1].splitlines()[2:]
     assert {name for row in table for name in re.findall(r"\w+", row.split("|")[2])} == named
     assert f"{MATCHING:,} match" in manual

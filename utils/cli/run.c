@@ -141,7 +141,7 @@ static cli_exit bench(int argc, char **argv)
 const cli_command cli_run = {
     .name = "run",
     .arguments = "MODEL --input=[NAME=]FILE...",
-    .summary = "Runs an ONNX model on images or NPY files.",
+    .summary = "Runs an ONNX or TFLite model on images or NPY files.",
     .fewest_arguments = 1,
     .most_arguments = 1,
     .run = run,

@@ -11,9 +11,12 @@
 
 enum { HEIGHT = 6, WIDTH = 8, VALUES = 3 * HEIGHT * WIDTH };
 
+/* See onnx_sample.py and tflite_sample.py in tests/python. */
+static const char onnx_sample[] = "onnx/sample.onnx", tflite_sample[] = "tflite/sample.tflite";
+
 static const char *sample_path(void)
 {
-    return test_data_path("onnx/sample.onnx"); /* see tests/python/onnx_sample.py */
+    return test_data_path(onnx_sample);
 }
 
 static void destroy_graph(void *graph)
@@ -29,12 +32,12 @@ static ac_graph *new_graph(ac_context *context)
     return graph;
 }
 
-static ac_import_params sample_in_memory(void)
+static ac_import_params sample_in_memory(const char *name)
 {
     ac_span file;
-    CHECK_OK(ac_file_map(sample_path(), &file));
-    ac_import_params params = {memcpy(test_allocate(file.size), file.data, file.size),
-                               .size = file.size};
+    CHECK_OK(ac_file_map(test_data_path(name), &file));
+    uint8_t *odd_address = (uint8_t *)test_allocate(file.size + 1) + 1;
+    ac_import_params params = {memcpy(odd_address, file.data, file.size), .size = file.size};
     ac_file_unmap(file);
     return params;
 }
@@ -67,16 +70,22 @@ static void check_sample_result(ac_graph *graph)
     array_check(&result, &expected, 1e-5);
 }
 
-TEST(a_model_in_memory_is_not_needed_after_the_import)
+static void check_from_memory(const char *name)
 {
     FOR_EACH_CONTEXT (context) {
         ac_graph *graph = new_graph(context);
-        ac_import_params params = sample_in_memory();
+        ac_import_params params = sample_in_memory(name);
         CHECK_OK(ac_graph_import(graph, NULL, &params));
         memset((void *)params.data, 0xff, params.size);
         CHECK_OK(run_sample(graph));
         check_sample_result(graph);
     }
+}
+
+TEST(a_model_in_memory_is_not_needed_after_the_import)
+{
+    check_from_memory(onnx_sample);
+    check_from_memory(tflite_sample);
 }
 
 TEST(preprocess_feeds_a_model)
@@ -202,9 +211,9 @@ static ac_status try_model(const ac_import_params *params, allocations *counts)
     return status;
 }
 
-TEST(damaged_models_are_refused_or_run)
+static void check_damage(const char *name)
 {
-    ac_import_params whole = sample_in_memory();
+    ac_import_params whole = sample_in_memory(name);
     uint8_t *bytes = test_allocate(whole.size);
     random_state random = 1;
     int refused = 0, rounds = test_is_small() ? 400 : 2000;
@@ -217,7 +226,7 @@ TEST(damaged_models_are_refused_or_run)
             *byte = (uint8_t)(round % 2 ? random_int(&random, 0, 255)
                                         : *byte + random_int(&random, -2, 2));
         }
-        test_note("round %d", round);
+        test_note("%s, round %d", name, round);
         ac_status status = try_model(&(ac_import_params){copy, .size = size}, &(allocations){0});
         CHECK(status != AC_OK || size == whole.size);
         refused += status != AC_OK;
@@ -225,14 +234,26 @@ TEST(damaged_models_are_refused_or_run)
     CHECK(refused > rounds / 4 && refused < rounds);
 }
 
-TEST(any_allocation_of_an_import_may_fail)
+TEST(damaged_models_are_refused_or_run)
 {
-    ac_import_params params = sample_in_memory();
+    check_damage(onnx_sample);
+    check_damage(tflite_sample);
+}
+
+static void check_failing_allocations(const char *name)
+{
+    ac_import_params params = sample_in_memory(name);
     allocations all = {0};
     CHECK_OK(try_model(&params, &all));
     for (int failing = 1; failing <= all.made; failing += test_is_small() ? 61 : 7) {
-        test_note("allocation %d", failing);
+        test_note("%s, allocation %d", name, failing);
         ac_status status = try_model(&params, &(allocations){.failing = failing});
         CHECK(status == AC_ERROR_OUT_OF_MEMORY || status == AC_OK);
     }
+}
+
+TEST(any_allocation_of_an_import_may_fail)
+{
+    check_failing_allocations(onnx_sample);
+    check_failing_allocations(tflite_sample);
 }

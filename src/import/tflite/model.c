@@ -1,0 +1,192 @@
+/* Adds a model's inputs, a deferred node for each of its operators, and its outputs to a graph. */
+#include "import/tflite/model.h"
+
+#include "import/model.h"
+#include "import/tflite/node.h"
+#include "import/tflite/survey.h"
+#include "import/tflite/tensor.h"
+
+#include <string.h>
+
+enum { ABSENT_OPERAND = -1 };
+
+typedef struct importer {
+    ac_import_model model;
+    ac_context *context;
+    ac_tflite_survey file;
+    ac_tensor **tensors; /* a reference to each one that is written or loaded so far */
+    size_t allowance;    /* bytes left to copy, as a file can refer to the same ones often */
+} importer;
+
+static ac_status check_whole(const ac_flatbuffer *file, ac_status status)
+{
+    return file->is_damaged ? AC_INVALID("the model is damaged or cut short") : status;
+}
+
+static ac_status spend(importer *self, size_t bytes)
+{
+    if (bytes > self->allowance)
+        return AC_UNSUPPORTED("the model uses the same bytes too many times");
+    self->allowance -= bytes;
+    return AC_OK;
+}
+
+static ac_flat_table declaration_of(const importer *self, int64_t index)
+{
+    return ac_flat_child_at(self->file.tensors, index);
+}
+
+static ac_span name_of(const importer *self, int64_t index)
+{
+    return ac_flat_bytes(declaration_of(self, index), TENSOR_NAME);
+}
+
+static ac_status blame(const importer *self, int64_t index, ac_status status)
+{
+    return ac_blame(ac_c_name_of(name_of(self, index)).text, status);
+}
+
+static ac_status check_index(const importer *self, int64_t index)
+{
+    if (index < 0 || index >= self->file.tensors.count)
+        return AC_INVALID("tensor %" PRId64 " is not among the model's %d", index,
+                          self->file.tensors.count);
+    return AC_OK;
+}
+
+static ac_status load_constant(importer *self, int64_t index)
+{
+    ac_tensor_info info;
+    ac_span bytes;
+    AC_TRY(ac_tflite_read_stored(declaration_of(self, index), self->file.buffers, &info, &bytes));
+    AC_TRY(spend(self, bytes.size));
+    AC_TRY(ac_import_bytes(self->context, &info, bytes, &self->tensors[index]));
+    ac_import_allow_folding(&self->model, self->tensors[index]);
+    return ac_tensor_mark_constant(self->tensors[index]);
+}
+
+static ac_status find_tensor(importer *self, int64_t index, ac_tensor **tensor)
+{
+    AC_TRY(check_index(self, index));
+    if (!self->tensors[index])
+        AC_TRY(blame(self, index, load_constant(self, index)));
+    *tensor = self->tensors[index];
+    return AC_OK;
+}
+
+static ac_status define_tensor(importer *self, int64_t index, ac_tensor *tensor)
+{
+    AC_TRY(check_index(self, index));
+    if (self->tensors[index])
+        return AC_INVALID("tensor %" PRId64 " is written twice", index);
+    self->tensors[index] = ac_tensor_retain(tensor);
+    return AC_OK;
+}
+
+static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
+{
+    ac_data_type type;
+    ac_list shape;
+    ac_tensor *input;
+    AC_TRY(ac_tflite_read_type(declaration_of(self, index), &type));
+    AC_TRY(ac_tflite_read_free_shape(declaration_of(self, index), &shape));
+    AC_TRY(ac_import_add_input(&self->model, name_of(self, index), type, shape, given, &input));
+    return define_tensor(self, index, input);
+}
+
+/* `node` has room for its operands. */
+static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vector outputs,
+                              const ac_node *node)
+{
+    for (int i = 0; i < inputs.count; i++)
+        if (ac_flat_integer_at(inputs, i) != ABSENT_OPERAND)
+            AC_TRY(find_tensor(self, ac_flat_integer_at(inputs, i), &node->inputs[i]));
+    for (int i = 0; i < outputs.count; i++) {
+        int64_t index = ac_flat_integer_at(outputs, i);
+        AC_TRY(ac_graph_add_tensor(self->model.graph, ac_c_name_of(name_of(self, index)).text, NULL,
+                                   &node->outputs[i]));
+        AC_TRY(define_tensor(self, index, node->outputs[i]));
+    }
+    return ac_graph_add_deferred(self->model.graph, node);
+}
+
+static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat_table operation)
+{
+    ac_flat_vector inputs = ac_flat_list(operation, OPERATOR_INPUTS, sizeof(int32_t));
+    ac_flat_vector outputs = ac_flat_list(operation, OPERATOR_OUTPUTS, sizeof(int32_t));
+    ac_span custom = ac_flat_bytes(operation, OPERATOR_CUSTOM_OPTIONS);
+    ac_flat_table options = ac_flat_child(operation, OPERATOR_OPTIONS);
+    if (ac_flat_integer(operation, OPERATOR_OPTIONS_TYPE, 1) != row->options)
+        options.place = 0; /* LiteRT too then takes the defaults */
+    ac_tflite_params head = {.row = row, .custom_size = custom.size};
+    AC_TRY(ac_tflite_read_options(options, &head));
+    AC_TRY(ac_tflite_read_type(declaration_of(self, ac_flat_integer_at(outputs, 0)), &head.type));
+
+    size_t params_size = sizeof head + custom.size, bytes = params_size;
+    size_t operands = ac_reserve(
+        &bytes, ac_size_multiply((size_t)inputs.count + outputs.count, sizeof(ac_tensor *)));
+    AC_TRY(spend(self, bytes));
+    ac_tflite_params *params = ac_context_new(self->context, bytes);
+    if (!params)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *params = head;
+    if (custom.size)
+        memcpy(params->custom, custom.data, custom.size);
+    ac_node node = {.expand = ac_tflite_expand,
+                    .params = params,
+                    .params_size = params_size,
+                    .input_count = inputs.count,
+                    .output_count = outputs.count,
+                    .inputs = ac_advance(params, operands)};
+    node.outputs = node.inputs + inputs.count;
+    ac_status status = check_whole(operation.buffer, AC_OK);
+    if (status == AC_OK)
+        status = connect_node(self, inputs, outputs, &node);
+    ac_context_delete(self->context, params);
+    return status;
+}
+
+static ac_status add_model(importer *self, ac_tensors given)
+{
+    const ac_tflite_survey *file = &self->file;
+    if (given.count > file->inputs.count)
+        return AC_INVALID("the model has %d inputs, but is given %d", file->inputs.count,
+                          given.count);
+    for (int i = 0; i < file->inputs.count; i++) {
+        int64_t index = ac_flat_integer_at(file->inputs, i);
+        AC_TRY(blame(self, index, add_input(self, index, i < given.count ? given.items[i] : NULL)));
+    }
+    for (int i = 0; i < file->operators.count; i++) {
+        ac_flat_table operation = ac_flat_child_at(file->operators, i);
+        const ac_import_operator *row = ac_tflite_row_of(file, operation);
+        AC_TRY(ac_blame(row->name, add_node(self, row, operation)));
+    }
+    for (int i = 0; i < file->outputs.count; i++) {
+        int64_t index = ac_flat_integer_at(file->outputs, i);
+        ac_tensor *output;
+        AC_TRY(find_tensor(self, index, &output));
+        AC_TRY(ac_import_add_output(&self->model, name_of(self, index), output));
+    }
+    return AC_OK;
+}
+
+ac_status ac_tflite_import(ac_graph *graph, ac_span model, ac_tensors given_inputs)
+{
+    ac_flatbuffer file = {.bytes = model};
+    importer self = {
+        .model = {graph, AC_LAYOUT_NHWC, false},
+        .context = ac_graph_context(graph),
+        .allowance =
+            ac_size_add(AC_FREE_FOLDING, ac_size_multiply(model.size, AC_FOLDING_PER_BYTE)),
+    };
+    AC_TRY(check_whole(&file, ac_tflite_survey_model(&file, &self.file)));
+    self.tensors = ac_context_new(
+        self.context, ac_size_multiply((size_t)self.file.tensors.count + 1, sizeof(ac_tensor *)));
+    if (!self.tensors)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_status status = check_whole(&file, add_model(&self, given_inputs));
+    for (int i = 0; i < self.file.tensors.count; i++)
+        ac_tensor_destroy(self.tensors[i]);
+    ac_context_delete(self.context, self.tensors);
+    return status == AC_OK ? ac_import_plan(&self.model) : status;
+}

@@ -1,0 +1,42 @@
+/* The options of a TFLite operator, for its converter. */
+#pragma once
+
+#include "import/compose.h"
+#include "import/tflite/codes.h"
+#include "import/tflite/flatbuffer.h"
+
+enum { AC_TFLITE_MAX_OPTIONS = 7 };
+
+/* The parameters of a graph's node: what it needs of the file, which is gone when it plans. */
+typedef struct ac_tflite_params {
+    const ac_import_operator *row;
+    ac_data_type type;                      /* of output 0, as the model declares it */
+    int32_t options[AC_TFLITE_MAX_OPTIONS]; /* by field; a float as its bits */
+    ac_list list;                           /* field 0, where that is a list */
+    size_t custom_size;
+    uint8_t custom[];
+} ac_tflite_params;
+
+/* NULL if there is no converter. */
+const ac_import_operator *ac_tflite_find_operator(ac_span name);
+extern const ac_import_operator ac_tflite_custom[], ac_tflite_elementwise[], ac_tflite_neural[],
+    ac_tflite_rearranging[], ac_tflite_reductions[], ac_tflite_resizing[];
+
+/* Fills in `options` and `list`, from a table of the type that `row` names. */
+ac_status ac_tflite_read_options(ac_flat_table table, ac_tflite_params *params);
+
+ac_expander ac_tflite_expand;
+
+static inline int ac_tflite_option(const ac_import_node *node, int field)
+{
+    return node->tflite->options[field];
+}
+
+/* For a size or a stride, which must be at least 1. */
+int ac_tflite_positive(ac_import_node *node, int field, const char *name);
+
+/* Applies the activation that an option names. The graph's passes fuse it again. */
+ac_tensor *ac_tflite_activate(ac_import_node *node, ac_tensor *tensor, int field);
+
+/* Records the row's function on input 0. */
+ac_tensor *ac_tflite_apply(ac_import_node *node, const void *params);

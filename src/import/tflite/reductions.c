@@ -1,0 +1,48 @@
+/* Operators that work along axes. */
+#include "import/tflite/node.h"
+
+/* Here an axis may be given twice, and no axes mean that nothing is reduced. */
+static ac_tensor *reduce(ac_import_node *node)
+{
+    ac_list given = ac_import_required_list(node, 1);
+    ac_reduction_params params = {node->row->variant, .keep_dims = ac_tflite_option(node, 0)};
+    unsigned seen = 0;
+    for (int i = 0; i < given.count; i++) {
+        int axis = ac_import_axis(node, 0, given.values[i]);
+        if (!(seen >> axis & 1))
+            params.axes.values[params.axes.count++] = axis;
+        seen |= 1u << axis;
+    }
+    ac_tensor *src = ac_import_input(node, 0);
+    return seen ? ac_import_apply(node, &ac_op_reduction_operation, AC_TENSORS(src), &params) : src;
+}
+
+static ac_tensor *arg_min_max(ac_import_node *node)
+{
+    ac_arg_min_max_params params = {
+        .smallest = node->row->variant,
+        .axis = ac_import_required_list(node, 1),
+        .type = node->tflite->type,
+    };
+    return ac_tflite_apply(node, &params);
+}
+
+static ac_tensor *top_k(ac_import_node *node)
+{
+    ac_top_k_params params = {
+        .k = (int)ac_clamp(ac_import_required_list(node, 1).values[0], -1, INT32_MAX)};
+    return ac_import_apply_into(node, &ac_op_top_k, AC_TENSORS(ac_import_input(node, 0)), &params,
+                                node->outputs, node->output_count);
+}
+
+const ac_import_operator ac_tflite_reductions[] = {
+    {"ARG_MAX", arg_min_max, &ac_op_arg_min_max, .variant = false},
+    {"ARG_MIN", arg_min_max, &ac_op_arg_min_max, .variant = true},
+    {"MEAN", reduce, .variant = AC_REDUCTION_MEAN, .options = OPTIONS_REDUCER},
+    {"REDUCE_MAX", reduce, .variant = AC_REDUCTION_MAX, .options = OPTIONS_REDUCER},
+    {"REDUCE_MIN", reduce, .variant = AC_REDUCTION_MIN, .options = OPTIONS_REDUCER},
+    {"REDUCE_PROD", reduce, .variant = AC_REDUCTION_PRODUCT, .options = OPTIONS_REDUCER},
+    {"SUM", reduce, .variant = AC_REDUCTION_SUM, .options = OPTIONS_REDUCER},
+    {"TOPK_V2", .convert = top_k},
+    {0},
+};

@@ -1,0 +1,95 @@
+#include "import/tflite/survey.h"
+
+#include "import/model.h"
+#include "import/tflite/node.h"
+#include "import/tflite/tensor.h"
+
+#include <string.h>
+
+static ac_flat_table code_of(const ac_tflite_survey *survey, ac_flat_table operation)
+{
+    return ac_flat_child_at(survey->codes, ac_flat_integer(operation, OPERATOR_CODE, 4));
+}
+
+/* Older files have only the small field, and newer ones stop it at 127. */
+static int64_t builtin_of(ac_flat_table code)
+{
+    return ac_max(ac_flat_integer(code, CODE_SMALL_BUILTIN, 1),
+                  ac_flat_integer(code, CODE_BUILTIN, 4));
+}
+
+const ac_import_operator *ac_tflite_row_of(const ac_tflite_survey *survey, ac_flat_table operation)
+{
+    static const ac_import_operator *const custom[] = {ac_tflite_custom};
+    ac_flat_table code = code_of(survey, operation);
+    return builtin_of(code) == BUILTIN_CUSTOM
+               ? ac_import_find_row(custom, 1, ac_flat_bytes(code, CODE_CUSTOM))
+               : ac_tflite_find_operator(ac_tflite_builtin_name(builtin_of(code)));
+}
+
+static void list_missing(ac_text *missing, ac_flat_table code)
+{
+    char number[32];
+    int64_t builtin = builtin_of(code);
+    ac_span name = builtin == BUILTIN_CUSTOM ? ac_flat_bytes(code, CODE_CUSTOM)
+                                             : ac_tflite_builtin_name(builtin);
+    snprintf(number, sizeof number, "builtin %" PRId64, builtin);
+    ac_import_list_missing(missing, (ac_span){0},
+                           name.size ? name : (ac_span){(const uint8_t *)number, strlen(number)});
+}
+
+static ac_status check_operators(const ac_tflite_survey *survey)
+{
+    char names[AC_MISSING_NAMES_SIZE];
+    ac_text missing = ac_text_in(names, sizeof names);
+    for (int i = 0; i < survey->operators.count; i++) {
+        ac_flat_table operation = ac_flat_child_at(survey->operators, i);
+        if (!ac_tflite_row_of(survey, operation))
+            list_missing(&missing, code_of(survey, operation));
+    }
+    return ac_import_refuse_missing(&missing);
+}
+
+static ac_status check_not_quantized(ac_flat_table tensor)
+{
+    ac_tflite_quantization found = ac_tflite_quantization_of(tensor);
+    if (found.scales.count == 0)
+        return AC_OK;
+    char detail[96];
+    ac_text text = ac_text_in(detail, sizeof detail);
+    if (found.scales.count > 1) {
+        ac_text_append(&text, "%d scales along axis %d", found.scales.count, found.axis);
+    } else {
+        ac_text_append(&text, "scale ");
+        ac_text_append_real(&text, "%.*g", 6,
+                            ac_flat_float_of(ac_flat_integer_at(found.scales, 0)));
+        ac_text_append(&text, " and zero point %" PRId64,
+                       found.zero_points.count ? ac_flat_integer_at(found.zero_points, 0) : 0);
+    }
+    ac_span name = ac_flat_bytes(tensor, TENSOR_NAME);
+    return AC_UNSUPPORTED("quantised models are not supported yet: '%.*s' is %s, with %s",
+                          AC_SPAN_TEXT(name),
+                          ac_tflite_type_name(ac_flat_integer(tensor, TENSOR_TYPE, 1)), detail);
+}
+
+ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
+{
+    ac_flat_table model = ac_flat_root(file);
+    ac_flat_table subgraph = ac_flat_child_at(ac_flat_children(model, MODEL_SUBGRAPHS), 0);
+    *survey = (ac_tflite_survey){
+        .codes = ac_flat_children(model, MODEL_CODES),
+        .buffers = ac_flat_children(model, MODEL_BUFFERS),
+        .tensors = ac_flat_children(subgraph, SUBGRAPH_TENSORS),
+        .operators = ac_flat_children(subgraph, SUBGRAPH_OPERATORS),
+        .inputs = ac_flat_list(subgraph, SUBGRAPH_INPUTS, sizeof(int32_t)),
+        .outputs = ac_flat_list(subgraph, SUBGRAPH_OUTPUTS, sizeof(int32_t)),
+    };
+    int64_t version = ac_flat_integer(model, MODEL_VERSION, 4);
+    if (version != SCHEMA_VERSION)
+        return AC_UNSUPPORTED("the schema's version is %" PRId64 ", not %d", version,
+                              SCHEMA_VERSION);
+    for (int i = 0; i < survey->tensors.count; i++)
+        AC_TRY(check_not_quantized(ac_flat_child_at(survey->tensors, i)));
+    AC_TRY(check_operators(survey));
+    return survey->outputs.count ? AC_OK : AC_INVALID("the model has no output");
+}

@@ -1,0 +1,131 @@
+"""Whole TFLite files: a trained one, and those that are refused."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from benchmarks.library import Graph, LibraryError
+from onnx_models import assert_close
+from run_tests import POCL
+from tflite_models import TANH, Model, detection_options, made, reference, window
+
+CIFAR_CAT = 3
+
+
+@pytest.fixture
+def small_cat(root, tmp_path):
+    photo = Image.open(root / "data/chelsea.png").convert("RGB")
+    ImageOps.fit(photo, (32, 32), Image.Resampling.BILINEAR).save(tmp_path / "cat.png")
+    return tmp_path / "cat.png"
+
+
+@pytest.mark.parametrize(
+    ("build", "device"), [("native", "NEON"), ("native", "CL"), ("aarch64", "NEON")]
+)
+def test_a_trained_classifier(request, small_cat, test_data, tmp_path, build, device):
+    path = test_data / "models/cifar10_resnet8_float.tflite"
+    image = np.asarray(Image.open(small_cat), np.float32)[None]
+    flags = f"--input={small_cat}", f"--output={tmp_path}/out", f"--target={device}"
+    request.getfixturevalue(build)("arm-compute", "run", path, *flags, env=POCL)
+    scores = np.load(tmp_path / "out/0.npy")
+    assert_close([scores], reference(path.read_bytes(), image))
+    assert scores[0, CIFAR_CAT] == pytest.approx(0.992, abs=0.005)
+
+
+def test_the_tool_compares_and_describes(tool, test_data, small_cat):
+    path = test_data / "models/cifar10_resnet8_float.tflite"
+    tool("compare", path, f"--input={small_cat}")
+    assert json.loads(tool("info", path, "--json").stdout)["inputs"][0]["shape"][1:] == [32, 32, 3]
+
+
+@pytest.mark.parametrize("name", ["mobilenet_v2_1.0_224_quant", "vww_96_int8"])
+def test_trained_quantised_models_are_refused(tool, test_data, name):
+    process = tool("info", test_data / f"models/{name}.tflite", status=None)
+    assert process.returncode not in (0, 99)
+    assert "quantised models are not supported yet" in process.stderr
+
+
+def refusal(context, contents, is_unsupported=True):
+    with pytest.raises(LibraryError) as error:
+        Graph(context, contents)
+    assert error.value.is_unsupported == is_unsupported
+    return str(error.value)
+
+
+def test_one_message_lists_the_missing_operators(context):
+    m = Model()
+    x = m.image(4)
+    for name in ("SVDF", "RELU", "FlexErf", "SVDF", "RIGHT_SHIFT", "STABLEHLO_ADD"):
+        x = m(name, x)
+    message = "these operators are not supported: SVDF, FlexErf, RIGHT_SHIFT, builtin 163"
+    assert refusal(context, m.bytes(x)).endswith(message)
+
+
+@pytest.mark.parametrize(
+    ("scales", "detail"),
+    [([0.5], "scale 0.5 and zero point -3"), ([1, 2], "2 scales along axis 1")],
+)
+def test_a_quantised_tensor_is_named(context, scales, detail):
+    m = Model()
+    x = m.input(np.zeros((1, 2), np.int8))
+    m.graph.tensors[x].quantization = made(
+        "QuantizationParameters", scale=scales, zeroPoint=[-3] * len(scales), quantizedDimension=1
+    )
+    assert f"'t0' is int8, with {detail}" in refusal(context, m.bytes(m("DEQUANTIZE", x)))
+
+
+def test_options_are_refused_by_name(context):
+    m = Model()
+    x = m.image(1, 4, 4)
+    options = detection_options(max_classes_per_detection=2)
+    cases = {
+        "ADD: fused activation 4": lambda: m(
+            "ADD", x, x, options="Add", fusedActivationFunction=TANH
+        ),
+        "batch_dims": lambda: m("GATHER", x, [[0]], options="Gather", axis=1, batchDims=1),
+        "offset": lambda: m("STRIDED_SLICE", x, [0], [1], [1], options="StridedSlice", offset=True),
+        "max_classes_per_detection": lambda: m(
+            "TFLite_Detection_PostProcess", x, x, m.noise(4, 4), outputs=["f4"] * 4, **options
+        )[0],
+    }
+    for message, build in cases.items():
+        m.graph.operators.clear()
+        assert message in refusal(context, m.bytes(build()))
+
+
+def test_wrong_models_say_why(context):
+    m = Model()
+    x = m.image(1, 4, 4, 2)
+    cases = {
+        "a stride is 0": lambda: m(
+            "CONV_2D", x, m.noise(2, 1, 1, 2), options="Conv2D", **window(stride=(0, 1))
+        ),
+        "used before any node writes it": lambda: m("RELU", m.tensor("f4", [2])),
+        "but the model says S32": lambda: m("RELU", x, outputs=["i4"]),
+        "has no part of": lambda: m("SLICE", x, [0, 3, 0, 0], [1, 2, 1, 1]),
+    }
+    for message, build in cases.items():
+        m.graph.operators.clear()
+        assert message in refusal(context, m.bytes(build()), is_unsupported=False)
+    assert "damaged or cut short" in refusal(context, m.bytes(x)[:100], is_unsupported=False)
+
+
+def test_values_after_the_flatbuffer(context):
+    m = Model()
+    values = m.noise(5)
+    y = m("ADD", m.image(5), values, options="Add")
+    m.root.buffers[1] = made("Buffer", offset=1001, size=values.nbytes)
+    contents = m.bytes(y).ljust(1001, b"\0") + values.tobytes()
+    assert_close(Graph(context, contents)(*m.feeds), [m.feeds[0] + values])
+    assert "cut short" in refusal(context, contents[:-1], is_unsupported=False)
+
+
+def test_the_manual_lists_every_operator(root):
+    sources = "".join(path.read_text() for path in (root / "src/import/tflite").glob("*.c"))
+    manual = (root / "docs/models.md").read_text()
+    table = manual.split("## TFLite")[1].split("\n\n")[2].splitlines()[2:]
+    listed = {name for row in table for name in re.findall(r"\w+", row.split("|")[2])}
+    assert listed == set(re.findall(r'\{"([A-Z]\w+)", ', sources))

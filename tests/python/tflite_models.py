@@ -1,0 +1,120 @@
+"""Building small TFLite models, and running them with LiteRT's reference kernels."""
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from flatbuffers import flexbuffers
+
+SAME, VALID = schema.Padding.SAME, schema.Padding.VALID
+RELU, RELU_N1_TO_1, RELU6, TANH = range(1, 5)
+
+
+class Tensor(int):
+    """Its index in a model."""
+
+
+def made(kind, **fields):
+    table = getattr(schema, f"{kind}T")()
+    for name, value in fields.items():
+        assert hasattr(table, name), name
+        setattr(table, name, value)
+    return table
+
+
+class Model:
+    """Operands are tensors, None for one that is left out, or values, which become constants."""
+
+    def __init__(self, seed=0):
+        self.random = np.random.default_rng(seed)
+        self.graph = made("SubGraph", tensors=[], inputs=[], operators=[])
+        self.root = made("Model", version=3, subgraphs=[self.graph], operatorCodes=[])
+        self.root.buffers = [made("Buffer")]
+        self.feeds = []
+
+    def noise(self, *shape, scale=1.0):
+        return (self.random.standard_normal(shape) * scale).astype(np.float32)
+
+    def tensor(self, dtype, shape=(), **fields):
+        index = len(self.graph.tensors)
+        kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
+        self.graph.tensors.append(
+            made("Tensor", name=f"t{index}", type=kind, shape=list(shape), **fields)
+        )
+        return Tensor(index)
+
+    def input(self, values, signature=None):
+        self.graph.inputs.append(self.tensor(values.dtype, values.shape, shapeSignature=signature))
+        self.feeds.append(values)
+        return self.graph.inputs[-1]
+
+    def image(self, *shape):
+        return self.input(self.noise(*shape))
+
+    def operand(self, value):
+        if value is None or isinstance(value, Tensor):
+            return -1 if value is None else value
+        array = np.asarray(value)
+        if not isinstance(value, np.ndarray):
+            array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
+        self.root.buffers.append(made("Buffer", data=np.frombuffer(array.tobytes(), np.uint8)))
+        return self.tensor(array.dtype, array.shape, buffer=len(self.root.buffers) - 1)
+
+    def __call__(self, name, *operands, options=None, outputs=("f4",), **fields):
+        """model("ADD", a, b, options="Add", fusedActivationFunction=RELU) gives its outputs.
+
+        The fields of a custom operator become a FlexBuffer."""
+        number = getattr(schema.BuiltinOperator, name, schema.BuiltinOperator.CUSTOM)
+        code = made("OperatorCode", builtinCode=number, deprecatedBuiltinCode=min(number, 127))
+        code.version = 2 if name == "BROADCAST_TO" else 1  # LiteRT has no first version of it
+        operator = made("Operator", opcodeIndex=len(self.root.operatorCodes))
+        if number == schema.BuiltinOperator.CUSTOM:
+            code.customCode = name
+            operator.customOptions = list(flexbuffers.Dumps(fields))
+        elif options:
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{options}Options")
+            operator.builtinOptions = made(f"{options}Options", **fields)
+        operator.inputs = [self.operand(operand) for operand in operands]
+        operator.outputs = [self.tensor(dtype) for dtype in outputs]
+        self.root.operatorCodes.append(code)
+        self.graph.operators.append(operator)
+        return operator.outputs[0] if len(outputs) == 1 else operator.outputs
+
+    def bytes(self, *outputs):
+        self.graph.outputs = list(outputs)
+        builder = flatbuffers.Builder()
+        builder.Finish(self.root.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
+
+
+def window(padding=SAME, stride=(1, 1), activation=0):
+    return {
+        "padding": padding,
+        "strideH": stride[0],
+        "strideW": stride[1],
+        "fusedActivationFunction": activation,
+    }
+
+
+def detection_options(**changes):
+    return {
+        "max_detections": 10,
+        "max_classes_per_detection": 1,
+        "num_classes": 3,
+        "nms_score_threshold": 0.3,
+        "nms_iou_threshold": 0.4,
+        **{"y_scale": 9.0, "x_scale": 8.0, "h_scale": 5.0, "w_scale": 4.0},
+    } | changes
+
+
+def reference(contents, *feeds):
+    kernels = OpResolverType.BUILTIN_REF
+    interpreter = Interpreter(model_content=contents, experimental_op_resolver_type=kernels)
+    inputs = [each["index"] for each in interpreter.get_input_details()]
+    for index, feed in zip(inputs, feeds, strict=True):
+        interpreter.resize_tensor_input(index, feed.shape)
+    interpreter.allocate_tensors()
+    for index, feed in zip(inputs, feeds, strict=True):
+        interpreter.set_tensor(index, feed)
+    interpreter.invoke()
+    return [interpreter.get_tensor(each["index"]) for each in interpreter.get_output_details()]
