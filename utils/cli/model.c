@@ -144,7 +144,9 @@ static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *f
 {
     const ac_tensor_info *info = ac_tensor_get_info(input);
     ac_list shape = ac_tensor_info_shape(info), allowed = ac_graph_input_constraint(graph, input);
-    bool is_planar = allowed.values[1] == 1 || allowed.values[1] == 3;
+    bool can_be_planar = allowed.values[1] == 1 || allowed.values[1] == 3;
+    bool can_be_interleaved = allowed.values[3] == 1 || allowed.values[3] == 3;
+    bool is_planar = can_be_planar && (!can_be_interleaved || info->layout == AC_LAYOUT_NCHW);
     int64_t channels = allowed.values[is_planar ? 1 : 3], *size = &shape.values[is_planar ? 2 : 1];
     if (allowed.count != 4 || shape.values[0] != 1 || (channels != 1 && channels != 3))
         return ac_fail(AC_ERROR_INVALID,
@@ -158,6 +160,7 @@ static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *f
     params->height = (int)size[0];
     params->width = (int)size[1];
     params->type = info->type;
+    params->antialias = !feed->without_antialiasing;
     params->layout = is_planar ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     params->order = channels == 1 ? AC_ORDER_GRAY : feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
     const float *std = feed->image.deviation;

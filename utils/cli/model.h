@@ -14,7 +14,7 @@ typedef struct cli_feed {
     cli_words files;  /* [NAME=]FILE */
     cli_words shapes; /* [NAME=]N,N,... */
     ac_preprocess_params image;
-    bool bgr;
+    bool bgr, without_antialiasing;
     bool may_be_random; /* an input without a file gets seeded values, and is no error */
 } cli_feed;
 
@@ -35,6 +35,8 @@ ac_status cli_take_fit(void *fit, const char *name);
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \
      .take = cli_take_triple, .user = (feed)->image.deviation}, \
     {"bgr", NULL, "the model takes blue first", .flag = &(feed)->bgr}, \
+    {"no-antialias", NULL, "shrink images as OpenCV does, and not as Pillow does", \
+     .flag = &(feed)->without_antialiasing}, \
     {"fit", "stretch|crop|letterbox", "how an image gets the model's size; stretch by default", \
      .take = cli_take_fit, .user = &(feed)->image.fit}
 /* clang-format on */
