@@ -16,6 +16,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 QEMU_AARCH64 = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
+QEMU_DOT_PRODUCT = ["qemu-aarch64", "-cpu", "cortex-a76", "-L", "/usr/aarch64-linux-gnu"]
 QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
 
 # SCons arguments. A folder as the target builds all that belongs in it.
@@ -135,6 +136,9 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), CPU | SMALL)
         suites["python"] = run_python_tests
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
+        suites["cortex-a76"] = partial(
+            run_c_tests, [*QEMU_DOT_PRODUCT, *program("arm64-v8a"), "quantized.c"], CPU | SMALL
+        )
     suites["native"] = partial(run_c_tests, program("native"), CPU)
     return suites
 

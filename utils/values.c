@@ -115,6 +115,12 @@ double ac_values_real(const ac_values *values, size_t index)
 {
     double stored = ac_scalar_load(values->info.type, values->data + index * values->value_size);
     ac_quantization quantization = values->info.quantization;
+    if (quantization.scales) {
+        index /= values->info.channels ? (size_t)values->info.channels : 1;
+        for (int axis = values->info.rank - 1; axis > quantization.axis; axis--)
+            index /= (size_t)values->info.shape[axis];
+        quantization.scale = quantization.scales[index % (size_t)quantization.scale_count];
+    }
     if (quantization.scale == 0 || ac_type_kind(values->info.type) == 'f')
         return stored;
     return quantization.scale * (stored - quantization.zero_point);

@@ -91,10 +91,18 @@ typedef struct ac_list {
 #define AC_LIST(...)                                                                               \
     ((ac_list){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
 
-/** real = scale x (q - zero_point) */
+/** real = scale x (q - zero_point). A function that computes with a tensor refuses a scale that is
+ * not positive and finite, and a zero point outside the type, or other than 0 in a symmetric one.
+ */
 typedef struct ac_quantization {
     float scale;
     int32_t zero_point;
+
+    /** Optional, in place of `scale`: one for each index of an axis. A tensor keeps its own copy,
+     * and a view has those of its part. Only functions that say so take such a tensor. */
+    const float *scales;
+    int scale_count; /**< The size of that axis. */
+    int axis;        /**< From 0. */
 } ac_quantization;
 
 /** Bytes in one value; 0 for an unknown type. */

@@ -37,6 +37,11 @@ typedef struct ac_convolution_params {
  * floor((top + height + bottom - dilation x (kernel height - 1) - 1) / stride) + 1.
  * A depthwise convolution has as many groups as input channels, and O is any multiple of that.
  *
+ * It is also quantised. Then @p src is QASYMM8 or QASYMM8_SIGNED, and @p dst comes with an info of
+ * either type. The weights are of any 8-bit quantised type, and may have a scale for each output
+ * channel. The bias is S32, in steps of the product of the two scales. There is no residual, and
+ * the method is automatic. quantization.h states the arithmetic and the activations.
+ *
  * @param weights  [O,H,W,I] in NHWC, or [O,I,H,W] in NCHW, with I = input channels / groups. Mark
  *                 them and the bias constant, or they are packed again for each run.
  * @param bias     [O], or NULL.

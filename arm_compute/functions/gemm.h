@@ -42,7 +42,9 @@ typedef struct ac_fully_connected_params {
  *
  * @p weights is [N,K], as in PyTorch. A @p src of [...,K] gives [...,N]. Otherwise all its axes but
  * the first are flattened, in their order, to K values, and give [batch,N]. @p bias is [N] and
- * @p residual is like @p dst; either may be NULL. */
+ * @p residual is like @p dst; either may be NULL.
+ *
+ * It is also quantised, under the rules of ac_convolution_configure(). */
 AC_API ac_status ac_fully_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,
                                               ac_tensor *residual, ac_tensor *dst,
                                               const ac_fully_connected_params *params,

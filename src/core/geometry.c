@@ -65,6 +65,8 @@ ac_tensor_info ac_info_permuted(const ac_tensor_info *info, const int *order)
     for (int axis = 0; axis < info->rank; axis++) {
         permuted.shape[axis] = info->shape[order[axis]];
         permuted.strides[axis] = info->strides[order[axis]];
+        if (info->quantization.scales && order[axis] == info->quantization.axis)
+            permuted.quantization.axis = axis;
     }
     return permuted;
 }

@@ -87,7 +87,11 @@ size_t ac_print_tensor_info(ac_output output, const ac_tensor_info *info)
     ac_text_append(&text, "%s", ac_describe(info).text);
     if (info->layout != AC_LAYOUT_NHWC)
         ac_text_append(&text, " %s", ac_layout_name(info->layout));
-    if (info->quantization.scale != 0)
+    if (info->quantization.scales)
+        ac_text_append(&text, ", %d scales on axis %d, zero point %" PRId32,
+                       info->quantization.scale_count, info->quantization.axis,
+                       info->quantization.zero_point);
+    else if (info->quantization.scale != 0)
         ac_text_append(&text, ", scale %g, zero point %" PRId32, info->quantization.scale,
                        info->quantization.zero_point);
     if (ac_tensor_info_has_padding(info))

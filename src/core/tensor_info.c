@@ -146,11 +146,24 @@ static ac_status validate_strides(const ac_tensor_info *given)
     return AC_OK;
 }
 
+static ac_status validate_scales(const ac_tensor_info *info)
+{
+    const ac_quantization *own = &info->quantization;
+    if (!own->scales && own->scale_count)
+        return AC_INVALID("scale_count is %d, but scales is NULL", own->scale_count);
+    if (own->scales &&
+        (own->axis < 0 || own->axis >= info->rank || own->scale_count != info->shape[own->axis]))
+        return AC_INVALID("%d scales do not fit axis %d of %s", own->scale_count, own->axis,
+                          ac_describe_shape(info).text);
+    return AC_OK;
+}
+
 ac_status ac_tensor_info_validate(const ac_tensor_info *info)
 {
     AC_REQUIRE(info);
     AC_TRY(validate_fields(info));
     AC_TRY(validate_format(info));
+    AC_TRY(validate_scales(info));
     AC_TRY(validate_size(info));
     return validate_strides(info);
 }

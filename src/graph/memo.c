@@ -1,5 +1,7 @@
 #include "graph/memo.h"
 
+#include "core/quantization.h"
+
 #include <string.h>
 
 /* An operand that the result depends on. Holding its storage keeps that address from being reused.
@@ -8,6 +10,7 @@ typedef struct source {
     ac_storage *storage; /* NULL where only the info counts */
     size_t offset;
     ac_tensor_info info;
+    uint64_t quantization; /* its hash, since the info's scales go with their tensor */
 } source;
 
 typedef struct ac_memo {
@@ -37,14 +40,15 @@ static source source_of(const ac_function *function, const ac_implementation *pa
     bool is_read = is_input && (!packer || (index < 32 && packer->packed_inputs >> index & 1));
     if (!tensor || (!is_read && packer && packer->packs_only_weights))
         return (source){0};
-    return is_read ? (source){tensor->storage, tensor->offset, tensor->info}
-                   : (source){.info = tensor->info};
+    return (source){is_read ? tensor->storage : NULL, is_read ? tensor->offset : 0, tensor->info,
+                    ac_quantization_hash(&tensor->info)};
 }
 
 static bool same_source(const source *a, const source *b)
 {
     return a->storage == b->storage && a->offset == b->offset && a->info.layout == b->info.layout &&
-           ac_same_elements(&a->info, &b->info) && ac_same_strides(&a->info, &b->info);
+           a->quantization == b->quantization && ac_same_elements(&a->info, &b->info) &&
+           ac_same_strides(&a->info, &b->info);
 }
 
 /* Field by field, since the padding between them holds anything. */

@@ -86,6 +86,8 @@ static ac_status take_operands(ac_function *function)
         if (is_input && !ac_tensor_has_info(tensor))
             return AC_INVALID("%s has no info yet; configure the function that writes it first",
                               name.text);
+        if (tensor->info.quantization.scales && !(function->op->traits & AC_TRAIT_CHANNEL_SCALES))
+            return AC_UNSUPPORTED("%s has a scale for each channel", name.text);
         if (!is_input && tensor->storage->constant)
             return AC_INVALID("%s is constant", name.text);
         for (int other = function->call.input_count; other < i; other++)

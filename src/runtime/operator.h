@@ -59,6 +59,10 @@ typedef struct ac_implementation {
     ac_strides input_strides, output_strides;
     size_t state_size;
 
+    /* If an operator has such implementations, they alone take the calls whose input 0 is
+     * quantised, and they take no others. */
+    bool is_quantized;
+
     /* A bit for each input that only `pack` reads. These come with any strides. */
     uint32_t packed_inputs;
 
@@ -94,6 +98,8 @@ enum ac_trait {
     AC_TRAIT_HOST_ONLY = 1 << 5,
     /* Writes the padding of its outputs, which must therefore own it. */
     AC_TRAIT_WRITES_PADDING = 1 << 6,
+    /* Its `infer` deals with operands that have a scale for each channel. */
+    AC_TRAIT_CHANNEL_SCALES = 1 << 7,
 };
 
 typedef struct ac_operator {

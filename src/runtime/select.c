@@ -1,5 +1,6 @@
 /* Chooses an implementation, and decides which tensors must be copied for it. */
 #include "base/text.h"
+#include "core/quantization.h"
 #include "runtime/function.h"
 
 #include <stdio.h>
@@ -121,11 +122,20 @@ static ac_status adopt(ac_function *function, const ac_implementation *implement
     return create_storage(call->context, call->packed_bytes, &function->packed);
 }
 
+static bool needs_quantized(const ac_call *call)
+{
+    for (const ac_implementation *const *each = call->op->implementations; *each; each++)
+        if ((*each)->is_quantized)
+            return ac_type_in(call->inputs[0].info.type, AC_QUANTIZED_TYPES);
+    return false;
+}
+
 static const ac_implementation *first_to_accept(ac_function *function, const char *only,
                                                 ac_text *declined)
 {
     for (const ac_implementation *const *each = function->op->implementations; *each; each++) {
         if ((*each)->target != ac_context_target(function->call.context) ||
+            (*each)->is_quantized != needs_quantized(&function->call) ||
             (only && strcmp(only, (*each)->name) != 0))
             continue;
         const char *reason = try_implementation(function, *each);

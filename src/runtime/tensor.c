@@ -1,6 +1,8 @@
 /* Creating, wrapping and destroying tensors. */
 #include "runtime/tensor.h"
 
+#include <string.h>
+
 ac_tensor *ac_tensor_retain(ac_tensor *tensor)
 {
     if (tensor)
@@ -15,6 +17,7 @@ void ac_tensor_destroy(ac_tensor *tensor)
     for (int i = 0; i < AC_MAX_PLANES; i++)
         ac_tensor_destroy(tensor->planes[i]);
     ac_storage_release(tensor->storage);
+    ac_context_delete(tensor->context, (void *)tensor->info.quantization.scales);
     ac_context_delete_holder(tensor->context, tensor);
 }
 
@@ -32,12 +35,23 @@ ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_stor
                         size_t offset)
 {
     ac_tensor *tensor = ac_context_new(context, sizeof *tensor);
-    if (tensor) {
-        tensor->context = ac_context_retain(context);
-        tensor->info = *info;
-        tensor->storage = ac_storage_retain(storage);
-        tensor->offset = offset;
+    if (!tensor)
+        return NULL;
+    tensor->context = ac_context_retain(context);
+    tensor->info = *info;
+    tensor->storage = ac_storage_retain(storage);
+    tensor->offset = offset;
+    if (!info->quantization.scales)
+        return tensor;
+
+    size_t bytes = ac_size_multiply(info->quantization.scale_count, sizeof(float));
+    float *scales = ac_context_new(context, ac_size_add(bytes, 1));
+    tensor->info.quantization.scales = scales;
+    if (!scales) {
+        ac_tensor_destroy(tensor);
+        return NULL;
     }
+    memcpy(scales, info->quantization.scales, bytes);
     return tensor;
 }
 

@@ -1,5 +1,6 @@
 /* The memory and the values of a tensor. */
 #include "core/loop.h"
+#include "core/quantization.h"
 #include "runtime/tensor.h"
 
 #include <string.h>
@@ -26,8 +27,9 @@ static ac_status check_swappable(ac_tensor *first, ac_tensor *second)
         return AC_INVALID("tensors of different contexts cannot be swapped");
     if (first->is_view || second->is_view)
         return AC_INVALID("a view cannot be swapped");
-    bool equal =
-        first->info.format == second->info.format && ac_same_elements(&first->info, &second->info);
+    bool equal = first->info.format == second->info.format &&
+                 ac_same_elements(&first->info, &second->info) &&
+                 ac_same_quantization(&first->info, &second->info);
     for (int i = 0; equal && i < ac_tensor_part_count(first); i++) {
         const ac_tensor *a = ac_tensor_part(first, i), *b = ac_tensor_part(second, i);
         equal = ac_same_strides(&a->info, &b->info) && a->offset == b->offset &&

@@ -60,6 +60,10 @@ static ac_status view_box(ac_tensor *parent, ac_list origin, ac_list shape, ac_t
                 after = info.shape[axis] - before - shape.values[axis];
         info.shape[axis] = shape.values[axis];
         offset += (size_t)before * info.strides[axis];
+        if (info.quantization.scales && axis == info.quantization.axis) {
+            info.quantization.scales += before;
+            info.quantization.scale_count = (int)info.shape[axis];
+        }
         if (axis == info.rank - 2) {
             margin->top = remaining(margin->top, before);
             margin->bottom = remaining(margin->bottom, after);
@@ -125,6 +129,9 @@ ac_status ac_tensor_view_axis_as_channels(ac_tensor *parent, ac_tensor **view)
         (info.shape[last] > 1 && info.strides[last] != ac_data_type_size(info.type)))
         return AC_INVALID("%s has no dense last axis that can become channels",
                           ac_describe(&info).text);
+    if (info.quantization.scales && info.quantization.axis == last)
+        return AC_INVALID("an axis with %d scales cannot become channels",
+                          info.quantization.scale_count);
     info.channels = (int)info.shape[last];
     info.rank = last;
     info.format = last == 2 ? ac_plain_format(info.type, info.channels) : AC_FORMAT_UNKNOWN;

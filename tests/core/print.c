@@ -150,7 +150,7 @@ TEST(one_line_forms)
                "RGB888 [480,640], undefined margin [TLBR 2,2,2,2]");
     info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(1, 3, 8, 8));
     info.layout = AC_LAYOUT_NCHW;
-    info.quantization = (ac_quantization){0.5f, 128};
+    info.quantization = (ac_quantization){.scale = 0.5f, .zero_point = 128};
     info.padding = (ac_padding){1, 1, 1, 1};
     CHECK_TEXT(PRINTED(ac_print_tensor_info, &info),
                "QASYMM8 [1,3,8,8] NCHW, scale 0.5, zero point 128, padding [TLBR 1,1,1,1]");

@@ -52,7 +52,8 @@ static ac_tensor *view_of_larger(ac_context *context, ac_tensor_info info, rando
     ac_list origin = {.count = info.rank}, shape = ac_tensor_info_shape(&info);
     bool only_last = random_int(random, 0, 1); /* as in a concatenation of channels */
     for (int axis = 0; axis < info.rank; axis++) {
-        if (axis < info.rank - (only_last ? 1 : 3))
+        if (axis < info.rank - (only_last ? 1 : 3) ||
+            (info.quantization.scales && axis == info.quantization.axis))
             continue;
         origin.values[axis] = random_int(random, 0, 2) * (is_yuv(&info) ? 2 : 1);
         info.shape[axis] += origin.values[axis] + random_int(random, 0, 2);

@@ -45,6 +45,15 @@ def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
     assert 256**3 / 8 <= json.loads(report)["modelled_cycles"] <= ACL_GEMM_CYCLES
 
 
+def test_int8_gemm_reaches_four_fifths_of_the_modelled_peak(root, aarch64):
+    report = subprocess.check_output(
+        [root / "scripts/armcycles/armcycles", "--", aarch64.path("gemm_cycles"), "int8"]
+    )
+    print(report)
+    peak = 256**3 / 32  # two dot products of 16 bytes in a cycle
+    assert peak <= json.loads(report)["modelled_cycles"] <= peak * 5 / 4
+
+
 def test_filters_need_under_two_thirds_of_acls_modelled_cycles(root, aarch64):
     report = subprocess.check_output(
         [root / "scripts/armcycles/armcycles", "--", aarch64.path("filter_cycles")]

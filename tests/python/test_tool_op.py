@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
+from onnx_models import Model, reference
+
 RANDOM = np.random.default_rng(3)
 SRC = RANDOM.normal(size=(1, 6, 7, 3)).astype(np.float32)
 WEIGHTS = RANDOM.normal(size=(4, 1, 1, 3)).astype(np.float32)
@@ -155,3 +157,24 @@ def test_a_failure_is_one_message_and_no_file(op, words, status, message):
     process = op(*words, status=status)
     assert message in process.stderr
     assert (process.stdout, process.stderr.count("\n"), process.arrays) == ("", 1, [])
+
+
+def test_a_quantised_product_is_within_one_step_of_onnxruntime(op):
+    random = np.random.default_rng(5)
+    real = random.normal(size=(40, 70)).astype(np.float32)
+    b = random.integers(0, 256, (70, 50), dtype=np.uint8)
+    model = Model()
+    a_quantization = (0.02, np.uint8(120))
+    a = model.QuantizeLinear(model.input(real), *a_quantization)
+    product = model.QLinearMatMul(a, *a_quantization, b, 0.01, np.uint8(131), 0.15, np.uint8(100))
+    sums = model.MatMulInteger(a, b, np.uint8(120), np.uint8(131))
+    a, sums, product = reference(model.bytes(a, sums, product))(real)
+
+    [actual] = op("quantization type=QASYMM8 scale=0.02 zero_point=120", real).arrays
+    np.testing.assert_allclose(actual.astype(int), a, rtol=0, atol=1)
+    multiply = "gemm_lowp_matrix_multiply_core --quantization=0.02,120"
+    [actual] = op(multiply, a, "--quantization=0.01,131", b).arrays
+    np.testing.assert_array_equal(actual, sums)
+    stage = "gemm_lowp_output_stage type=QASYMM8 scale=0.15 zero_point=100 src_scale=0.0002"
+    [actual] = op(stage, sums).arrays
+    np.testing.assert_allclose(actual.astype(int), product, rtol=0, atol=1)

@@ -47,7 +47,7 @@ TEST(what_is_no_list_of_labels_is_named)
 TEST(top_predictions_print_best_first)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(1, 4));
-    info.quantization = (ac_quantization){0.125f, 1};
+    info.quantization = (ac_quantization){.scale = 0.125f, .zero_point = 1};
     ac_tensor *scores = test_tensor(test_context(), info, (uint8_t[]){2, 4, 2, 5});
     char text[256] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");

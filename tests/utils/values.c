@@ -31,7 +31,7 @@ TEST(comparison_finds_the_worst_element)
 TEST(comparison_of_quantised_and_wide_integers)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(1, 2, 2));
-    info.quantization = (ac_quantization){0.5f, 10};
+    info.quantization = (ac_quantization){.scale = 0.5f, .zero_point = 10};
     CHECK_OK(ac_tensor_check_close(test_tensor(test_context(), info, (uint8_t[]){0, 10, 11, 255}),
                                    floats((float[]){-5, 0, 0.5f, 122.5f}), 0));
     info = ac_array_info(AC_TYPE_S64, AC_LIST(1));

@@ -44,7 +44,8 @@ ac_status cli_take_quantization(void *user, const char *text)
     long long zero_point = *end == ',' && end[1] ? strtoll(end + 1, &end, 10) : 0;
     if (*end || !(scale > 0) || isinf(scale) || zero_point != (int32_t)zero_point)
         return ac_fail(AC_ERROR_INVALID, "'%s' is not a positive scale and a zero point", text);
-    inputs->items[inputs->count].quantization = (ac_quantization){scale, (int32_t)zero_point};
+    inputs->items[inputs->count].quantization =
+        (ac_quantization){.scale = scale, .zero_point = (int32_t)zero_point};
     return AC_OK;
 }
 

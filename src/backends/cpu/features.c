@@ -1,6 +1,6 @@
-#include <arm_compute/runtime/context.h>
+#include "backends/cpu/features.h"
 
-#if defined(__arm__)
+#if !defined(__x86_64__)
 #include <sys/auxv.h>
 #endif
 
@@ -22,4 +22,16 @@ bool ac_isa_available(ac_isa isa)
         return getauxval(AT_HWCAP) >> NEON_BIT & 1;
 #endif
     return isa == AC_ISA_BEST || isa == AC_ISA_PORTABLE;
+}
+
+bool ac_isa_has_byte_dot(ac_isa isa)
+{
+#if defined(__x86_64__)
+    return isa == AC_ISA_AVX512 && __builtin_cpu_supports("avx512vnni");
+#elif defined(__aarch64__)
+    return isa == AC_ISA_NEON && getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#else
+    (void)isa;
+    return false;
+#endif
 }

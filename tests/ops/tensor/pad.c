@@ -55,7 +55,7 @@ SWEEP(pad, 125, ac_pad_configure(in[0], out[0], params, function))
 TEST(padding_a_quantized_tensor_adds_its_zero_point)
 {
     ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(2));
-    info.quantization = (ac_quantization){0.5f, 100};
+    info.quantization = (ac_quantization){.scale = 0.5f, .zero_point = 100};
     ac_tensor *src = test_tensor(test_context(), info, (uint8_t[]){1, 2}), *dst = some_output();
     ac_function **function = test_function();
     CHECK_OK(ac_pad_configure(src, dst, &(ac_pad_params){.before = AC_LIST(1)}, function));

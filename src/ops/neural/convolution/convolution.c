@@ -1,5 +1,7 @@
 #include "ops/neural/convolution/convolution.h"
 
+#include "ops/neural/quantized/product.h"
+
 static const char *const method_names[] = {"automatic", "direct", "gemm", "winograd", "fft"};
 
 static const ac_field fields[] = {
@@ -36,19 +38,20 @@ static ac_status check_channels(const ac_tensor_info *src, ac_nhwc kernel, int g
 static ac_status infer(ac_call *call)
 {
     const ac_convolution_params *params = call->params;
-    for (int i = AC_SRC; i <= AC_WEIGHTS; i++) {
-        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+    AC_TRY(ac_expect_weighted_types(call, params->activation));
+    for (int i = AC_SRC; i <= AC_WEIGHTS; i++)
         AC_TRY(ac_expect_rank(call, i, 4));
-    }
     const ac_tensor_info *src = &call->inputs[AC_SRC].info;
+    if (params->method && src->type != AC_TYPE_F32)
+        return AC_UNSUPPORTED("method %s is for F32, not %s", method_names[params->method],
+                              ac_data_type_name(src->type));
     ac_nhwc in = ac_nhwc_of(src), kernel = ac_nhwc_of(&call->inputs[AC_WEIGHTS].info);
     AC_TRY(check_channels(src, kernel, ac_or_one(params->groups)));
-    AC_TRY(ac_expect_vector(call, AC_BIAS, src->type, kernel.batch));
 
     ac_window window = ac_convolution_window(call);
     ac_nhwc out = {.batch = in.batch, .channels = kernel.batch};
     AC_TRY(ac_window_positions(&window, in.size, false, out.size));
-    call->outputs[0].info = ac_info_from_nhwc(src, out);
+    AC_TRY(ac_infer_weighted_output(call, ac_info_from_nhwc(src, out), kernel.batch));
     call->operations = 2.0 * (double)out.batch * (double)out.size[0] * (double)out.size[1] *
                        (double)ac_tensor_info_elements(&call->inputs[AC_WEIGHTS].info);
 
@@ -64,11 +67,12 @@ const ac_operator ac_op_convolution = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_convolution_params),
-    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
         &ac_convolution_depthwise_cpu, &ac_convolution_winograd_cpu, &ac_convolution_fft_cpu,
-        &ac_convolution_direct_cpu, &ac_convolution_gemm_cpu,
+        &ac_convolution_direct_cpu, &ac_convolution_gemm_cpu, &ac_quantized_depthwise_cpu,
+        &ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl),
         AC_OPENCL(&ac_convolution_depthwise_cl), AC_OPENCL(&ac_convolution_winograd_cl),
         AC_OPENCL(&ac_convolution_fft_cl), AC_OPENCL(&ac_convolution_direct_cl),
         AC_OPENCL(&ac_convolution_gemm_packed_cl), AC_OPENCL(&ac_convolution_gemm_cl)),

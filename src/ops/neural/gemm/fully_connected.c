@@ -1,11 +1,12 @@
 #include "ops/neural/gemm/gemm.h"
+#include "ops/neural/quantized/product.h"
 
 static const ac_field fields[] = {AC_ACTIVATION_FIELDS(ac_fully_connected_params), {0}};
 
 static ac_status infer(ac_call *call)
 {
-    AC_TRY(ac_expect_type(call, AC_SRC, AC_TYPES(F32)));
-    AC_TRY(ac_expect_type(call, AC_WEIGHTS, AC_TYPES(F32)));
+    const ac_fully_connected_params *params = call->params;
+    AC_TRY(ac_expect_weighted_types(call, params->activation));
     AC_TRY(ac_expect_rank(call, AC_WEIGHTS, 2));
     const ac_tensor_info *src = &call->inputs[AC_SRC].info;
     const ac_tensor_info *weights = &call->inputs[AC_WEIGHTS].info;
@@ -19,9 +20,8 @@ static ac_status infer(ac_call *call)
         shape.count = 2;
     }
     shape.values[shape.count - 1] = outputs;
-    call->outputs[0].info = ac_info_reshaped(src, shape);
     call->operations = 2.0 * (double)ac_tensor_info_elements(src) * (double)outputs;
-    AC_TRY(ac_expect_vector(call, AC_BIAS, src->type, outputs));
+    AC_TRY(ac_infer_weighted_output(call, ac_info_reshaped(src, shape), outputs));
     return ac_expect_like(call, AC_RESIDUAL, &call->outputs[0].info);
 }
 
@@ -31,11 +31,11 @@ const ac_operator ac_op_fully_connected = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_fully_connected_params),
-    .traits = AC_TRAIT_WEIGHTED,
+    .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&ac_fully_connected_cpu, AC_OPENCL(&ac_fully_connected_packed_cl),
-                           AC_OPENCL(&ac_fully_connected_cl)),
+    .implementations = AC_IMPLEMENTATIONS(
+        &ac_fully_connected_cpu, &ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl),
+        AC_OPENCL(&ac_fully_connected_packed_cl), AC_OPENCL(&ac_fully_connected_cl)),
 };
 
 ac_status ac_fully_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

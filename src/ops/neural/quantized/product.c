@@ -1,0 +1,209 @@
+#include "ops/neural/quantized/product.h"
+
+#include <arm_compute/functions/convolution.h>
+#include <arm_compute/functions/gemm.h>
+
+#include <string.h>
+
+enum { MAX_DEPTH = 32768 };      /* 255 x 255 x this fits in S32 */
+enum { LOW_PRECISION_GEMM = 1 }; /* its variant; its weights have the output channel last */
+
+static int channel_axis(const ac_call *call)
+{
+    return call->op->variant == LOW_PRECISION_GEMM;
+}
+
+static ac_status expect_factors(const ac_call *call)
+{
+    AC_TRY(ac_expect_quantized(call, AC_SRC, AC_ASYMMETRIC8_TYPES, AC_NO_AXIS));
+    AC_TRY(ac_expect_quantized(call, AC_WEIGHTS, AC_QUANTIZED8_TYPES, channel_axis(call)));
+    const ac_tensor_info *weights = &call->inputs[AC_WEIGHTS].info;
+    int64_t depth =
+        channel_axis(call) ? weights->shape[0] : ac_info_extent(weights, 1, weights->rank);
+    if (depth > MAX_DEPTH)
+        return AC_UNSUPPORTED("a sum of %" PRId64 " products may overflow S32; the limit is %d",
+                              depth, MAX_DEPTH);
+    return AC_OK;
+}
+
+static bool is_quantized(const ac_call *call)
+{
+    return ac_type_in(call->inputs[AC_SRC].info.type, AC_QUANTIZED_TYPES);
+}
+
+ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation)
+{
+    if (!is_quantized(call)) {
+        AC_TRY(ac_expect_type(call, AC_SRC, AC_TYPES(F32)));
+        return ac_expect_type(call, AC_WEIGHTS, AC_TYPES(F32));
+    }
+    AC_TRY(expect_factors(call));
+    if (call->inputs[AC_RESIDUAL].present)
+        return AC_UNSUPPORTED("a residual cannot be added to a quantised output");
+    return ac_expect_requantized(&call->outputs[0].info, AC_ASYMMETRIC8_TYPES, activation);
+}
+
+ac_status ac_infer_weighted_output(ac_call *call, ac_tensor_info dst, int64_t channels)
+{
+    if (is_quantized(call)) {
+        dst = ac_info_retyped(&dst, call->outputs[0].info.type);
+        dst.quantization = call->outputs[0].info.quantization;
+    }
+    call->outputs[0].info = dst;
+    return ac_expect_vector(call, AC_BIAS, is_quantized(call) ? AC_TYPE_S32 : dst.type, channels);
+}
+
+static void describe_convolution(const ac_call *call, ac_quantized_product *product)
+{
+    const ac_convolution_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info;
+    const int64_t *in = src->shape, *out = call->outputs[0].info.shape;
+    product->in = (ac_nhwc){in[0], {in[1], in[2]}, in[3]};
+    product->out = (ac_nhwc){out[0], {out[1], out[2]}, out[3]};
+    memcpy(product->src_strides, src->strides, sizeof product->src_strides);
+    product->window = ac_window_of(call->inputs[AC_WEIGHTS].info.shape + 1, params->stride,
+                                   params->dilation, params->padding);
+    product->groups = ac_or_one(params->groups);
+    product->range = ac_output_range_of(&call->outputs[0].info, params->activation);
+}
+
+/* Under AC_STRIDES_MATRIX. */
+static size_t row_stride(const ac_tensor_info *info)
+{
+    size_t stride = 0;
+    ac_info_merge_axes(info, 0, info->rank - 1, &stride);
+    return stride;
+}
+
+/* Where fully connected flattens its input, a row has several of the input's. */
+static void describe_matrices(const ac_call *call, ac_quantized_product *product)
+{
+    const ac_tensor_info *src = &call->inputs[AC_SRC].info, *dst = &call->outputs[0].info;
+    int64_t rows = ac_info_extent(dst, 0, dst->rank - 1), length = src->shape[src->rank - 1];
+    int64_t parts = dst->rank < src->rank ? ac_info_extent(src, 1, src->rank - 1) : 1;
+    product->in = (ac_nhwc){rows, {1, parts}, length};
+    product->out = (ac_nhwc){rows, {1, 1}, dst->shape[dst->rank - 1]};
+    product->src_strides[2] = row_stride(src);
+    product->src_strides[0] = (size_t)parts * row_stride(src);
+    product->window = (ac_window){.size = {1, parts}, .stride = {1, 1}, .dilation = {1, 1}};
+    product->groups = 1;
+    if (product->requantizes) {
+        const ac_fully_connected_params *params = call->params;
+        product->range = ac_output_range_of(dst, params->activation);
+    }
+}
+
+ac_quantized_product ac_quantized_product_of(const ac_call *call)
+{
+    ac_quantized_product product = {
+        .dst_stride = row_stride(&call->outputs[0].info),
+        .requantizes = call->op->variant != LOW_PRECISION_GEMM,
+    };
+    if (call->inputs[AC_WEIGHTS].info.rank == 4)
+        describe_convolution(call, &product);
+    else
+        describe_matrices(call, &product);
+    product.channels = product.in.channels / product.groups;
+    product.columns = product.out.channels / product.groups;
+    product.is_depthwise = product.groups > 1 && product.channels == 1 && product.columns == 1;
+    return product;
+}
+
+ac_int8_column ac_quantized_column(const ac_call *call, int64_t column)
+{
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS], *bias = &call->inputs[AC_BIAS];
+    const ac_tensor_info *info = &weights->info;
+    ac_int8_column result = {.sizes = {1, 1, 1}, .multiplier = 1};
+    if (ac_tensor_info_elements(info))
+        result.data = ac_advance(weights->at.data, column * info->strides[channel_axis(call)]);
+    else
+        result.sizes[0] = 0;
+    for (int axis = 0, place = 4 - info->rank; result.data && axis < info->rank; axis++) {
+        if (axis == channel_axis(call))
+            continue;
+        result.sizes[place] = info->shape[axis];
+        result.strides[place++] = info->strides[axis];
+    }
+    if (bias->present)
+        result.bias = *(const int32_t *)ac_row(bias, column);
+    if (call->op->variant != LOW_PRECISION_GEMM)
+        result.multiplier = ac_requantization_multiplier(
+            (double)call->inputs[AC_SRC].info.quantization.scale * ac_scale_at(info, column),
+            call->outputs[0].info.quantization.scale);
+    return result;
+}
+
+size_t ac_wide_weights_size(const ac_quantized_product *product, int64_t width)
+{
+    int64_t depth = product->window.size[0] * product->window.size[1] * product->channels;
+    return ac_size_multiply(width, sizeof(int32_t) + sizeof(float) + depth * sizeof(int16_t));
+}
+
+static void widen_column(int16_t *to, int64_t width, const ac_int8_column *column,
+                         const ac_tensor_info *info)
+{
+    int flip = info->type == AC_TYPE_QASYMM8 ? 0 : 128;
+    for (int64_t y = 0; y < column->sizes[0]; y++) {
+        for (int64_t x = 0; x < column->sizes[1]; x++) {
+            const uint8_t *from = column->data + y * column->strides[0] + x * column->strides[1];
+            for (int64_t i = 0; i < column->sizes[2]; i++, to += width)
+                *to = (int16_t)((from[i * column->strides[2]] ^ flip) - flip -
+                                info->quantization.zero_point);
+        }
+    }
+}
+
+void ac_pack_wide_weights(const ac_call *call, int64_t groups, int64_t columns,
+                          int64_t padded_columns)
+{
+    int64_t width = groups * padded_columns;
+    int32_t *biases = memset(call->packed.data, 0, call->packed_bytes);
+    float *multipliers = (float *)(biases + width);
+    for (int64_t place = 0; place < width; place++) {
+        multipliers[place] = 1;
+        if (place % padded_columns >= columns)
+            continue;
+        ac_int8_column column =
+            ac_quantized_column(call, place / padded_columns * columns + place % padded_columns);
+        biases[place] = column.bias;
+        multipliers[place] = column.multiplier;
+        widen_column((int16_t *)(multipliers + width) + place, width, &column,
+                     &call->inputs[AC_WEIGHTS].info);
+    }
+}
+
+static ac_status infer_gemm(ac_call *call)
+{
+    AC_TRY(ac_expect_rank(call, AC_WEIGHTS, 2));
+    AC_TRY(expect_factors(call));
+    const ac_tensor_info *a = &call->inputs[AC_SRC].info, *b = &call->inputs[AC_WEIGHTS].info;
+    if (a->rank == 0 || a->shape[a->rank - 1] != b->shape[0])
+        return AC_INVALID("a %s cannot be multiplied by b %s", ac_describe_shape(a).text,
+                          ac_describe_shape(b).text);
+    ac_list shape = ac_tensor_info_shape(a);
+    shape.values[a->rank - 1] = b->shape[1];
+    ac_tensor_info *dst = &call->outputs[0].info;
+    *dst = ac_array_info(AC_TYPE_S32, shape);
+    if (!b->quantization.scales)
+        dst->quantization.scale = a->quantization.scale * b->quantization.scale;
+    call->operations = 2.0 * (double)ac_tensor_info_elements(a) * (double)b->shape[1];
+    return ac_expect_vector(call, AC_BIAS, AC_TYPE_S32, b->shape[1]);
+}
+
+const ac_operator ac_op_gemm_lowp_matrix_multiply_core = {
+    .name = "gemm_lowp_matrix_multiply_core",
+    .inputs = "a b bias?",
+    .outputs = "dst",
+    .traits = AC_TRAIT_CHANNEL_SCALES,
+    .variant = LOW_PRECISION_GEMM,
+    .infer = infer_gemm,
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl)),
+};
+
+ac_status ac_gemm_lowp_matrix_multiply_core_configure(ac_tensor *a, ac_tensor *b, ac_tensor *bias,
+                                                      ac_tensor *dst, ac_function **function)
+{
+    return ac_configure(&ac_op_gemm_lowp_matrix_multiply_core, AC_TENSORS(a, b, bias),
+                        AC_TENSORS(dst), NULL, function);
+}

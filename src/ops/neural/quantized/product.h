@@ -1,0 +1,52 @@
+/* The low-precision GEMM, and quantised fully connected and convolution. All three are one
+ * convolution: a matrix's row is an image, which its window covers. */
+#pragma once
+
+#include "backends/cpu/gemm_int8.h"
+#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/window.h"
+
+/* For the `infer` of fully connected and of convolution: checks the types of the operands. A
+ * quantised call needs the caller's dst, so this comes before that is inferred. */
+ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation);
+
+/* Sets the output, of this shape and layout, and checks the bias of its `channels`. */
+ac_status ac_infer_weighted_output(ac_call *call, ac_tensor_info dst, int64_t channels);
+
+typedef struct ac_quantized_product {
+    ac_nhwc in, out;
+    size_t src_strides[3], dst_stride; /* of an image, a line and a pixel; of a pixel */
+    ac_window window;
+    int64_t groups, channels, columns; /* the input and output channels of one group */
+    bool is_depthwise;                 /* both are 1, in more than one group */
+    bool requantizes;
+    ac_output_range range;
+} ac_quantized_product;
+
+ac_quantized_product ac_quantized_product_of(const ac_call *call);
+
+/* The weights, bias and multiplier of an output channel, while packing. */
+ac_int8_column ac_quantized_column(const ac_call *call, int64_t column);
+
+/* Packs [width] S32 biases, [width] multipliers and [depth][width] S16 weights less their zero
+ * point. In the width, each of `groups` runs of `columns` is padded to `padded_columns`. */
+size_t ac_wide_weights_size(const ac_quantized_product *product, int64_t width);
+void ac_pack_wide_weights(const ac_call *call, int64_t groups, int64_t columns,
+                          int64_t padded_columns);
+
+/* One output pixel of a depthwise convolution, from weights packed like that. */
+typedef struct ac_depthwise_int8 {
+    const void *packed;
+    size_t channels, width, taps;
+    uint8_t flip;       /* makes the input unsigned */
+    int16_t zero_point; /* after that */
+    ac_output_range range;
+} ac_depthwise_int8;
+
+/* A tap's pixel is NULL in the padding. */
+typedef void ac_depthwise_int8_kernel(uint8_t *dst, const uint8_t *const *pixels,
+                                      const ac_depthwise_int8 *work);
+AC_DECLARE_KERNEL(ac_depthwise_int8_kernel, ac_depthwise_int8_pixel);
+
+extern const ac_implementation ac_quantized_depthwise_cpu, ac_quantized_product_cpu,
+    ac_quantized_product_cl;

@@ -1,0 +1,431 @@
+#include "harness/sweep.h"
+
+#include <math.h>
+
+static const ac_data_type types[] = {AC_TYPE_QASYMM8, AC_TYPE_QASYMM8_SIGNED,
+                                     AC_TYPE_QSYMM8,  AC_TYPE_QSYMM8_PER_CHANNEL,
+                                     AC_TYPE_QSYMM16, AC_TYPE_QASYMM16};
+enum { ACTIVATION_TYPES = 2, BYTE_TYPES = 4 };
+
+/* With a zero point, often an extreme one, and with scales on `axis` unless that is negative. */
+static ac_tensor_info quantized(sweep *s, ac_tensor_info info, int axis)
+{
+    int low = info.type == AC_TYPE_QASYMM8_SIGNED ? -128 : 0;
+    int high = info.type == AC_TYPE_QASYMM16         ? 65535
+               : info.type == AC_TYPE_QASYMM8        ? 255
+               : info.type == AC_TYPE_QASYMM8_SIGNED ? 127
+                                                     : 0;
+    int beyond = sweep_int(s, low - (high - low) / 4, high + (high - low) / 4);
+    info.quantization.zero_point = beyond < low ? low : beyond > high ? high : beyond;
+    if (axis < 0) {
+        info.quantization.scale = sweep_real(s, 0.01, 0.03);
+        return info;
+    }
+    float *scales = test_allocate((size_t)info.shape[axis] * sizeof(float) + 1);
+    for (int i = 0; i < info.shape[axis]; i++)
+        scales[i] = sweep_real(s, 0.01, 0.03);
+    info.quantization.scales = scales;
+    info.quantization.scale_count = (int)info.shape[axis];
+    info.quantization.axis = axis;
+    return info;
+}
+
+/* Of value `index` of a dense array. */
+static float scale_of(const ac_tensor_info *info, int64_t index)
+{
+    const ac_quantization *own = &info->quantization;
+    for (int axis = info->rank - 1; own->scales && axis > own->axis; axis--)
+        index /= info->shape[axis];
+    return own->scales ? own->scales[index % own->scale_count] : own->scale;
+}
+
+static int64_t steps_at(const array *values, int64_t index)
+{
+    return (int64_t)array_get(values, index) - values->info.quantization.zero_point;
+}
+
+static ac_tensor_info any_quantized(sweep *s)
+{
+    int rank = sweep_int(s, 1, 4), axis = sweep_int(s, -2, rank - 1);
+    return quantized(s, ac_array_info(types[s->number % COUNT(types)], sweep_shape(s, rank)), axis);
+}
+
+/* Each pair of types is an OpenCL program, so halves meet only one. */
+static ac_tensor_info floats_like(sweep *s, const ac_tensor_info *info)
+{
+    bool is_half = info->type == AC_TYPE_QASYMM8 && sweep_one_in(s, 2);
+    return ac_array_info(is_half ? AC_TYPE_F16 : AC_TYPE_F32, ac_tensor_info_shape(info));
+}
+
+SWEEP(quantization, 60, ac_quantization_configure(in[0], out[0], params, function))
+{
+    static const double special[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 0.25, 0.75, -0.25};
+    ac_tensor_info info = any_quantized(s);
+    ac_quantization *own = &info.quantization;
+    s->needs_output_infos = own->scales;
+    if (!own->scales) {
+        own->scale = sweep_one_in(s, 2) ? 0.5f : own->scale;
+        ac_quantization_params *params = sweep_params(s, sizeof *params);
+        *params = (ac_quantization_params){info.type, own->scale, own->zero_point};
+    }
+    array *src = sweep_input(s, floats_like(s, &info)), *dst = sweep_output(s, info);
+    double reach = ac_data_type_size(info.type) == 1 ? 5 : 1000;
+    sweep_fill(s, src, -reach, reach);
+    for (int64_t i = 0; i < src->count; i++) {
+        if (sweep_one_in(s, 8))
+            array_set(src, i, special[sweep_int(s, 0, COUNT(special) - 1)]);
+        float steps = (float)array_get(src, i) * (1 / scale_of(&info, i));
+        array_set(dst, i, (isnan(steps) ? 0 : nearbyint((double)steps)) + own->zero_point);
+    }
+}
+
+SWEEP(dequantization, 60, ac_dequantization_configure(in[0], out[0], params, function))
+{
+    array *src = sweep_input(s, any_quantized(s)),
+          *dst = sweep_output(s, floats_like(s, &src->info));
+    ac_dequantization_params *params = sweep_params(s, sizeof *params);
+    params->type = dst->info.type;
+    for (int64_t i = 0; i < src->count; i++)
+        array_set(dst, i, (float)steps_at(src, i) * scale_of(&src->info, i));
+}
+
+static ac_activation any_clamp(sweep *s, float scale)
+{
+    return (ac_activation){sweep_int(s, AC_ACTIVATION_NONE, AC_ACTIVATION_CLAMP), -40.3f * scale,
+                           70.8f * scale};
+}
+
+static void set_requantized(array *dst, int64_t index, int64_t sum, double sum_scale,
+                            ac_activation activation)
+{
+    /* A double holds the product exactly while the sum is below 2^29. */
+    double scale = dst->info.quantization.scale;
+    double steps = floor((double)sum * (float)(sum_scale / scale) + 0.5);
+    if (activation.kind == AC_ACTIVATION_RELU)
+        steps = fmax(steps, 0);
+    if (activation.kind == AC_ACTIVATION_CLAMP)
+        steps = fmin(fmax(steps, nearbyint(activation.a / scale)), nearbyint(activation.b / scale));
+    array_set(dst, index, steps + dst->info.quantization.zero_point);
+}
+
+static array *any_bias(sweep *s, int64_t count)
+{
+    if (sweep_one_in(s, 3))
+        return sweep_no_input(s);
+    array *bias = sweep_input(s, ac_array_info(AC_TYPE_S32, AC_LIST(count)));
+    sweep_fill(s, bias, -20000, 20000);
+    return bias;
+}
+
+static int64_t bias_at(const array *bias, int64_t index)
+{
+    return bias ? (int64_t)array_get(bias, index) : 0;
+}
+
+SWEEP(output_stage, 120,
+      ac_gemm_lowp_output_stage_configure(in[0], in[1], out[0], params, function))
+{
+    int rank = sweep_int(s, 1, 3), exponent = s->number * 7 % 72 - 44;
+    ac_list shape = sweep_shape(s, rank);
+    int64_t columns = shape.values[rank - 1];
+    int axis = sweep_one_in(s, 2) ? rank - 1 : -1;
+    array *src = sweep_input(s, quantized(s, ac_array_info(AC_TYPE_S32, shape), axis));
+    array *bias = any_bias(s, columns);
+    ac_tensor_info info = quantized(s, ac_array_info(types[s->number % COUNT(types)], shape), -1);
+    float scale = info.quantization.scale = ldexpf(info.quantization.scale, -exponent);
+    array *dst = sweep_output(s, info);
+
+    ac_gemm_lowp_output_stage_params *params = sweep_params(s, sizeof *params);
+    params->dst = (ac_quantization_params){info.type, scale, info.quantization.zero_point};
+    params->src_scale = sweep_one_in(s, 3) ? ldexpf(scale, exponent) : 0; /* which gives ties */
+    params->activation = any_clamp(s, scale);
+    double reach = fmin(fmax(ldexp(200, -exponent), 3), bias ? INT32_MAX - 20000 : INT32_MAX);
+    if (bias || !sweep_one_in(s, 4))
+        sweep_fill(s, src, -reach, reach);
+    for (int64_t i = 0; i < src->count; i++)
+        set_requantized(dst, i, steps_at(src, i) + bias_at(bias, i % columns),
+                        params->src_scale != 0 ? params->src_scale : scale_of(&src->info, i),
+                        params->activation);
+}
+
+static array *any_bytes(sweep *s, ac_tensor_info info, int type_count, int axis)
+{
+    info.type = types[sweep_int(s, 0, type_count - 1)];
+    axis = sweep_one_in(s, 2) ? axis : -1;
+    array *values = sweep_input(s, quantized(s, info, axis));
+    /* Pairs of extreme products are what saturates 16-bit sums. */
+    for (int64_t i = 0; s->number % 5 == 4 && i < values->count; i++)
+        array_set(values, i, sweep_one_in(s, 2) ? 1000 : -1000);
+    return values;
+}
+
+SWEEP(gemm, 80, ac_gemm_lowp_matrix_multiply_core_configure(in[0], in[1], in[2], out[0], function))
+{
+    int rows = sweep_int(s, 1, s->number % 16 == 7 ? 210 : 14), columns = sweep_length(s);
+    int depth = s->number == 3 ? 0 : sweep_int(s, 1, rows > 14 ? 20 : 150);
+    array *a = any_bytes(s, ac_array_info(AC_TYPE_U8, AC_LIST(rows, depth)), ACTIVATION_TYPES, -1);
+    array *b = any_bytes(s, ac_array_info(AC_TYPE_U8, AC_LIST(depth, columns)), BYTE_TYPES, 1);
+    array *bias = any_bias(s, columns);
+    array *dst = sweep_output(s, ac_array_info(AC_TYPE_S32, AC_LIST(rows, columns)));
+    for (int64_t i = 0; i < dst->count; i++) {
+        int64_t sum = bias_at(bias, i % columns);
+        for (int64_t k = 0; k < depth; k++)
+            sum += steps_at(a, i / columns * depth + k) * steps_at(b, k * columns + i % columns);
+        array_set(dst, i, (double)sum);
+    }
+    s->implementation = "gemm_int8";
+}
+
+/* With a scale that keeps most sums of this depth within the type. */
+static array *layer_output(sweep *s, ac_tensor_info info, int64_t depth)
+{
+    info.type = types[sweep_int(s, 0, ACTIVATION_TYPES - 1)];
+    info = quantized(s, info, -1);
+    info.quantization.scale *= 4 * sqrtf((float)depth + 1);
+    s->needs_output_infos = true;
+    return sweep_output(s, info);
+}
+
+SWEEP(fully_connected, 40,
+      ac_fully_connected_configure(in[0], in[1], in[2], NULL, out[0], params, function))
+{
+    int rows = sweep_int(s, 1, 9), parts = sweep_int(s, 1, 3), length = sweep_int(s, 1, 40);
+    int64_t columns = sweep_length(s), depth = (int64_t)parts * length;
+    ac_list shape = parts > 1 ? AC_LIST(rows, parts, length) : AC_LIST(rows, length);
+    array *src = any_bytes(s, ac_array_info(AC_TYPE_U8, shape), ACTIVATION_TYPES, -1);
+    array *weights =
+        any_bytes(s, ac_array_info(AC_TYPE_U8, AC_LIST(columns, depth)), BYTE_TYPES, 0);
+    array *bias = any_bias(s, columns);
+    array *dst = layer_output(s, ac_array_info(AC_TYPE_U8, AC_LIST(rows, columns)), depth);
+    ac_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->activation = any_clamp(s, dst->info.quantization.scale);
+    for (int64_t i = 0; i < dst->count; i++) {
+        int64_t sum = bias_at(bias, i % columns), first = i % columns * depth;
+        for (int64_t k = 0; k < depth; k++)
+            sum += steps_at(src, i / columns * depth + k) * steps_at(weights, first + k);
+        set_requantized(dst, i, sum,
+                        (double)scale_of(&src->info, 0) * scale_of(&weights->info, first),
+                        params->activation);
+    }
+}
+
+typedef struct layer {
+    const array *src, *weights;
+    const ac_convolution_params *params;
+    int size[2], kernel[2], channels, columns; /* the last two of one group */
+} layer;
+
+static int64_t window_sum(const layer *of, int64_t image, int64_t y, int64_t x, int64_t output)
+{
+    const ac_convolution_params *params = of->params;
+    int64_t sum = 0, first = output / of->columns * of->channels;
+    for (int64_t i = 0; i < of->kernel[0]; i++) {
+        for (int64_t j = 0; j < of->kernel[1]; j++) {
+            int64_t line = y * params->stride[0] + i * params->dilation[0] - params->padding.top;
+            int64_t at = x * params->stride[1] + j * params->dilation[1] - params->padding.left;
+            bool inside = line >= 0 && line < of->size[0] && at >= 0 && at < of->size[1];
+            for (int c = 0; inside && c < of->channels; c++)
+                sum += steps_at(of->src, array_nhwc(of->src, image, line, at, first + c)) *
+                       steps_at(of->weights, array_nhwc(of->weights, output, i, j, c));
+        }
+    }
+    return sum;
+}
+
+SWEEP(convolution, 60,
+      ac_convolution_configure(in[0], in[1], in[2], NULL, out[0], params, function))
+{
+    ac_convolution_params *params = sweep_params(s, sizeof *params);
+    bool is_depthwise = s->number % 3 == 2;
+    layer of = {.params = params, .channels = 1, .columns = 1};
+    int groups = params->groups = is_depthwise ? sweep_length(s) + 1 : sweep_int(s, 1, 2);
+    if (!is_depthwise) {
+        of.channels = sweep_int(s, 1, 20);
+        of.columns = sweep_int(s, 2, 20);
+    }
+    int *before[] = {&params->padding.top, &params->padding.left}, out[2];
+    int *after[] = {&params->padding.bottom, &params->padding.right};
+    for (int axis = 0; axis < 2; axis++) {
+        of.kernel[axis] = sweep_int(s, 1, 3);
+        params->stride[axis] = sweep_int(s, 1, 2);
+        params->dilation[axis] = sweep_int(s, 1, 2);
+        *before[axis] = sweep_int(s, 0, 2);
+        *after[axis] = sweep_int(s, 0, 2);
+        int spare = sweep_int(s, 0, s->small ? 2 : 6);
+        of.size[axis] = (of.kernel[axis] - 1) * params->dilation[axis] + 1 + spare;
+        out[axis] = (spare + *before[axis] + *after[axis]) / params->stride[axis] + 1;
+    }
+    ac_layout layout = sweep_int(s, 0, 1), weights_layout = sweep_int(s, 0, 1);
+    int64_t batch = sweep_int(s, 1, 2), outputs = (int64_t)groups * of.columns;
+    int64_t inputs = (int64_t)groups * of.channels;
+    int64_t depth = (int64_t)of.kernel[0] * of.kernel[1] * of.channels;
+    of.src = any_bytes(s, nhwc_info(AC_TYPE_U8, layout, batch, of.size[0], of.size[1], inputs),
+                       ACTIVATION_TYPES, -1);
+    of.weights = any_bytes(
+        s, nhwc_info(AC_TYPE_U8, weights_layout, outputs, of.kernel[0], of.kernel[1], of.channels),
+        BYTE_TYPES, 0);
+    array *bias = any_bias(s, outputs);
+    array *dst =
+        layer_output(s, nhwc_info(AC_TYPE_U8, layout, batch, out[0], out[1], outputs), depth);
+    params->activation = any_clamp(s, dst->info.quantization.scale);
+    s->implementation = is_depthwise ? "depthwise_int8" : "gemm_int8";
+
+    for (int64_t i = 0; i < dst->count; i++) {
+        int64_t c = i % outputs, x = i / outputs % out[1], line = i / outputs / out[1];
+        int64_t sum = window_sum(&of, line / out[0], line % out[0], x, c) + bias_at(bias, c);
+        double scale = (double)scale_of(&of.src->info, 0) * scale_of(&of.weights->info, c * depth);
+        set_requantized(dst, array_nhwc(dst, line / out[0], line % out[0], x, c), sum, scale,
+                        params->activation);
+    }
+}
+
+static ac_tensor *matrix(ac_context *context, ac_list shape, float scale, int zero_point,
+                         const int8_t *values)
+{
+    ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8_SIGNED, shape);
+    info.quantization = (ac_quantization){.scale = scale, .zero_point = zero_point};
+    return test_tensor(context, info, values);
+}
+
+static ac_tensor *product_of(ac_tensor *a, ac_tensor *b)
+{
+    ac_tensor *dst = test_empty_tensor(ac_tensor_context(a));
+    ac_function **function = test_function();
+    CHECK_OK(ac_gemm_lowp_matrix_multiply_core_configure(a, b, NULL, dst, function));
+    CHECK_OK(ac_function_run(*function));
+    return dst;
+}
+
+TEST(signed_bytes_multiply_exactly)
+{
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *dst =
+            product_of(matrix(context, AC_LIST(2, 2), 0.5f, 0, (int8_t[]){-2, -3, 124, 97}),
+                       matrix(context, AC_LIST(2, 2), 0.25f, 0, (int8_t[]){4, -110, 64, -87}));
+        const int32_t *sums = test_values(dst);
+        CHECK(sums[0] == -200 && sums[1] == 481 && sums[2] == 6704 && sums[3] == -22079);
+        CHECK(ac_tensor_get_info(dst)->quantization.scale == 0.125f);
+    }
+}
+
+TEST(the_deepest_sum_of_the_largest_products_fits)
+{
+    enum { DEPTH = 32768 };
+    int8_t *values = test_allocate(DEPTH);
+    for (int i = 0; i < DEPTH; i++)
+        values[i] = -128;
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *dst = product_of(matrix(context, AC_LIST(1, DEPTH), 1, 127, values),
+                                    matrix(context, AC_LIST(DEPTH, 1), 1, 127, values));
+        CHECK_EQUAL(*(int32_t *)test_values(dst), 255 * 255 * DEPTH);
+        CHECK_ERROR(ac_gemm_lowp_matrix_multiply_core_configure(
+                        matrix(context, AC_LIST(1, DEPTH + 1), 1, 0, NULL),
+                        matrix(context, AC_LIST(DEPTH + 1, 1), 1, 0, NULL), NULL, dst, NULL),
+                    AC_ERROR_UNSUPPORTED, "a sum of 32769 products may overflow");
+    }
+}
+
+TEST(bad_scales_and_zero_points_are_refused)
+{
+    static const struct {
+        float scale;
+        int zero_point;
+        const char *message;
+    } cases[] = {{0, 0, "scale 0 is not"},
+                 {-1, 0, "scale -1 is not"},
+                 {INFINITY, 0, "scale inf is not"},
+                 {NAN, 0, "nan is not"},
+                 {1, 128, "zero point 128 lies outside"},
+                 {1, -129, "zero point -129 lies outside"}};
+    ac_context *context = test_context();
+    ac_list shape = AC_LIST(2, 2);
+    ac_tensor *good = matrix(context, shape, 1, 0, NULL), *empty = test_empty_tensor(context);
+    ac_tensor *floats = test_tensor(context, ac_array_info(AC_TYPE_F32, shape), NULL);
+    for (int i = 0; i < COUNT(cases); i++) {
+        ac_tensor *bad = matrix(context, shape, cases[i].scale, cases[i].zero_point, NULL);
+        const char *text = cases[i].message;
+        CHECK_ERROR(ac_dequantization_configure(bad, empty, NULL, NULL), AC_ERROR_INVALID, text);
+        CHECK_ERROR(ac_quantization_configure(floats, bad, NULL, NULL), AC_ERROR_INVALID, text);
+        CHECK_ERROR(ac_gemm_lowp_matrix_multiply_core_configure(good, bad, NULL, empty, NULL),
+                    AC_ERROR_INVALID, text);
+        CHECK_ERROR(ac_fully_connected_configure(good, good, NULL, NULL, bad, NULL, NULL),
+                    AC_ERROR_INVALID, text);
+    }
+    CHECK_ERROR(ac_quantization_configure(floats, empty,
+                                          &(ac_quantization_params){AC_TYPE_QSYMM8, 1, 3}, NULL),
+                AC_ERROR_INVALID, "zero point 3 must be 0 in QSYMM8");
+    CHECK_ERROR(ac_quantization_configure(
+                    floats, good, &(ac_quantization_params){AC_TYPE_QASYMM8_SIGNED, 2, 0}, NULL),
+                AC_ERROR_INVALID, "does not have the parameters' scale 2");
+    CHECK_ERROR(ac_fully_connected_configure(good, good, NULL, NULL, empty, NULL, NULL),
+                AC_ERROR_INVALID, "dst needs a quantised type");
+    ac_fully_connected_params logistic = {{.kind = AC_ACTIVATION_LOGISTIC}};
+    CHECK_ERROR(ac_fully_connected_configure(good, good, NULL, NULL,
+                                             matrix(context, shape, 1, 0, NULL), &logistic, NULL),
+                AC_ERROR_UNSUPPORTED, "cannot be fused");
+}
+
+TEST(a_tensor_owns_its_scales_and_a_view_has_its_part)
+{
+    ac_context *context = test_context();
+    float scales[] = {1, 2, 4};
+    ac_tensor_info info = ac_array_info(AC_TYPE_QSYMM8_PER_CHANNEL, AC_LIST(3, 1));
+    info.quantization = (ac_quantization){.scales = scales, .scale_count = 3, .axis = 1};
+    CHECK_ERROR(ac_tensor_info_validate(&info), AC_ERROR_INVALID, "3 scales do not fit axis 1");
+    info.quantization.axis = 0;
+
+    ac_tensor *parent, *view, *dst = test_empty_tensor(context);
+    CHECK_OK(ac_tensor_create(context, &info, &parent));
+    scales[1] = scales[2] = 0;
+    CHECK_OK(ac_tensor_write(parent, (int8_t[]){5, 6, -7}, 3));
+    CHECK_OK(ac_tensor_view(parent, AC_LIST(1, 0), AC_LIST(2, 1), &view));
+    ac_tensor_destroy(parent);
+    CHECK_ERROR(ac_copy_configure(test_keep(view), dst, NULL), AC_ERROR_UNSUPPORTED,
+                "src has a scale for each channel");
+    ac_function **function = test_function();
+    CHECK_OK(ac_dequantization_configure(view, dst, NULL, function));
+    CHECK_OK(ac_function_run(*function));
+    const float *values = test_values(dst);
+    CHECK(values[0] == 12 && values[1] == -28);
+}
+
+static void destroy_graph(void *graph)
+{
+    ac_graph_destroy(graph);
+}
+
+/* Both layers read the same weights, so only their scales tell their packed forms apart. */
+TEST(layers_of_a_graph_keep_their_own_scales)
+{
+    ac_graph *graph;
+    CHECK_OK(ac_graph_create(test_context(), &graph));
+    test_defer(destroy_graph, graph);
+    ac_tensor *input, *src;
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 2));
+    CHECK_OK(ac_graph_add_input(graph, "input", &info, &input));
+    CHECK_OK(ac_graph_add_tensor(graph, NULL, NULL, &src));
+    CHECK_OK(ac_quantization_configure(
+        input, src, &(ac_quantization_params){AC_TYPE_QASYMM8, 0.5f, 9}, ac_graph_node(graph)));
+
+    info = ac_array_info(AC_TYPE_QSYMM8_PER_CHANNEL, AC_LIST(2, 2));
+    info.quantization = (ac_quantization){.scales = (float[]){1, 2}, .scale_count = 2};
+    ac_tensor *weights = test_tensor(test_context(), info, (int8_t[]){1, 2, 3, -4});
+    CHECK_OK(ac_tensor_mark_constant(weights));
+    for (int i = 0; i < 2; i++) {
+        ac_tensor *dst, *output;
+        info = ac_array_info(AC_TYPE_QASYMM8_SIGNED, AC_LIST(1, 2));
+        info.quantization.scale = i ? 0.5f : 2;
+        CHECK_OK(ac_graph_add_tensor(graph, NULL, &info, &dst));
+        CHECK_OK(ac_graph_add_tensor(graph, NULL, NULL, &output));
+        CHECK_OK(ac_fully_connected_configure(src, weights, NULL, NULL, dst, NULL,
+                                              ac_graph_node(graph)));
+        CHECK_OK(ac_dequantization_configure(dst, output, NULL, ac_graph_node(graph)));
+        CHECK_OK(ac_graph_add_output(graph, output));
+    }
+    CHECK_OK(ac_tensor_write(input, (float[]){4, -1}, 2 * sizeof(float)));
+    CHECK_OK(ac_graph_run(graph));
+    for (int i = 0; i < 2; i++) {
+        const float *values = test_values(ac_graph_output(graph, i));
+        CHECK(values[0] == 2 && values[1] == 32);
+    }
+}
