@@ -38,7 +38,7 @@ typedef struct ac_profile_event {
 
 /** A field that is zero takes its environment variable, where it has one. */
 typedef struct ac_context_options {
-    int threads; /**< With the caller's. Default: `AC_THREADS`, or every core allowed. */
+    int threads; /**< With the caller's. Default: `AC_THREADS`, or one for each of `cores`. */
     ac_isa isa;  /**< The best instruction set to use. Default: `AC_ISA`, or no cap. */
     int verbose; /**< 1 logs runs, 2 also configures, -1 nothing. Default: `AC_VERBOSE`. */
     ac_allocator allocator;
@@ -50,6 +50,11 @@ typedef struct ac_context_options {
     /** Called after each run of a function, on the thread that ran it. */
     void (*profile)(void *user, const ac_profile_event *event);
     void *profile_user;
+
+    /** Where the threads run, among the cores that the creating thread is allowed: "fast" leaves
+     * out the little cores of a big.LITTLE processor, "little" keeps only those, and there are
+     * "all" and lists such as "0,4-7". Default: `AC_CORES`, or "fast". */
+    const char *cores;
 } ac_context_options;
 
 /** A cap that belongs to another architecture is AC_ERROR_UNSUPPORTED. @p options may be NULL. */
@@ -66,6 +71,13 @@ AC_API ac_context *ac_context_host(ac_context *context);
 AC_API ac_target ac_context_target(const ac_context *context);
 AC_API ac_isa ac_context_isa(const ac_context *context);
 AC_API int ac_context_threads(const ac_context *context);
+
+/** The cores that were chosen, as a list such as "4-7". */
+AC_API const char *ac_context_cores(const ac_context *context);
+
+/** Keeps the calling thread on those cores from now on. A thread that runs a function does part of
+ * its work, and the library changes the affinity of no thread but its own unless asked. */
+AC_API ac_status ac_context_pin_caller(const ac_context *context);
 
 /** "cpu", or the OpenCL device's name. */
 AC_API const char *ac_context_device_name(const ac_context *context);
