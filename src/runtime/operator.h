@@ -80,6 +80,14 @@ typedef struct ac_implementation {
 
     /* Never called if every output is empty; inputs may be. */
     ac_status (*run)(const ac_call *call);
+
+    /* Lets a graph run a sliding window in bands: computes some rows of the NHWC output, counted
+     * through all images, on the calling thread. Unused if `plan` sets scratch_bytes. Optional. */
+    void (*run_rows)(const void *call, int64_t begin, int64_t end, void *thread_scratch);
+
+    /* A bit for each input whose memory a graph may give to the output, if the two lie alike.
+     * AC_TRAIT_IN_PLACE implies all. */
+    uint32_t overwritable_inputs;
 } ac_implementation;
 
 enum ac_trait {
