@@ -231,7 +231,9 @@ static int32_t sum(const void *values, size_t count)
     return total;
 }
 
-#if defined(AC_SIMD_VNNI) || defined(AC_SIMD_DOT)
+#if defined(AC_SIMD_I8MM)
+#define KERNEL ac_gemm_int8_i8mm
+#elif defined(AC_SIMD_VNNI) || defined(AC_SIMD_DOT)
 #define KERNEL ac_gemm_int8_byte_dot
 #else
 #define KERNEL AC_SIMD(ac_gemm_int8)
