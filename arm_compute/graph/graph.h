@@ -72,6 +72,10 @@ AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memor
 /** @name Running
  * @{ */
 
+/** The type in which the F32 layers run: F32, the default, or F16. Inputs and outputs keep their
+ * types, and docs/precision.md says what else does. A change plans the graph again. */
+AC_API ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type);
+
 /** Optimises the graph, allocates its memory, packs its weights and compiles its programs. The
  * first run does this if need be. Where a shape depends on values, the rest waits for a run. */
 AC_API ac_status ac_graph_prepare(ac_graph *graph);

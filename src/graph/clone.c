@@ -42,6 +42,7 @@ static ac_status clone_node(const ac_graph *graph, ac_graph *clone, const ac_nod
 
 static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
 {
+    clone->precision = graph->precision;
     clone->folding_limit = graph->folding_limit;
     AC_TRY(clone_values(graph, clone));
     for (int i = 0; i < graph->source.nodes.count; i++)

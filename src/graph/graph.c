@@ -67,6 +67,7 @@ ac_status ac_graph_create(ac_context *context, ac_graph **graph)
     if (!created)
         return AC_ERROR_OUT_OF_MEMORY;
     created->source = (ac_recording){.context = ac_context_retain(context), .record = record};
+    created->precision = AC_TYPE_F32;
     *graph = created;
     return AC_OK;
 }
@@ -103,6 +104,17 @@ void ac_graph_destroy(ac_graph *graph)
 ac_context *ac_graph_context(const ac_graph *graph)
 {
     return graph ? graph->source.context : NULL;
+}
+
+ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type)
+{
+    AC_REQUIRE(graph);
+    if (type != AC_TYPE_F32 && type != AC_TYPE_F16)
+        return AC_UNSUPPORTED("a graph's precision is F32 or F16, not %s", ac_data_type_name(type));
+    if (type != graph->precision)
+        ac_graph_drop_stages(graph, 0);
+    graph->precision = type;
+    return AC_OK;
 }
 
 ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor_info *info,

@@ -9,6 +9,8 @@ struct ac_graph {
     ac_vector inputs, outputs; /* of ac_tensor * */
     ac_function *no_function;  /* what configure calls write to */
 
+    ac_data_type precision; /* see ac_graph_set_precision() */
+
     ac_vector stages; /* of ac_stage *: the plan, as far as it is made */
     ac_vector memos;  /* of ac_memo *: constants that outlast a plan */
 

@@ -65,6 +65,8 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     AC_TRY(ac_rewrite_nodes(recording));
     ac_remove_dead_nodes(recording);
     AC_TRY(ac_fuse_nodes(recording));
+    if (stage->graph->precision == AC_TYPE_F16)
+        AC_TRY(ac_convert_to_half(recording));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
     for (int place = 0; place < recording->nodes.count; place++) {
         const ac_node *node = ac_node_at(recording, place);

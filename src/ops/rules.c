@@ -36,6 +36,24 @@ ac_status ac_expect_type(const ac_call *call, int index, unsigned types)
     return expect_one_of(call, index, types);
 }
 
+ac_status ac_expect_same_floats(const ac_call *call, int index)
+{
+    const ac_tensor_info *first = &call->inputs[0].info, *info = &call->inputs[index].info;
+    AC_TRY(ac_expect_type(call, index, AC_FLOAT_TYPES));
+    if (call->inputs[index].present && info->type != first->type)
+        return AC_INVALID("%s is %s and %s is %s, but they must have one type",
+                          name_of(call, 0).text, ac_describe(first).text, name_of(call, index).text,
+                          ac_describe(info).text);
+    return AC_OK;
+}
+
+ac_status ac_expect_floats(const ac_call *call, int index, ac_list shape)
+{
+    bool is_half = call->inputs[index].info.type == AC_TYPE_F16;
+    ac_tensor_info expected = ac_array_info(is_half ? AC_TYPE_F16 : AC_TYPE_F32, shape);
+    return ac_expect_like(call, index, &expected);
+}
+
 ac_status ac_expect_values(const ac_call *call, int index, unsigned types)
 {
     const ac_operand *input = &call->inputs[index];

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/numbers.h"
 #include "ops/operators.h"
 
 /* The inputs of an operator with AC_TRAIT_WEIGHTED. */
@@ -16,6 +17,12 @@ enum { AC_WEIGHTS_AND_BIAS = 1 << AC_WEIGHTS | 1 << AC_BIAS };
 /* One channel of one of these types. Another type is unsupported. */
 ac_status ac_expect_type(const ac_call *call, int index, unsigned types);
 ac_status ac_expect_rank(const ac_call *call, int index, int rank);
+
+/* F16 or F32, and the same as input 0. */
+ac_status ac_expect_same_floats(const ac_call *call, int index);
+
+/* This shape, of F16 or F32 whatever the other inputs are: for coordinates and statistics. */
+ac_status ac_expect_floats(const ac_call *call, int index, ac_list shape);
 
 /* One of these types, with any channels but no YUV format. */
 ac_status ac_expect_values(const ac_call *call, int index, unsigned types);

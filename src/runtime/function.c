@@ -14,6 +14,7 @@ void ac_function_destroy(ac_function *function)
         ac_tensor_destroy(function->tensors[i]);
     ac_storage_release(function->packed);
     ac_storage_release(function->scratch);
+    ac_storage_release(function->widened);
     ac_context_delete_holder(function->context, function);
 }
 

@@ -25,8 +25,9 @@ typedef struct ac_binding {
     int index;           /* among the inputs, and then the outputs */
     bool is_output, is_packed;
     bool is_mapped;
-    bool is_staged; /* the operand is a dense copy in scratch memory ... */
-    size_t staging; /* ... at this offset */
+    bool is_widened; /* F16 that the implementation sees as F32; staged, unless it is packed */
+    bool is_staged;  /* the operand is a dense copy in scratch memory ... */
+    size_t staging;  /* ... at this offset, or in `widened` if it is packed */
 } ac_binding;
 
 struct ac_function {
@@ -41,6 +42,7 @@ struct ac_function {
     int binding_count;
 
     ac_storage *packed, *scratch; /* NULL where none is needed */
+    ac_storage *widened;          /* on the host, while there is packing to do */
     size_t thread_scratch_offset;
     bool is_prepared, repacks, has_work;
 

@@ -53,10 +53,18 @@ typedef enum ac_strides {
     AC_STRIDES_ANY,
 } ac_strides;
 
+/* What an implementation does about F16 tensors. */
+typedef enum ac_f16_support {
+    AC_F16_WIDENED, /* it sees them as F32, and the runtime converts through scratch memory */
+    AC_F16_TOO,     /* it gets them as they are */
+    AC_F16_ONLY,    /* the same, and it is tried only if input 0 is one */
+} ac_f16_support;
+
 typedef struct ac_implementation {
     const char *name;
     ac_target target;
     ac_strides input_strides, output_strides;
+    ac_f16_support f16;
     size_t state_size;
 
     /* If an operator has such implementations, they alone take the calls whose input 0 is

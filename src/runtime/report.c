@@ -99,8 +99,13 @@ static void append_note(ac_text *line, const ac_function *function, bool is_conf
         ac_text_append(&cell, "%s",
                        function->op->traits & AC_TRAIT_HOST_ONLY ? "always runs on the CPU"
                                                                  : "fell back on the CPU");
+    bool widens = false;
+    for (int i = 0; i < function->binding_count; i++)
+        widens |= function->bindings[i].is_widened;
+    if (widens)
+        ac_text_append(&cell, "%sconverts F16 to compute in F32", cell.length ? "; " : "");
     for (int i = 0; is_configure && i < function->binding_count; i++)
-        if (function->bindings[i].is_staged)
+        if (function->bindings[i].is_staged && !function->bindings[i].is_widened)
             ac_text_append(&cell, "%scopies %s", cell.length ? "; " : "",
                            ac_function_operand_name(function, function->bindings[i].index).text);
     if (*declined)

@@ -29,6 +29,17 @@ static ac_status unmap_bindings(ac_function *function)
     return status;
 }
 
+static ac_status open_packed_input(ac_function *function, ac_binding *binding)
+{
+    if (!binding->is_widened)
+        return map_binding(binding, &binding->operand->at);
+    ac_operand own = {.present = true, .info = binding->info};
+    AC_TRY(map_binding(binding, &own.at));
+    AC_TRY(ac_storage_allocate(function->widened, false));
+    binding->operand->at = ac_storage_address(function->widened, binding->staging);
+    return function->context->host->backend->copy(&function->call, binding->operand, &own);
+}
+
 static ac_status pack(ac_function *function)
 {
     ac_call *call = &function->call;
@@ -39,7 +50,7 @@ static ac_status pack(ac_function *function)
     ac_status status = AC_OK;
     for (int i = 0; i < function->binding_count && status == AC_OK; i++)
         if (function->bindings[i].is_packed)
-            status = map_binding(&function->bindings[i], &function->bindings[i].operand->at);
+            status = open_packed_input(function, &function->bindings[i]);
     if (status == AC_OK)
         function->implementation->pack(call);
     status = first_failure(status, unmap_bindings(function));
@@ -126,6 +137,8 @@ static ac_status prepare(ac_function *function)
     }
     if (function->scratch)
         AC_TRY(ac_storage_allocate(function->scratch, false));
+    if (function->widened && function->repacks)
+        AC_TRY(ac_storage_allocate(function->widened, false));
     if (function->packed)
         AC_TRY(function->repacks ? ac_storage_allocate(function->packed, false) : pack(function));
     if (ac_context_is_device(function->call.context)) {
@@ -138,8 +151,11 @@ static ac_status prepare(ac_function *function)
         ac_storage *storage = function->bindings[i].tensor->storage;
         storage->frozen = storage->constant;
     }
-    if (function->packed && !function->repacks)
+    if (function->packed && !function->repacks) {
         function->packed->frozen = true;
+        ac_storage_release(function->widened);
+        function->widened = NULL;
+    }
     function->is_prepared = true;
     return AC_OK;
 }

@@ -58,6 +58,15 @@ static bool has_strides(const ac_tensor_info *info, ac_strides needed)
            stride == ac_tensor_info_element_size(info);
 }
 
+/* Where any strides will do, the copy lies in the tensor's order, and so is quick to make. */
+static ac_tensor_info widened_info(const ac_tensor_info *info, bool keeps_order)
+{
+    int order[AC_MAX_RANK];
+    ac_info_axis_order(info, order);
+    ac_tensor_info wide = ac_info_retyped(info, AC_TYPE_F32);
+    return keeps_order ? ac_info_in_order(&wide, order) : ac_info_resolved(&wide);
+}
+
 /* Shows the operands as an implementation would get them. */
 static void present_operands(ac_function *function, const ac_implementation *implementation)
 {
@@ -69,12 +78,16 @@ static void present_operands(ac_function *function, const ac_implementation *imp
             implementation->target != AC_TARGET_CPU && ac_storage_on_host(binding->tensor->storage);
         binding->is_packed = !binding->is_output && binding->index < 32 &&
                              (implementation->packed_inputs >> binding->index & 1);
-        binding->is_staged =
-            !binding->is_packed && (is_remote || !has_strides(&binding->info, needed));
+        binding->is_widened =
+            binding->info.type == AC_TYPE_F16 && implementation->f16 == AC_F16_WIDENED;
+        binding->is_staged = !binding->is_packed && (is_remote || binding->is_widened ||
+                                                     !has_strides(&binding->info, needed));
 
         ac_tensor_info *info = &binding->operand->info;
         *info = binding->info;
-        if (binding->is_staged || (!binding->is_packed && needed == AC_STRIDES_DENSE)) {
+        if (binding->is_widened) {
+            *info = widened_info(info, binding->is_packed || needed == AC_STRIDES_ANY);
+        } else if (binding->is_staged || (!binding->is_packed && needed == AC_STRIDES_DENSE)) {
             *info = ac_info_like(info);
             *info = ac_info_resolved(info);
         } else if (info->rank && info->shape[info->rank - 1] == 1) {
@@ -110,14 +123,17 @@ static ac_status adopt(ac_function *function, const ac_implementation *implement
 
     /* Rounding up keeps each thread's part off its neighbours' cache lines. */
     ac_reserve(&call->thread_scratch_bytes, 0);
-    size_t bytes = call->scratch_bytes;
+    size_t bytes = call->scratch_bytes, widened_bytes = 0;
     function->thread_scratch_offset = ac_reserve(
         &bytes, ac_size_multiply(call->thread_scratch_bytes, ac_context_threads(call->context)));
     for (int i = 0; i < function->binding_count; i++) {
         ac_binding *binding = &function->bindings[i];
-        if (binding->is_staged)
-            binding->staging = ac_reserve(&bytes, ac_tensor_info_dense_size(&binding->info) + 1);
+        if (binding->is_staged || binding->is_widened)
+            binding->staging =
+                ac_reserve(binding->is_staged ? &bytes : &widened_bytes,
+                           ac_size_add(ac_tensor_info_dense_size(&binding->operand->info), 1));
     }
+    AC_TRY(create_storage(call->context->host, widened_bytes, &function->widened));
     AC_TRY(create_storage(call->context, bytes, &function->scratch));
     return create_storage(call->context, call->packed_bytes, &function->packed);
 }
@@ -136,6 +152,7 @@ static const ac_implementation *first_to_accept(ac_function *function, const cha
     for (const ac_implementation *const *each = function->op->implementations; *each; each++) {
         if ((*each)->target != ac_context_target(function->call.context) ||
             (*each)->is_quantized != needs_quantized(&function->call) ||
+            ((*each)->f16 == AC_F16_ONLY && function->call.inputs[0].info.type != AC_TYPE_F16) ||
             (only && strcmp(only, (*each)->name) != 0))
             continue;
         const char *reason = try_implementation(function, *each);

@@ -1,7 +1,5 @@
 #include "runtime/storage.h"
 
-#include "core/loop.h"
-
 #include <sched.h>
 
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
@@ -113,9 +111,8 @@ ac_status ac_transfer(ac_context *context, const ac_operand *host, const ac_oper
     ac_map_use use = !to_device ? AC_MAP_READ : has_gaps ? AC_MAP_UPDATE : AC_MAP_REPLACE;
     void *mapped;
     AC_TRY(context->backend->map(context, device->at, span, use, &mapped));
-    if (to_device)
-        ac_copy_elements(&device->info, mapped, &host->info, host->at.data);
-    else
-        ac_copy_elements(&host->info, host->at.data, &device->info, mapped);
+    ac_operand near = {.present = true, .info = device->info, .at.data = mapped};
+    ac_call call = {.context = context->host};
+    context->host->backend->copy(&call, to_device ? &near : host, to_device ? host : &near);
     return context->backend->unmap(context, device->at.buffer, mapped);
 }

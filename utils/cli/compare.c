@@ -85,6 +85,13 @@ static ac_status compare_layers(const request *wanted)
                    ac_error_message());
 }
 
+static bool uses_halves(const request *wanted)
+{
+    const ac_tensor *input = ac_graph_input(wanted->graphs[TESTED], 0);
+    return wanted->feed.precision == AC_TYPE_F16 ||
+           (input && ac_tensor_get_info(input)->type == AC_TYPE_F16);
+}
+
 static ac_status execute(request *wanted, const ac_options *options)
 {
     ac_context_options portable = {
@@ -95,6 +102,9 @@ static ac_status execute(request *wanted, const ac_options *options)
                               options->arguments[0], &wanted->feed, &wanted->graphs[i]));
         AC_TRY(cli_model_feed(wanted->graphs[i], &wanted->feed));
     }
+    AC_TRY(ac_graph_set_precision(wanted->graphs[REFERENCE], AC_TYPE_F32));
+    if (wanted->tolerance < 0)
+        wanted->tolerance = uses_halves(wanted) ? 2e-2 : 1e-4;
     AC_TRY(expose_layers(wanted));
     AC_TRY(ac_graph_run(wanted->graphs[TESTED]));
     AC_TRY(ac_graph_run(wanted->graphs[REFERENCE]));
@@ -103,9 +113,9 @@ static ac_status execute(request *wanted, const ac_options *options)
 
 static cli_exit run(int argc, char **argv)
 {
-    request wanted = {.tolerance = 1e-4, .feed.may_be_random = true};
+    request wanted = {.tolerance = -1, .feed.may_be_random = true};
     const ac_option own[] = {
-        {"tolerance", "X", "of max |ours - portable| / max |portable|; 1e-4 by default",
+        {"tolerance", "X", "of max |ours - portable| / max |portable|; 1e-4, or 0.02 in F16",
          .take = take_tolerance, .user = &wanted.tolerance},
         CLI_FEED_OPTIONS(&wanted.feed),
         CLI_JSON_OPTION(&wanted.json),

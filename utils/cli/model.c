@@ -45,6 +45,17 @@ ac_status cli_take_fit(void *fit, const char *name)
     return ac_fail(AC_ERROR_INVALID, "'%s' is not stretch, crop or letterbox", name);
 }
 
+ac_status cli_take_precision(void *type, const char *name)
+{
+    static const ac_data_type types[] = {AC_TYPE_F32, AC_TYPE_F16};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        *(ac_data_type *)type = types[i];
+        if (strcasecmp(name, ac_data_type_name(types[i])) == 0)
+            return AC_OK;
+    }
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not F32 or F16", name);
+}
+
 /* What follows "NAME=" if the word begins with this input's name, or else NULL. */
 static const char *after_name(const ac_graph *graph, int index, const char *word)
 {
@@ -104,6 +115,8 @@ ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *
     const char *shapes[CLI_MAX_MODEL_INPUTS] = {0};
     AC_TRY(ac_graph_create(context, graph));
     AC_TRY(ac_graph_import(*graph, path, NULL));
+    if (feed->precision)
+        AC_TRY(ac_graph_set_precision(*graph, feed->precision));
     AC_TRY(assign(*graph, &feed->shapes, "shape", shapes));
     for (int i = 0; i < ac_graph_input_count(*graph); i++) {
         ac_list shape;

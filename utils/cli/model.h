@@ -11,8 +11,9 @@ typedef struct cli_words {
 } cli_words;
 
 typedef struct cli_feed {
-    cli_words files;  /* [NAME=]FILE */
-    cli_words shapes; /* [NAME=]N,N,... */
+    cli_words files;        /* [NAME=]FILE */
+    cli_words shapes;       /* [NAME=]N,N,... */
+    ac_data_type precision; /* AC_TYPE_UNKNOWN leaves the model as it is */
     ac_preprocess_params image;
     bool bgr, without_antialiasing;
     bool may_be_random; /* an input without a file gets seeded values, and is no error */
@@ -21,6 +22,7 @@ typedef struct cli_feed {
 ac_status cli_take_word(void *words, const char *word);
 ac_status cli_take_triple(void *values, const char *text);
 ac_status cli_take_fit(void *fit, const char *name);
+ac_status cli_take_precision(void *type, const char *name);
 
 /* clang-format off */
 #define CLI_SHAPE_OPTION(feed) \
@@ -30,6 +32,8 @@ ac_status cli_take_fit(void *fit, const char *name);
     {"input", "[NAME=]FILE", "an image or NPY for the named input, or else the next", \
      .take = cli_take_word, .user = &(feed)->files}, \
     CLI_SHAPE_OPTION(feed), \
+    {"type", "F32|F16", "in which the model's F32 layers run", \
+     .take = cli_take_precision, .user = &(feed)->precision}, \
     {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
      .take = cli_take_triple, .user = (feed)->image.mean}, \
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \

@@ -1,8 +1,7 @@
 /* Values go through 32-bit lanes, so there is a load and a store for each type, not a loop for each
  * pair. */
 #include "backends/cpu/convert.h"
-#include "core/scalar.h"
-#include "simd/simd.h"
+#include "simd/halves.h"
 
 /* As many values as a vector has bytes: integers, or the bits of floats. */
 enum { PARTS = 4 };
@@ -13,31 +12,6 @@ typedef struct group {
 #define EACH_PART                                                                                  \
     AC_UNROLL                                                                                      \
     for (int i = 0; i < PARTS; i++)
-
-SIMD_INLINE vf32 load_halves(const uint16_t *values)
-{
-#if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
-    return X86(cvtph_ps)(x86_load_half(values));
-#elif defined(AC_SIMD_NEON) && defined(__aarch64__)
-    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(values)));
-#else
-    return (vf32){ac_half_to_float(values[0]), ac_half_to_float(values[1]),
-                  ac_half_to_float(values[2]), ac_half_to_float(values[3])};
-#endif
-}
-
-SIMD_INLINE void store_halves(uint16_t *values, vf32 floats)
-{
-#if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
-    x86_half halves = X86(cvtps_ph)(floats, _MM_FROUND_TO_NEAREST_INT);
-    memcpy(values, &halves, sizeof halves);
-#elif defined(AC_SIMD_NEON) && defined(__aarch64__)
-    vst1_u16(values, vreinterpret_u16_f16(vcvt_f16_f32(floats)));
-#else
-    for (int i = 0; i < F32_LANES; i++)
-        values[i] = ac_half_from_float(floats[i]);
-#endif
-}
 
 SIMD_INLINE group signed_group(vs16 low, vs16 high)
 {
@@ -64,7 +38,7 @@ SIMD_INLINE group load_group(const void *src, ac_data_type type)
         EACH_PART values.parts[i] &= UINT16_MAX;
         return values;
     case AC_TYPE_F16:
-        EACH_PART values.parts[i] = (vs32)load_halves(shorts + i * F32_LANES);
+        EACH_PART values.parts[i] = (vs32)f32_load_halves(shorts + i * F32_LANES);
         return values;
     default: EACH_PART values.parts[i] = (vs32)simd_load(bytes + i * SIMD_BYTES); return values;
     }
@@ -99,7 +73,7 @@ SIMD_INLINE void store_group(void *dst, ac_data_type type, group values, int32_t
         u16_store(shorts, (vu16)s16_narrow(parts[0], parts[1]));
         u16_store(shorts + U16_LANES, (vu16)s16_narrow(parts[2], parts[3]));
         break;
-    case AC_TYPE_F16: EACH_PART store_halves(shorts + i * F32_LANES, (vf32)parts[i]); break;
+    case AC_TYPE_F16: EACH_PART f32_store_halves(shorts + i * F32_LANES, (vf32)parts[i]); break;
     default: EACH_PART simd_store((char *)dst + i * SIMD_BYTES, (vu8)parts[i]);
     }
 }

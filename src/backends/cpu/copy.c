@@ -1,6 +1,7 @@
 #include "backends/cpu/copy.h"
 
 #include "backends/cpu/copy_block.h"
+#include "backends/cpu/halves.h"
 
 #include <stdlib.h>
 
@@ -129,6 +130,10 @@ void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, voi
 ac_status ac_cpu_copy(const ac_call *call, const ac_operand *dst, const ac_operand *src)
 {
     ac_loop loop = ac_loop_over(2, (const ac_tensor_info *[]){&dst->info, &src->info});
-    ac_cpu_copy_loop(call, &loop, ac_data_type_size(dst->info.type), dst->at.data, src->at.data);
+    size_t size = ac_data_type_size(dst->info.type);
+    if (size == ac_data_type_size(src->info.type))
+        ac_cpu_copy_loop(call, &loop, size, dst->at.data, src->at.data);
+    else
+        ac_convert_halves(call, &loop, size == sizeof(float), dst->at.data, src->at.data);
     return AC_OK;
 }

@@ -37,5 +37,14 @@ ac_status ac_cl_copy_loop(const ac_call *call, const ac_loop *loop, size_t size,
 ac_status ac_cl_copy(const ac_call *call, const ac_operand *dst, const ac_operand *src)
 {
     ac_loop loop = ac_loop_over(2, (const ac_tensor_info *[]){&dst->info, &src->info});
-    return ac_cl_copy_loop(call, &loop, ac_data_type_size(dst->info.type), dst->at, src->at);
+    size_t size = ac_data_type_size(dst->info.type);
+    if (size == ac_data_type_size(src->info.type))
+        return ac_cl_copy_loop(call, &loop, size, dst->at, src->at);
+
+    ac_cl_launch launch =
+        ac_cl_kernel(call, &ac_cl_strided_copy, size == sizeof(float) ? "widen" : "narrow");
+    ac_cl_loop(&launch, &loop);
+    ac_cl_buffer(&launch, dst->at);
+    ac_cl_buffer(&launch, src->at);
+    return ac_cl_run_loop(&launch, &loop, 4);
 }

@@ -72,6 +72,7 @@ ac_status ac_cl_gemm_run(const ac_call *call, const ac_cl_gemm *gemm, const ac_c
     }                                                                                              \
     const ac_implementation prefix##_packed_cl = {.name = "packed_gemm",                           \
                                                   .target = AC_TARGET_OPENCL,                      \
+                                                  .f16 = AC_F16_TOO,                               \
                                                   .state_size = sizeof(ac_cl_gemm),                \
                                                   .packed_inputs = 1 << 1,                         \
                                                   .plan = plan_constant,                           \
@@ -80,6 +81,7 @@ ac_status ac_cl_gemm_run(const ac_call *call, const ac_cl_gemm *gemm, const ac_c
                                                   __VA_ARGS__};                                    \
     const ac_implementation prefix##_cl = {.name = "gemm",                                         \
                                            .target = AC_TARGET_OPENCL,                             \
+                                           .f16 = AC_F16_TOO,                                      \
                                            .state_size = sizeof(ac_cl_gemm),                       \
                                            .plan = plan_variable,                                  \
                                            .run = run,                                             \

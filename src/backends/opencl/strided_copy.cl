@@ -27,3 +27,19 @@ kernel void strided_copy(GRID, LOOP(loop), BUFFER(dst), BUFFER(src), int size, i
             STORE_N(uint, 2, LOAD_N(uint, 2, src), dst);
     }
 }
+
+#define DEFINE_CONVERSION(name, to, from)                                                          \
+    kernel void name(GRID, LOOP(loop), BUFFER(dst), BUFFER(src))                                   \
+    {                                                                                              \
+        GUARD_GRID();                                                                              \
+        OPEN_BUFFER(uchar, dst);                                                                   \
+        OPEN_BUFFER(uchar, src);                                                                   \
+        int x = get_global_id(0) * 4, count = loop.shape[0] - x;                                   \
+        int4 offsets = loop_offsets(&loop, x, get_global_id(1)), steps = loop.strides[0];          \
+        float4 values;                                                                             \
+        GATHER(from, 4, values, src + offsets.s1, steps.s1, count);                                \
+        SCATTER(to, 4, values, dst + offsets.s0, steps.s0, count);                                 \
+    }
+
+DEFINE_CONVERSION(widen, float, half)
+DEFINE_CONVERSION(narrow, half, float)

@@ -11,7 +11,8 @@ static ac_node *open_producer(const ac_recording *recording, const ac_node *node
 {
     const ac_value *value = ac_value_in(recording, node->inputs[input]);
     if (!ac_is_private(recording, node->inputs[input]) || !value->producer ||
-        value->producer->output_count != 1 || value->tensor->info.type != AC_TYPE_F32 ||
+        value->producer->output_count != 1 ||
+        !ac_type_in(value->tensor->info.type, AC_FLOAT_TYPES) ||
         !ac_keeps_info(node, value->tensor))
         return NULL;
     const ac_activation *activation = ac_activation_of(value->producer);

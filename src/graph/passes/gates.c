@@ -116,7 +116,7 @@ ac_status ac_rewrite_gate(ac_recording *recording, ac_node *node)
     for (int side = 0; found.count == 2 && side < 2; side++) {
         ac_tensor *x = found.factors[side];
         ac_activation activation = recognise(recording, x, found.factors[!side], found.scale);
-        if (activation.kind != AC_ACTIVATION_NONE && x->info.type == AC_TYPE_F32 &&
+        if (activation.kind != AC_ACTIVATION_NONE && ac_type_in(x->info.type, AC_FLOAT_TYPES) &&
             ac_keeps_info(node, x))
             return ac_replace_node(recording, node, &ac_op_activation, AC_TENSORS(x), &activation);
     }

@@ -37,10 +37,14 @@ bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor)
 
 float ac_scalar_of(ac_tensor *tensor)
 {
-    float value;
-    bool is_scalar = tensor->storage->constant && tensor->info.type == AC_TYPE_F32 &&
-                     ac_tensor_info_dense_size(&tensor->info) == sizeof value;
-    return is_scalar && ac_tensor_read(tensor, &value, sizeof value) == AC_OK ? value : NAN;
+    ac_data_type type = tensor->info.type;
+    size_t size = ac_data_type_size(type);
+    float bits;
+    bool is_scalar = tensor->storage->constant && ac_type_in(type, AC_FLOAT_TYPES) &&
+                     ac_tensor_info_dense_size(&tensor->info) == size;
+    return is_scalar && ac_tensor_read(tensor, &bits, size) == AC_OK
+               ? (float)ac_scalar_load(type, &bits)
+               : NAN;
 }
 
 ac_tensor *ac_beside_scalar(const ac_node *node, float *scalar)

@@ -19,7 +19,7 @@ ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, con
 /* Whether a tensor exists only for one node to read. */
 bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor);
 
-/* The value of a constant that is one F32 number, or else NaN. */
+/* The value of a constant that is one F32 or F16 number, or else NaN. */
 float ac_scalar_of(ac_tensor *tensor);
 
 /* Of a node with two inputs, the one that is not a constant number; else NULL. `node` may be NULL.

@@ -79,8 +79,8 @@ static ac_status copy_views(const ac_call *call)
 }
 
 const ac_implementation *const ac_view_copies[] = {
-    AC_MOVE_ON(AC_TARGET_CPU, .run = copy_views),
-    AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, .run = copy_views)),
+    AC_MOVE_ON(AC_TARGET_CPU, .f16 = AC_F16_TOO, .run = copy_views),
+    AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, .f16 = AC_F16_TOO, .run = copy_views)),
     NULL,
 };
 

@@ -36,8 +36,8 @@ ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int
         .output_strides = AC_STRIDES_ANY, __VA_ARGS__                                              \
     }
 #define AC_MOVES(...)                                                                              \
-    AC_IMPLEMENTATIONS(AC_MOVE_ON(AC_TARGET_CPU, __VA_ARGS__),                                     \
-                       AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, __VA_ARGS__)))
+    AC_IMPLEMENTATIONS(AC_MOVE_ON(AC_TARGET_CPU, .f16 = AC_F16_TOO, __VA_ARGS__),                  \
+                       AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, .f16 = AC_F16_TOO, __VA_ARGS__)))
 
 /* Copies into each output what the operator's `view` hook describes. Such a hook fills in its
  * strides even where it returns false, and they may then be zero or, wrapped around, negative. */

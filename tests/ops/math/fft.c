@@ -74,7 +74,7 @@ TEST(fft_says_what_it_cannot_transform)
     ac_tensor *bytes = test_tensor(context, ac_array_info(AC_TYPE_U8, AC_LIST(4)), NULL);
     ac_tensor *dst = test_empty_tensor(context);
     CHECK_ERROR(ac_fft1d_configure(bytes, dst, NULL, NULL), AC_ERROR_UNSUPPORTED,
-                "must be F32 with one or two channels");
+                "must be F16 or F32 with one or two channels");
     CHECK_ERROR(ac_fft2d_configure(src, dst, &(ac_fft2d_params){.axes = AC_LIST(1, -1)}, NULL),
                 AC_ERROR_INVALID, "axis 1 is given twice");
     CHECK_ERROR(ac_fft2d_configure(src, dst, &(ac_fft2d_params){.axes = AC_LIST(1)}, NULL),

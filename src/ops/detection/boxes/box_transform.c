@@ -48,15 +48,15 @@ static ac_status infer(ac_call *call)
 {
     const ac_bounding_box_transform_params *params = call->params;
     const ac_tensor_info *boxes = &call->inputs[BOXES].info, *deltas = &call->inputs[DELTAS].info;
-    AC_TRY(ac_expect_type(call, BOXES, AC_TYPES(F32)));
-    AC_TRY(ac_expect_type(call, DELTAS, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, BOXES, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_type(call, DELTAS, AC_FLOAT_TYPES));
     if (boxes->rank != 2 || deltas->rank != 2 || boxes->shape[0] != deltas->shape[0] ||
         (boxes->shape[1] != 4 && boxes->shape[1] != 5) || deltas->shape[1] % 4)
         return AC_INVALID(
             "boxes is %s and deltas %s, but they must be [n,4 or 5] and [n,4 x classes]",
             ac_describe(boxes).text, ac_describe(deltas).text);
     AC_TRY(ac_expect_no_negatives("scale", &params->scale, 1));
-    call->outputs[0].info = ac_info_like(deltas);
+    call->outputs[0].info = ac_info_retyped(deltas, boxes->type);
     return AC_OK;
 }
 

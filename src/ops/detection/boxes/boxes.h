@@ -10,12 +10,6 @@ static inline float ac_float_or(float value, float otherwise)
     return value != 0 ? value : otherwise;
 }
 
-static inline ac_status ac_expect_floats(const ac_call *call, int index, ac_list shape)
-{
-    ac_tensor_info expected = ac_array_info(AC_TYPE_F32, shape);
-    return ac_expect_like(call, index, &expected);
-}
-
 ac_status ac_expect_no_negatives(const char *name, const float *values, int count);
 
 extern const char *const ac_box_edges_names[3];

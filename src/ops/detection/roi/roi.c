@@ -21,7 +21,7 @@ static ac_status check_regions(const ac_call *call)
 {
     const ac_tensor_info *rois = &call->inputs[AC_ROI_ROIS].info;
     const ac_operand *images = &call->inputs[AC_ROI_IMAGES];
-    AC_TRY(ac_expect_type(call, AC_ROI_ROIS, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, AC_ROI_ROIS, AC_FLOAT_TYPES));
     if (rois->rank != 2 || (rois->shape[1] != 4 && (rois->shape[1] != 5 || images->present)))
         return AC_INVALID("rois is %s, but must be [regions,4], or [regions,5] without images",
                           ac_describe(rois).text);
@@ -34,7 +34,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_roi_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[AC_ROI_SRC].info;
-    AC_TRY(ac_expect_type(call, AC_ROI_SRC, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, AC_ROI_SRC, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, AC_ROI_SRC, 4));
     AC_TRY(check_regions(call));
     if (params->spatial_scale < 0)

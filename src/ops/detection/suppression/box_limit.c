@@ -64,7 +64,7 @@ static ac_suppression describe(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_box_limit_params *params = call->params;
-    AC_TRY(ac_expect_type(call, SCORES, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 2));
     AC_TRY(ac_expect_type(call, SPLITS, AC_TYPES(S32)));
     AC_TRY(ac_expect_rank(call, SPLITS, 1));

@@ -65,7 +65,7 @@ static ac_suppression describe(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_detection_output_params *params = call->params;
-    AC_TRY(ac_expect_type(call, SCORES, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 3));
     ac_suppression task = describe(call);
     if (params->background >= task.classes)

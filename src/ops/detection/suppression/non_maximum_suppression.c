@@ -63,7 +63,7 @@ static ac_suppression describe(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     bool is_single = call->inputs[SCORES].info.rank == 1;
-    AC_TRY(ac_expect_type(call, SCORES, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, is_single ? 1 : 3));
     ac_suppression task = describe(call);
     AC_TRY(ac_expect_floats(

@@ -92,7 +92,7 @@ static ac_suppression describe(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *scores = &call->inputs[SCORES].info;
-    AC_TRY(ac_expect_type(call, SCORES, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 3));
     int64_t classes = count_classes(call), columns = call->inputs[ENCODINGS].info.shape[2];
     if (classes < 1 || classes > ac_min(scores->shape[2], AC_MAX_PARAMETER))

@@ -77,7 +77,7 @@ static ac_suppression describe(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_generate_proposals_params *params = call->params;
-    AC_TRY(ac_expect_type(call, SCORES, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 4));
     AC_TRY(ac_expect_no_negatives("spatial_scale", &params->spatial_scale, 1));
     AC_TRY(ac_suppression_infer(call, describe(call), AC_TYPE_F32, 5));

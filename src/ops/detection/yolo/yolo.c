@@ -16,7 +16,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
     int classes = ((const ac_yolo_params *)call->params)->classes;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     ac_nhwc sizes = ac_nhwc_of(src);
     if (classes < 1 || sizes.channels % (AC_YOLO_CLASSES + classes))

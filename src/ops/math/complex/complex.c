@@ -3,8 +3,8 @@
 static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *a = &call->inputs[0].info, *b = &call->inputs[1].info;
-    AC_TRY(ac_expect_values(call, 0, AC_TYPES(F32)));
-    AC_TRY(ac_expect_values(call, 1, AC_TYPES(F32)));
+    AC_TRY(ac_expect_values(call, 0, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_values(call, 1, AC_FLOAT_TYPES));
     bool in_channels = a->channels == 2 && b->channels == 2;
     bool in_last_axis = a->channels == 1 && a->rank && a->shape[a->rank - 1] == 2 &&
                         b->channels == 1 && b->rank && b->shape[b->rank - 1] == 2;

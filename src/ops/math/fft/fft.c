@@ -63,8 +63,8 @@ ac_fft_axes ac_fft_axes_of(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
-    if (src->type != AC_TYPE_F32 || src->channels > 2)
-        return AC_UNSUPPORTED("src is %s, but must be F32 with one or two channels",
+    if (!ac_type_in(src->type, AC_FLOAT_TYPES) || src->channels > 2)
+        return AC_UNSUPPORTED("src is %s, but must be F16 or F32 with one or two channels",
                               ac_describe(src).text);
     ac_fft_axes axes;
     AC_TRY(resolve_axes(call, &axes));
@@ -72,7 +72,7 @@ static ac_status infer(ac_call *call)
         call->operations += 5 * (double)ac_tensor_info_elements(src) *
                             log2(fmax((double)src->shape[axes.of[i]], 1));
     ac_tensor_info *dst = &call->outputs[0].info;
-    *dst = ac_array_info(AC_TYPE_F32, ac_tensor_info_shape(src));
+    *dst = ac_array_info(src->type, ac_tensor_info_shape(src));
     dst->channels = 2;
     dst->layout = src->layout;
     return AC_OK;

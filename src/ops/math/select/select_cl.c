@@ -19,6 +19,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_select_cl = {
     .name = "elementwise",
     .target = AC_TARGET_OPENCL,
+    .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
     .run = run,

@@ -10,7 +10,7 @@ static const ac_field fields[] = {
 static ac_status infer(ac_call *call)
 {
     call->outputs[0].info = ac_info_like(&call->inputs[0].info);
-    return ac_expect_type(call, 0, AC_TYPES(F32));
+    return ac_expect_type(call, 0, AC_FLOAT_TYPES);
 }
 
 const ac_operator ac_op_activation = {

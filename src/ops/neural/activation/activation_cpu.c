@@ -9,6 +9,8 @@ static ac_status run(const ac_call *call)
         .params = &activation,
         .dst = &call->outputs[0],
         .sources = {&call->inputs[0]},
+        .result_type = AC_TYPE_F32,
+        .source_types = {AC_TYPE_F32},
         .cost = activation.kind > AC_ACTIVATION_LEAKY_RELU ? 16 : 0,
     };
     ac_elementwise_run(call, &work);
@@ -17,6 +19,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_activation_cpu = {
     .name = "elementwise",
+    .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
     .run = run,

@@ -35,16 +35,16 @@ static int channel_axis(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     if (src->rank < 2)
         return AC_INVALID("%s needs a channel axis and at least one more", ac_describe(src).text);
     if (epsilon_of(call) < 0)
         return AC_INVALID("epsilon is negative: %g", epsilon_of(call));
     for (int i = MEAN; i < call->input_count; i++)
-        AC_TRY(ac_expect_vector(call, i, src->type, src->shape[channel_axis(call)]));
+        AC_TRY(ac_expect_floats(call, i, AC_LIST(src->shape[channel_axis(call)])));
     call->outputs[0].info = ac_info_like(src);
     if (call->op->variant == FUSE)
-        call->outputs[1].info = ac_info_like(&call->inputs[MEAN].info);
+        call->outputs[1].info = ac_info_retyped(&call->inputs[MEAN].info, src->type);
     return AC_OK;
 }
 

@@ -42,8 +42,8 @@ static ac_status infer(ac_call *call)
     for (int i = AC_SRC; i <= AC_WEIGHTS; i++)
         AC_TRY(ac_expect_rank(call, i, 4));
     const ac_tensor_info *src = &call->inputs[AC_SRC].info;
-    if (params->method && src->type != AC_TYPE_F32)
-        return AC_UNSUPPORTED("method %s is for F32, not %s", method_names[params->method],
+    if (params->method && !ac_is_float(src->type))
+        return AC_UNSUPPORTED("method %s is for floats, not %s", method_names[params->method],
                               ac_data_type_name(src->type));
     ac_nhwc in = ac_nhwc_of(src), kernel = ac_nhwc_of(&call->inputs[AC_WEIGHTS].info);
     AC_TRY(check_channels(src, kernel, ac_or_one(params->groups)));

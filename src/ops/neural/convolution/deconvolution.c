@@ -42,7 +42,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_deconvolution_params *params = call->params;
     for (int i = AC_SRC; i <= AC_WEIGHTS; i++) {
-        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+        AC_TRY(ac_expect_same_floats(call, i));
         AC_TRY(ac_expect_rank(call, i, 4));
     }
     const ac_tensor_info *src = &call->inputs[AC_SRC].info,

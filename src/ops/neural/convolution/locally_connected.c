@@ -26,7 +26,7 @@ ac_window ac_locally_connected_window(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     for (int i = AC_SRC; i <= AC_WEIGHTS; i++) {
-        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+        AC_TRY(ac_expect_same_floats(call, i));
         AC_TRY(ac_expect_rank(call, i, i == AC_SRC ? 4 : 5));
     }
     const ac_tensor_info *src = &call->inputs[AC_SRC].info,

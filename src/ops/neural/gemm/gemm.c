@@ -30,7 +30,7 @@ static ac_status check_addend(const ac_call *call, const ac_tensor_info *dst)
     const ac_gemm_params *params = call->params;
     const ac_tensor_info *c = &call->inputs[2].info;
     ac_tensor_info both = *dst;
-    AC_TRY(ac_expect_type(call, 2, AC_TYPES(F32)));
+    AC_TRY(ac_expect_same_floats(call, 2));
     if (ac_broadcast(&both, c) != AC_OK || !ac_same_shape(&both, dst))
         return AC_INVALID("c is %s, which does not broadcast to %s", ac_describe(c).text,
                           ac_describe_shape(dst).text);
@@ -42,7 +42,7 @@ static ac_status check_addend(const ac_call *call, const ac_tensor_info *dst)
 static ac_status infer(ac_call *call)
 {
     for (int i = 0; i < 2; i++) {
-        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+        AC_TRY(ac_expect_same_floats(call, i));
         AC_TRY(ac_expect_rank(call, i, 2));
     }
     ac_tensor_info a = ac_gemm_factor(call, 0).info, b = ac_gemm_factor(call, 1).info;

@@ -63,7 +63,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *a = &call->inputs[0].info, *b = &call->inputs[1].info;
     for (int i = 0; i < 2; i++)
-        AC_TRY(ac_expect_type(call, i, AC_TYPES(F32)));
+        AC_TRY(ac_expect_same_floats(call, i));
     if (a->rank == 0 || b->rank == 0 || a->shape[a->rank - 1] != b->shape[ac_max(b->rank - 2, 0)])
         return AC_INVALID("%s cannot be multiplied by %s", ac_describe_shape(a).text,
                           ac_describe_shape(b).text);

@@ -15,7 +15,7 @@ static const ac_field fields[] = {
 static ac_status infer(ac_call *call)
 {
     const ac_normalization_params *params = call->params;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     if (params->size == 0 || params->beta <= 0)
         return AC_INVALID("size is %d and beta is %g, but both must be positive", params->size,

@@ -77,7 +77,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
     settings given;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(read_settings(call, &given));
     if (given.groups && src->shape[given.axis] % given.groups)
         return AC_INVALID("%" PRId64 " groups do not divide the %" PRId64 " channels of %s",

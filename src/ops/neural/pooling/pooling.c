@@ -26,7 +26,7 @@ ac_window ac_pooling_window(const ac_call *call)
 static ac_status infer(ac_call *call)
 {
     const ac_pooling_params *params = call->params;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     ac_nhwc in = ac_nhwc_of(&call->inputs[0].info), out = in;
     ac_window window = ac_pooling_window(call);

@@ -34,6 +34,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_pooling_cl = {
     .name = "window",
     .target = AC_TARGET_OPENCL,
+    .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ROWS,
     .output_strides = AC_STRIDES_ROWS,
     .plan = plan,

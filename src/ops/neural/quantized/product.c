@@ -34,8 +34,8 @@ static bool is_quantized(const ac_call *call)
 ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation)
 {
     if (!is_quantized(call)) {
-        AC_TRY(ac_expect_type(call, AC_SRC, AC_TYPES(F32)));
-        return ac_expect_type(call, AC_WEIGHTS, AC_TYPES(F32));
+        AC_TRY(ac_expect_type(call, AC_SRC, AC_FLOAT_TYPES));
+        return ac_expect_same_floats(call, AC_WEIGHTS);
     }
     AC_TRY(expect_factors(call));
     if (call->inputs[AC_RESIDUAL].present)

@@ -47,7 +47,7 @@ static ac_status check_params(const ac_call *call)
 
 static ac_status expect(const ac_call *call, int input, ac_list shape)
 {
-    ac_tensor_info info = ac_array_info(AC_TYPE_F32, shape);
+    ac_tensor_info info = ac_array_info(call->inputs[0].info.type, shape);
     return has(call, input) ? ac_expect_like(call, input, &info) : AC_OK;
 }
 
@@ -70,7 +70,7 @@ static ac_status infer(ac_call *call)
     const ac_tensor_info *src = &call->inputs[0].info;
     const ac_tensor_info *recurrent = &call->inputs[AC_RECURRENT_HIDDEN_WEIGHTS].info;
     AC_TRY(check_params(call));
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 3));
     AC_TRY(ac_expect_rank(call, AC_RECURRENT_HIDDEN_WEIGHTS, 3));
 
@@ -87,14 +87,14 @@ static ac_status infer(ac_call *call)
     AC_TRY(ac_expect_vector(call, AC_RECURRENT_LENGTHS, AC_TYPE_S32, batch));
 
     call->outputs[0].info =
-        ac_array_info(AC_TYPE_F32, batch_first ? AC_LIST(batch, steps, directions, outputs)
-                                               : AC_LIST(steps, directions, batch, outputs));
+        ac_array_info(src->type, batch_first ? AC_LIST(batch, steps, directions, outputs)
+                                             : AC_LIST(steps, directions, batch, outputs));
     for (int i = 1; i < call->output_count; i++) {
         int64_t width = i == 1 ? outputs : units;
         ac_list shape =
             batch_first ? AC_LIST(batch, directions, width) : AC_LIST(directions, batch, width);
         AC_TRY(expect(call, AC_RECURRENT_INITIAL_HIDDEN + i - 1, shape));
-        call->outputs[i].info = ac_array_info(AC_TYPE_F32, shape);
+        call->outputs[i].info = ac_array_info(src->type, shape);
     }
     call->operations = 2.0 * (double)(steps * batch * directions) * (double)(gates * units) *
                        (double)(src->shape[2] + outputs);

@@ -25,7 +25,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_softmax_params *params = call->params;
     int axis;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis));
     if (params->beta < 0)
         return AC_INVALID("beta is negative: %g", params->beta);

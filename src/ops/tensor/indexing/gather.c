@@ -156,6 +156,11 @@ static ac_status gather_nd(const ac_call *call)
     return run_tuples(call, &walk, ((const ac_gather_nd_params *)call->params)->batch_axes);
 }
 
+/* Unlike other moves they may compute, so they leave F16 to the runtime. */
+#define SCATTERS(function)                                                                         \
+    AC_IMPLEMENTATIONS(AC_MOVE_ON(AC_TARGET_CPU, .run = (function)),                               \
+                       AC_OPENCL(AC_MOVE_ON(AC_TARGET_OPENCL, .run = (function))))
+
 static const char *const reductions[] = {"replace", "add", "multiply", "max", "min"};
 
 static ac_status infer_scatter(ac_call *call, ac_scatter_reduction reduction, ac_list updates)
@@ -165,7 +170,7 @@ static ac_status infer_scatter(ac_call *call, ac_scatter_reduction reduction, ac
     AC_TRY(ac_expect_like(call, UPDATES, &expected));
     AC_TRY(ac_expect_same_values(call, UPDATES));
     if (reduction != AC_SCATTER_REPLACE)
-        AC_TRY(ac_expect_type(call, SRC, AC_TYPES(F32) | AC_TYPES(S32) | AC_TYPES(S64)));
+        AC_TRY(ac_expect_type(call, SRC, AC_FLOAT_TYPES | AC_TYPES(S32) | AC_TYPES(S64)));
     return ac_infer_moved(call, 0, SRC, ac_tensor_info_shape(src));
 }
 
@@ -277,7 +282,7 @@ const ac_operator ac_op_scatter_elements = {
     .params_size = sizeof(ac_scatter_elements_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .infer = infer_scatter_elements,
-    .implementations = AC_MOVES(.run = scatter_elements),
+    .implementations = SCATTERS(scatter_elements),
 };
 
 ac_status ac_scatter_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,
@@ -296,7 +301,7 @@ const ac_operator ac_op_scatter_nd = {
     .params_size = sizeof(ac_scatter_nd_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .infer = infer_scatter_nd,
-    .implementations = AC_MOVES(.run = scatter_nd),
+    .implementations = SCATTERS(scatter_nd),
 };
 
 ac_status ac_scatter_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,

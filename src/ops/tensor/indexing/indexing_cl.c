@@ -51,6 +51,7 @@ static ac_status mask(const ac_call *call)
 const ac_implementation ac_triangle_cl = {
     .name = "rows",
     .target = AC_TARGET_OPENCL,
+    .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_MATRIX,
     .output_strides = AC_STRIDES_MATRIX,
     .run = mask,

@@ -79,9 +79,13 @@ static ac_status copy(const ac_call *call)
     return call->context->backend->copy(call, &dst, &call->inputs[0]);
 }
 
-static const ac_implementation cpu = {.name = "copy", .input_strides = AC_STRIDES_ANY, .run = copy};
-static const ac_implementation opencl = {
-    .name = "copy", .target = AC_TARGET_OPENCL, .input_strides = AC_STRIDES_ANY, .run = copy};
+static const ac_implementation cpu = {
+    .name = "copy", .f16 = AC_F16_TOO, .input_strides = AC_STRIDES_ANY, .run = copy};
+static const ac_implementation opencl = {.name = "copy",
+                                         .target = AC_TARGET_OPENCL,
+                                         .f16 = AC_F16_TOO,
+                                         .input_strides = AC_STRIDES_ANY,
+                                         .run = copy};
 
 const ac_operator ac_op_reshape = {
     .name = "reshape",

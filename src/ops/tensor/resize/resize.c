@@ -43,7 +43,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_resize_params *params = call->params;
     const ac_tensor_info *dst = &call->outputs[0].info;
-    AC_TRY(ac_expect_type(call, 0, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     ac_nhwc in = ac_nhwc_of(&call->inputs[0].info), out = ac_nhwc_of(dst);
     for (int axis = 0; axis < 2; axis++) {

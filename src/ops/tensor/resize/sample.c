@@ -3,7 +3,7 @@
 
 static ac_status check_src(const ac_call *call)
 {
-    AC_TRY(ac_expect_type(call, AC_SAMPLE_SRC, AC_TYPES(F32)));
+    AC_TRY(ac_expect_type(call, AC_SAMPLE_SRC, AC_FLOAT_TYPES));
     return ac_expect_rank(call, AC_SAMPLE_SRC, 4);
 }
 
@@ -18,9 +18,8 @@ static ac_status infer_crop(ac_call *call)
 {
     const ac_crop_resize_params *params = call->params;
     int64_t count = call->inputs[AC_SAMPLE_POSITIONS].info.shape[0];
-    ac_tensor_info boxes = ac_array_info(AC_TYPE_F32, AC_LIST(count, 4));
     AC_TRY(check_src(call));
-    AC_TRY(ac_expect_like(call, AC_SAMPLE_POSITIONS, &boxes));
+    AC_TRY(ac_expect_floats(call, AC_SAMPLE_POSITIONS, AC_LIST(count, 4)));
     AC_TRY(ac_expect_vector(call, AC_SAMPLE_IMAGES, AC_TYPE_S32, count));
     return ac_infer_resized(call, count, (int64_t[]){params->size[0], params->size[1]});
 }
@@ -38,9 +37,8 @@ static ac_status infer_grid(ac_call *call)
 {
     const int64_t *shape = call->inputs[AC_SAMPLE_POSITIONS].info.shape;
     int64_t batch = call->inputs[AC_SAMPLE_SRC].info.shape[0];
-    ac_tensor_info grid = ac_array_info(AC_TYPE_F32, AC_LIST(batch, shape[1], shape[2], 2));
     AC_TRY(check_src(call));
-    AC_TRY(ac_expect_like(call, AC_SAMPLE_POSITIONS, &grid));
+    AC_TRY(ac_expect_floats(call, AC_SAMPLE_POSITIONS, AC_LIST(batch, shape[1], shape[2], 2)));
     return ac_infer_resized(call, batch, &shape[1]);
 }
 

@@ -23,6 +23,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_preprocess_cl = {
     .name = "pixels",
     .target = AC_TARGET_OPENCL,
+    .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
     .packed_inputs = 1 << AC_CROP,

@@ -1,0 +1,227 @@
+/* Runs an F32 graph in F16. The products change type, and so does what only carries values from one
+ * product to the next. All else stays F32: what comes before the first product or after the last,
+ * and whatever leads to a shape, an index or a box. */
+#include <arm_compute/functions/cast.h>
+#include <arm_compute/functions/reduction.h>
+
+#include "core/loop.h"
+#include "graph/passes/rewrite.h"
+
+#include <math.h>
+
+/* By name, so that a graph links only the operators that it uses. */
+static const char products[] =
+    "convolution deconvolution fully_connected gemm locally_connected matmul";
+static const char carriers[] =
+    "activation arithmetic_addition arithmetic_subtraction batch_normalization batch_to_space "
+    "broadcast channel_shuffle concatenate copy depth_to_space elementwise_max elementwise_min "
+    "flatten gather group_normalization instance_normalization l2_normalize layer_normalization "
+    "normalization pad permute pixel_wise_multiplication pooling prelu reduction_operation "
+    "reshape resize slice softmax space_to_batch space_to_depth split stack tile transpose "
+    "unstack upsample";
+
+#define LARGEST_HALF 65504.0f
+#define LEAST_NORMAL_HALF 0x1p-14f
+
+typedef struct value_notes {
+    bool is_half;    /* its node runs in F16 */
+    bool needs_f32;  /* a node that stays F32 reads it */
+    ac_tensor *twin; /* the same values in F16 */
+} value_notes;
+
+typedef struct pass {
+    ac_recording *recording;
+    value_notes *notes; /* of the values that there were at the start */
+} pass;
+
+static value_notes *notes_of(const pass *self, const ac_tensor *tensor)
+{
+    const ac_value *value = ac_value_in(self->recording, tensor);
+    return value ? &self->notes[value->index] : NULL;
+}
+
+static bool is_f32(const ac_tensor *tensor)
+{
+    return tensor && tensor->info.type == AC_TYPE_F32;
+}
+
+static bool is_among(const ac_node *node, const char *names)
+{
+    return ac_operand_index(names, node->op->name) >= 0;
+}
+
+static bool is_carrier(const ac_node *node)
+{
+    const ac_field *type = ac_field_find(node->op->fields, "type");
+    if (type && *(const int *)ac_advance(node->params, type->offset))
+        return false;
+    if (node->op == &ac_op_reduction_operation)
+        return ((const ac_reduction_params *)node->params)->operation == AC_REDUCTION_MEAN;
+    return is_among(node, carriers);
+}
+
+/* A variance needs the range of F32, and costs nothing in it. */
+static bool changes_type(const ac_node *node, int index)
+{
+    bool is_statistic =
+        node->op == &ac_op_batch_normalization && index > 0 && index < node->input_count;
+    return is_f32(node->inputs[index]) && !is_statistic;
+}
+
+/* Of the finite values. */
+static ac_status largest_magnitude(ac_tensor *constant, float *largest)
+{
+    void *start;
+    AC_TRY(ac_storage_map(constant->storage, false, &start));
+    ac_loop loop = ac_loop_over(1, (const ac_tensor_info *[]){&constant->info});
+    int64_t width = loop.shape[loop.rank - 1];
+    ptrdiff_t step = loop.strides[0][loop.rank - 1];
+    ac_cursor cursor = {0};
+    float most = 0;
+    for (int64_t done = 0; done < ac_loop_size(&loop); done += width) {
+        const char *row = ac_advance(start, (ptrdiff_t)constant->offset + cursor.offsets[0]);
+        for (int64_t x = 0; x < width; x++) {
+            float size = fabsf(*(const float *)(row + x * step));
+            if (__builtin_expect(size > most, false) && size < INFINITY)
+                most = size;
+        }
+        ac_cursor_advance(&cursor, &loop);
+    }
+    *largest = most;
+    return ac_storage_unmap(constant->storage);
+}
+
+/* Not if a constant would overflow, as a mask may, or vanish, as an epsilon may. */
+static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
+{
+    bool is_product = is_among(node, products), has_half_input = false;
+    *can = is_f32(node->outputs[0]) && (is_product || is_carrier(node));
+    for (int i = 0; *can && i < node->input_count; i++) {
+        if (!changes_type(node, i))
+            continue;
+        const value_notes *notes = notes_of(self, node->inputs[i]);
+        if (node->inputs[i]->storage->constant) {
+            float largest;
+            AC_TRY(largest_magnitude(node->inputs[i], &largest));
+            bool is_harmless = largest == 0 || (is_product && i == AC_BIAS);
+            *can = largest <= LARGEST_HALF && (largest >= LEAST_NORMAL_HALF || is_harmless);
+        } else {
+            has_half_input = *can = is_product || (notes && notes->is_half);
+        }
+    }
+    *can &= has_half_input;
+    return AC_OK;
+}
+
+static void mark_outputs(const pass *self, const ac_node *node, bool is_half)
+{
+    for (int i = 0; i < node->output_count; i++)
+        if (notes_of(self, node->outputs[i]))
+            notes_of(self, node->outputs[i])->is_half = is_half;
+}
+
+static bool is_half(const pass *self, const ac_node *node)
+{
+    const value_notes *notes = notes_of(self, node->outputs[0]);
+    return notes && notes->is_half;
+}
+
+static bool must_be_precise(const pass *self, const ac_node *node)
+{
+    for (int i = 0; i < node->output_count; i++) {
+        const ac_value *value = ac_value_in(self->recording, node->outputs[i]);
+        if (node->outputs[i] && (!value || value->is_kept || self->notes[value->index].needs_f32))
+            return true;
+    }
+    return false;
+}
+
+/* F16 spreads forwards from the products, and the need for F32 then spreads back to them. */
+static ac_status choose_nodes(const pass *self)
+{
+    const ac_recording *recording = self->recording;
+    for (int place = 0; place < recording->nodes.count; place++) {
+        const ac_node *node = ac_node_at(recording, place);
+        bool can = false;
+        if (node) {
+            AC_TRY(can_be_half(self, node, &can));
+            mark_outputs(self, node, can);
+        }
+    }
+    for (int place = recording->nodes.count - 1; place >= 0; place--) {
+        const ac_node *node = ac_node_at(recording, place);
+        if (node && !is_among(node, products) && must_be_precise(self, node))
+            mark_outputs(self, node, false);
+        for (int i = 0; node && !is_half(self, node) && i < node->input_count; i++)
+            if (notes_of(self, node->inputs[i]))
+                notes_of(self, node->inputs[i])->needs_f32 = true;
+    }
+    return AC_OK;
+}
+
+/* This converts a constant at once, and appends a node for any other tensor. */
+static ac_status narrow(const pass *self, const ac_node *reader, ac_tensor *tensor,
+                        ac_tensor **twin)
+{
+    value_notes *notes = notes_of(self, tensor);
+    if (notes && notes->twin) {
+        *twin = notes->twin;
+        return AC_OK;
+    }
+    ac_function *none;
+    AC_TRY(ac_recording_add_value(self->recording, reader->name, NULL, twin));
+    if (notes)
+        notes->twin = *twin;
+    return ac_cast_configure(tensor, *twin, &(ac_cast_params){.type = AC_TYPE_F16}, &none);
+}
+
+/* Gives an output an F16 twin, and appends the node that widens it for whoever wants F32. */
+static ac_status replace_output(const pass *self, ac_node *node, int index)
+{
+    ac_tensor *wide = node->outputs[index], *twin;
+    ac_tensor_info info = ac_info_retyped(&wide->info, AC_TYPE_F16);
+    AC_TRY(ac_recording_add_value(self->recording, node->name, &info, &twin));
+    ac_value *value = ac_value_in(self->recording, twin);
+    value->has_given_info = false;
+    value->producer = node;
+    if (notes_of(self, wide))
+        notes_of(self, wide)->twin = twin;
+    ac_function *none;
+    AC_TRY(ac_cast_configure(twin, wide, &(ac_cast_params){.type = AC_TYPE_F32}, &none));
+    ac_node_set(&node->outputs[index], twin);
+    return AC_OK;
+}
+
+/* Every node moves to the end of the list in turn, so that casts can come between them. */
+static ac_status convert_node(const pass *self, ac_node *node)
+{
+    bool converts = is_half(self, node);
+    for (int i = 0; converts && i < node->input_count; i++) {
+        ac_tensor *twin;
+        if (!changes_type(node, i))
+            continue;
+        AC_TRY(narrow(self, node, node->inputs[i], &twin));
+        ac_node_set(&node->inputs[i], twin);
+    }
+    AC_TRY(ac_recording_add_node(self->recording, node));
+    ac_recording_remove(self->recording, node);
+    node = ac_node_at(self->recording, self->recording->nodes.count - 1);
+    for (int i = 0; converts && i < node->output_count; i++)
+        if (is_f32(node->outputs[i]))
+            AC_TRY(replace_output(self, node, i));
+    return AC_OK;
+}
+
+ac_status ac_convert_to_half(ac_recording *recording)
+{
+    ac_remove_dead_nodes(recording);
+    size_t bytes = ((size_t)recording->values.count + 1) * sizeof(value_notes);
+    pass self = {recording, ac_context_new(recording->context, bytes)};
+    ac_status status = self.notes ? choose_nodes(&self) : AC_ERROR_OUT_OF_MEMORY;
+    for (int place = 0, count = recording->nodes.count; status == AC_OK && place < count; place++)
+        if (ac_node_at(recording, place))
+            status = convert_node(&self, ac_node_at(recording, place));
+    ac_context_delete(recording->context, self.notes);
+    ac_remove_dead_nodes(recording);
+    return status;
+}
