@@ -2,7 +2,6 @@
 
 #include "files.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,24 +13,6 @@ ac_status cli_take_word(void *words, const char *word)
         return ac_fail(AC_ERROR_INVALID, "it can be given %d times at most", CLI_MAX_MODEL_INPUTS);
     list->items[list->count++] = word;
     return AC_OK;
-}
-
-ac_status cli_take_triple(void *values, const char *text)
-{
-    float *numbers = values;
-    const char *rest = text;
-    for (int i = 0; i < 3; i++) {
-        char *end;
-        numbers[i] = strtof(rest, &end);
-        if (end == rest || !isfinite(numbers[i]))
-            break;
-        if (!*end && i == 0)
-            numbers[1] = numbers[2] = numbers[0];
-        if (!*end && i != 1)
-            return AC_OK;
-        rest = end + (*end == ',');
-    }
-    return ac_fail(AC_ERROR_INVALID, "'%s' is not one number, or three", text);
 }
 
 ac_status cli_take_fit(void *fit, const char *name)
@@ -176,12 +157,7 @@ static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *f
     params->antialias = !feed->without_antialiasing;
     params->layout = is_planar ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     params->order = channels == 1 ? AC_ORDER_GRAY : feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
-    const float *std = feed->image.deviation;
-    bool are_fractions = std[0] > 0 && fmaxf(fmaxf(std[0], std[1]), std[2]) < 1;
-    for (int i = 0; are_fractions && i < 3; i++) {
-        params->mean[i] *= 255;
-        params->deviation[i] *= 255;
-    }
+    ac_scale_fractions(params);
     return give_shape(graph, input, shape);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli.h"
+#include "utils/statistics.h"
 
 enum { CLI_MAX_MODEL_INPUTS = 64 };
 
@@ -20,7 +21,6 @@ typedef struct cli_feed {
 } cli_feed;
 
 ac_status cli_take_word(void *words, const char *word);
-ac_status cli_take_triple(void *values, const char *text);
 ac_status cli_take_fit(void *fit, const char *name);
 ac_status cli_take_precision(void *type, const char *name);
 
@@ -35,9 +35,9 @@ ac_status cli_take_precision(void *type, const char *name);
     {"type", "F32|F16", "in which the model's F32 layers run", \
      .take = cli_take_precision, .user = &(feed)->precision}, \
     {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
-     .take = cli_take_triple, .user = (feed)->image.mean}, \
+     .take = ac_take_triple, .user = (feed)->image.mean}, \
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \
-     .take = cli_take_triple, .user = (feed)->image.deviation}, \
+     .take = ac_take_triple, .user = (feed)->image.deviation}, \
     {"bgr", NULL, "the model takes blue first", .flag = &(feed)->bgr}, \
     {"no-antialias", NULL, "shrink images as OpenCV does, and not as Pillow does", \
      .flag = &(feed)->without_antialiasing}, \

@@ -1,5 +1,5 @@
 #include "op_configure.h"
-#include "timing.h"
+#include "utils/timing.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -137,24 +137,24 @@ static ac_status run_function(void *function)
 }
 
 /* The outputs are those of the first run, because a function may add to them. */
-static ac_status execute(request *wanted, ac_context *context, cli_timings *timings)
+static ac_status execute(request *wanted, ac_context *context, ac_timings *timings)
 {
-    AC_TRY(cli_timings_start(timings, wanted->runs));
+    AC_TRY(ac_timings_start(timings, wanted->runs));
     AC_TRY(cli_call_configure(&wanted->call, context));
     ac_function *function = wanted->call.function;
     AC_TRY(ac_function_prepare(function));
-    AC_TRY(cli_time_run(timings, context, run_function, function));
+    AC_TRY(ac_time_run(timings, context, run_function, function));
     if (wanted->folder)
         AC_TRY(cli_make_folder(wanted->folder));
     AC_TRY(for_each_plane(wanted, save_output));
     if (!wanted->json)
         AC_TRY(for_each_plane(wanted, print_output));
     while (timings->runs < wanted->runs)
-        AC_TRY(cli_time_run(timings, context, run_function, function));
+        AC_TRY(ac_time_run(timings, context, run_function, function));
 
     printf(wanted->json ? "{\"function\":\"%s\",\"implementation\":\"%s\"," : "%s by %s: ",
            ac_registry_signature(wanted->call.named.op).name, ac_function_implementation(function));
-    cli_timings_print(timings, wanted->json);
+    ac_timings_print(timings, wanted->json);
     if (wanted->json) {
         fputs(",\"outputs\":[", stdout);
         AC_TRY(for_each_plane(wanted, print_output));
@@ -201,7 +201,7 @@ static cli_exit run(int argc, char **argv)
     if (status != AC_OK)
         return cli_wrong_usage(status);
 
-    cli_timings timings = {0};
+    ac_timings timings = {0};
     status = ac_options_start(&options);
     if (status == AC_OK)
         status = execute(&wanted, options.context, &timings);

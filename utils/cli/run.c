@@ -1,7 +1,7 @@
 /* `run` and `bench`, which differ in where the inputs come from and in what they print. */
 #include "files.h"
 #include "model.h"
-#include "timing.h"
+#include "utils/timing.h"
 
 #include <float.h>
 #include <math.h>
@@ -16,7 +16,7 @@ typedef struct request {
 
     ac_graph *graph;
     ac_labels *labels;
-    cli_timings timings;
+    ac_timings timings;
 } request;
 
 static ac_status run_graph(void *graph)
@@ -47,7 +47,7 @@ static ac_status print_text(request *wanted)
     if (wanted->labels)
         AC_TRY(
             ac_print_top_predictions(stdout, ac_graph_output(wanted->graph, 0), wanted->labels, 5));
-    cli_timings_print(&wanted->timings, false);
+    ac_timings_print(&wanted->timings, false);
     return AC_OK;
 }
 
@@ -58,7 +58,7 @@ static ac_status print_json(request *wanted)
     if (count)
         AC_TRY(ac_top_predictions(ac_graph_output(wanted->graph, 0), wanted->labels, count, top));
     putchar('{');
-    cli_timings_print(&wanted->timings, true);
+    ac_timings_print(&wanted->timings, true);
     fputs(",\"outputs\":[", stdout);
     for (int i = 0; i < ac_graph_output_count(wanted->graph); i++)
         cli_print_end(wanted->graph, ac_graph_output(wanted->graph, i), i, true);
@@ -75,13 +75,13 @@ static ac_status execute(request *wanted, const ac_options *options)
 {
     if (wanted->labels_path)
         AC_TRY(ac_labels_load(wanted->labels_path, NULL, &wanted->labels));
-    AC_TRY(cli_timings_start(&wanted->timings, wanted->runs));
+    AC_TRY(ac_timings_start(&wanted->timings, wanted->runs));
     AC_TRY(cli_model_open(options->context, options->arguments[0], &wanted->feed, &wanted->graph));
     AC_TRY(add_saved_tensors(wanted));
     AC_TRY(cli_model_feed(wanted->graph, &wanted->feed));
     AC_TRY(ac_graph_prepare(wanted->graph));
     while (wanted->timings.runs < wanted->runs)
-        AC_TRY(cli_time_run(&wanted->timings, options->context, run_graph, wanted->graph));
+        AC_TRY(ac_time_run(&wanted->timings, options->context, run_graph, wanted->graph));
 
     if (wanted->folder)
         AC_TRY(cli_make_folder(wanted->folder));

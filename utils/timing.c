@@ -1,5 +1,6 @@
 #include "timing.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -11,16 +12,21 @@ static double now_ms(void)
     return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
 
-ac_status cli_timings_start(cli_timings *timings, int most_runs)
+ac_status ac_timings_start(ac_timings *timings, int most_runs)
 {
-    *timings = (cli_timings){.opened_ms = now_ms(), .run_ms = calloc(most_runs, sizeof(double))};
+    *timings = (ac_timings){.opened_ms = now_ms(), .run_ms = calloc(most_runs, sizeof(double))};
     return timings->run_ms
                ? AC_OK
                : ac_fail(AC_ERROR_OUT_OF_MEMORY, "there is no memory to time %d runs", most_runs);
 }
 
-ac_status cli_time_run(cli_timings *timings, ac_context *context, ac_status (*run)(void *),
-                       void *argument)
+double ac_timings_elapsed_ms(const ac_timings *timings)
+{
+    return now_ms() - timings->opened_ms;
+}
+
+ac_status ac_time_run(ac_timings *timings, ac_context *context, ac_status (*run)(void *),
+                      void *argument)
 {
     double start = now_ms();
     AC_TRY(run(argument));
@@ -51,7 +57,7 @@ static int by_duration(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-void cli_timings_print(cli_timings *timings, bool json)
+void ac_timings_print(ac_timings *timings, bool json)
 {
     int runs = timings->runs;
     double *ms = timings->run_ms;
