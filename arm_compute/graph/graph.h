@@ -88,8 +88,8 @@ typedef struct ac_graph_summary {
     int host_functions;    /**< Those that an OpenCL graph runs on the CPU. */
     double operations;     /**< Floating-point operations of a run, where functions count them. */
     size_t arena_bytes;    /**< Intermediate tensors and scratch memory. */
-    size_t constant_bytes; /**< The weights, as they are given or folded. */
-    size_t packed_bytes;   /**< The same, as kernels want them. */
+    size_t constant_bytes; /**< Weights that stay as they are given or folded. */
+    size_t packed_bytes;   /**< Weights as kernels want them. */
     size_t end_bytes;      /**< Inputs and outputs. */
     bool is_complete;      /**< False while the rest of the plan waits for values. */
 } ac_graph_summary;

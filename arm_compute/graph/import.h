@@ -7,8 +7,8 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_import_params {
-    /** The model's bytes, such as an Android asset's, at any alignment. They are not needed after
-     * the call. The path then only names the model in messages, and external data is refused. */
+    /** The model's bytes, such as an Android asset's, at any alignment. The path then only names
+     * the model in messages, and external data is refused. */
     const void *data;
     size_t size;
 
@@ -16,6 +16,11 @@ typedef struct ac_import_params {
      * The model's other inputs, and those given as NULL, become the graph's. */
     ac_tensor *const *inputs;
     int input_count;
+
+    /** Promises that `data` stays as it is until the graph and its clones are destroyed. The graph
+     * then holds its weights once. Otherwise it keeps a copy too, and is done with `data` when the
+     * call returns. */
+    bool data_outlives_graph;
 } ac_import_params;
 
 /** Adds an ONNX model, of opset 7 or later, or a float TFLite model to a graph that may already
@@ -24,7 +29,10 @@ typedef struct ac_import_params {
  * Its inputs, outputs and inner tensors keep their names, and have the layout NCHW for ONNX and
  * NHWC for TFLite. A symbolic size is 1 until ac_graph_resize_input() or ac_graph_bind() says
  * otherwise. A model with operators that are not implemented is AC_ERROR_UNSUPPORTED, with all
- * their names in the message. A failed call leaves the graph as it was. @p params may be NULL. */
+ * their names in the message. A failed call leaves the graph as it was. @p params may be NULL.
+ *
+ * The graph keeps a model's files open, in case a later plan packs weights in another way. They may
+ * be renamed, replaced or deleted. If one is written over, such a plan is AC_ERROR_FILE. */
 AC_API ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_params *params);
 
 AC_END_DECLARATIONS

@@ -12,15 +12,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static ac_status map_open_file(int file, ac_span *contents)
+ac_status ac_file_open(const char *path, int *descriptor, struct stat *facts)
 {
-    struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return ac_fail(AC_ERROR_FILE, "it is not a regular file");
-    if ((uint64_t)status.st_size > PTRDIFF_MAX)
-        return ac_fail(AC_ERROR_FILE, "it is too large to map");
-    size_t size = (size_t)status.st_size;
-    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (*descriptor < 0) {
+        ac_fail(AC_ERROR_FILE, "cannot open it: %s", strerror(errno));
+        return AC_ERROR_FILE;
+    }
+    bool is_regular = fstat(*descriptor, facts) == 0 && S_ISREG(facts->st_mode);
+    if (is_regular && (uint64_t)facts->st_size <= PTRDIFF_MAX)
+        return AC_OK;
+    close(*descriptor);
+    ac_fail(AC_ERROR_FILE, "it is %s", is_regular ? "too large to map" : "not a regular file");
+    return AC_ERROR_FILE;
+}
+
+ac_status ac_file_map_open(int descriptor, size_t size, ac_span *contents)
+{
+    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
     if (data == MAP_FAILED)
         return ac_fail(AC_ERROR_FILE, "cannot map it: %s", strerror(errno));
     *contents = (ac_span){data, size};
@@ -29,11 +38,11 @@ static ac_status map_open_file(int file, ac_span *contents)
 
 ac_status ac_file_map(const char *path, ac_span *contents)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return ac_fail(AC_ERROR_FILE, "cannot open it: %s", strerror(errno));
-    ac_status status = map_open_file(file, contents);
-    close(file);
+    int descriptor;
+    struct stat facts;
+    AC_TRY(ac_file_open(path, &descriptor, &facts));
+    ac_status status = ac_file_map_open(descriptor, (size_t)facts.st_size, contents);
+    close(descriptor);
     return status;
 }
 

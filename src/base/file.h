@@ -11,6 +11,11 @@ typedef struct ac_span {
     size_t size;
 } ac_span;
 
+/* Opens a regular file for reading. The caller closes it. */
+struct stat;
+ac_status ac_file_open(const char *path, int *descriptor, struct stat *facts);
+
+ac_status ac_file_map_open(int descriptor, size_t size, ac_span *contents);
 ac_status ac_file_map(const char *path, ac_span *contents);
 void ac_file_unmap(ac_span contents);
 

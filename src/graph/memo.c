@@ -1,6 +1,8 @@
 #include "graph/memo.h"
 
 #include "core/quantization.h"
+#include "graph/recipe.h"
+#include "runtime/origin.h"
 
 #include <string.h>
 
@@ -14,18 +16,20 @@ typedef struct source {
 } source;
 
 typedef struct ac_memo {
-    size_t bytes; /* of this block, which goes on with the sources, the results and the params */
+    size_t bytes;  /* of this block, which goes on with the sources and the params */
+    uintptr_t key; /* that a graph's memos are sorted by */
     const ac_operator *op;
     const ac_implementation *packer; /* NULL for folded outputs */
-    int source_count, result_count;
+    ac_storage *result;
+    int source_count;
     int stage;
     bool is_stale;
     source sources[];
 } ac_memo;
 
-static ac_storage **results_of(const ac_memo *memo)
+static ac_memo *memo_at(const ac_graph *graph, int index)
 {
-    return (ac_storage **)&memo->sources[memo->source_count];
+    return ac_pointer_at(&graph->memos, index);
 }
 
 static void *params_of(const ac_memo *memo)
@@ -33,15 +37,43 @@ static void *params_of(const ac_memo *memo)
     return ac_advance(memo, (ptrdiff_t)(memo->bytes - memo->op->params_size));
 }
 
+static bool is_read(const ac_function *function, const ac_implementation *packer, int index)
+{
+    return index < function->call.input_count && function->tensors[index] &&
+           (!packer || (index < 32 && packer->packed_inputs >> index & 1));
+}
+
 static source source_of(const ac_function *function, const ac_implementation *packer, int index)
 {
     const ac_tensor *tensor = function->tensors[index];
-    bool is_input = index < function->call.input_count;
-    bool is_read = is_input && (!packer || (index < 32 && packer->packed_inputs >> index & 1));
-    if (!tensor || (!is_read && packer && packer->packs_only_weights))
+    bool reads = is_read(function, packer, index);
+    if (!tensor || (!reads && packer && packer->packs_only_weights))
         return (source){0};
-    return (source){is_read ? tensor->storage : NULL, is_read ? tensor->offset : 0, tensor->info,
+    return (source){reads ? tensor->storage : NULL, reads ? tensor->offset : 0, tensor->info,
                     ac_quantization_hash(&tensor->info)};
+}
+
+static uintptr_t key_of(const ac_function *function, const ac_implementation *packer)
+{
+    uintptr_t key = 0;
+    for (int i = 0; i < function->call.input_count; i++)
+        if (is_read(function, packer, i))
+            key = 31 * key + (uintptr_t)function->tensors[i]->storage;
+    return key;
+}
+
+/* The place of the first memo with this key or a greater one. */
+static int search(const ac_graph *graph, uintptr_t key)
+{
+    int low = 0, high = graph->memos.count;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (memo_at(graph, middle)->key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static bool same_source(const source *a, const source *b)
@@ -70,11 +102,12 @@ static ac_memo *recall(const ac_graph *graph, const ac_function *function,
                        const ac_implementation *packer, int stage)
 {
     int count = ac_function_tensor_count(function);
-    for (int m = 0; m < graph->memos.count; m++) {
-        ac_memo *memo = ac_pointer_at(&graph->memos, m);
+    uintptr_t key = key_of(function, packer);
+    for (int m = search(graph, key); m < graph->memos.count && memo_at(graph, m)->key == key; m++) {
+        ac_memo *memo = memo_at(graph, m);
         bool matches = memo->op == function->op && memo->packer == packer &&
                        memo->source_count == count &&
-                       (!packer || results_of(memo)[0]->bytes == function->packed->bytes) &&
+                       (!packer || memo->result->bytes == function->packed->bytes) &&
                        same_params(memo->op, params_of(memo), function->call.params);
         for (int i = 0; matches && i < count; i++) {
             source wanted = source_of(function, packer, i);
@@ -99,81 +132,98 @@ static void for_each_storage(const ac_memo *memo, void (*visit)(ac_storage *))
     for (int i = 0; i < memo->source_count; i++)
         if (memo->sources[i].storage)
             visit(memo->sources[i].storage);
-    for (int i = 0; i < memo->result_count; i++)
-        if (results_of(memo)[i])
-            visit(results_of(memo)[i]);
+    visit(memo->result);
 }
 
-static ac_memo *append(ac_graph *graph, size_t bytes)
+static ac_memo *insert(ac_graph *graph, size_t bytes, int place)
 {
     ac_memo *memo = ac_context_new(graph->source.context, bytes);
-    if (memo && ac_context_push(graph->source.context, &graph->memos, memo) == AC_OK)
-        return memo;
-    ac_context_delete(graph->source.context, memo);
-    return NULL;
+    if (!memo || ac_context_push(graph->source.context, &graph->memos, memo) != AC_OK) {
+        ac_context_delete(graph->source.context, memo);
+        return NULL;
+    }
+    ac_memo **memos = graph->memos.items;
+    memmove(memos + place + 1, memos + place, (graph->memos.count - 1 - place) * sizeof(ac_memo *));
+    return memos[place] = memo;
 }
 
 static ac_status remember(ac_graph *graph, const ac_function *function,
-                          const ac_implementation *packer, int stage)
+                          const ac_implementation *packer, ac_storage *result, int stage)
 {
-    const ac_call *call = &function->call;
-    int sources = ac_function_tensor_count(function), results = packer ? 1 : call->output_count;
-    size_t bytes = sizeof(ac_memo) + sources * sizeof(source) + results * sizeof(ac_storage *);
+    int sources = ac_function_tensor_count(function);
+    size_t bytes = sizeof(ac_memo) + sources * sizeof(source);
     ac_reserve(&bytes, function->op->params_size);
-    ac_memo *memo = append(graph, bytes);
+    uintptr_t key = key_of(function, packer);
+    ac_memo *memo = insert(graph, bytes, search(graph, key));
     if (!memo)
         return AC_ERROR_OUT_OF_MEMORY;
-    *memo = (ac_memo){bytes, function->op, packer, sources, results, .stage = stage};
+    *memo = (ac_memo){bytes, key, function->op, packer, result, sources, .stage = stage};
     for (int i = 0; i < sources; i++)
         memo->sources[i] = source_of(function, packer, i);
-    for (int i = 0; i < results; i++) {
-        const ac_tensor *output = function->tensors[call->input_count + i];
-        results_of(memo)[i] = packer ? function->packed : output ? output->storage : NULL;
-    }
-    memcpy(params_of(memo), call->params, function->op->params_size);
+    memcpy(params_of(memo), function->call.params, function->op->params_size);
     for_each_storage(memo, retain);
     return AC_OK;
 }
 
-static void replace(ac_storage **storage, ac_storage *remembered)
+/* Moves the outputs into one storage, since they are made together, and returns their bytes. */
+static size_t gather_outputs(ac_function *function, ac_storage *result)
 {
-    ac_storage_retain(remembered);
-    ac_storage_release(*storage);
-    *storage = remembered;
+    size_t bytes = 0;
+    for (int i = function->call.input_count; i < ac_function_tensor_count(function); i++) {
+        ac_tensor *output = function->tensors[i];
+        if (output) {
+            output->offset += ac_reserve(&bytes, output->storage->bytes);
+            ac_storage_replace(&output->storage, result);
+        }
+    }
+    return bytes;
 }
 
 ac_status ac_memos_fold(ac_graph *graph, ac_function *function)
 {
     int stage = graph->stages.count - 1;
-    ac_tensor **outputs = function->tensors + function->call.input_count;
     const ac_memo *memo = recall(graph, function, NULL, stage);
-    if (!memo)
-        AC_TRY(ac_function_run_unobserved(function));
-    for (int i = 0; i < function->call.output_count; i++) {
-        if (outputs[i] && memo)
-            replace(&outputs[i]->storage, results_of(memo)[i]);
-        else if (outputs[i])
-            outputs[i]->storage->constant = true;
+    if (memo) {
+        gather_outputs(function, memo->result);
+        return AC_OK;
     }
-    return memo ? AC_OK : remember(graph, function, NULL, stage);
+    ac_storage *result = ac_storage_create(function->context, 0);
+    if (!result)
+        return AC_ERROR_OUT_OF_MEMORY;
+    result->bytes = gather_outputs(function, result);
+    ac_status status = ac_recipe_fold(function, result);
+    status = status == AC_OK ? remember(graph, function, NULL, result, stage) : status;
+    ac_storage_release(result);
+    return status;
 }
 
-ac_status ac_memos_prepare(ac_graph *graph, ac_function *function, int stage)
+ac_status ac_memos_prepare(ac_graph *graph, ac_function *function, int stage, ac_pages *pages)
 {
     const ac_implementation *packer = function->implementation;
     if (function->is_prepared || !function->packed || !packer->packed_inputs)
         return ac_function_prepare(function);
     const ac_memo *memo = recall(graph, function, packer, stage);
     if (memo)
-        replace(&function->packed, results_of(memo)[0]);
+        ac_storage_replace(&function->packed, memo->result);
+    else
+        AC_TRY(ac_blame(function->layer, ac_storage_allocate_weights(function->packed, pages)));
     AC_TRY(ac_function_prepare(function));
-    return memo || function->repacks ? AC_OK : remember(graph, function, packer, stage);
+    return memo || function->repacks ? AC_OK
+                                     : remember(graph, function, packer, function->packed, stage);
+}
+
+ac_status ac_memos_visit_folded(const ac_graph *graph, ac_storage_visitor *visit, void *argument)
+{
+    for (int i = 0; i < graph->memos.count; i++)
+        if (!memo_at(graph, i)->packer && !memo_at(graph, i)->is_stale)
+            AC_TRY(visit(memo_at(graph, i)->result, argument));
+    return AC_OK;
 }
 
 void ac_memos_mark_stale(ac_graph *graph, int first_stage)
 {
     for (int i = 0; i < graph->memos.count; i++) {
-        ac_memo *memo = ac_pointer_at(&graph->memos, i);
+        ac_memo *memo = memo_at(graph, i);
         memo->is_stale |= memo->stage >= first_stage;
     }
 }
@@ -196,8 +246,8 @@ void ac_memos_drop_stale(ac_graph *graph)
 ac_status ac_memos_copy(ac_graph *clone, const ac_graph *graph)
 {
     for (int i = 0; i < graph->memos.count; i++) {
-        const ac_memo *memo = ac_pointer_at(&graph->memos, i);
-        ac_memo *copy = append(clone, memo->bytes);
+        const ac_memo *memo = memo_at(graph, i);
+        ac_memo *copy = insert(clone, memo->bytes, i);
         if (!copy)
             return AC_ERROR_OUT_OF_MEMORY;
         memcpy(copy, memo, memo->bytes);

@@ -1,6 +1,6 @@
 /* Making, preparing and running the stages of a plan. */
-#include "graph/memo.h"
 #include "graph/stage.h"
+#include "graph/weights.h"
 #include "runtime/memory_group.h"
 
 #include <string.h>
@@ -105,8 +105,8 @@ static ac_status prepare_stage(ac_graph *graph, int index)
     if (stage->is_prepared)
         return AC_OK;
     ac_status status = ac_memory_group_allocate(stage->memory);
-    for (int i = 0; status == AC_OK && i < stage->functions.count; i++)
-        status = ac_memos_prepare(graph, ac_pointer_at(&stage->functions, i), index);
+    if (status == AC_OK)
+        status = ac_stage_prepare_functions(stage, index);
     if (status != AC_OK) {
         ac_graph_drop_stages(graph, index);
         return status;

@@ -1,43 +1,58 @@
-#include "graph/stage.h"
+#include "graph/weights.h"
 #include "runtime/memory_group.h"
+#include "runtime/origin.h"
 
+#include <stdlib.h>
+
+/* Storages, of which many come more than once. */
 typedef struct tally {
     ac_context *context;
-    ac_vector seen; /* of ac_storage * */
-    ac_graph_summary *summary;
+    ac_vector storages;
 } tally;
 
-static ac_status count_once(tally *counts, ac_storage *storage, size_t *total)
+static ac_status count(ac_storage *storage, void *argument)
 {
-    for (int i = 0; i < counts->seen.count; i++)
-        if (ac_pointer_at(&counts->seen, i) == storage)
-            return AC_OK;
-    *total += storage->bytes;
-    return ac_context_push(counts->context, &counts->seen, storage);
+    tally *counts = argument;
+    return ac_context_push(counts->context, &counts->storages, storage);
 }
 
-static ac_status count_constants(tally *counts, const ac_recording *recording)
+static ac_status count_unless_shed(ac_storage *storage, void *counts)
 {
-    for (int place = 0; place < recording->nodes.count; place++) {
-        const ac_node *node = ac_node_at(recording, place);
-        for (int i = 0; node && i < node->input_count; i++)
-            if (node->inputs[i] && node->inputs[i]->storage->constant)
-                AC_TRY(
-                    count_once(counts, node->inputs[i]->storage, &counts->summary->constant_bytes));
-    }
-    return AC_OK;
+    const ac_origin *origin = storage->origin;
+    for (int i = 0; origin && i < origin->source_count; i++)
+        AC_TRY(count_unless_shed(origin->sources[i], counts));
+    return !origin || origin->is_pinned ? count(storage, counts) : AC_OK;
 }
 
-static ac_status count_stage(tally *counts, const ac_stage *stage)
+static int by_address(const void *first, const void *second)
 {
-    ac_graph_summary *summary = counts->summary;
+    uintptr_t a = (uintptr_t)(*(void *const *)first), b = (uintptr_t)(*(void *const *)second);
+    return (a > b) - (a < b);
+}
+
+/* Adds up each storage once, and frees the tally. */
+static size_t settle(tally *counts)
+{
+    ac_storage **storages = counts->storages.items;
+    size_t total = 0;
+    if (storages)
+        qsort(storages, (size_t)counts->storages.count, sizeof(ac_storage *), by_address);
+    for (int i = 0; storages && i < counts->storages.count; i++)
+        total += i == 0 || storages[i] != storages[i - 1] ? storages[i]->bytes : 0;
+    ac_context_delete(counts->context, storages);
+    return total;
+}
+
+static ac_status count_stage(const ac_stage *stage, tally *constants, tally *ends,
+                             ac_graph_summary *summary)
+{
     size_t arena;
     AC_TRY(ac_memory_group_plan(stage->memory, &arena));
     summary->arena_bytes += arena;
     for (int i = 0; i < stage->recording.values.count; i++) {
         const ac_value *value = ac_value_at(&stage->recording, i);
         if (value->is_kept && !value->tensor->storage->constant)
-            AC_TRY(count_once(counts, value->tensor->storage, &summary->end_bytes));
+            AC_TRY(count(value->tensor->storage, ends));
     }
     for (int i = 0; i < stage->functions.count; i++) {
         const ac_function *function = ac_pointer_at(&stage->functions, i);
@@ -47,16 +62,19 @@ static ac_status count_stage(tally *counts, const ac_stage *stage)
         summary->packed_bytes += function->packed ? function->packed->bytes : 0;
     }
     summary->is_complete = stage->end_node == stage->graph->source.nodes.count;
-    return count_constants(counts, &stage->recording);
+    AC_TRY(ac_stage_visit_kept(stage, count, constants));
+    return ac_recording_visit_constants(&stage->recording, count_unless_shed, constants);
 }
 
-static ac_status count_graph(tally *counts, const ac_graph *graph)
+static ac_status count_graph(const ac_graph *graph, tally *constants, tally *ends,
+                             ac_graph_summary *summary)
 {
-    AC_TRY(count_constants(counts, &graph->source));
+    AC_TRY(ac_recording_visit_constants(&graph->source, count_unless_shed, constants));
+    AC_TRY(ac_memos_visit_folded(graph, count_unless_shed, constants));
     for (int i = 0; i < graph->inputs.count; i++)
-        AC_TRY(count_once(counts, ac_graph_input(graph, i)->storage, &counts->summary->end_bytes));
+        AC_TRY(count(ac_graph_input(graph, i)->storage, ends));
     for (int i = 0; i < graph->stages.count; i++)
-        AC_TRY(count_stage(counts, ac_stage_at(graph, i)));
+        AC_TRY(count_stage(ac_stage_at(graph, i), constants, ends, summary));
     return AC_OK;
 }
 
@@ -65,8 +83,9 @@ ac_status ac_graph_summarize(ac_graph *graph, ac_graph_summary *summary)
     AC_REQUIRE(summary);
     AC_TRY(ac_graph_plan(graph));
     *summary = (ac_graph_summary){0};
-    tally counts = {.context = graph->source.context, .summary = summary};
-    ac_status status = count_graph(&counts, graph);
-    ac_context_delete(counts.context, counts.seen.items);
+    tally constants = {.context = graph->source.context}, ends = constants;
+    ac_status status = count_graph(graph, &constants, &ends, summary);
+    summary->constant_bytes = settle(&constants);
+    summary->end_bytes = settle(&ends);
     return status;
 }

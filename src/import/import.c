@@ -5,9 +5,10 @@
 #include "import/onnx/model.h"
 #include "import/tflite/model.h"
 
-static ac_status import_contents(ac_graph *graph, ac_span contents, const char *path,
+static ac_status import_contents(ac_graph *graph, ac_import_source *source,
                                  const ac_import_params *params)
 {
+    ac_span contents = source->contents;
     ac_file_identity identity = ac_file_identify(contents.data, contents.size);
     if (identity.type != AC_FILE_UNKNOWN && identity.type != AC_FILE_TFLITE)
         return AC_INVALID("not a model: the file is %s", identity.description);
@@ -16,9 +17,10 @@ static ac_status import_contents(ac_graph *graph, ac_span contents, const char *
     size_t limit = graph->folding_limit;
     graph->folding_limit = ac_size_add(limit, AC_FREE_FOLDING);
     ac_tensors given = {params->input_count, params->inputs};
-    ac_status status = identity.type == AC_FILE_TFLITE
-                           ? ac_tflite_import(graph, contents, given)
-                           : ac_onnx_import(graph, contents, params->data ? NULL : path, given);
+    source->pages.expected = contents.size;
+    ac_status status = identity.type == AC_FILE_TFLITE ? ac_tflite_import(graph, source, given)
+                                                       : ac_onnx_import(graph, source, given);
+    status = status == AC_OK ? ac_import_source_check(source) : status;
     if (status != AC_OK) {
         ac_graph_roll_back(graph, before);
         graph->folding_limit = limit;
@@ -32,15 +34,16 @@ ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_par
     params = params ? params : &(const ac_import_params){0};
     if (params->input_count > 0)
         AC_REQUIRE(params->inputs);
+    ac_import_source source = {.context = ac_graph_context(graph)};
     if (params->data) {
-        ac_span contents = {params->data, params->size};
-        return ac_blame(path ? path : "model", import_contents(graph, contents, path, params));
+        source.contents = (ac_span){params->data, params->size};
+        source.outlives_graph = params->data_outlives_graph;
+    } else {
+        AC_REQUIRE(path);
+        source.path = path;
     }
-
-    AC_REQUIRE(path);
-    ac_span contents;
-    AC_TRY(ac_blame(path, ac_file_map(path, &contents)));
-    ac_status status = import_contents(graph, contents, path, params);
-    ac_file_unmap(contents);
-    return ac_blame(path, status);
+    ac_status status = source.path ? ac_import_source_open(&source) : AC_OK;
+    status = status == AC_OK ? import_contents(graph, &source, params) : status;
+    ac_import_source_close(&source);
+    return ac_blame(path ? path : "model", status);
 }

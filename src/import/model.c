@@ -67,16 +67,6 @@ ac_status ac_import_plan(ac_import_model *model)
     return planned == AC_ERROR_INVALID && model->has_free_sizes ? AC_OK : planned;
 }
 
-ac_status ac_import_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
-                          ac_tensor **tensor)
-{
-    if (bytes.size != ac_tensor_info_dense_size(info))
-        return AC_INVALID("it is %s, of %zu bytes, but has %zu", ac_describe(info).text,
-                          ac_tensor_info_dense_size(info), bytes.size);
-    AC_TRY(ac_tensor_create(context, info, tensor));
-    return ac_tensor_write(*tensor, bytes.data, bytes.size);
-}
-
 void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant)
 {
     model->graph->folding_limit =

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "graph/graph.h"
+#include "import/source.h"
 #include "import/span.h"
 
 /* Folding may take so many bytes, and so many more for each byte of the model's constants. */
@@ -21,9 +22,6 @@ ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type
 ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output);
 ac_status ac_import_plan(ac_import_model *model);
 
-/* Allocates only if `bytes` has the right size. The tensor is the caller's even after a failure. */
-ac_status ac_import_bytes(ac_context *context, const ac_tensor_info *info, ac_span bytes,
-                          ac_tensor **tensor);
 void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant);
 
 /* One message names each missing operator once. The domain may be empty. */

@@ -65,6 +65,9 @@ static inline int ac_function_tensor_count(const ac_function *function)
 
 bool ac_function_reads_only_constants(const ac_function *function);
 
+/* Whether it packs before each run, as some of what it packs is not constant. */
+bool ac_function_repacks(const ac_function *function);
+
 /* A run that the log and the profile do not see. */
 ac_status ac_function_run_unobserved(ac_function *function);
 

@@ -127,13 +127,21 @@ static ac_status execute(void *argument)
     return first_failure(status, unmap_bindings(function));
 }
 
+bool ac_function_repacks(const ac_function *function)
+{
+    for (int i = 0; i < function->binding_count; i++)
+        if (function->bindings[i].is_packed && !function->bindings[i].tensor->storage->constant)
+            return true;
+    return false;
+}
+
 static ac_status prepare(ac_function *function)
 {
-    function->repacks = false;
+    function->repacks = ac_function_repacks(function);
     for (int i = 0; i < function->binding_count; i++) {
-        const ac_binding *binding = &function->bindings[i];
-        AC_TRY(ac_storage_allocate(binding->tensor->storage, true));
-        function->repacks |= binding->is_packed && !binding->tensor->storage->constant;
+        ac_storage *storage = function->bindings[i].tensor->storage;
+        if (!function->bindings[i].is_packed || !storage->origin) /* it may be packed already */
+            AC_TRY(ac_storage_allocate(storage, true));
     }
     if (function->scratch)
         AC_TRY(ac_storage_allocate(function->scratch, false));

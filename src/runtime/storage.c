@@ -1,5 +1,7 @@
 #include "runtime/storage.h"
 
+#include "runtime/origin.h"
+
 #include <sched.h>
 
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
@@ -27,18 +29,74 @@ void ac_storage_release(ac_storage *storage)
         context->backend->unmap(context, storage->memory.buffer, storage->mapped);
     if (storage->memory.arena)
         ac_storage_release(storage->memory.arena);
-    else if (storage->memory.buffer && !storage->memory.wrapped)
-        context->backend->release(context, storage->memory.buffer);
+    else if (!storage->memory.wrapped)
+        ac_storage_free(storage);
+    if (storage->origin)
+        storage->origin->destroy(storage->origin, context);
     ac_context_delete_holder(context, storage);
+}
+
+void ac_storage_replace(ac_storage **place, ac_storage *storage)
+{
+    ac_storage_retain(storage);
+    ac_storage_release(*place);
+    *place = storage;
+}
+
+void ac_storage_free(ac_storage *storage)
+{
+    if (storage->memory.is_paged)
+        ac_pages_give_back(storage->memory.buffer, storage->bytes);
+    else if (storage->memory.buffer)
+        storage->context->backend->release(storage->context, storage->memory.buffer);
+    storage->memory.buffer = NULL;
+    storage->memory.is_paged = false;
+}
+
+void ac_storage_lock(ac_storage *storage)
+{
+    while (atomic_exchange(&storage->is_locked, true))
+        sched_yield();
+}
+
+void ac_storage_unlock(ac_storage *storage)
+{
+    storage->is_locked = false;
+}
+
+static ac_status make_values(ac_storage *storage)
+{
+    ac_storage *blank = ac_storage_create(storage->context, storage->bytes);
+    if (!blank)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_status status = storage->origin->make(storage->origin, blank);
+    if (status == AC_OK) {
+        storage->memory.buffer = blank->memory.buffer;
+        storage->memory.is_paged = blank->memory.is_paged;
+        blank->memory = (struct ac_storage_memory){0};
+    }
+    ac_storage_free(blank);
+    ac_storage_release(blank);
+    return status;
+}
+
+static ac_status allocate_locked(ac_storage *storage, bool zeroed)
+{
+    if (storage->memory.buffer || storage->memory.wrapped)
+        return AC_OK;
+    if (storage->origin)
+        return make_values(storage);
+    ac_context *context = storage->context;
+    size_t bytes = storage->bytes ? storage->bytes : 1;
+    return context->backend->allocate(context, bytes, zeroed, &storage->memory.buffer);
 }
 
 ac_status ac_storage_allocate(ac_storage *storage, bool zeroed)
 {
-    if (storage->memory.buffer || storage->memory.wrapped)
-        return AC_OK;
-    ac_context *context = storage->context;
-    size_t bytes = storage->bytes ? storage->bytes : 1;
-    return context->backend->allocate(context, bytes, zeroed, &storage->memory.buffer);
+    ac_storage_lock(storage);
+    ac_status status = allocate_locked(storage, zeroed);
+    ac_storage_unlock(storage);
+    return status;
 }
 
 void ac_storage_place(ac_storage *storage, ac_storage *arena, size_t offset)
@@ -53,30 +111,29 @@ static bool needs_driver(const ac_storage *storage)
     return !ac_storage_on_host(storage) && storage->bytes > 0;
 }
 
-static void lock_mapping(ac_storage *storage)
+static ac_status map_locked(ac_storage *storage, bool writes, void **host)
 {
-    while (atomic_exchange(&storage->is_mapping, true))
-        sched_yield();
+    AC_TRY(allocate_locked(storage, true));
+    ac_context *context = storage->context;
+    if (needs_driver(storage) && !storage->mapped) {
+        storage->is_read_only = storage->constant && !writes;
+        AC_TRY(context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
+                                     storage->is_read_only ? AC_MAP_READ : AC_MAP_UPDATE,
+                                     &storage->mapped));
+    } else if (writes && storage->is_read_only) {
+        return AC_INVALID("the constant is mapped for reading");
+    }
+    storage->maps++;
+    *host = needs_driver(storage) ? storage->mapped
+                                  : ac_advance(storage->memory.buffer, storage->memory.offset);
+    return AC_OK;
 }
 
 ac_status ac_storage_map(ac_storage *storage, bool writes, void **host)
 {
-    AC_TRY(ac_storage_allocate(storage, true));
-    ac_context *context = storage->context;
-    ac_status status = AC_OK;
-    lock_mapping(storage);
-    if (needs_driver(storage) && !storage->mapped) {
-        storage->is_read_only = storage->constant && !writes;
-        status = context->backend->map(context, ac_storage_address(storage, 0), storage->bytes,
-                                       storage->is_read_only ? AC_MAP_READ : AC_MAP_UPDATE,
-                                       &storage->mapped);
-    } else if (writes && storage->is_read_only) {
-        status = AC_INVALID("the constant is mapped for reading");
-    }
-    storage->maps += status == AC_OK;
-    *host = needs_driver(storage) ? storage->mapped
-                                  : ac_advance(storage->memory.buffer, storage->memory.offset);
-    storage->is_mapping = false;
+    ac_storage_lock(storage);
+    ac_status status = map_locked(storage, writes, host);
+    ac_storage_unlock(storage);
     return status;
 }
 
@@ -84,14 +141,14 @@ ac_status ac_storage_unmap(ac_storage *storage)
 {
     ac_context *context = storage->context;
     ac_status status = AC_OK;
-    lock_mapping(storage);
+    ac_storage_lock(storage);
     if (storage->maps == 0) {
         status = AC_INVALID("the tensor is not mapped");
     } else if (--storage->maps == 0 && needs_driver(storage)) {
         status = context->backend->unmap(context, storage->memory.buffer, storage->mapped);
         storage->mapped = NULL;
     }
-    storage->is_mapping = false;
+    ac_storage_unlock(storage);
     return status;
 }
 

@@ -14,15 +14,17 @@ typedef struct ac_storage {
         size_t offset;            /* into the buffer */
         bool wrapped;             /* host memory of the caller's, under any target */
         bool borrowed;            /* a device buffer of the caller's */
+        bool is_paged;            /* a piece of ac_pages */
         struct ac_storage *arena; /* owns the buffer, if this is part of a memory group */
     } memory;
 
+    struct ac_origin *origin; /* of a constant that can be made again; see origin.h */
     bool constant;
     atomic_bool frozen; /* constant, and already used */
     atomic_int maps;
     void *mapped;
-    bool is_read_only;      /* the map is; kernels may then read the memory too */
-    atomic_bool is_mapping; /* threads that share weights may map them at the same time */
+    bool is_read_only;     /* the map is; kernels may then read the memory too */
+    atomic_bool is_locked; /* threads that share weights may map, make or shed them at once */
 } ac_storage;
 
 /* Without memory yet. NULL, with a message, if the object cannot be allocated. */
@@ -30,8 +32,17 @@ ac_storage *ac_storage_create(ac_context *context, size_t bytes);
 ac_storage *ac_storage_retain(ac_storage *storage);
 void ac_storage_release(ac_storage *storage);
 
-/* Does nothing if there is memory already. */
+/* Points `*place`, which holds a reference, at another storage. */
+void ac_storage_replace(ac_storage **place, ac_storage *storage);
+
+/* Does nothing if there is memory already. A storage with an origin gets its values too. */
 ac_status ac_storage_allocate(ac_storage *storage, bool zeroed);
+
+/* Gives back memory that is the storage's own. */
+void ac_storage_free(ac_storage *storage);
+
+void ac_storage_lock(ac_storage *storage);
+void ac_storage_unlock(ac_storage *storage);
 
 /* Gives a storage a part of another, allocated one. */
 void ac_storage_place(ac_storage *storage, ac_storage *arena, size_t offset);

@@ -85,22 +85,18 @@ static ac_status read_info(ac_span proto, ac_tensor_info *info)
     return ac_tensor_info_validate(info);
 }
 
-static ac_status fill(ac_context *context, ac_span proto, const char *model_path,
-                      ac_tensor **tensor)
+static ac_status fill(ac_import_source *source, ac_span proto, ac_tensor **tensor)
 {
     ac_tensor_info info;
     AC_TRY(read_info(proto, &info));
-    if (ac_proto_bits(proto, TENSOR_LOCATION) != 0) {
-        ac_span file, bytes;
-        AC_TRY(ac_onnx_map_external(proto, model_path, ac_tensor_info_dense_size(&info), &file,
-                                    &bytes));
-        ac_status status = ac_import_bytes(context, &info, bytes, tensor);
-        ac_file_unmap(file);
-        return status;
-    }
-    ac_span raw = ac_proto_bytes(proto, TENSOR_RAW);
-    return raw.size ? ac_import_bytes(context, &info, raw, tensor)
-                    : from_scalars(context, &info, typed_field(proto, info.type), tensor);
+    if (ac_proto_bits(proto, TENSOR_LOCATION) != 0)
+        return ac_onnx_load_external(source, proto, &info, tensor);
+    ac_span raw = ac_proto_bytes(proto, TENSOR_RAW), floats = ac_proto_bytes(proto, TENSOR_FLOATS);
+    if (!raw.size && info.type == AC_TYPE_F32 && ac_proto_count(proto, TENSOR_FLOATS) == 1 &&
+        floats.size == ac_tensor_info_dense_size(&info))
+        raw = floats; /* packed, which is the same bytes */
+    return raw.size ? ac_import_bytes(source, &info, raw, tensor)
+                    : from_scalars(source->context, &info, typed_field(proto, info.type), tensor);
 }
 
 static ac_status as_constant(ac_status status, ac_tensor **tensor)
@@ -112,15 +108,13 @@ static ac_status as_constant(ac_status status, ac_tensor **tensor)
     return status;
 }
 
-ac_status ac_onnx_load_tensor(ac_context *context, ac_span proto, const char *model_path,
-                              ac_tensor **tensor)
+ac_status ac_onnx_load_tensor(ac_import_source *source, ac_span proto, ac_tensor **tensor)
 {
     *tensor = NULL;
-    return as_constant(fill(context, proto, model_path, tensor), tensor);
+    return as_constant(fill(source, proto, tensor), tensor);
 }
 
-ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const char *model_path,
-                                 ac_tensor **tensor)
+ac_status ac_onnx_load_attribute(ac_import_source *source, ac_span attribute, ac_tensor **tensor)
 {
     static const struct {
         const char *name;
@@ -134,8 +128,7 @@ ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const c
     };
     ac_span name = ac_proto_bytes(attribute, ATTRIBUTE_NAME);
     if (ac_span_equals(name, "value"))
-        return ac_onnx_load_tensor(context, ac_proto_bytes(attribute, ATTRIBUTE_TENSOR), model_path,
-                                   tensor);
+        return ac_onnx_load_tensor(source, ac_proto_bytes(attribute, ATTRIBUTE_TENSOR), tensor);
 
     *tensor = NULL;
     for (int i = 0; i < AC_COUNT(forms); i++) {
@@ -145,7 +138,7 @@ ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const c
             attribute, forms[i].field, forms[i].type == AC_TYPE_F32 ? AC_WIRE_32 : AC_WIRE_VARINT);
         ac_tensor_info info = ac_import_array(
             forms[i].type, (ac_list){forms[i].rank, {ac_max(count_of(values), 0)}}, AC_LAYOUT_NCHW);
-        return as_constant(from_scalars(context, &info, values, tensor), tensor);
+        return as_constant(from_scalars(source->context, &info, values, tensor), tensor);
     }
     return AC_UNSUPPORTED("Constant: the attribute '%.*s' is not supported", AC_SPAN_TEXT(name));
 }

@@ -4,13 +4,12 @@
 #include <arm_compute/runtime/tensor.h>
 
 #include "import/protobuf.h"
+#include "import/source.h"
 
 ac_status ac_onnx_type(int64_t number, ac_data_type *type);
 
 /* A constant of a TensorProto. Nothing is allocated before the values are known to be there. */
-ac_status ac_onnx_load_tensor(ac_context *context, ac_span proto, const char *model_path,
-                              ac_tensor **tensor);
+ac_status ac_onnx_load_tensor(ac_import_source *source, ac_span proto, ac_tensor **tensor);
 
 /* A constant of the attribute of a Constant node. */
-ac_status ac_onnx_load_attribute(ac_context *context, ac_span attribute, const char *model_path,
-                                 ac_tensor **tensor);
+ac_status ac_onnx_load_attribute(ac_import_source *source, ac_span attribute, ac_tensor **tensor);

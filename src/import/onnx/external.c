@@ -63,31 +63,24 @@ static ac_status resolve(ac_span location, const char *model_path, char *real)
     return AC_OK;
 }
 
-static ac_status map_part(ac_span tensor, const char *model_path, size_t size, ac_span *file,
-                          ac_span *bytes)
+static ac_status load_part(ac_import_source *source, ac_span proto, const ac_tensor_info *info,
+                           ac_tensor **tensor)
 {
     char real[PATH_MAX];
-    if (!model_path)
+    if (!source->path)
         return AC_UNSUPPORTED("a model in memory has no folder; save it as one file");
-    AC_TRY(resolve(entry(tensor, "location"), model_path, real));
-    AC_TRY(ac_file_map(real, file));
-    size_t offset = number_or(entry(tensor, "offset"), 0),
-           length = number_or(entry(tensor, "length"), size);
-    if (ac_size_add(offset, length) > file->size) {
-        ac_file_unmap(*file);
-        return AC_INVALID("it is cut short: %zu bytes at %zu lie beyond its %zu", length, offset,
-                          file->size);
-    }
-    *bytes = (ac_span){length ? file->data + offset : NULL, length};
-    return AC_OK;
+    AC_TRY(resolve(entry(proto, "location"), source->path, real));
+    size_t offset = number_or(entry(proto, "offset"), 0),
+           length = number_or(entry(proto, "length"), ac_tensor_info_dense_size(info));
+    return ac_import_file_part(source, info, real, offset, length, tensor);
 }
 
-ac_status ac_onnx_map_external(ac_span tensor, const char *model_path, size_t size, ac_span *file,
-                               ac_span *bytes)
+ac_status ac_onnx_load_external(ac_import_source *source, ac_span proto, const ac_tensor_info *info,
+                                ac_tensor **tensor)
 {
-    ac_status status = map_part(tensor, model_path, size, file, bytes);
+    ac_status status = load_part(source, proto, info, tensor);
     if (status != AC_OK)
-        ac_fail(status, "external data '%.*s': %s", AC_SPAN_TEXT(entry(tensor, "location")),
+        ac_fail(status, "external data '%.*s': %s", AC_SPAN_TEXT(entry(proto, "location")),
                 ac_error_message());
     return status;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "import/protobuf.h"
+#include "import/source.h"
 
-/* Maps the file that holds a tensor's `size` bytes. It must lie within the model's folder. */
-ac_status ac_onnx_map_external(ac_span tensor, const char *model_path, size_t size, ac_span *file,
-                               ac_span *bytes);
+/* A constant whose bytes are in another file, which must lie within the model's folder. */
+ac_status ac_onnx_load_external(ac_import_source *source, ac_span proto, const ac_tensor_info *info,
+                                ac_tensor **tensor);

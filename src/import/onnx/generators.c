@@ -14,8 +14,9 @@ static ac_tensor *constant_of_shape(ac_import_node *node)
         return ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_F32, 0), shape);
 
     ac_tensor *value = NULL;
-    AC_IMPORT_FAIL(node,
-                   ac_onnx_load_tensor(ac_lowering_context(node->lowering), given, NULL, &value));
+    AC_IMPORT_FAIL(node, ac_onnx_load_tensor(
+                             &(ac_import_source){.context = ac_lowering_context(node->lowering)},
+                             given, &value));
     ac_tensor *result =
         ac_import_broadcast(node, ac_import_reshape(node, value, (ac_list){0}), shape);
     ac_tensor_destroy(value);

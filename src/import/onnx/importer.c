@@ -24,8 +24,7 @@ ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph)
     ac_tensor *constant;
     AC_FOR_EACH_FIELD(tensor, graph, GRAPH_INITIALIZER)
     AC_TRY(add_constant(self, ac_proto_bytes(tensor.bytes, TENSOR_NAME),
-                        ac_onnx_load_tensor(self->context, tensor.bytes, self->path, &constant),
-                        &constant));
+                        ac_onnx_load_tensor(self->source, tensor.bytes, &constant), &constant));
     return AC_OK;
 }
 
@@ -172,8 +171,7 @@ ac_status ac_onnx_add_nodes(ac_onnx_importer *self, ac_span graph)
         }
         ac_span attribute = ac_proto_bytes(node.bytes, NODE_ATTRIBUTE);
         AC_TRY(add_constant(self, ac_proto_bytes(node.bytes, NODE_OUTPUT),
-                            ac_onnx_load_attribute(self->context, attribute, self->path, &constant),
-                            &constant));
+                            ac_onnx_load_attribute(self->source, attribute, &constant), &constant));
     }
     return AC_OK;
 }

@@ -7,7 +7,7 @@
 typedef struct ac_onnx_importer {
     ac_import_model model;
     ac_context *context;
-    const char *path;
+    ac_import_source *source;
     int opset;
     ac_names names;
     ac_tensor *gate; /* of a branch */

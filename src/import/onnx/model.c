@@ -73,12 +73,12 @@ static ac_status add_model(ac_onnx_importer *self, ac_span graph, ac_tensors giv
     return ac_import_plan(&self->model);
 }
 
-ac_status ac_onnx_import(ac_graph *graph, ac_span model, const char *path, ac_tensors given_inputs)
+ac_status ac_onnx_import(ac_graph *graph, ac_import_source *source, ac_tensors given_inputs)
 {
     ac_onnx_survey survey;
-    AC_TRY(ac_onnx_survey_model(model, &survey));
+    AC_TRY(ac_onnx_survey_model(source->contents, &survey));
     ac_onnx_importer self = {
-        {graph, AC_LAYOUT_NCHW, false}, ac_graph_context(graph), path, .opset = survey.opset};
+        {graph, AC_LAYOUT_NCHW, false}, ac_graph_context(graph), source, .opset = survey.opset};
     AC_TRY(ac_names_create(self.context, survey.names, &self.names));
     ac_status status = add_model(&self, survey.graph, given_inputs);
     ac_names_destroy(&self.names);

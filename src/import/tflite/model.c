@@ -13,6 +13,7 @@ enum { ABSENT_OPERAND = -1 };
 typedef struct importer {
     ac_import_model model;
     ac_context *context;
+    ac_import_source *source;
     ac_tflite_survey file;
     ac_tensor **tensors; /* a reference to each one that is written or loaded so far */
     size_t allowance;    /* bytes left to copy, as a file can refer to the same ones often */
@@ -60,9 +61,9 @@ static ac_status load_constant(importer *self, int64_t index)
     ac_span bytes;
     AC_TRY(ac_tflite_read_stored(declaration_of(self, index), self->file.buffers, &info, &bytes));
     AC_TRY(spend(self, bytes.size));
-    AC_TRY(ac_import_bytes(self->context, &info, bytes, &self->tensors[index]));
+    AC_TRY(ac_import_bytes(self->source, &info, bytes, &self->tensors[index]));
     ac_import_allow_folding(&self->model, self->tensors[index]);
-    return ac_tensor_mark_constant(self->tensors[index]);
+    return AC_OK;
 }
 
 static ac_status find_tensor(importer *self, int64_t index, ac_tensor **tensor)
@@ -170,14 +171,15 @@ static ac_status add_model(importer *self, ac_tensors given)
     return AC_OK;
 }
 
-ac_status ac_tflite_import(ac_graph *graph, ac_span model, ac_tensors given_inputs)
+ac_status ac_tflite_import(ac_graph *graph, ac_import_source *source, ac_tensors given_inputs)
 {
-    ac_flatbuffer file = {.bytes = model};
+    ac_flatbuffer file = {.bytes = source->contents};
     importer self = {
         .model = {graph, AC_LAYOUT_NHWC, false},
         .context = ac_graph_context(graph),
+        .source = source,
         .allowance =
-            ac_size_add(AC_FREE_FOLDING, ac_size_multiply(model.size, AC_FOLDING_PER_BYTE)),
+            ac_size_add(AC_FREE_FOLDING, ac_size_multiply(file.bytes.size, AC_FOLDING_PER_BYTE)),
     };
     AC_TRY(check_whole(&file, ac_tflite_survey_model(&file, &self.file)));
     self.tensors = ac_context_new(

@@ -1,0 +1,128 @@
+#include "graph/recipe.h"
+
+#include "runtime/origin.h"
+
+#include <string.h>
+
+/* Bounds the recursion, and the work that is done again. */
+enum { MOST_ANCESTORS = 32 };
+
+typedef struct recipe {
+    ac_origin origin; /* first, so that a storage leads here */
+    const ac_operator *op;
+    void *params;
+    int input_count, output_count;
+    ac_tensor *tensors[]; /* its own, since passes change a graph's; the outputs have no memory */
+} recipe;
+
+static void for_each_input(const ac_function *function, void (*visit)(ac_storage *))
+{
+    for (int i = 0; i < function->call.input_count; i++)
+        if (function->tensors[i])
+            visit(function->tensors[i]->storage);
+}
+
+/* A clone on another thread may be shedding the inputs. */
+static ac_status run_holding_inputs(ac_function *function)
+{
+    for_each_input(function, ac_storage_hold);
+    ac_status status = ac_function_run_unobserved(function);
+    for_each_input(function, ac_storage_let_go);
+    return status;
+}
+
+static ac_status run_at_once(ac_recorder *recorder, const ac_request *request,
+                             ac_function *function)
+{
+    (void)recorder, (void)request;
+    return run_holding_inputs(function);
+}
+
+static ac_status make(ac_origin *origin, ac_storage *blank)
+{
+    recipe *self = (recipe *)origin;
+    ac_tensor **outputs = self->tensors + self->input_count;
+    for (int i = 0; i < self->output_count; i++)
+        if (outputs[i])
+            ac_storage_replace(&outputs[i]->storage, blank);
+    AC_TRY(ac_storage_allocate(blank, self->op->traits & AC_TRAIT_UPDATES_OUTPUTS));
+
+    /* Recorded, so that it runs on the host. */
+    ac_request request = {self->op,
+                          self->params,
+                          {self->input_count, self->tensors},
+                          {self->output_count, outputs},
+                          .recorder = &(ac_recorder){.record = run_at_once}};
+    ac_function *none;
+    return ac_configure_request(&request, &none);
+}
+
+static void destroy(ac_origin *origin, ac_context *context)
+{
+    recipe *self = (recipe *)origin;
+    for (int i = 0; i < self->input_count + self->output_count; i++)
+        ac_tensor_destroy(self->tensors[i]);
+    ac_context_delete(context, self);
+}
+
+static ac_status copy_tensors(recipe *self, const ac_function *function, ac_storage *nowhere)
+{
+    for (int i = 0; i < ac_function_tensor_count(function); i++) {
+        const ac_tensor *tensor = function->tensors[i];
+        if (!tensor)
+            continue;
+        ac_storage *storage = i < self->input_count ? tensor->storage : nowhere;
+        self->tensors[i] = ac_tensor_in(function->context, &tensor->info, storage, tensor->offset);
+        if (!self->tensors[i])
+            return AC_ERROR_OUT_OF_MEMORY;
+        if (i < self->input_count) {
+            self->origin.sources[self->origin.source_count++] = storage;
+            storage->frozen = true;
+        }
+    }
+    return AC_OK;
+}
+
+static ac_status put_off(const ac_function *function, int ancestors, ac_storage *result)
+{
+    const ac_call *call = &function->call;
+    size_t bytes = sizeof(recipe) + ac_function_tensor_count(function) * sizeof(ac_tensor *);
+    size_t sources = ac_reserve(&bytes, call->input_count * sizeof(ac_storage *));
+    size_t params = ac_reserve(&bytes, function->op->params_size);
+    recipe *self = ac_context_new(function->context, bytes);
+    if (!self)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *self = (recipe){
+        .origin = {make, destroy, ac_advance(self, sources), .ancestors = ancestors},
+        .op = function->op,
+        .params = ac_advance(self, params),
+        .input_count = call->input_count,
+        .output_count = call->output_count,
+    };
+    memcpy(self->params, call->params, function->op->params_size);
+
+    ac_storage *nowhere = ac_storage_create(function->context, 0);
+    ac_status status = nowhere ? copy_tensors(self, function, nowhere) : AC_ERROR_OUT_OF_MEMORY;
+    ac_storage_release(nowhere);
+    if (status == AC_OK)
+        result->origin = &self->origin;
+    else
+        destroy(&self->origin, function->context);
+    return status;
+}
+
+ac_status ac_recipe_fold(ac_function *function, ac_storage *result)
+{
+    bool can_wait = result->bytes >= AC_LEAST_SHED_BYTES;
+    int ancestors = 0;
+    for (int i = 0; i < function->call.input_count; i++) {
+        const ac_tensor *input = function->tensors[i];
+        can_wait &= !input || !input->planes[0];
+        if (input && input->storage->origin)
+            ancestors += 1 + input->storage->origin->ancestors;
+    }
+    AC_TRY(can_wait && ancestors <= MOST_ANCESTORS ? put_off(function, ancestors, result)
+                                                   : run_holding_inputs(function));
+    result->constant = true;
+    return AC_OK;
+}

@@ -1,0 +1,9 @@
+/* Folding, put off until the values are needed. A chain of folds then holds one layer's weights at
+ * a time, and what a later pass has no use for is never computed. */
+#pragma once
+
+#include "runtime/function.h"
+
+/* Gives the outputs of a function of constants their values, now or on demand. They all lie in
+ * `result`, which has no memory yet. */
+ac_status ac_recipe_fold(ac_function *function, ac_storage *result);

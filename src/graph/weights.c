@@ -1,0 +1,96 @@
+#include "graph/weights.h"
+
+#include "runtime/origin.h"
+
+static ac_status visit_if_constant(const ac_tensor *tensor, ac_storage_visitor *visit,
+                                   void *argument)
+{
+    return tensor && tensor->storage->constant ? visit(tensor->storage, argument) : AC_OK;
+}
+
+ac_status ac_recording_visit_constants(const ac_recording *recording, ac_storage_visitor *visit,
+                                       void *argument)
+{
+    for (int place = 0; place < recording->nodes.count; place++) {
+        const ac_node *node = ac_node_at(recording, place);
+        for (int i = 0; node && i < node->input_count; i++)
+            AC_TRY(visit_if_constant(node->inputs[i], visit, argument));
+    }
+    return AC_OK;
+}
+
+static ac_status visit_read_in_runs(const ac_function *function, ac_storage_visitor *visit,
+                                    void *argument)
+{
+    bool repacks = ac_function_repacks(function);
+    for (int i = 0; i < function->binding_count; i++)
+        if (repacks || !function->bindings[i].is_packed)
+            AC_TRY(visit_if_constant(function->bindings[i].tensor, visit, argument));
+    return AC_OK;
+}
+
+ac_status ac_stage_visit_kept(const ac_stage *stage, ac_storage_visitor *visit, void *argument)
+{
+    for (int i = 0; i < stage->functions.count; i++)
+        AC_TRY(visit_read_in_runs(ac_pointer_at(&stage->functions, i), visit, argument));
+
+    const ac_recording *source = &stage->graph->source;
+    for (int place = stage->end_node; place < source->nodes.count; place++) {
+        const ac_node *later = ac_node_at(source, place);
+        for (int i = 0; i < later->input_count; i++) {
+            const ac_value *value = ac_value_in(source, later->inputs[i]);
+            bool is_lowered = value && value->producer && value->producer->place < stage->end_node;
+            AC_TRY(
+                visit_if_constant(is_lowered ? value->lowered : later->inputs[i], visit, argument));
+        }
+    }
+    return AC_OK;
+}
+
+static void for_each_input(const ac_function *function, void (*visit)(ac_storage *))
+{
+    for (int i = 0; i < function->binding_count; i++)
+        if (!function->bindings[i].is_output)
+            visit(function->bindings[i].tensor->storage);
+}
+
+static ac_status pin(ac_storage *storage, void *unused)
+{
+    (void)unused;
+    return ac_storage_pin(storage);
+}
+
+static ac_status shed(ac_storage *storage, void *unused)
+{
+    (void)unused;
+    ac_storage_shed(storage);
+    return AC_OK;
+}
+
+ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
+{
+    /* Weights that layers share stay until the last of those is packed. */
+    ac_pages pages = {0};
+    for (int i = 0; i < stage->functions.count; i++) {
+        const ac_function *function = ac_pointer_at(&stage->functions, i);
+        for_each_input(function, ac_storage_hold);
+        pages.expected = ac_size_add(pages.expected, function->call.packed_bytes);
+    }
+    ac_status status = ac_stage_visit_kept(stage, pin, NULL);
+
+    /* Backwards: the last layers tend to be the largest, and the first are soon run. */
+    for (int i = stage->functions.count - 1; i >= 0; i--) {
+        ac_function *function = ac_pointer_at(&stage->functions, i);
+        if (status == AC_OK)
+            status = ac_memos_prepare(stage->graph, function, index, &pages);
+        for_each_input(function, ac_storage_let_go);
+        if (status == AC_OK)
+            for_each_input(function, ac_storage_shed);
+    }
+    ac_pages_finish(&pages);
+    AC_TRY(status);
+
+    /* What only planning has read, or nothing has. */
+    AC_TRY(ac_recording_visit_constants(&stage->graph->source, shed, NULL));
+    return ac_memos_visit_folded(stage->graph, shed, NULL);
+}
