@@ -7,7 +7,13 @@
 
 AC_BEGIN_DECLARATIONS
 
-/** Applies @p activation to each value of an F32 tensor. Works in place. */
+/** Applies @p activation to each value of an F32 tensor. Works in place.
+ *
+ * src and dst may also be QASYMM8, QASYMM8_SIGNED or QSYMM16. Each value that src can hold is then
+ * dequantised, activated in F32, divided by dst's scale and rounded to nearest even, once, into a
+ * table. NaN gives the zero point. A dst without an info is like src, except that logistic and hard
+ * sigmoid divide the range from 0 to 1 into 256 steps, softsign that from -1 to 1, and tanh that
+ * from -a to a. QSYMM16 has 32768 steps on each side of 0. */
 AC_API ac_status ac_activation_configure(ac_tensor *src, ac_tensor *dst,
                                          const ac_activation *activation, ac_function **function);
 

@@ -3,7 +3,14 @@
  *
  * a, b and dst have one type: F32, F16, which is computed in F32, or an integer type. U8 and S16
  * may also be mixed freely. An integer result is the exact one, wrapped or saturated to dst's type.
- */
+ *
+ * Addition, subtraction, multiplication, minimum, maximum, squared difference and PReLU also take
+ * any mix of QASYMM8, QASYMM8_SIGNED and QSYMM16, and QSYMM8 inputs. dst needs an info, except for
+ * the extreme of two inputs that are quantised alike. Each input less its zero point is multiplied
+ * by its scale over dst's; a product has one such factor. This is in F32 without fusing, and is
+ * rounded to nearest even. Sums of bytes round their factors to 16-bit fixed point instead, if both
+ * are below 32, and round ties up. That adds an error of at most 1/4 step, or 1/64 if neither is
+ * above 1. Every target gives the same bytes. */
 #pragma once
 
 #include <arm_compute/core/activation.h>
@@ -12,12 +19,13 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_arithmetic_params {
-    ac_activation activation; /**< Applied to a float result. */
-    bool saturate;            /**< Integers stop at the ends of their range; otherwise they wrap. */
+    ac_activation
+        activation;    /**< Applied to a float result; a quantised one takes ReLU or a clamp. */
+    bool saturate;     /**< Integers stop at the ends of their range; otherwise they wrap. */
     ac_data_type type; /**< dst's. By default the one it has, else S16 for a mix, else a's. */
 
-    /** For multiplication only; 0 means 1. 8- and 16-bit integers take 1 / 255.f, which rounds to
-     * nearest, or a power of two from 2^-15 to 1, which rounds towards zero. */
+    /** For multiplication only; 0 means 1. Plain 8- and 16-bit integers take 1 / 255.f, which
+     * rounds to nearest, or a power of two from 2^-15 to 1, which rounds towards zero. */
     float scale;
 } ac_arithmetic_params;
 

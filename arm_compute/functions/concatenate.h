@@ -13,7 +13,9 @@ typedef struct ac_concatenate_params {
     int axis; /**< Of the whole: the tensor that holds all the parts. */
 } ac_concatenate_params;
 
-/** Joins @p count tensors whose shapes differ only on the axis. */
+/** Joins @p count tensors whose shapes differ only on the axis. If @p dst has a quantised info, the
+ * parts may have other quantised types and scales, and are converted as by
+ * ac_quantization_configure(). */
 AC_API ac_status ac_concatenate_configure(ac_tensor *const *parts, int count, ac_tensor *dst,
                                           const ac_concatenate_params *params,
                                           ac_function **function);

@@ -26,7 +26,11 @@ typedef struct ac_pooling_params {
 
 /** Pools each channel of an F32 tensor of rank 4, in either layout. Sizes follow as for
  * convolution. A window that holds only padding gives a maximum of -infinity, and an average of 0.
- */
+ *
+ * QASYMM8 and QASYMM8_SIGNED have maxima and averages, of up to 2^23 values. dst is of either type,
+ * with src's quantisation if it has no info. The largest, or the exact sum, of src less its zero
+ * point is requantised (quantization.h). The multiplier is the F32 product of src's scale / dst's
+ * scale / rows counted, and 1 / columns counted. The maximum of no values is src's lowest. */
 AC_API ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst,
                                       const ac_pooling_params *params, ac_function **function);
 

@@ -24,7 +24,10 @@ typedef struct ac_quantization_params {
 
 /** dst = src x (1 / scale) in F32, rounded to nearest even, plus the zero point, saturated. NaN
  * gives the zero point. `src` is F32 or F16. `dst` is of any quantised type, and may have a scale
- * for each index of any axis. */
+ * for each index of any axis.
+ *
+ * A quantised `src` is dequantised and divided by the scale instead, once for each value that it
+ * can hold. Then both have one scale. */
 AC_API ac_status ac_quantization_configure(ac_tensor *src, ac_tensor *dst,
                                            const ac_quantization_params *params,
                                            ac_function **function);

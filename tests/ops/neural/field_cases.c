@@ -72,3 +72,21 @@ TEST(max_pooling_after_a_convolution_gives_the_window_maxima)
         array_check(&actual, &expected, 0);
     }
 }
+
+SWEEP(quantized_max_pooling_of_narrow_planes, 7,
+      ac_pooling_configure(in[0], out[0], params, function))
+{
+    *(ac_pooling_params *)sweep_params(s, sizeof(ac_pooling_params)) =
+        (ac_pooling_params){.size = {2, 2}, .stride = {2, 2}};
+    int width = 2 + s->number;
+    ac_tensor_info info = nhwc_info(AC_TYPE_QASYMM8_SIGNED, AC_LAYOUT_NCHW, 1, 2, width, 1);
+    info.quantization = (ac_quantization){.scale = 0.5f, .zero_point = 3};
+    array *src = sweep_input(s, info);
+    for (int i = 0; i < src->count; i++)
+        array_set(src, i, -1 - i);
+    info.shape[2] = 1;
+    info.shape[3] = width / 2;
+    array *dst = sweep_output(s, info);
+    for (int x = 0; x < dst->count; x++)
+        array_set(dst, x, -1 - 2 * x);
+}

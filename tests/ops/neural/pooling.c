@@ -1,4 +1,4 @@
-#include "harness/sweep.h"
+#include "ops/real_values.h"
 
 #include <math.h>
 
@@ -42,7 +42,7 @@ static double pool_at(const ac_pooling_params *params, const array *src, const a
         count += params->include_padding ? padded : inside;
         if (!inside)
             continue;
-        double value = array_get(src, array_nhwc(src, n, at[0], at[1], channel));
+        double value = real_at(src, array_nhwc(src, n, at[0], at[1], channel));
         largest = fmax(largest, value);
         sum += params->kind == AC_POOLING_L2 ? value * value : value;
     }
@@ -52,10 +52,16 @@ static double pool_at(const ac_pooling_params *params, const array *src, const a
                                            : average;
 }
 
-SWEEP(pooling, 131, ac_pooling_configure(in[0], out[0], params, function))
+static double lowest_real(const ac_tensor_info *info)
+{
+    int lowest = info->type == AC_TYPE_QASYMM8 ? 0 : -128;
+    return (double)info->quantization.scale * (lowest - info->quantization.zero_point);
+}
+
+static void make_case(sweep *s, bool is_quantized)
 {
     ac_pooling_params *params = sweep_params(s, sizeof *params);
-    params->kind = s->number % 3;
+    params->kind = s->number % (is_quantized ? 2 : 3);
     params->include_padding = sweep_one_in(s, 2);
     params->round_up = sweep_one_in(s, 2);
     bool global = sweep_one_in(s, 5);
@@ -71,15 +77,53 @@ SWEEP(pooling, 131, ac_pooling_configure(in[0], out[0], params, function))
     int batch = sweep_int(s, 1, 2), channels = sweep_length(s);
     int height = axes[0].outputs, width = axes[1].outputs;
     ac_layout layout = sweep_one_in(s, 3);
-    array *src =
-        sweep_input(s, nhwc_info(AC_TYPE_F32, layout, batch, axes[0].size, axes[1].size, channels));
-    array *dst = sweep_output(s, nhwc_info(AC_TYPE_F32, layout, batch, height, width, channels));
+    ac_tensor_info in = nhwc_info(AC_TYPE_F32, layout, batch, axes[0].size, axes[1].size, channels);
+    if (is_quantized)
+        in = sweep_quantized(s, in, sweep_byte_type(s), 4);
+    ac_tensor_info out = nhwc_info(in.type, layout, batch, height, width, channels);
+    out.quantization = in.quantization;
+    array *src = is_quantized ? sweep_quantized_input(s, in) : sweep_input(s, in);
+    array *dst = is_quantized ? sweep_usual_output(s, out, 4) : sweep_output(s, out);
     for (int pixel = 0; pixel < batch * height * width; pixel++) {
         int n = pixel / width / height, position[] = {pixel / width % height, pixel % width};
-        for (int c = 0; c < channels; c++)
-            array_set(dst, array_nhwc(dst, n, position[0], position[1], c),
-                      pool_at(params, src, axes, n, position, c));
+        for (int c = 0; c < channels; c++) {
+            int64_t index = array_nhwc(dst, n, position[0], position[1], c);
+            double value = pool_at(params, src, axes, n, position, c);
+            if (is_quantized)
+                set_real(s, dst, index, fmax(value, lowest_real(&in)), 1e-3);
+            else
+                array_set(dst, index, value);
+        }
     }
-    s->tolerance = params->kind == AC_POOLING_MAX ? 0 : 2e-6;
+}
+
+SWEEP(pooling, 131, ac_pooling_configure(in[0], out[0], params, function))
+{
+    make_case(s, false);
+    s->tolerance = s->number % 3 == AC_POOLING_MAX ? 0 : 2e-6;
     s->implementation = "window";
+}
+
+SWEEP(quantized_pooling, 131, ac_pooling_configure(in[0], out[0], params, function))
+{
+    make_case(s, true);
+    s->implementation = "quantized";
+}
+
+/* More values than a 16-bit sum holds, or more channels than one thread takes. */
+SWEEP(quantized_global_pooling, 8, ac_pooling_configure(in[0], out[0], params, function))
+{
+    ((ac_pooling_params *)sweep_params(s, sizeof(ac_pooling_params)))->kind = AC_POOLING_AVERAGE;
+    int side = s->number % 2 ? 3 : 23, channels = s->number % 2 ? 1030 : sweep_length(s);
+    ac_tensor_info info = sweep_quantized(
+        s, nhwc_info(AC_TYPE_U8, AC_LAYOUT_NHWC, 1, side, side, channels), sweep_byte_type(s), 4);
+    array *src = sweep_quantized_input(s, info);
+    info.shape[1] = info.shape[2] = 1;
+    array *dst = sweep_usual_output(s, info, 4);
+    for (int channel = 0; channel < channels; channel++) {
+        double sum = 0;
+        for (int pixel = 0; pixel < side * side; pixel++)
+            sum += real_at(src, pixel * channels + channel);
+        set_real(s, dst, channel, sum / (side * side), 1e-4);
+    }
 }

@@ -1,6 +1,6 @@
-#include "ops/math/arithmetic/arithmetic.h"
-
 #include "core/names.h"
+#include "ops/math/arithmetic/quantized_arithmetic.h"
+#include "ops/neural/quantized/quantization.h"
 
 #include <math.h>
 
@@ -82,7 +82,7 @@ static ac_status check_params(const ac_call *call, ac_data_type type)
     ac_arithmetic_task task = ac_arithmetic_task_of(call);
     if (task.scale != 1 && task.operation != AC_MULTIPLY)
         return AC_INVALID("scale is %g, but only multiplication has one", task.scale);
-    if (ac_is_float(type))
+    if (ac_is_float(type) || ac_type_in(type, AC_QUANTIZED_TYPES))
         return AC_OK;
     if (task.activation.kind)
         return AC_UNSUPPORTED("%s cannot have the activation %s", ac_data_type_name(type),
@@ -97,8 +97,29 @@ static ac_status check_params(const ac_call *call, ac_data_type type)
     return AC_OK;
 }
 
+static ac_status infer_quantized(ac_call *call)
+{
+    const ac_arithmetic_params *params = call->params;
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    for (int i = 0; i < 2; i++)
+        AC_TRY(ac_expect_values(call, i, AC_LAYER_TYPES | AC_TYPES(QSYMM8)));
+    ac_tensor_info result = ac_info_like(&call->inputs[0].info);
+    AC_TRY(ac_broadcast(&result, &call->inputs[1].info));
+    bool picks = call->op->variant == AC_MINIMUM || call->op->variant == AC_MAXIMUM;
+    if (!picks || !ac_same_encoding(&result, &call->inputs[1].info))
+        AC_TRY(ac_expect_requantized(dst, AC_LAYER_TYPES, params->activation));
+    AC_TRY(ac_infer_layer_output(call, result, AC_LAYER_TYPES));
+    if (params->type && params->type != dst->type)
+        return AC_INVALID("type is %s, but dst is %s", ac_data_type_name(params->type),
+                          ac_data_type_name(dst->type));
+    AC_TRY(check_params(call, dst->type));
+    return ac_expect_requantized(dst, AC_LAYER_TYPES, params->activation);
+}
+
 static ac_status infer(ac_call *call)
 {
+    if (ac_is_quantized(&call->inputs[0].info) && ac_combination_of(call->op->variant))
+        return infer_quantized(call);
     ac_data_type type;
     for (int i = 0; i < 2; i++)
         AC_TRY(ac_expect_values(call, i,
@@ -109,8 +130,9 @@ static ac_status infer(ac_call *call)
     return ac_broadcast(&call->outputs[0].info, &call->inputs[1].info);
 }
 
-static const ac_implementation *const implementations[] = {&ac_arithmetic_cpu,
-                                                           AC_OPENCL(&ac_arithmetic_cl), NULL};
+static const ac_implementation *const implementations[] = {
+    &ac_arithmetic_cpu, &ac_quantized_arithmetic_cpu, AC_OPENCL(&ac_quantized_arithmetic_cl),
+    AC_OPENCL(&ac_arithmetic_cl), NULL};
 
 #define ARITHMETIC(operator_name, operation)                                                       \
     const ac_operator ac_op_##operator_name = {                                                    \

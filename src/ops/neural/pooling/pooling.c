@@ -1,4 +1,4 @@
-#include "ops/neural/pooling/pooling.h"
+#include "ops/neural/pooling/quantized_pooling.h"
 
 static const char *const kinds[] = {"max", "average", "l2"};
 
@@ -23,16 +23,39 @@ ac_window ac_pooling_window(const ac_call *call)
     return ac_window_of(size, params->stride, params->dilation, params->padding);
 }
 
+int64_t ac_pooling_count(const ac_call *call, const ac_window *window, int axis, ac_taps inside)
+{
+    const ac_pooling_params *params = call->params;
+    if (!params->include_padding)
+        return inside.end - inside.first;
+    int64_t room = call->inputs[0].info.shape[1 + axis] + window->after[axis] - inside.origin;
+    return ac_min(window->size[axis], ac_divide_up(room, window->dilation[axis]));
+}
+
+static ac_status check_quantized(const ac_call *call, const ac_window *window, ac_nhwc in)
+{
+    if (((const ac_pooling_params *)call->params)->kind == AC_POOLING_L2)
+        return AC_UNSUPPORTED("L2 pooling takes no quantised tensors");
+    int64_t rows = ac_min(window->size[0], in.size[0]),
+            columns = ac_min(window->size[1], in.size[1]);
+    if (columns && rows > AC_MAX_POOLED_BYTES / columns)
+        return AC_UNSUPPORTED("a window of %" PRId64 "x%" PRId64 " has over 2^23 quantised values",
+                              rows, columns);
+    return AC_OK;
+}
+
 static ac_status infer(ac_call *call)
 {
     const ac_pooling_params *params = call->params;
-    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES | AC_ASYMMETRIC8_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     ac_nhwc in = ac_nhwc_of(&call->inputs[0].info), out = in;
     ac_window window = ac_pooling_window(call);
     AC_TRY(ac_window_positions(&window, in.size, params->round_up, out.size));
-    call->outputs[0].info = ac_info_from_nhwc(&call->inputs[0].info, out);
-    return AC_OK;
+    if (ac_is_quantized(&call->inputs[0].info))
+        AC_TRY(check_quantized(call, &window, in));
+    return ac_infer_layer_output(call, ac_info_from_nhwc(&call->inputs[0].info, out),
+                                 AC_ASYMMETRIC8_TYPES);
 }
 
 const ac_operator ac_op_pooling = {
@@ -43,7 +66,9 @@ const ac_operator ac_op_pooling = {
     .params_size = sizeof(ac_pooling_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_pooling_cpu, AC_OPENCL(&ac_pooling_cl)),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_pooling_cpu, &ac_quantized_pooling_cpu, AC_OPENCL(&ac_pooling_cl),
+                           AC_OPENCL(&ac_quantized_pooling_cl)),
 };
 
 ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst, const ac_pooling_params *params,

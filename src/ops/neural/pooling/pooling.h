@@ -7,6 +7,9 @@
 
 ac_window ac_pooling_window(const ac_call *call);
 
+/* How many taps an average counts. Those beyond the padding, after rounding up, never count. */
+int64_t ac_pooling_count(const ac_call *call, const ac_window *window, int axis, ac_taps inside);
+
 /* The part of one output pixel's window that lies within the input. Steps are in floats. */
 typedef struct ac_pooling_patch {
     const float *src;

@@ -1,15 +1,5 @@
 #include "ops/neural/pooling/pooling.h"
 
-/* How many taps an average counts. Those beyond the padding, after rounding up, never count. */
-static int64_t counted_taps(const ac_call *call, const ac_window *window, int axis, ac_taps inside)
-{
-    const ac_pooling_params *params = call->params;
-    if (!params->include_padding)
-        return inside.end - inside.first;
-    int64_t room = call->inputs[0].info.shape[1 + axis] + window->after[axis] - inside.origin;
-    return ac_min(window->size[axis], ac_divide_up(room, window->dilation[axis]));
-}
-
 static void pool_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     (void)scratch;
@@ -38,8 +28,8 @@ static void pool_rows(const void *argument, int64_t begin, int64_t end, void *sc
             if (patch.rows)
                 patch.src = ac_advance(ac_row(src, image), top * strides[1] + left * strides[2]);
             if (params->kind != AC_POOLING_MAX)
-                patch.scale = 1 / (float)ac_max(1, counted_taps(call, &window, 0, rows) *
-                                                       counted_taps(call, &window, 1, columns));
+                patch.scale = 1 / (float)ac_max(1, ac_pooling_count(call, &window, 0, rows) *
+                                                       ac_pooling_count(call, &window, 1, columns));
             kernels->of[params->kind]((float *)out, &patch);
         }
     }

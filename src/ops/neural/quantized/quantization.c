@@ -1,6 +1,7 @@
 #include "ops/neural/quantized/quantization.h"
 
 #include "core/names.h"
+#include "ops/neural/quantized/layer.h"
 
 enum { BIAS = 1 };
 
@@ -59,8 +60,16 @@ static ac_status infer_output(ac_call *call, const ac_quantization_params *param
 
 static ac_status infer_quantization(ac_call *call)
 {
-    AC_TRY(ac_expect_values(call, 0, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_values(call, 0, AC_FLOAT_TYPES | AC_QUANTIZED_TYPES));
     AC_TRY(infer_output(call, call->params));
+    const ac_tensor_info *src = &call->inputs[0].info;
+    if (ac_is_quantized(src)) {
+        if (src->quantization.scales)
+            return AC_UNSUPPORTED("src has a scale for each channel");
+        AC_TRY(ac_blame("src", ac_quantization_check(src)));
+        return ac_expect_requantized(&call->outputs[0].info, AC_QUANTIZED_TYPES,
+                                     (ac_activation){0});
+    }
     return expect_quantized_output(&call->outputs[0].info, AC_QUANTIZED_TYPES);
 }
 
@@ -177,6 +186,17 @@ static const ac_field output_stage_fields[] = {
     {0},
 };
 
+static void fill_table(const ac_call *call)
+{
+    ac_fill_table(call->packed.data, &call->inputs[0].info, &call->outputs[0].info, NULL, NULL);
+}
+
+static const ac_implementation *const by_factors[] = {&ac_quantization_cpu,
+                                                      AC_OPENCL(&ac_quantization_cl), NULL};
+static const ac_implementation *const by_factors_or_table[] = {
+    &ac_quantization_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table), AC_OPENCL(&ac_quantization_cl),
+    AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table)), NULL};
+
 #define STEP(operator_name, step, input_names, field_table, rules)                                 \
     const ac_operator ac_op_##operator_name = {                                                    \
         .name = #operator_name,                                                                    \
@@ -187,8 +207,7 @@ static const ac_field output_stage_fields[] = {
         .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAIT_CHANNEL_SCALES,                                  \
         .variant = (step),                                                                         \
         .infer = (rules),                                                                          \
-        .implementations =                                                                         \
-            AC_IMPLEMENTATIONS(&ac_quantization_cpu, AC_OPENCL(&ac_quantization_cl)),              \
+        .implementations = (step) == AC_QUANTIZE ? by_factors_or_table : by_factors,               \
     }
 
 STEP(quantization, AC_QUANTIZE, "src", quantization_fields, infer_quantization);

@@ -1,15 +1,10 @@
 /* y is the factors. `ints` is the zero point, the two bounds, and the mask of the bias z. */
 #include "elementwise.cl"
 #include "requantize.cl"
+#include "steps.cl"
 
 #if IS_FLOAT(X_TYPE)
-INLINE int4 rounded(float4 steps)
-{
-    return convert_int4_rte(
-        clamp(select(steps, (float4)0, isnan(steps)), (float4)-0x1p17f, (float4)0x1p17f));
-}
-
-ELEMENTWISE(quantize, clamp(rounded(x *y) + ints.s0, ints.s1111, ints.s2222))
+ELEMENTWISE(quantize, round_steps(select(x, (float4)0, isnan(x)) * y, ints))
 #elif IS_FLOAT(DST_TYPE)
 ELEMENTWISE(dequantize, (convert_float4(convert_int4(x) - ints.s0) * y))
 #else

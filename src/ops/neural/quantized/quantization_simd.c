@@ -1,22 +1,16 @@
 #include "backends/cpu/elementwise_simd.h"
+#include "ops/neural/quantized/layer_simd.h"
 #include "ops/neural/quantized/quantization.h"
-#include "simd/requantize.h"
 
 typedef struct ac_quantization_constants constants;
 
-SIMD_INLINE vs32 into_range(vs32 steps, ac_output_range range)
-{
-    return s32_min(s32_max(steps + range.zero_point, s32_splat(range.low)), s32_splat(range.high));
-}
-
 SIMD_INLINE vs32 rounded(vf32 steps)
 {
-    vf32 numbers = (vf32)((vs32)steps & f32_equal(steps, steps));
-    return s32_from_f32(f32_round(f32_clamp(numbers, f32_splat(-0x1p17f), f32_splat(0x1p17f))));
+    return s32_round_steps((vf32)((vs32)steps & f32_equal(steps, steps)));
 }
 
 AC_ELEMENTWISE_KERNEL_WITH(quantize, vf32, 2, constants,
-                           into_range(rounded(f32_multiply(x, y)), p.range))
+                           s32_into_range(rounded(f32_multiply(x, y)), p.range))
 AC_ELEMENTWISE_KERNEL_WITH(dequantize, vs32, 2, constants,
                            f32_multiply(f32_from_s32(x - p.range.zero_point), (vf32)y))
 
@@ -28,7 +22,7 @@ SIMD_INLINE vs32 requantized(vs32 sums, vs32 multipliers)
 }
 
 AC_ELEMENTWISE_KERNEL_WITH(requantize, vs32, 3, constants,
-                           into_range(requantized(s32_add_wrapping(x, (z & p.bias_mask)), y),
-                                      p.range))
+                           s32_into_range(requantized(s32_add_wrapping(x, (z & p.bias_mask)), y),
+                                          p.range))
 
 const ac_quantization_kernels AC_SIMD(ac_quantization_steps) = {{quantize, dequantize, requantize}};

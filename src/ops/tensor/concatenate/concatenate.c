@@ -1,10 +1,23 @@
 #include <arm_compute/functions/concatenate.h>
 
+#include "ops/neural/quantized/layer.h"
 #include "ops/tensor/move.h"
 
 enum { CONCATENATE, STACK };
 
 static const ac_field fields[] = {AC_AXIS_FIELD(ac_concatenate_params), {0}};
+
+/* Whether dst has an info, and some part must be quantised again to suit it. */
+static bool requantizes(const ac_call *call)
+{
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    if (call->op->variant == STACK || !ac_is_quantized(dst) || dst->quantization.scale == 0)
+        return false;
+    for (int i = 0; i < call->input_count; i++)
+        if (!ac_same_encoding(&call->inputs[i].info, dst))
+            return ac_is_quantized(&call->inputs[0].info);
+    return false;
+}
 
 static ac_status infer(ac_call *call)
 {
@@ -12,6 +25,7 @@ static ac_status infer(ac_call *call)
     const ac_tensor_info *first = &call->inputs[0].info;
     bool stacks = call->op->variant == STACK;
     ac_list shape = ac_tensor_info_shape(first);
+    bool converts = requantizes(call);
     int axis;
     AC_TRY(stacks ? ac_insert_axis(&shape, params->axis, call->input_count, &axis)
                   : ac_resolve_axis(first, params->axis, &axis));
@@ -25,9 +39,50 @@ static ac_status infer(ac_call *call)
         if (!ac_same_shape(part, &expected))
             return AC_INVALID("part %d is %s, which does not join %s on axis %d", i,
                               ac_describe(part).text, ac_describe(first).text, axis);
-        AC_TRY(ac_expect_same_values(call, i));
+        if (!converts)
+            AC_TRY(ac_expect_same_values(call, i));
     }
-    return ac_infer_moved(call, 0, 0, shape);
+    if (!converts)
+        return ac_infer_moved(call, 0, 0, shape);
+    for (int i = 0; i < call->input_count; i++)
+        AC_TRY(ac_expect_type(call, i, AC_QUANTIZED_TYPES));
+    return ac_infer_layer_output(call, ac_info_reshaped(first, shape), AC_QUANTIZED_TYPES);
+}
+
+/* The place of a part's table, if it needs one, after the `bytes` that those before it take. */
+static bool find_table(const ac_call *call, int part, size_t *bytes, size_t *offset)
+{
+    const ac_tensor_info *src = &call->inputs[part].info, *dst = &call->outputs[0].info;
+    if (src->quantization.scale == 0 || ac_same_encoding(src, dst) || !requantizes(call))
+        return false;
+    *offset = ac_reserve(bytes, ac_table_bytes(src, dst));
+    return true;
+}
+
+static const char *plan_tables(ac_call *call)
+{
+    size_t offset;
+    for (int i = 0; i < call->input_count; i++)
+        find_table(call, i, &call->packed_bytes, &offset);
+    return NULL;
+}
+
+static void pack_tables(const ac_call *call)
+{
+    size_t bytes = 0, offset;
+    for (int i = 0; i < call->input_count; i++)
+        if (find_table(call, i, &bytes, &offset))
+            ac_fill_table(ac_advance(call->packed.data, (ptrdiff_t)offset), &call->inputs[i].info,
+                          &call->outputs[0].info, NULL, NULL);
+}
+
+static ac_status convert_part(const ac_call *call, const ac_operand *part, int axis,
+                              int64_t position, size_t offset)
+{
+    ac_operand place = ac_operand_part(&call->outputs[0], axis, position, part->info.shape[axis]);
+    ac_operand table =
+        ac_operand_at(ac_array_info(place.info.type, (ac_list){0}), call->packed, offset);
+    return ac_look_up(call, &place, part, table.at);
 }
 
 static ac_status join(const ac_call *call)
@@ -37,6 +92,7 @@ static ac_status join(const ac_call *call)
     bool stacks = call->op->variant == STACK;
     int joined = ac_axis_from_zero(params->axis, dst->info.rank);
     ptrdiff_t position = 0;
+    size_t tables = 0, table;
     for (int i = 0; i < call->input_count; i++) {
         const ac_operand *part = &call->inputs[i];
         ac_move move = ac_move_begin(dst, part);
@@ -44,7 +100,9 @@ static ac_status join(const ac_call *call)
         for (int axis = 0; axis < part->info.rank; axis++)
             ac_move_axis(&move, part->info.shape[axis],
                          ac_stride(dst, axis + (stacks && axis >= joined)), ac_stride(part, axis));
-        AC_TRY(ac_move_run(call, move));
+        AC_TRY(find_table(call, i, &tables, &table)
+                   ? convert_part(call, part, joined, position, table)
+                   : ac_move_run(call, move));
         position += stacks ? 1 : (ptrdiff_t)part->info.shape[joined];
     }
     return AC_OK;
@@ -58,7 +116,7 @@ const ac_operator ac_op_concatenate = {
     .params_size = sizeof(ac_concatenate_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
-    .implementations = AC_MOVES(.run = join),
+    .implementations = AC_MOVES(.plan = plan_tables, .pack = pack_tables, .run = join),
 };
 
 const ac_operator ac_op_stack = {
