@@ -1,6 +1,7 @@
-"""Export torchvision's classifiers, with seeded weights, through both of PyTorch's exporters.
+"""Export torchvision's classifiers, with seeded weights.
 
-It needs torch, torchvision and onnxscript; scripts/test --full installs them and runs it.
+It needs torch, torchvision and onnxscript; scripts/test --full and scripts/benchmark install them
+and run it.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from torchvision import models
 
 SIZE = 224
 EXPORTERS = {"torchscript": False, "dynamo": True}
-NETWORKS: dict[str, Callable[[], nn.Module]] = {
+TESTED: dict[str, Callable[[], nn.Module]] = {
     "resnet50": models.resnet50,
     "mobilenet_v2": models.mobilenet_v2,
     "mobilenet_v3": models.mobilenet_v3_large,
@@ -27,6 +28,11 @@ NETWORKS: dict[str, Callable[[], nn.Module]] = {
     "densenet121": models.densenet121,
     "convnext_tiny": models.convnext_tiny,
     "vit_small": partial(models.VisionTransformer, SIZE, 16, 12, 6, 384, 1536),
+}
+NETWORKS = TESTED | {
+    "resnet18": models.resnet18,
+    "mobilenet_v3_small": models.mobilenet_v3_small,
+    "vit_tiny": partial(models.VisionTransformer, SIZE, 16, 12, 3, 192, 768),
 }
 
 
@@ -72,14 +78,21 @@ def export(name: str, path: Path, dynamo: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("build/models"))
-    folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
-    for exporter, dynamo in EXPORTERS.items():
-        for name in NETWORKS:
-            path = folder / f"{name}.{exporter}.onnx"
-            if not path.exists():
-                print(f"Exporting {path}", flush=True)
-                export(name, path, dynamo)
+    parser.add_argument(
+        "names", nargs="*", help="each becomes NAME.onnx; default: the tests', by both exporters"
+    )
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    exports = [(name, f"{name}.onnx", False) for name in options.names] or [
+        (name, f"{name}.{exporter}.onnx", dynamo)
+        for exporter, dynamo in EXPORTERS.items()
+        for name in TESTED
+    ]
+    for name, file, dynamo in exports:
+        path = options.folder / file
+        if not path.exists():
+            print(f"Exporting {path}", flush=True)
+            export(name, path, dynamo)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ install_packages() {
         apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_python NAME...: these packages, at the versions in constraints.txt, into $venv.
+# install_python [OPTION...] NAME...: these packages, at the versions in constraints.txt, into $venv.
 install_python() {
     local stamp
     stamp=$venv/installed/$(cksum <<<"$*" | tr ' ' -)
@@ -43,4 +43,21 @@ install_python() {
     "$venv/bin/pip" install --quiet --disable-pip-version-check --retries 1 \
         --constraint scripts/constraints.txt "$@" || return
     install -D -m 644 scripts/constraints.txt "$stamp"
+}
+
+# with_pytorch SCRIPT [ARGUMENT...]: PyTorch is seldom needed, so it is installed for this one run.
+# conda-forge's build is far smaller than pip's, which comes with CUDA.
+with_pytorch() {
+    local torch=$PWD/build/torch
+    rm -rf "$torch"
+    if command -v micromamba >/dev/null; then
+        micromamba create -q -y -p "$torch" -c conda-forge \
+            python=3.11 pip pytorch-cpu=2.13.0 torchvision=0.28.0
+    else
+        python3 -m venv "$torch"
+    fi
+    "$torch/bin/python" -m pip install --quiet --disable-pip-version-check \
+        torch==2.13.0 torchvision==0.28.0 onnxscript==0.7.2 onnx-ir==1.2.0
+    "$torch/bin/python" "$@"
+    rm -rf "$torch"
 }

@@ -2,17 +2,17 @@
 
 import ctypes as c
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.common import ROOT
+
 Array = NDArray[Any]
 
-ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = c.CDLL(str(ROOT / "build/native/lib/libarm_compute_c.so"))
 TYPES = {
     **{1: "u1", 2: "i1", 7: "u2", 8: "i2", 11: "u4", 12: "i4", 13: "u8", 14: "i8"},
@@ -40,7 +40,12 @@ class Info(c.Structure):
 
 
 class Options(c.Structure):
-    _fields_ = (("threads", c.c_int), ("rest", c.c_int64 * 32))
+    _fields_ = (
+        ("threads", c.c_int),
+        ("isa", c.c_int),
+        ("verbose", c.c_int),
+        ("rest", c.c_int64 * 32),
+    )
 
 
 class ImportParams(c.Structure):
@@ -82,8 +87,8 @@ class Handle:
 
 
 class Context(Handle):
-    def __init__(self, threads: int = 1, target: str = "cpu") -> None:
-        options = (c.byref(Options(threads)),) + ((None,) if target == "opencl" else ())
+    def __init__(self, threads: int = 1, target: str = "cpu", isa: int = 0) -> None:
+        options = (c.byref(Options(threads, isa)),) + ((None,) if target == "opencl" else ())
         super().__init__("context", f"ac_context_create_{target}", *options)
 
 
@@ -172,23 +177,14 @@ class Graph(Handle):
     def run(self) -> None:
         call("ac_graph_run", self)
 
-    def __call__(self, *arrays: Array) -> list[Array]:
+    def write(self, *arrays: Array) -> None:
         for tensor, array in zip(self.ends("input"), arrays, strict=True):
             info = LIBRARY.ac_tensor_get_info(tensor).contents
             if tuple(info.shape[: info.rank]) != array.shape:
                 call("ac_graph_resize_input", self, tensor, as_list(array.shape))
             call("ac_tensor_write", tensor, array.tobytes(), c.c_size_t(array.nbytes))
+
+    def __call__(self, *arrays: Array) -> list[Array]:
+        self.write(*arrays)
         self.run()
         return [read(tensor) for tensor in self.ends("output")]
-
-
-def race(*contenders: Callable[[], object], rounds: int = 20, repeats: int = 3) -> list[float]:
-    """The least milliseconds of each. They take turns, so that drift hits all alike."""
-    best = [math.inf] * len(contenders)
-    for _ in range(rounds):
-        for index, contender in enumerate(contenders):
-            for _ in range(repeats):
-                start = time.perf_counter()
-                contender()
-                best[index] = min(best[index], (time.perf_counter() - start) * 1e3)
-    return best

@@ -1,24 +1,18 @@
-#!/usr/bin/env python3
-"""Times vision functions beside OpenCV's, at 1920x1080 on one thread, and prints a Markdown table.
+"""Vision functions against OpenCV's, at 1920x1080 on one thread."""
 
-The two take turns in one process, and each figure is the least of all rounds. Outputs are compared
-in the same run; a case that disagrees gets no ratio and fails the script.
-"""
-
-import argparse
-import platform
-import statistics
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from library import ROOT, Array, Context, Function, Tensor, race
+
+from benchmarks.common import Options, Report, machine, race
+from benchmarks.library import Array, Context, Function, Tensor
+from benchmarks.photo import nv12, photo
 
 HEIGHT, WIDTH = 1080, 1920
+MILLISECONDS_A_CASE = 1500
 
 
 @dataclass
@@ -33,18 +27,9 @@ class Contest:
 class Scene:
     """The photo, and the context that every case shares."""
 
-    def __init__(self, photo: Path) -> None:
-        picture = cv2.imread(str(photo))
-        if picture is None:
-            sys.exit(f"cannot read {photo} as an image")
-        # Mirrored copies fill the frame, because enlarging would smooth its detail away.
-        missing = [
-            (0, max(0, want - has))
-            for want, has in zip((HEIGHT, WIDTH), picture.shape[:2], strict=True)
-        ]
-        frame = np.pad(picture, [*missing, (0, 0)], "reflect")[:HEIGHT, :WIDTH]
-        self.rgb: Array = cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
-        self.grey: Array = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
+    def __init__(self) -> None:
+        self.rgb = photo(HEIGHT, WIDTH)
+        self.grey: Array = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
         self.context = Context(threads=1)
 
     def tensor(self, array: Array | None = None, image_format: str = "") -> Tensor:
@@ -197,6 +182,18 @@ def _(scene: Scene) -> Contest:
     )
 
 
+@case("Area scale up from 1280x720")
+def _(scene: Scene) -> Contest:
+    small = scene.grey[:720, :1280].copy()
+    return scene.compare(
+        "scale",
+        [scene.tensor(small)],
+        f"height={HEIGHT} width={WIDTH} interpolation=area",
+        lambda dst: cv2.resize(small, (WIDTH, HEIGHT), dst, interpolation=cv2.INTER_AREA),
+        tolerance=1,
+    )
+
+
 @case("Bilinear affine warp, by 15 degrees")
 def _(scene: Scene) -> Contest:
     matrix = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 15, 1).astype(np.float32)
@@ -268,10 +265,7 @@ def _(scene: Scene) -> Contest:
 
 
 def camera_frame(scene: Scene) -> tuple[Array, Tensor]:
-    """The photo in NV12, with OpenCV's BT.601 and limited range."""
-    planes = cv2.cvtColor(scene.rgb, cv2.COLOR_RGB2YUV_I420)
-    chroma = planes[HEIGHT:].reshape(2, -1).T.reshape(-1, WIDTH)
-    frame = np.concatenate([planes[:HEIGHT], chroma])
+    frame = nv12(scene.rgb)
     return frame, Tensor(scene.context, frame, "NV12", (HEIGHT, WIDTH))
 
 
@@ -320,43 +314,29 @@ def _(scene: Scene) -> Contest:
     )
 
 
-def processor() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = (
-        line.split(":")[1].strip() for line in lines if line.startswith(("model name", "CPU part"))
-    )
-    return f"{platform.machine()} {next(names, '')}".strip()
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", help="run only the cases whose title has one of these")
-    parser.add_argument("--photo", type=Path, default=ROOT / "data/coffee.png")
-    parser.add_argument("--seconds", type=float, default=1, help="roughly, for each case")
-    options = parser.parse_args()
-    words = [word.lower() for word in options.words] or [""]
-    titles = [title for title in CASES if any(word in title.lower() for word in words)]
-    if not titles:
-        parser.error(f"no title has these words; the cases are: {'; '.join(CASES)}")
+def measure(options: Options, report: Report) -> None:
+    if not (titles := [title for title in CASES if options.wants(title)]):
+        return
     cv2.setNumThreads(1)
-    scene = Scene(options.photo)
-
-    print(f"{WIDTH}x{HEIGHT}, one thread of {processor()}, OpenCV {cv2.__version__}\n")
-    print("| Function | Ours, ms | OpenCV, ms | Ratio | Outputs |\n|---|---:|---:|---:|---|")
-    ratios = []
+    scene = Scene()
+    report.paragraph(f"{machine()}; OpenCV {cv2.__version__}.")
+    report.table("Function", "Ours, ms", "OpenCV, ms", "Speed", "Ours, in copies", "Outputs")
+    spare = np.zeros_like(scene.grey)
+    ratios, copies = [], []
     for title in titles:
         contest = CASES[title](scene)
-        first = race(contest.ours, contest.theirs, rounds=1, repeats=1)
-        rounds = max(2, round(options.seconds * 1e3 / (2 * sum(first))))
-        ours, theirs = race(contest.ours, contest.theirs, rounds=rounds, repeats=2)
+        contenders = (contest.ours, contest.theirs, lambda: np.copyto(spare, scene.grey))
+        first = race(contenders, rounds=1, repeats=1)
+        rounds = options.rounds or max(2, round(MILLISECONDS_A_CASE / (3 * sum(first))))
+        ours, theirs, copy = race(contenders, rounds)
         agree, verdict = contest.check(contest.theirs())
-        ratios += [theirs / ours] * agree
-        ratio = f"{theirs / ours:.2f}" if agree else "DISAGREE"
-        print(f"| {title} | {ours:.3f} | {theirs:.3f} | {ratio} | {verdict} |", flush=True)
-    if ratios:
-        print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} | |")
-    return int(len(ratios) < len(titles))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        if not agree:
+            report.failures.append(f"{title}: the outputs disagree: {verdict}")
+            continue
+        ratios.append(theirs / ours)
+        copies.append(copy)
+        figures = f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}x", f"{ours / copy:.1f}"
+        report.row(title, *figures, verdict)
+    if copies:
+        report.paragraph(f"Copying the grey image takes {min(copies):.3f} ms.")
+    report.speed_target("Vision against OpenCV, 1 thread", ratios, 1.7, 1.0)

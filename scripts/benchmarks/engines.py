@@ -1,0 +1,181 @@
+"""Us and the peers, each set up for F32 and for the latency of one input.
+
+An engine imports its library only when asked, so that a process can load just one. As a program,
+this converts a model for a peer and runs it once, which keeps a crash out of the benchmark.
+"""
+
+import importlib.util
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.library import Array, Context, Graph, read
+
+
+@dataclass
+class Runner:
+    """`run` is what is timed, and `result` gives the first output."""
+
+    run: Callable[[], object]
+    result: Callable[[], Array]
+
+
+def ours(model: Path, threads: int, image: Array) -> Runner:
+    graph = Graph(Context(threads), model)
+    graph.write(image)
+    return Runner(graph.run, lambda: read(graph.ends("output")[0]))
+
+
+def onnxruntime(model: Path, threads: int, image: Array) -> Runner:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Its workers spin during a run, as by default, but not on into another engine's.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    feed = {session.get_inputs()[0].name: image}
+    outputs: list[Array] = []
+
+    def run() -> None:
+        outputs[:] = session.run(None, feed)
+
+    return Runner(run, lambda: outputs[0])
+
+
+def openvino(model: Path, threads: int, image: Array) -> Runner:
+    # Without this package, which would report to Intel, OpenVINO uses a stub.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_NUM_THREADS": threads,
+    }
+    request = openvino.Core().compile_model(model, "CPU", settings).create_infer_request()
+    request.get_input_tensor().data[...] = image
+    return Runner(
+        lambda: request.infer(share_outputs=True),
+        lambda: np.array(request.get_output_tensor(0).data),
+    )
+
+
+def convert_for_ncnn(model: Path) -> Path:
+    # The package's Python side needs PyTorch, and its program does not.
+    package = importlib.util.find_spec("pnnx")
+    assert package and package.origin, "pnnx is not installed"
+    subprocess.run([Path(package.origin).with_name("pnnx"), model, "fp16=0"], check=True)
+    return model.with_suffix(".ncnn.param")
+
+
+def ncnn(model: Path, threads: int, image: Array) -> Runner:
+    import ncnn
+
+    net = ncnn.Net()
+    net.opt.num_threads = threads
+    for name in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_packed", "bf16_storage"):
+        setattr(net.opt, f"use_{name}", False)
+    if net.load_param(str(model)) or net.load_model(str(model.with_suffix(".bin"))):
+        raise RuntimeError("it cannot load what pnnx wrote")
+    source = ncnn.Mat(image[0]).clone()
+
+    def run() -> Array:
+        with net.create_extractor() as extractor:
+            extractor.input("in0", source)
+            return np.array(extractor.extract("out0")[1])
+
+    return Runner(run, run)
+
+
+def convert_for_mnn(model: Path) -> Path:
+    import _tools  # the converter itself, since the mnnconvert command reports each use to Alibaba
+
+    path = model.with_suffix(".mnn")
+    _tools.mnnconvert(["", "-f", "ONNX", "--modelFile", str(model), "--MNNModel", str(path)])
+    return path
+
+
+def mnn(model: Path, threads: int, image: Array) -> Runner:
+    import MNN
+
+    settings = {"backend": "CPU", "precision": "high", "numThread": threads}
+    runtime = MNN.nn.create_runtime_manager((settings,))
+    module = MNN.nn.load_module_from_file(
+        str(model), [], [], runtime_manager=runtime, shape_mutable=False, rearrange=True
+    )
+    source = MNN.expr.const(image, list(image.shape), MNN.expr.NCHW)
+
+    def result(_alive: object = runtime) -> Array:
+        output = MNN.expr.convert(module.forward([source])[0], MNN.expr.NCHW)
+        return np.array(output.read())
+
+    return Runner(lambda: module.forward([source]), result)
+
+
+def convert_for_litert(model: Path) -> Path:
+    import onnx2tf
+    import onnxruntime
+
+    # The converter wants computed shapes to be folded first.
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = "model_folded.onnx"
+    onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    onnx2tf.convert("model_folded.onnx", output_folder_path=".", not_use_onnxsim=True)
+    return Path("model_folded_float32.tflite")
+
+
+def litert(model: Path, threads: int, image: Array) -> Runner:
+    """It uses XNNPACK by default. Its converter leaves the input's transposition to the caller."""
+    from ai_edge_litert.interpreter import Interpreter
+
+    interpreter = Interpreter(str(model), num_threads=threads)
+    interpreter.allocate_tensors()
+    source, output = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
+    is_transposed = tuple(source["shape"]) != image.shape
+    interpreter.set_tensor(source["index"], np.moveaxis(image, 1, -1) if is_transposed else image)
+    return Runner(interpreter.invoke, lambda: interpreter.get_tensor(output["index"]))
+
+
+@dataclass
+class Peer:
+    open: Callable[[Path, int, Array], Runner]
+    packages: tuple[str, ...]  # the first is the peer itself
+    convert: Callable[[Path], Path] = lambda model: model
+    without_int8: str = ""  # why it cannot run a quantised ONNX file in int8
+
+
+PEERS = {
+    "OpenVINO": Peer(openvino, ("openvino",)),
+    "ncnn": Peer(ncnn, ("ncnn", "pnnx"), convert_for_ncnn, "pnnx does not convert quantised ONNX"),
+    "MNN": Peer(mnn, ("MNN",), convert_for_mnn),
+    "LiteRT": Peer(
+        litert,
+        ("ai-edge-litert", "onnx2tf", "sne4onnx", "sng4onnx"),
+        convert_for_litert,
+        "onnx2tf turns quantised ONNX into layers of floats",
+    ),
+}
+
+
+def convert_and_try(name: str, model: str, *shape: str) -> None:
+    """Works in the current folder, and leaves the name of the peer's file in `converted`."""
+    converted = PEERS[name].convert(Path(shutil.copyfile(model, "model.onnx")))
+    runner = PEERS[name].open(converted, 1, np.ones([int(size) for size in shape], np.float32))
+    runner.run()
+    runner.result()
+    for file in Path().glob("model*"):
+        if file.stem != converted.stem or file.suffix == ".onnx" != converted.suffix:
+            file.unlink()
+    Path("converted").write_text(converted.name)
+
+
+if __name__ == "__main__":
+    convert_and_try(*sys.argv[1:])
