@@ -2,10 +2,10 @@
  * To and from quantised tensors, and their integer matrix product.
  *
  * **Requantisation** turns an S32 sum into a quantised value, in the same way everywhere. The
- * multiplier is the sum's scale over the output's, rounded to F32. The exact product of the sum and
- * the multiplier is rounded once, to nearest with ties up. The zero point is added, and the result
- * is clamped to the type and to the activation, which may be none, ReLU or a clamp. Only integer
- * arithmetic is used, so every instruction set and OpenCL give the same bytes.
+ * multiplier is the sum's scale over the output's, rounded to F32 and to a multiple of 2^-53. The
+ * exact product of the sum and the multiplier is rounded once, to nearest with ties up. The zero
+ * point is added, and the result is clamped to the type and to the activation, which may be none,
+ * ReLU or a clamp. Every instruction set and OpenCL give the same bytes.
  *
  * A sum has at most 32768 products, so it fits in S32. Adding a bias to it wraps around. */
 #pragma once

@@ -65,7 +65,8 @@ uint64_t ac_quantization_hash(const ac_tensor_info *info)
 
 float ac_requantization_multiplier(double src_scale, float dst_scale)
 {
-    return (float)fmin(fmax(src_scale / dst_scale, 0x1p-32), 0x1p19);
+    float multiplier = (float)fmin(fmax(src_scale / dst_scale, 0x1p-32), 0x1p19);
+    return nearbyintf(multiplier * 0x1p53f) * 0x1p-53f;
 }
 
 static int32_t quantized_bound(const ac_tensor_info *dst, float bound)

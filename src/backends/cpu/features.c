@@ -24,14 +24,17 @@ bool ac_isa_available(ac_isa isa)
     return isa == AC_ISA_BEST || isa == AC_ISA_PORTABLE;
 }
 
-bool ac_isa_has_byte_dot(ac_isa isa)
+ac_int8_extension ac_int8_extension_of(ac_isa isa)
 {
 #if defined(__x86_64__)
-    return isa == AC_ISA_AVX512 && __builtin_cpu_supports("avx512vnni");
+    if (isa == AC_ISA_AVX512 && __builtin_cpu_supports("avx512vnni"))
+        return AC_INT8_VNNI;
 #elif defined(__aarch64__)
-    return isa == AC_ISA_NEON && getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+    enum { I8MM_BIT = 13 }; /* older C libraries have no name for it */
+    if (isa == AC_ISA_NEON && getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+        return getauxval(AT_HWCAP2) >> I8MM_BIT & 1 ? AC_INT8_I8MM : AC_INT8_DOT;
 #else
     (void)isa;
-    return false;
 #endif
+    return AC_INT8_PLAIN;
 }

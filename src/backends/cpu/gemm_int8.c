@@ -4,187 +4,192 @@
 
 #include <string.h>
 
+/* A block of rows stays in the first cache while the panels pass, if the weights stay in the
+ * second. Otherwise they are read again for each block, so blocks grow to the size of the second.
+ */
 enum {
-    BLOCK_BYTES = 24 << 10, /* of gathered rows, which stay in the cache while the panels pass */
-    MAX_BLOCK_ROWS = 96,
-    TASKS_PER_THREAD = 4,
+    SMALL_BLOCK_BYTES = 16 << 10,
+    LARGE_BLOCK_BYTES = 256 << 10,
+    CACHED_WEIGHT_BYTES = 256 << 10,
+    FEWEST_BLOCK_ROWS = 48,
+    MOST_BLOCK_ROWS = 240,
+    ITEMS_PER_THREAD = 4,
 };
 
-static const ac_gemm_int8_kernel *choose_kernel(const ac_call *call)
+AC_DECLARE_INT8_KERNEL(const ac_gemm_int8_kernel, ac_gemm_int8);
+
+const ac_gemm_int8_kernel *ac_gemm_int8_kernel_for(const ac_call *call)
 {
-#ifndef __arm__
-    if (ac_isa_has_byte_dot(ac_call_isa(call)))
-        return &ac_gemm_int8_byte_dot;
-#endif
-    return AC_KERNEL(call, ac_gemm_int8);
+    return AC_INT8_KERNEL(call, ac_gemm_int8);
 }
 
-/* The flip that gives a tensor's bytes this signedness, and its zero point after that. */
-static uint8_t flip_to(bool is_unsigned, const ac_tensor_info *info, int32_t *zero_point)
+ac_int8_code ac_int8_code_of(const ac_tensor_info *info, bool is_unsigned)
 {
-    bool flips = (info->type == AC_TYPE_QASYMM8) != is_unsigned;
-    *zero_point = info->quantization.zero_point + (!flips ? 0 : is_unsigned ? 128 : -128);
-    return flips ? 128 : 0;
+    if ((info->type == AC_TYPE_QASYMM8) == is_unsigned)
+        return (ac_int8_code){0, info->quantization.zero_point};
+    return (ac_int8_code){128, info->quantization.zero_point + (is_unsigned ? 128 : -128)};
+}
+
+/* As narrow as they can be without being more, since a last panel of one vector is slow. */
+static int64_t choose_panel_columns(const ac_gemm_int8 *gemm)
+{
+    int64_t panels = ac_divide_up(gemm->columns, gemm->kernel->panel_columns);
+    return ac_round_up(ac_divide_up(gemm->columns, panels), gemm->kernel->column_step);
+}
+
+static int64_t choose_block_rows(const ac_gemm_int8 *gemm, int threads)
+{
+    bool are_cached = gemm->depth * gemm->columns <= CACHED_WEIGHT_BYTES;
+    int64_t row_bytes = gemm->depth * (gemm->kernel->widen ? 2 : 1);
+    int64_t rows = ac_clamp((are_cached ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES) / row_bytes,
+                            FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+    int64_t blocks = ac_max((gemm->rows + rows / 4) / rows, 1);
+    if (threads > 1)
+        blocks = ac_max(blocks, ac_divide_up((int64_t)ITEMS_PER_THREAD * threads,
+                                             gemm->batches * gemm->panels));
+    return ac_round_up(ac_divide_up(gemm->rows, blocks), gemm->kernel->tile_rows);
 }
 
 void ac_gemm_int8_plan(ac_call *call, ac_gemm_int8 *gemm, const ac_tensor_info *a,
                        const ac_tensor_info *b)
 {
-    const ac_gemm_int8_kernel *kernel = gemm->kernel = choose_kernel(call);
-    gemm->a_flip = flip_to(kernel->is_unsigned, a, &gemm->a_zero_point);
-    gemm->b_flip = flip_to(false, b, &gemm->b_zero_point);
-    gemm->depth = ac_round_up(ac_max(gemm->segments * gemm->segment_length, 1), kernel->depth_step);
-    gemm->panels = ac_divide_up(gemm->columns, kernel->panel_columns);
+    const ac_gemm_int8_kernel *kernel = gemm->kernel = ac_gemm_int8_kernel_for(call);
+    gemm->a = ac_int8_code_of(a, kernel->is_unsigned);
+    gemm->b = ac_int8_code_of(b, false);
+    gemm->depth = ac_round_up(ac_max(gemm->length, 1), kernel->depth_step);
+    gemm->panel_columns = choose_panel_columns(gemm);
+    gemm->panels = ac_divide_up(gemm->columns, gemm->panel_columns);
     gemm->panel_bytes =
-        (size_t)kernel->panel_columns * (sizeof(int32_t) + sizeof(float) + (size_t)gemm->depth);
+        (size_t)ac_round_up(kernel->header_bytes + gemm->panel_columns * gemm->depth, AC_ALIGNMENT);
     gemm->packed_offset = ac_reserve(
         &call->packed_bytes, ac_size_multiply(gemm->batches * gemm->panels, gemm->panel_bytes));
 
-    int64_t row_bytes = gemm->depth * kernel->value_size;
-    int64_t rows = ac_min(ac_clamp(BLOCK_BYTES / row_bytes, 16, MAX_BLOCK_ROWS), gemm->rows);
-    rows = gemm->block_rows = ac_round_up(rows, kernel->tile_rows);
-    size_t *scratch = &call->thread_scratch_bytes;
-    ac_reserve(scratch, (size_t)(rows * gemm->segments) * sizeof(void *));
-    gemm->values_offset = ac_reserve(scratch, (size_t)(rows * row_bytes) + AC_MAX_VECTOR_BYTES);
-    gemm->terms_offset = ac_reserve(scratch, (size_t)rows * sizeof(int32_t));
+    gemm->block_rows = choose_block_rows(gemm, ac_context_threads(call->context));
+    size_t *scratch = &call->thread_scratch_bytes, bytes = (size_t)(gemm->block_rows * gemm->depth);
+    gemm->rows_offset = ac_reserve(scratch, bytes);
+    if (kernel->widen)
+        gemm->wide_offset = ac_reserve(scratch, 2 * (bytes + AC_MAX_VECTOR_BYTES));
+    gemm->terms_offset = ac_reserve(scratch, (size_t)gemm->block_rows * sizeof(int32_t));
 }
-
-typedef struct packed_panel {
-    int32_t *bias;
-    float *multipliers;
-    int8_t *values;
-} packed_panel;
 
 /* Panels are numbered through all batches. */
-static packed_panel panel_at(const ac_call *call, const ac_gemm_int8 *gemm, int64_t index)
+static void *panel_at(const ac_call *call, const ac_gemm_int8 *gemm, int64_t index)
 {
-    int32_t *bias = ac_advance(call->packed.data, gemm->packed_offset + index * gemm->panel_bytes);
-    ptrdiff_t width = gemm->kernel->panel_columns;
-    return (packed_panel){bias, (float *)(bias + width), (int8_t *)(bias + 2 * width)};
+    return ac_advance(call->packed.data, gemm->packed_offset + index * gemm->panel_bytes);
 }
 
-static void pack_column(const ac_gemm_int8 *gemm, packed_panel panel, int place,
-                        const ac_int8_column *column)
-{
-    ptrdiff_t group = gemm->kernel->group, in_group = 0;
-    int8_t *values = panel.values + place * group;
-    int64_t sum = 0;
-    for (int64_t y = 0; y < column->sizes[0]; y++) {
-        for (int64_t x = 0; x < column->sizes[1]; x++) {
-            const uint8_t *from = column->data + y * column->strides[0] + x * column->strides[1];
-            for (int64_t i = 0; i < column->sizes[2]; i++) {
-                values[in_group] = (int8_t)(from[i * column->strides[2]] ^ gemm->b_flip);
-                sum += values[in_group] - gemm->b_zero_point;
-                if (++in_group == group) {
-                    in_group = 0;
-                    values += gemm->kernel->panel_columns * group;
-                }
-            }
-        }
-    }
-    panel.bias[place] = (int32_t)(column->bias - sum * gemm->a_zero_point);
-    panel.multipliers[place] = column->multiplier;
-}
-
-typedef struct packing {
+typedef struct task {
     const ac_call *call;
     const ac_gemm_int8 *gemm;
     ac_int8_column (*column_at)(const ac_call *call, int64_t column);
-} packing;
+    const ac_gemm_int8_job *job;
+} task;
 
 static void pack_panels(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     (void)scratch;
-    const packing *work = argument;
+    const task *work = argument;
     const ac_gemm_int8 *gemm = work->gemm;
-    int width = gemm->kernel->panel_columns;
     for (int64_t index = begin; index < end; index++) {
-        packed_panel panel = panel_at(work->call, gemm, index);
-        memset(panel.bias, 0, gemm->panel_bytes);
-        int64_t batch = index / gemm->panels, first = index % gemm->panels * width;
-        for (int place = 0; place < width; place++) {
-            panel.multipliers[place] = 1;
-            if (first + place >= gemm->columns)
-                continue;
-            ac_int8_column column =
-                work->column_at(work->call, batch * gemm->columns + first + place);
-            pack_column(gemm, panel, place, &column);
-        }
+        int64_t batch = index / gemm->panels, first = index % gemm->panels * gemm->panel_columns;
+        int count = (int)ac_min(gemm->panel_columns, gemm->columns - first);
+        ac_int8_column columns[AC_MAX_INT8_PANEL_COLUMNS];
+        for (int i = 0; i < count; i++)
+            columns[i] = work->column_at(work->call, batch * gemm->columns + first + i);
+        gemm->kernel->pack(panel_at(work->call, gemm, index), gemm, columns, count);
     }
 }
 
 void ac_gemm_int8_pack(const ac_call *call, const ac_gemm_int8 *gemm,
                        ac_int8_column (*column_at)(const ac_call *call, int64_t column))
 {
-    ac_parallel_for(call, gemm->batches * gemm->panels, 8 * (int64_t)gemm->panel_bytes, pack_panels,
-                    &(packing){call, gemm, column_at});
+    ac_parallel_for(call, gemm->batches * gemm->panels, 4 * (int64_t)gemm->panel_bytes, pack_panels,
+                    &(task){call, gemm, .column_at = column_at});
 }
 
-typedef struct running {
-    const ac_call *call;
-    const ac_gemm_int8 *gemm;
-    const ac_gemm_int8_job *job;
-    int64_t blocks, parts; /* an item is one of `parts` of the panels, for one block of rows */
-} running;
-
-/* Fills in the block's side of A. */
-static void gather_rows(const running *work, int64_t batch, int64_t first, void *scratch,
-                        ac_gemm_int8_block *block)
+void ac_gemm_int8_copy(const ac_gemm_int8 *gemm, const ac_int8_runs *runs)
 {
-    const ac_gemm_int8 *gemm = work->gemm;
-    const ac_gemm_int8_kernel *kernel = gemm->kernel;
-    const uint8_t **pointers = scratch;
-    char *values = ac_advance(scratch, gemm->values_offset);
-    int32_t *terms = ac_advance(scratch, gemm->terms_offset);
-    size_t rows = block->rows = (size_t)ac_min(gemm->block_rows, gemm->rows - first);
-    block->a = values;
-    block->row_terms = gemm->b_zero_point ? terms : NULL;
-    work->job->locate(work->call, batch, first, (int64_t)rows, pointers);
-
-    size_t length = (size_t)gemm->segment_length, segments = (size_t)gemm->segments;
-    size_t row_bytes = block->depth * kernel->value_size;
-    for (size_t row = 0; row < rows; row++, values += row_bytes, pointers += segments) {
-        /* Segments that follow each other in memory are one copy. */
-        for (size_t start = 0, end = 1; start < segments; start = end++) {
-            while (end < segments && pointers[end] == pointers[end - 1] + length)
-                end++;
-            kernel->gather(values + start * length * kernel->value_size, pointers[start],
-                           (end - start) * length, gemm->a_flip);
-        }
-        size_t used = segments * length * kernel->value_size;
-        if (used < row_bytes)
-            memset(values + used, 0, row_bytes - used);
-        if (gemm->b_zero_point)
-            terms[row] = -gemm->b_zero_point * kernel->sum(values, block->depth);
-    }
-    memset(values, 0, ((size_t)ac_round_up((int64_t)rows, kernel->tile_rows) - rows) * row_bytes);
+    gemm->kernel->copy(runs, gemm->a.flip);
 }
 
-static void run_items(const void *argument, int64_t begin, int64_t end, void *scratch)
+void ac_gemm_int8_clear(const ac_gemm_int8 *gemm, uint8_t *rows, int64_t count)
 {
-    const running *work = argument;
+    memset(rows, gemm->a.zero_point, (size_t)(count * gemm->depth));
+}
+
+/* Points the block at its rows as bytes. Any values pad a row, since B has zeros there. */
+static void find_bytes(const task *work, int64_t batch, int64_t first, uint8_t *gathered,
+                       ac_gemm_int8_block *block)
+{
     const ac_gemm_int8 *gemm = work->gemm;
     const ac_gemm_int8_job *job = work->job;
-    int64_t width = gemm->kernel->panel_columns, value_size = job->range ? 1 : sizeof(int32_t);
-    ac_gemm_int8_block block = {.depth = (size_t)gemm->depth, .dst_stride = job->dst_stride};
-    if (job->range)
-        block.range = *job->range;
+    size_t length = (size_t)gemm->length, depth = block->depth;
+    block->a = gathered;
+    block->a_stride = depth;
+    if (length == 0)
+        return;
+    if (job->gather) {
+        job->gather(work->call, batch, first, (int64_t)block->rows, gathered);
+        return;
+    }
+    const uint8_t *a = job->a + first * job->a_stride + batch * gemm->length;
+    bool is_one_run = length == depth && job->a_stride == depth;
+    if (!gemm->a.flip && (gemm->kernel->widen ? is_one_run : length == depth)) {
+        block->a = a;
+        block->a_stride = job->a_stride;
+    } else if (is_one_run) {
+        ac_gemm_int8_copy(gemm,
+                          &(ac_int8_runs){a, gathered, block->rows * depth, .counts = {1, 1}});
+    } else {
+        ac_gemm_int8_copy(
+            gemm,
+            &(ac_int8_runs){a, gathered, length, {1, block->rows}, {0, job->a_stride}, {0, depth}});
+    }
+}
 
-    for (int64_t item = begin; item < end; item++) {
-        int64_t part = item % work->parts, batch = item / work->parts / work->blocks;
-        int64_t first = item / work->parts % work->blocks * gemm->block_rows;
-        if (item == begin || part == 0)
-            gather_rows(work, batch, first, scratch, &block);
-        int64_t last = gemm->panels * (part + 1) / work->parts;
-        for (int64_t index = gemm->panels * part / work->parts; index < last; index++) {
-            packed_panel panel = panel_at(work->call, gemm, batch * gemm->panels + index);
-            block.panel = panel.values;
-            block.bias = panel.bias;
-            block.multipliers = job->range ? panel.multipliers : NULL;
-            block.columns = (size_t)ac_min(width, gemm->columns - index * width);
-            block.dst =
-                ac_advance(job->dst, first * job->dst_stride +
-                                         (batch * gemm->columns + index * width) * value_size);
+/* Fills in the block's side of A. */
+static void take_rows(const task *work, int64_t batch, int64_t first, void *scratch,
+                      ac_gemm_int8_block *block)
+{
+    const ac_gemm_int8 *gemm = work->gemm;
+    block->rows = (size_t)ac_min(gemm->block_rows, gemm->rows - first);
+    find_bytes(work, batch, first, ac_advance(scratch, gemm->rows_offset), block);
+    if (gemm->b.zero_point) {
+        int32_t *terms = ac_advance(scratch, gemm->terms_offset);
+        gemm->kernel->sum_rows(terms, block, (size_t)gemm->length, -gemm->b.zero_point);
+        block->row_terms = terms;
+    }
+    if (gemm->kernel->widen) {
+        int16_t *values = ac_advance(scratch, gemm->wide_offset);
+        gemm->kernel->widen(values, block->a, block->rows * block->depth);
+        block->a = (const uint8_t *)values;
+        block->a_stride = block->depth * sizeof *values;
+    }
+}
+
+/* An item is one panel, for one block of rows. */
+static void multiply_items(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const task *work = argument;
+    const ac_gemm_int8 *gemm = work->gemm;
+    const ac_gemm_int8_job *job = work->job;
+    int64_t blocks = ac_divide_up(gemm->rows, gemm->block_rows);
+    int64_t value_size = job->range ? 1 : sizeof(int32_t);
+    ac_gemm_int8_block block = {
+        .depth = (size_t)gemm->depth, .range = job->range, .dst_stride = job->dst_stride};
+
+    for (int64_t item = begin; item < end;) {
+        int64_t batch = item / gemm->panels / blocks;
+        int64_t first = item / gemm->panels % blocks * gemm->block_rows;
+        take_rows(work, batch, first, scratch, &block);
+        uint8_t *dst = job->dst + first * job->dst_stride + batch * gemm->columns * value_size;
+        block.upcoming_bytes = gemm->panel_bytes;
+        for (int64_t index = item % gemm->panels; index < gemm->panels && item < end;
+             index++, item++) {
+            int64_t column = index * gemm->panel_columns;
+            block.panel = panel_at(work->call, gemm, batch * gemm->panels + index);
+            block.columns = (size_t)ac_min(gemm->panel_columns, gemm->columns - column);
+            block.dst = dst + column * value_size;
             gemm->kernel->multiply(&block);
         }
     }
@@ -192,10 +197,7 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
 
 void ac_gemm_int8_run(const ac_call *call, const ac_gemm_int8 *gemm, const ac_gemm_int8_job *job)
 {
-    int64_t blocks = ac_divide_up(gemm->rows, gemm->block_rows);
-    int64_t tasks = (int64_t)TASKS_PER_THREAD * ac_context_threads(call->context);
-    int64_t parts = ac_min(ac_divide_up(tasks, gemm->batches * blocks), gemm->panels);
-    int64_t cost = gemm->block_rows * gemm->columns * (gemm->depth / 4 + 8) / parts;
-    ac_parallel_for(call, gemm->batches * blocks * parts, cost, run_items,
-                    &(running){call, gemm, job, blocks, parts});
+    int64_t items = gemm->batches * ac_divide_up(gemm->rows, gemm->block_rows) * gemm->panels;
+    int64_t cost = gemm->block_rows * gemm->panel_columns * (gemm->depth / 8 + 2);
+    ac_parallel_for(call, items, cost, multiply_items, &(task){call, gemm, .job = job});
 }

@@ -211,7 +211,7 @@ SWEEP(fully_connected, 40,
 
 typedef struct layer {
     const array *src, *weights;
-    const ac_convolution_params *params;
+    ac_convolution_params *params;
     int size[2], kernel[2], channels, columns; /* the last two of one group */
 } layer;
 
@@ -232,28 +232,16 @@ static int64_t window_sum(const layer *of, int64_t image, int64_t y, int64_t x, 
     return sum;
 }
 
-SWEEP(convolution, 60,
-      ac_convolution_configure(in[0], in[1], in[2], NULL, out[0], params, function))
+/* The kernel and the parameters are chosen; the input has `spare` pixels beyond one window. */
+static void check_layer(sweep *s, layer of, const int *spare)
 {
-    ac_convolution_params *params = sweep_params(s, sizeof *params);
-    bool is_depthwise = s->number % 3 == 2;
-    layer of = {.params = params, .channels = 1, .columns = 1};
-    int groups = params->groups = is_depthwise ? sweep_length(s) + 1 : sweep_int(s, 1, 2);
-    if (!is_depthwise) {
-        of.channels = sweep_int(s, 1, 20);
-        of.columns = sweep_int(s, 2, 20);
-    }
-    int *before[] = {&params->padding.top, &params->padding.left}, out[2];
-    int *after[] = {&params->padding.bottom, &params->padding.right};
+    ac_convolution_params *params = of.params;
+    const int padding[] = {params->padding.top + params->padding.bottom,
+                           params->padding.left + params->padding.right};
+    int out[2], groups = params->groups;
     for (int axis = 0; axis < 2; axis++) {
-        of.kernel[axis] = sweep_int(s, 1, 3);
-        params->stride[axis] = sweep_int(s, 1, 2);
-        params->dilation[axis] = sweep_int(s, 1, 2);
-        *before[axis] = sweep_int(s, 0, 2);
-        *after[axis] = sweep_int(s, 0, 2);
-        int spare = sweep_int(s, 0, s->small ? 2 : 6);
-        of.size[axis] = (of.kernel[axis] - 1) * params->dilation[axis] + 1 + spare;
-        out[axis] = (spare + *before[axis] + *after[axis]) / params->stride[axis] + 1;
+        of.size[axis] = (of.kernel[axis] - 1) * params->dilation[axis] + 1 + spare[axis];
+        out[axis] = (spare[axis] + padding[axis]) / params->stride[axis] + 1;
     }
     ac_layout layout = sweep_int(s, 0, 1), weights_layout = sweep_int(s, 0, 1);
     int64_t batch = sweep_int(s, 1, 2), outputs = (int64_t)groups * of.columns;
@@ -268,7 +256,7 @@ SWEEP(convolution, 60,
     array *dst =
         layer_output(s, nhwc_info(AC_TYPE_U8, layout, batch, out[0], out[1], outputs), depth);
     params->activation = any_clamp(s, dst->info.quantization.scale);
-    s->implementation = is_depthwise ? "depthwise_int8" : "gemm_int8";
+    s->implementation = of.columns == 1 ? "depthwise_int8" : "gemm_int8";
 
     for (int64_t i = 0; i < dst->count; i++) {
         int64_t c = i % outputs, x = i / outputs % out[1], line = i / outputs / out[1];
@@ -276,6 +264,90 @@ SWEEP(convolution, 60,
         double scale = (double)scale_of(&of.src->info, 0) * scale_of(&of.weights->info, c * depth);
         set_requantized(dst, array_nhwc(dst, line / out[0], line % out[0], x, c), sum, scale,
                         params->activation);
+    }
+}
+
+static layer any_layer(sweep *s, int largest_kernel)
+{
+    ac_convolution_params *params = sweep_params(s, sizeof *params);
+    layer of = {.params = params, .channels = 1, .columns = 1};
+    int *before[] = {&params->padding.top, &params->padding.left};
+    int *after[] = {&params->padding.bottom, &params->padding.right};
+    for (int axis = 0; axis < 2; axis++) {
+        of.kernel[axis] = sweep_int(s, 1, largest_kernel);
+        params->stride[axis] = sweep_int(s, 1, 2);
+        params->dilation[axis] = sweep_int(s, 1, 2);
+        *before[axis] = sweep_int(s, 0, 2);
+        *after[axis] = sweep_int(s, 0, 2);
+    }
+    return of;
+}
+
+#define CONVOLVE ac_convolution_configure(in[0], in[1], in[2], NULL, out[0], params, function)
+
+SWEEP(convolution, 48, CONVOLVE)
+{
+    layer of = any_layer(s, 3);
+    of.params->groups = sweep_int(s, 1, 2);
+    of.channels = sweep_int(s, 1, s->number % 2 ? 4 : 40);
+    of.columns = sweep_int(s, 2, 20);
+    int spare[] = {sweep_int(s, 0, s->small ? 2 : 6), 0};
+    spare[1] = s->number == 1 ? 130 : sweep_int(s, 0, s->small ? 2 : 6);
+    check_layer(s, of, spare);
+}
+
+/* These are read where they lie, if their length is whole steps. */
+SWEEP(pointwise_convolution, 24, CONVOLVE)
+{
+    layer of = {.params = sweep_params(s, sizeof *of.params), .kernel = {1, 1}};
+    *of.params = (ac_convolution_params){.stride = {1, 1}, .dilation = {1, 1}};
+    of.params->groups = sweep_int(s, 1, 2);
+    of.channels = s->number % 4 ? 8 * sweep_int(s, 1, 5) : sweep_int(s, 2, 20);
+    of.columns = s->number % 3 ? 8 * sweep_int(s, 1, s->small ? 5 : 18) : sweep_length(s) + 1;
+    check_layer(s, of, (int[]){s->number % 2, sweep_int(s, 0, 6)});
+}
+
+SWEEP(depthwise_convolution, 40, CONVOLVE)
+{
+    layer of = any_layer(s, 5);
+    if (s->number % 3)
+        of.kernel[0] = of.kernel[1] = 3;
+    bool is_wide = s->number == 1; /* enough to be cut into parts */
+    of.params->groups = is_wide ? 17 : sweep_length(s) + 1;
+    int spare[] = {sweep_int(s, 0, s->small || is_wide ? 1 : 4), 0};
+    spare[1] = is_wide ? 300 : sweep_int(s, 0, s->small ? 2 : 6);
+    check_layer(s, of, spare);
+}
+
+/* Powers of two give ties, and the least multipliers need sums that F32 cannot hold. */
+SWEEP(multipliers_of_any_size, 56,
+      ac_fully_connected_configure(in[0], in[1], in[2], NULL, out[0], params, function))
+{
+    enum { ROWS = 7, COLUMNS = 32, DEPTH = 4 };
+    int exponent = s->number - 35;
+    array *src =
+        any_bytes(s, ac_array_info(AC_TYPE_U8, AC_LIST(ROWS, DEPTH)), ACTIVATION_TYPES, -1);
+    array *weights = sweep_input(s, ac_array_info(AC_TYPE_QSYMM8, AC_LIST(COLUMNS, DEPTH)));
+    array *bias = sweep_input(s, ac_array_info(AC_TYPE_S32, AC_LIST(COLUMNS)));
+    array *dst = layer_output(s, ac_array_info(AC_TYPE_U8, AC_LIST(ROWS, COLUMNS)), 0);
+    src->info.quantization.scale = dst->info.quantization.scale;
+    float multiplier = ldexpf(s->number % 3 ? sweep_real(s, 1, 2) : 1, exponent);
+    weights->info.quantization.scale = multiplier;
+    if (exponent > -12)
+        sweep_fill(s, weights, -1, 1);
+    ac_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->activation = any_clamp(s, dst->info.quantization.scale);
+    for (int64_t i = 0; i < dst->count; i++) {
+        int64_t sum = 0, column = i % COLUMNS;
+        for (int64_t k = 0; k < DEPTH; k++)
+            sum += steps_at(src, i / COLUMNS * DEPTH + k) * steps_at(weights, column * DEPTH + k);
+        if (i < COLUMNS) { /* the first row lands next to a rounding boundary */
+            double boundary = (sweep_int(s, -130, 130) + 0.5) / multiplier;
+            boundary = nearbyint(fmin(fmax(boundary, -2e9), 2e9)) + sweep_int(s, -1, 1);
+            array_set(bias, column, boundary - (double)sum);
+        }
+        set_requantized(dst, i, sum + bias_at(bias, column),
+                        (double)dst->info.quantization.scale * multiplier, params->activation);
     }
 }
 

@@ -53,6 +53,14 @@ ac_status ac_infer_weighted_output(ac_call *call, ac_tensor_info dst, int64_t ch
     return ac_expect_vector(call, AC_BIAS, is_quantized(call) ? AC_TYPE_S32 : dst.type, channels);
 }
 
+/* Under AC_STRIDES_MATRIX. */
+static size_t row_stride(const ac_tensor_info *info)
+{
+    size_t stride = 0;
+    ac_info_merge_axes(info, 0, info->rank - 1, &stride);
+    return stride;
+}
+
 static void describe_convolution(const ac_call *call, ac_quantized_product *product)
 {
     const ac_convolution_params *params = call->params;
@@ -65,14 +73,10 @@ static void describe_convolution(const ac_call *call, ac_quantized_product *prod
                                    params->dilation, params->padding);
     product->groups = ac_or_one(params->groups);
     product->range = ac_output_range_of(&call->outputs[0].info, params->activation);
-}
-
-/* Under AC_STRIDES_MATRIX. */
-static size_t row_stride(const ac_tensor_info *info)
-{
-    size_t stride = 0;
-    ac_info_merge_axes(info, 0, info->rank - 1, &stride);
-    return stride;
+    const ac_window *window = &product->window;
+    if (window->size[0] * window->size[1] == 1 && window->stride[0] * window->stride[1] == 1 &&
+        in[1] == out[1] && in[2] == out[2])
+        product->matrix_stride = row_stride(src);
 }
 
 /* Where fully connected flattens its input, a row has several of the input's. */
@@ -87,6 +91,8 @@ static void describe_matrices(const ac_call *call, ac_quantized_product *product
     product->src_strides[0] = (size_t)parts * row_stride(src);
     product->window = (ac_window){.size = {1, parts}, .stride = {1, 1}, .dilation = {1, 1}};
     product->groups = 1;
+    if (parts == 1 || row_stride(src) == (size_t)length)
+        product->matrix_stride = product->src_strides[0];
     if (product->requantizes) {
         const ac_fully_connected_params *params = call->params;
         product->range = ac_output_range_of(dst, params->activation);

@@ -19,6 +19,7 @@ typedef struct ac_quantized_product {
     ac_window window;
     int64_t groups, channels, columns; /* the input and output channels of one group */
     bool is_depthwise;                 /* both are 1, in more than one group */
+    size_t matrix_stride; /* between the windows, if each is one run of bytes; or else 0 */
     bool requantizes;
     ac_output_range range;
 } ac_quantized_product;
@@ -33,20 +34,6 @@ ac_int8_column ac_quantized_column(const ac_call *call, int64_t column);
 size_t ac_wide_weights_size(const ac_quantized_product *product, int64_t width);
 void ac_pack_wide_weights(const ac_call *call, int64_t groups, int64_t columns,
                           int64_t padded_columns);
-
-/* One output pixel of a depthwise convolution, from weights packed like that. */
-typedef struct ac_depthwise_int8 {
-    const void *packed;
-    size_t channels, width, taps;
-    uint8_t flip;       /* makes the input unsigned */
-    int16_t zero_point; /* after that */
-    ac_output_range range;
-} ac_depthwise_int8;
-
-/* A tap's pixel is NULL in the padding. */
-typedef void ac_depthwise_int8_kernel(uint8_t *dst, const uint8_t *const *pixels,
-                                      const ac_depthwise_int8 *work);
-AC_DECLARE_KERNEL(ac_depthwise_int8_kernel, ac_depthwise_int8_pixel);
 
 extern const ac_implementation ac_quantized_depthwise_cpu, ac_quantized_product_cpu,
     ac_quantized_product_cl;

@@ -1,0 +1,267 @@
+#include "ops/neural/quantized/depthwise_int8.h"
+#include "simd/byte_products.h"
+#include "simd/requantize_bytes.h"
+#include "simd/transpose.h"
+
+/* A tap is one column of a group of LINES lines, for U8_LANES channels. A channel has SLOTS values
+ * in it. 16-bit weights are less their zero point; that of bytes needs products of its own. */
+#if defined(SIMD_HAS_BYTE_DOT)
+enum { LINES = 3, SLOTS = 4, KEEPS_ZERO_POINT = true };
+typedef int8_t weight;
+#elif defined(AC_SIMD_NEON)
+enum { LINES = 1, SLOTS = 1, KEEPS_ZERO_POINT = false };
+typedef int16_t weight;
+#else
+enum { LINES = 2, SLOTS = 2, KEEPS_ZERO_POINT = false };
+typedef int16_t weight;
+#endif
+enum { PLANES = SLOTS * sizeof(weight), GROUPS_OF_THREE = (3 + LINES - 1) / LINES };
+
+typedef struct tap {
+    vs32 planes[PLANES];
+} tap;
+
+typedef struct block {
+    vs32 biases[4];
+    byte_multipliers multipliers;
+    tap taps[]; /* [column][group] */
+} block;
+
+/* The last block overlaps the one before, where there is one. */
+SIMD_INLINE size_t first_channel(size_t index, size_t channels)
+{
+    size_t first = index * U8_LANES;
+    return first + U8_LANES > channels && index ? channels - U8_LANES : first;
+}
+
+/* Zipping works within 16 bytes, and leaves the channels as u8_requantize() wants them. */
+static int lane_of(int channel)
+{
+    return channel % 16 / 4 * F32_LANES + channel / 16 * 4 + channel % 4;
+}
+
+/* Returns the sum of the weights less their zero point. */
+static int32_t pack_channel(tap *taps, const ac_depthwise_int8 *layer, const ac_int8_column *column,
+                            ptrdiff_t lane)
+{
+    int32_t sum = 0, zero_point = layer->weights.zero_point;
+    for (int64_t x = 0; x < column->sizes[1]; x++) {
+        for (int64_t y = 0; y < layer->groups * LINES; y++) {
+            int32_t value = zero_point;
+            if (y < column->sizes[0])
+                value = (int8_t)(column->data[y * column->strides[0] + x * column->strides[1]] ^
+                                 layer->weights.flip);
+            weight stored = (weight)(KEEPS_ZERO_POINT ? value : value - zero_point);
+            weight *slots = (weight *)&taps[x * layer->groups + y / LINES];
+            memcpy(slots + lane * SLOTS + y % LINES, &stored, sizeof stored);
+            sum += value - zero_point;
+        }
+    }
+    return sum;
+}
+
+static void pack(const ac_call *call, const ac_depthwise_int8 *layer, int64_t index)
+{
+    block *packed = ac_advance(call->packed.data, index * layer->block_bytes);
+    memset(packed, 0, layer->block_bytes);
+    int64_t channels = layer->product.groups;
+    int64_t first = (int64_t)first_channel((size_t)index, (size_t)channels);
+    int32_t given[U8_LANES], biases[U8_LANES];
+    float multipliers[U8_LANES];
+    for (int i = 0; i < U8_LANES; i++) {
+        ac_int8_column column = ac_quantized_column(call, ac_min(first + i, channels - 1));
+        int lane = lane_of(i);
+        int64_t sum = pack_channel(packed->taps, layer, &column, lane);
+        given[lane] = column.bias;
+        biases[lane] = (int32_t)(column.bias - sum * layer->src.zero_point);
+        multipliers[lane] = column.multiplier;
+    }
+    memcpy(packed->biases, biases, sizeof biases);
+    const int64_t *size = layer->product.window.size;
+    prepare_byte_multipliers(&packed->multipliers, multipliers, given, U8_LANES, size[0] * size[1]);
+}
+
+/* tile_zip() in each 16 bytes. */
+SIMD_INLINE vu8 zip(vu8 a, vu8 b, ptrdiff_t half, int size)
+{
+#if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
+    if (size == 1)
+        return (vu8)(half ? X86_BINARY(unpackhi_epi8, a, b) : X86_BINARY(unpacklo_epi8, a, b));
+    return (vu8)(half ? X86_BINARY(unpackhi_epi16, a, b) : X86_BINARY(unpacklo_epi16, a, b));
+#else
+    return tile_zip(a, b, (int)half, size);
+#endif
+}
+
+SIMD_INLINE tap interleave(const vu8 *lines)
+{
+    tap result;
+    EACH (i, PLANES) {
+#if defined(SIMD_HAS_BYTE_DOT) /* the fourth slot meets a weight of zero */
+        vu8 plane =
+            zip(zip(lines[0], lines[1], i / 2, 1), zip(lines[2], lines[2], i / 2, 1), i % 2, 2);
+#elif defined(AC_SIMD_NEON)
+        vu16 plane = i ? u8_widen_high(lines[0]) : u8_widen_low(lines[0]);
+#else
+        vu8 plane = zip(zip(lines[0], lines[1], i / 2, 1), u8_splat(0), i % 2, 1);
+#endif
+        result.planes[i] = (vs32)plane;
+    }
+    return result;
+}
+
+SIMD_INLINE void add_tap(vs32 *sums, const tap *values, const tap *weights)
+{
+    EACH (i, 4) {
+#if defined(AC_SIMD_NEON) && !defined(SIMD_HAS_BYTE_DOT)
+        int16x8_t x = (int16x8_t)values->planes[i / 2], y = (int16x8_t)weights->planes[i / 2];
+        sums[i] = (vs32)(i % 2 ? vmlal_s16((int32x4_t)sums[i], vget_high_s16(x), vget_high_s16(y))
+                               : vmlal_s16((int32x4_t)sums[i], vget_low_s16(x), vget_low_s16(y)));
+#else
+        sums[i] = s32_add_dots(sums[i], values->planes[i], weights->planes[i]);
+#endif
+    }
+}
+
+/* One block of channels in a part. */
+typedef struct pass {
+    const ac_depthwise_int8 *layer;
+    const ac_depthwise_int8_part *part;
+    const block *packed;
+    size_t first, channels;
+} pass;
+
+SIMD_INLINE void put_tap(tap *place, tap value)
+{
+    EACH (i, PLANES)
+        place->planes[i] = value.planes[i];
+}
+
+SIMD_INLINE void interleave_group(const pass *work, size_t group, size_t groups, size_t channels)
+{
+    const ac_depthwise_int8_part part = *work->part;
+    const ac_int8_code code = work->layer->src;
+    const vu8 zero = u8_splat((uint8_t)code.zero_point), outside = zero ^ code.flip;
+    const uint8_t *pixels[LINES];
+    size_t steps[LINES];
+    vu8 lines[LINES];
+    EACH (i, LINES) {
+        const uint8_t *line = part.lines[group * LINES + i];
+        pixels[i] = line ? line + work->first : (const uint8_t *)&outside;
+        steps[i] = line ? work->layer->product.src_strides[2] : 0;
+        lines[i] = zero;
+    }
+    tap *columns = (tap *)part.columns + group, padding = interleave(lines);
+    for (size_t x = 0; x < part.before; x++, columns += groups)
+        put_tap(columns, padding);
+    for (size_t x = 0; x < part.inside; x++, columns += groups) {
+        EACH (i, LINES) {
+            lines[i] = u8_load_some(pixels[i], channels) ^ code.flip;
+            pixels[i] += steps[i];
+        }
+        put_tap(columns, interleave(lines));
+    }
+    for (size_t x = 0; x < part.after; x++, columns += groups)
+        put_tap(columns, padding);
+}
+
+/* What the loop over the pixels needs, where no store can change it. */
+typedef struct sliding {
+    size_t width, groups; /* of the window */
+    size_t dilation;      /* in taps */
+    bool has_zero_point;  /* in the weights */
+    tap zero_point;       /* as weights */
+    const tap *weights;
+} sliding;
+
+SIMD_INLINE void add_window(vs32 *sums, const tap *values, const sliding *window, bool is_3x3)
+{
+    vs32 excess[4] = {0};
+    if (is_3x3) {
+        EACH (i, 3 * GROUPS_OF_THREE) {
+            tap column = values[i / GROUPS_OF_THREE * window->dilation + i % GROUPS_OF_THREE];
+            add_tap(sums, &column, &window->weights[i]);
+            if (window->has_zero_point)
+                add_tap(excess, &column, &window->zero_point);
+        }
+    }
+    const tap *weights = window->weights;
+    for (size_t x = 0; !is_3x3 && x < window->width; x++, values += window->dilation) {
+        for (size_t group = 0; group < window->groups; group++) {
+            add_tap(sums, &values[group], weights++);
+            if (window->has_zero_point)
+                add_tap(excess, &values[group], &window->zero_point);
+        }
+    }
+    EACH (i, 4)
+        sums[i] = (vs32)((vu32)sums[i] - (vu32)excess[i]);
+}
+
+/* If `is_3x3`, the multipliers are quick too, and the channels fill a vector or are masked. */
+SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_point)
+{
+    const ac_quantized_product *product = &work->layer->product;
+    const size_t channels = is_3x3 && !MASKS_TAILS ? U8_LANES : work->channels;
+    const size_t groups = is_3x3 ? GROUPS_OF_THREE : (size_t)work->layer->groups;
+    for (size_t group = 0; group < groups; group++)
+        interleave_group(work, group, groups, channels);
+
+    const block *packed = work->packed;
+    sliding window = {(size_t)product->window.size[1], groups,
+                      (size_t)product->window.dilation[1] * groups, has_zero_point,
+                      .weights = packed->taps};
+    EACH (i, PLANES)
+        window.zero_point.planes[i] = s32_splat((uint8_t)work->layer->weights.zero_point * 0x10101);
+    tap held[3 * GROUPS_OF_THREE];
+    if (is_3x3 && SIMD_REGISTERS == 32) {
+        EACH (i, 3 * GROUPS_OF_THREE)
+            put_tap(&held[i], packed->taps[i]);
+        window.weights = held;
+    }
+
+    const byte_multipliers multipliers = packed->multipliers;
+    const byte_range range =
+        byte_range_of(product->range.zero_point, product->range.low, product->range.high);
+    const size_t step = (size_t)product->window.stride[1] * groups, stride = product->dst_stride;
+    const tap *values = work->part->columns;
+    uint8_t *dst = work->part->dst + work->first;
+    for (size_t x = 0, count = work->part->count; x < count; x++) {
+        vs32 sums[4];
+        EACH (i, 4)
+            sums[i] = packed->biases[i];
+        add_window(sums, values + x * step, &window, is_3x3);
+        vu8 bytes = is_3x3 || multipliers.are_quick
+                        ? u8_requantize(sums, 4, &multipliers, range, true)
+                        : u8_requantize(sums, 4, &multipliers, range, false);
+        u8_store_some(dst + x * stride, bytes, channels);
+    }
+}
+
+static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part)
+{
+    const int64_t *size = layer->product.window.size;
+    size_t channels = (size_t)layer->product.groups;
+    bool is_3x3 = size[0] == 3 && size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
+    bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
+    pass work = {layer, part, part->packed, 0, channels < U8_LANES ? channels : U8_LANES};
+    for (size_t index = 0; index * U8_LANES < channels; index++) {
+        work.first = first_channel(index, channels);
+        if (!is_3x3 || !work.packed->multipliers.are_quick)
+            convolve_block(&work, false, has_zero_point);
+        else if (has_zero_point)
+            convolve_block(&work, true, true);
+        else
+            convolve_block(&work, true, false);
+        work.packed = ac_advance(work.packed, (ptrdiff_t)layer->block_bytes);
+    }
+}
+
+const ac_depthwise_int8_kernel AC_INT8(ac_depthwise_int8) = {
+    .convolve = convolve,
+    .pack = pack,
+    .channels = U8_LANES,
+    .group_lines = LINES,
+    .header_bytes = sizeof(block),
+    .tap_bytes = sizeof(tap),
+    .is_unsigned = TAKES_UNSIGNED,
+};
