@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHARED_OPTIONS = 7, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
+enum { SHARED_OPTIONS = 8, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
 
 typedef struct option_table {
     ac_option rows[AC_MAX_OPTIONS + SHARED_OPTIONS];
@@ -46,7 +46,10 @@ static option_table all_options(const ac_option *own, ac_options *options)
     const ac_option shared[SHARED_OPTIONS] = {
         {"target", "NEON|CL", "the CPU or OpenCL; also cpu or opencl", .take = take_target,
          .user = options},
-        {"threads", "N", "the default is every core", .integer = &context->threads},
+        {"threads", "N", "the default is one for each core that is used",
+         .integer = &context->threads},
+        {"cores", "SET", "fast (the default), little, all, or a list such as 0,4-7",
+         .text = &context->cores},
         {"isa", "NAME", "the best instruction set to use: portable, neon, avx2 or avx512",
          .take = take_isa, .user = &context->isa},
         {"cl-cache", "FILE", "keep compiled OpenCL programs in this file",
@@ -152,6 +155,8 @@ ac_status ac_options_start(ac_options *options)
         options->target == AC_TARGET_OPENCL
             ? ac_context_create_opencl(&wanted, &options->opencl_options, &options->context)
             : ac_context_create_cpu(&wanted, &options->context);
+    if (status == AC_OK)
+        status = ac_context_pin_caller(options->context);
     return status == AC_OK ? AC_OK : ac_options_finish(options, status, NULL);
 }
 

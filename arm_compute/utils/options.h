@@ -1,6 +1,6 @@
 /** @file
  * The command line that the tool and the examples share, and the context that it asks for:
- * `--target`, `--threads`, `--isa`, `--cl-cache`, `--verbose`, `--profile` and `--help`.
+ * `--target`, `--threads`, `--cores`, `--isa`, `--cl-cache`, `--verbose`, `--profile` and `--help`.
  *
  *     int runs = 1;
  *     const ac_option own[] = {{"runs", "N", "how often to run", .integer = &runs, .minimum = 1},
@@ -56,7 +56,7 @@ AC_API ac_status ac_options_parse(int argc, char **argv, const ac_option *own, a
 /** A line for each of the program's own options, and then for the shared ones. */
 AC_API void ac_options_print_help(FILE *stream, const ac_option *own);
 
-/** Creates the context, and the profile if one was asked for. */
+/** Creates the context, and the profile if one was asked for. Pins the caller to its cores. */
 AC_API ac_status ac_options_start(ac_options *options);
 
 /** Destroys both. Before that, if the work's @p status is AC_OK, it waits for the device, saves the

@@ -1,12 +1,29 @@
 #include "backends/cpu/copy.h"
+#include "backends/cpu/cores.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/thread_pool.h"
 #include "base/clock.h"
 
-#include <sched.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* A few microseconds of vector code: several times the cost of handing work over. */
 enum { DEFAULT_GRAIN = 1 << 16 };
+
+/* x86's efficiency cores are worth using, and its clock rates differ between cores of one kind. */
+#if defined(__x86_64__)
+#define SYSFS_CORES NULL
+#else
+#define SYSFS_CORES "/sys/devices/system/cpu"
+#endif
+
+typedef struct whole_context {
+    ac_cpu_context cpu;
+    cpu_set_t cores;
+    bool is_confined; /* to fewer cores than were allowed; otherwise no affinity is ever set */
+    char core_list[AC_CORE_LIST_BYTES];
+} whole_context;
 
 static ac_status allocate(ac_context *context, size_t bytes, bool zeroed, void **buffer)
 {
@@ -60,29 +77,63 @@ static ac_status choose_isa(ac_isa *isa)
     return AC_OK;
 }
 
-static int allowed_cores(void)
+static ac_status choose_cores(whole_context *whole)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    ac_context_options *options = &whole->cpu.base.options;
+    bool is_given = options->cores && *options->cores;
+    const char *wanted = is_given ? options->cores : getenv("AC_CORES");
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+        CPU_ZERO(&allowed);
+        CPU_SET(0, &allowed);
+    }
+    ac_status status = ac_cores_choose(wanted && *wanted ? wanted : NULL, options->threads,
+                                       SYSFS_CORES, &allowed, &whole->cores);
+    AC_TRY(ac_blame(is_given ? "cores" : "AC_CORES", status));
+    whole->is_confined = CPU_COUNT(&whole->cores) < CPU_COUNT(&allowed);
+    ac_cores_list(&whole->cores, whole->core_list);
+    options->cores = whole->core_list;
+    if (options->threads == 0)
+        options->threads = CPU_COUNT(&whole->cores);
+    return AC_OK;
+}
+
+static ac_status set_up(whole_context *whole)
+{
+    ac_context_options *options = &whole->cpu.base.options;
+    whole->cpu.base.device_name = "cpu";
+    whole->cpu.grain = DEFAULT_GRAIN;
+    AC_TRY(choose_isa(&options->isa));
+    AC_TRY(choose_cores(whole));
+    if (options->threads == 1)
+        return AC_OK;
+    return ac_thread_pool_create(&options->allocator, options->threads,
+                                 whole->is_confined ? &whole->cores : NULL, &whole->cpu.pool);
 }
 
 ac_status ac_context_create_cpu(const ac_context_options *options, ac_context **context)
 {
     AC_REQUIRE(context);
     ac_context *base;
-    AC_TRY(ac_context_allocate(&cpu_backend, options, sizeof(ac_cpu_context), &base));
-    ac_cpu_context *cpu = (ac_cpu_context *)base;
-    base->device_name = "cpu";
-    cpu->grain = DEFAULT_GRAIN;
-    if (base->options.threads == 0)
-        base->options.threads = allowed_cores();
-
-    ac_status status = choose_isa(&base->options.isa);
-    if (status == AC_OK && base->options.threads > 1)
-        status = ac_thread_pool_create(&base->options.allocator, base->options.threads, &cpu->pool);
+    AC_TRY(ac_context_allocate(&cpu_backend, options, sizeof(whole_context), &base));
+    ac_status status = set_up((whole_context *)base);
     if (status == AC_OK)
         *context = base;
     else
         ac_context_destroy(base);
     return status;
+}
+
+const char *ac_context_cores(const ac_context *context)
+{
+    return context->host->options.cores;
+}
+
+ac_status ac_context_pin_caller(const ac_context *context)
+{
+    AC_REQUIRE(context);
+    const whole_context *whole = (const whole_context *)context->host;
+    if (whole->is_confined && sched_setaffinity(0, sizeof whole->cores, &whole->cores) != 0)
+        return AC_UNSUPPORTED("cannot move to cores %s: %s", whole->core_list, strerror(errno));
+    return AC_OK;
 }

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -33,6 +32,7 @@ struct ac_thread_pool {
     pthread_cond_t wake;
 
     const ac_allocator *allocator;
+    const cpu_set_t *cores;
     int worker_count;
     worker workers[];
 };
@@ -78,6 +78,8 @@ static void *serve(void *argument)
 {
     worker *self = argument;
     ac_thread_pool *pool = self->pool;
+    if (pool->cores) /* if they have been taken away since, it works where it is */
+        sched_setaffinity(0, sizeof *pool->cores, pool->cores);
     for (unsigned seen = await_job(pool, 0); !pool->stopping; seen = await_job(pool, seen)) {
         if (enter(pool)) {
             pool->work(pool->job, (int)(self - pool->workers) + 1);
@@ -114,13 +116,15 @@ void ac_thread_pool_run(ac_thread_pool *pool, void (*work)(void *job, int thread
     pool->busy = false;
 }
 
-ac_status ac_thread_pool_create(const ac_allocator *allocator, int threads, ac_thread_pool **pool)
+ac_status ac_thread_pool_create(const ac_allocator *allocator, int threads, const cpu_set_t *cores,
+                                ac_thread_pool **pool)
 {
     ac_thread_pool *created =
         ac_allocate_zeroed(allocator, sizeof *created + (size_t)threads * sizeof(worker));
     if (!created)
         return AC_ERROR_OUT_OF_MEMORY;
     created->allocator = allocator;
+    created->cores = cores;
     pthread_mutex_init(&created->mutex, NULL);
     pthread_cond_init(&created->wake, NULL);
     for (; created->worker_count < threads - 1; created->worker_count++) {
