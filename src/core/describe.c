@@ -13,7 +13,7 @@ static void append_list(ac_text *text, int count, const int64_t *values)
     ac_text_append(text, "]");
 }
 
-ac_description ac_describe_list(ac_list list)
+__attribute__((cold)) ac_description ac_describe_list(ac_list list)
 {
     ac_description description;
     ac_text text = ac_text_in(description.text, sizeof description.text);
@@ -21,12 +21,12 @@ ac_description ac_describe_list(ac_list list)
     return description;
 }
 
-ac_description ac_describe_shape(const ac_tensor_info *info)
+__attribute__((cold)) ac_description ac_describe_shape(const ac_tensor_info *info)
 {
     return ac_describe_list(ac_tensor_info_shape(info));
 }
 
-ac_description ac_describe(const ac_tensor_info *info)
+__attribute__((cold)) ac_description ac_describe(const ac_tensor_info *info)
 {
     ac_description description;
     ac_text text = ac_text_in(description.text, sizeof description.text);
@@ -40,7 +40,7 @@ ac_description ac_describe(const ac_tensor_info *info)
     return description;
 }
 
-ac_description ac_describe_padding(ac_padding padding)
+__attribute__((cold)) ac_description ac_describe_padding(ac_padding padding)
 {
     ac_description description;
     snprintf(description.text, sizeof description.text, "[TLBR %d,%d,%d,%d]", padding.top,

@@ -163,8 +163,8 @@ static const ac_implementation *first_to_accept(ac_function *function, const cha
     return NULL;
 }
 
-ac_status ac_function_select(ac_function *function, const char *only, bool may_use_host,
-                             ac_text *declined)
+__attribute__((cold)) ac_status ac_function_select(ac_function *function, const char *only,
+                                                   bool may_use_host, ac_text *declined)
 {
     create_bindings(function);
     const ac_implementation *chosen = first_to_accept(function, only, declined);

@@ -111,7 +111,8 @@ static ac_status set_up(whole_context *whole)
                                  whole->is_confined ? &whole->cores : NULL, &whole->cpu.pool);
 }
 
-ac_status ac_context_create_cpu(const ac_context_options *options, ac_context **context)
+__attribute__((cold)) ac_status ac_context_create_cpu(const ac_context_options *options,
+                                                      ac_context **context)
 {
     AC_REQUIRE(context);
     ac_context *base;
