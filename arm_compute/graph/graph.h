@@ -72,9 +72,15 @@ AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memor
 /** @name Running
  * @{ */
 
-/** The type in which the F32 layers run: F32, the default, or F16. Inputs and outputs keep their
- * types, and docs/precision.md says what else does. A change plans the graph again. */
+/** The type in which the F32 layers run: F32, the default, F16, or else QASYMM8 or QASYMM8_SIGNED,
+ * which need ac_graph_calibrate() before the next prepare or run. Inputs and outputs keep their
+ * types, and docs/precision.md and docs/quantization.md say what else does. A change plans the
+ * graph again. */
 AC_API ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type);
+
+/** Runs the graph in F32 on its present inputs, whatever its precision, and widens the range that
+ * it has seen of each tensor. Call it once the graph is built, for each of some typical inputs. */
+AC_API ac_status ac_graph_calibrate(ac_graph *graph);
 
 /** Optimises the graph, allocates its memory, packs its weights and compiles its programs. The
  * first run does this if need be. Where a shape depends on values, the rest waits for a run. */

@@ -23,7 +23,7 @@ typedef struct ac_import_params {
     bool data_outlives_graph;
 } ac_import_params;
 
-/** Adds an ONNX model, of opset 7 or later, or a float TFLite model to a graph that may already
+/** Adds an ONNX model, of opset 7 or later, or a TFLite model to a graph that may already
  * have nodes. The contents tell the format.
  *
  * Its inputs, outputs and inner tensors keep their names, and have the layout NCHW for ONNX and

@@ -19,6 +19,7 @@ TYPES = {
     **{15: "f2", 16: "f4", 17: "f8", 19: "?"},
 }
 TYPE_NUMBERS = {np.dtype(name): number for number, name in TYPES.items()}
+TYPES |= {3: "i1", 4: "u1", 5: "i1", 6: "i1", 9: "i2", 10: "u2"}  # quantised ones, as stored
 FORMATS = {"U8": 1, "RGB888": 9, "RGBA8888": 10, "YUYV422": 12, "NV12": 13, "NV21": 14, "IYUV": 15}
 MAX_RANK = 8
 

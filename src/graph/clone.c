@@ -44,6 +44,7 @@ static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
 {
     clone->precision = graph->precision;
     clone->folding_limit = graph->folding_limit;
+    AC_TRY(ac_graph_copy_ranges(clone, graph));
     AC_TRY(clone_values(graph, clone));
     for (int i = 0; i < graph->source.nodes.count; i++)
         AC_TRY(clone_node(graph, clone, ac_node_at(&graph->source, i)));

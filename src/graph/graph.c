@@ -95,7 +95,10 @@ void ac_graph_destroy(ac_graph *graph)
     ac_memos_drop_stale(graph);
     ac_recording_clear(&graph->source);
 
-    const ac_vector *lists[] = {&graph->inputs, &graph->outputs, &graph->stages, &graph->memos};
+    for (int i = 0; i < graph->ranges.count; i++)
+        ac_context_delete(context, ac_pointer_at(&graph->ranges, i));
+    const ac_vector *lists[] = {&graph->ranges, &graph->inputs, &graph->outputs, &graph->stages,
+                                &graph->memos};
     for (int i = 0; i < AC_COUNT(lists); i++)
         ac_context_delete(context, lists[i]->items);
     ac_context_delete_holder(context, graph);
@@ -109,8 +112,10 @@ ac_context *ac_graph_context(const ac_graph *graph)
 ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type)
 {
     AC_REQUIRE(graph);
-    if (type != AC_TYPE_F32 && type != AC_TYPE_F16)
-        return AC_UNSUPPORTED("a graph's precision is F32 or F16, not %s", ac_data_type_name(type));
+    if (type != AC_TYPE_F32 && type != AC_TYPE_F16 && type != AC_TYPE_QASYMM8 &&
+        type != AC_TYPE_QASYMM8_SIGNED)
+        return AC_UNSUPPORTED("a graph's precision is F32, F16, QASYMM8 or QASYMM8_SIGNED, not %s",
+                              ac_data_type_name(type));
     if (type != graph->precision)
         ac_graph_drop_stages(graph, 0);
     graph->precision = type;

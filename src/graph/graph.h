@@ -10,6 +10,8 @@ struct ac_graph {
     ac_function *no_function;  /* what configure calls write to */
 
     ac_data_type precision; /* see ac_graph_set_precision() */
+    ac_vector ranges;       /* what calibration has seen of each value */
+    bool is_calibrating, is_calibrated;
 
     ac_vector stages; /* of ac_stage *: the plan, as far as it is made */
     ac_vector memos;  /* of ac_memo *: constants that outlast a plan */
@@ -18,6 +20,13 @@ struct ac_graph {
      * for any size. What does not fit is computed by each run. */
     size_t folding_limit;
 };
+
+static inline bool ac_graph_is_quantized(const ac_graph *graph)
+{
+    return graph->precision == AC_TYPE_QASYMM8 || graph->precision == AC_TYPE_QASYMM8_SIGNED;
+}
+
+ac_status ac_graph_copy_ranges(ac_graph *clone, const ac_graph *graph);
 
 /* How far a graph is built. Rolling back removes what was added since. */
 typedef struct ac_graph_mark {

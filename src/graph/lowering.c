@@ -1,8 +1,9 @@
 /* Replays a graph's nodes with the shapes of today's inputs. */
 #include "graph/lowering.h"
 
+#include "base/hash.h"
 #include "graph/memo.h"
-#include "graph/stage.h"
+#include "graph/passes/quantized.h"
 
 #include <string.h>
 
@@ -42,10 +43,11 @@ static bool pay_for(const ac_function *function, size_t *budget)
 ac_status ac_stage_record(ac_recorder *recorder, const ac_request *request, ac_function *function)
 {
     ac_stage *stage = (ac_stage *)((ac_value *)recorder)->recording;
-    if (can_fold(&stage->recording, request, function) &&
-        (!stage->folding_budget || pay_for(function, stage->folding_budget)))
-        return ac_memos_fold(stage->graph, function);
-    return ac_recording_add_call(&stage->recording, request, function);
+    if (!can_fold(&stage->recording, request, function) ||
+        (stage->folding_budget && !pay_for(function, stage->folding_budget)))
+        return ac_recording_add_call(&stage->recording, request, function);
+    AC_TRY(ac_memos_fold(stage->graph, function));
+    return ac_note_quantized(&stage->recording, request, function);
 }
 
 ac_context *ac_lowering_context(const ac_lowering *lowering)
@@ -64,6 +66,19 @@ ac_status ac_lowering_constant(ac_lowering *lowering, const ac_tensor_info *info
     AC_TRY(ac_lowering_tensor(lowering, info, tensor));
     AC_TRY(ac_tensor_write(*tensor, values, ac_tensor_info_dense_size(info)));
     return ac_tensor_mark_constant(*tensor);
+}
+
+ac_status ac_lowering_view(ac_lowering *lowering, ac_tensor *constant, const ac_tensor_info *info,
+                           ac_tensor **tensor)
+{
+    ac_tensor_info resolved = ac_info_resolved(info);
+    return ac_recording_add_view(&lowering->stage->recording, constant, &resolved, tensor);
+}
+
+const ac_node *ac_lowering_producer(const ac_lowering *lowering, const ac_tensor *tensor)
+{
+    const ac_value *value = ac_value_in(&lowering->stage->recording, tensor);
+    return value ? value->producer : NULL;
 }
 
 ac_function **ac_lowering_node(ac_lowering *lowering)
@@ -142,6 +157,17 @@ static ac_status lower_node(ac_lowering *lowering, ac_tensor **tensors)
     return AC_OK;
 }
 
+/* By where they come from: which of the graph's nodes, which of its values, and which function. */
+static void identify_values(const ac_recording *recording, int first, const ac_node *origin)
+{
+    for (int i = first; i < recording->values.count; i++) {
+        ac_value *value = ac_value_at(recording, i);
+        uintptr_t parts[] = {origin->place, i - first,
+                             value->producer ? (uintptr_t)value->producer->op : 0};
+        value->identity = ac_hash(AC_HASH_START, parts, sizeof parts);
+    }
+}
+
 ac_status ac_stage_lower(ac_stage *stage, bool is_running)
 {
     const ac_recording *source = &stage->graph->source;
@@ -155,7 +181,9 @@ ac_status ac_stage_lower(ac_stage *stage, bool is_running)
             return AC_ERROR_OUT_OF_MEMORY;
         ac_lowering lowering = {stage, node, .is_running = is_running};
         stage->folding_budget = node->expand ? &budget : NULL;
+        int first_value = stage->recording.values.count;
         ac_status status = lower_node(&lowering, tensors);
+        identify_values(&stage->recording, first_value, node);
         stage->folding_budget = NULL;
         ac_context_delete(source->context, tensors);
 

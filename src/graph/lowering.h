@@ -14,6 +14,13 @@ ac_status ac_lowering_tensor(ac_lowering *lowering, const ac_tensor_info *info, 
 ac_status ac_lowering_constant(ac_lowering *lowering, const ac_tensor_info *info,
                                const void *values, ac_tensor **tensor);
 
+/* A constant's memory under another info. */
+ac_status ac_lowering_view(ac_lowering *lowering, ac_tensor *constant, const ac_tensor_info *info,
+                           ac_tensor **tensor);
+
+/* The node that computes a tensor in this stage of the plan, or NULL. */
+const ac_node *ac_lowering_producer(const ac_lowering *lowering, const ac_tensor *tensor);
+
 /* The last argument of a configure call. */
 ac_function **ac_lowering_node(ac_lowering *lowering);
 

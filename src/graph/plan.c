@@ -1,4 +1,5 @@
 /* Making, preparing and running the stages of a plan. */
+#include "core/quantization.h"
 #include "graph/stage.h"
 #include "graph/weights.h"
 #include "runtime/memory_group.h"
@@ -26,6 +27,16 @@ void ac_graph_drop_stages(ac_graph *graph, int first)
         destroy_stage(ac_stage_at(graph, --graph->stages.count));
 }
 
+/* A function cannot infer the steps of a quantised output, so that gets its strides here. */
+static ac_status renew_output(const ac_node *node, ac_tensor *output)
+{
+    if (node->op->view || !ac_type_in(output->info.type, AC_QUANTIZED_TYPES))
+        return ac_tensor_renew(output, NULL);
+    ac_tensor_info info = ac_info_like(&output->info);
+    info = ac_info_in_preferred_order(node->op, ac_node_request(node).inputs, &info);
+    return ac_tensor_renew(output, &info);
+}
+
 /* Outputs lose their infos first, so that the function can make them views, or lay them out as it
  * likes. This is all there is to layout propagation. */
 static ac_status create_function(ac_stage *stage, const ac_node *node)
@@ -35,7 +46,7 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
         if (value)
             value->layout = value->tensor->info.layout;
         if (value && !value->is_kept && !value->has_given_info)
-            AC_TRY(ac_tensor_renew(node->outputs[i], NULL));
+            AC_TRY(renew_output(node, node->outputs[i]));
     }
     ac_request request = ac_node_request(node);
     ac_function *function;
@@ -65,6 +76,7 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     AC_TRY(ac_rewrite_nodes(recording));
     ac_remove_dead_nodes(recording);
     AC_TRY(ac_fuse_nodes(recording));
+    AC_TRY(ac_convert_to_integers(stage));
     if (stage->graph->precision == AC_TYPE_F16)
         AC_TRY(ac_convert_to_half(recording));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
@@ -126,6 +138,9 @@ ac_status ac_graph_plan(ac_graph *graph)
 ac_status ac_graph_prepare(ac_graph *graph)
 {
     AC_TRY(ac_graph_plan(graph));
+    if (ac_graph_is_quantized(graph) && !graph->is_calibrated)
+        return AC_INVALID("a graph in %s needs ranges; see ac_graph_calibrate",
+                          ac_data_type_name(graph->precision));
     if (graph->source.nodes.count && !ac_stage_at(graph, 0)->functions.count &&
         is_last(ac_stage_at(graph, 0)) && !graph->outputs.count)
         return AC_INVALID("the graph has no output; see ac_graph_add_output");

@@ -19,6 +19,14 @@ void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced
     nodes[node->place] = node;
 }
 
+ac_status ac_move_to_end(ac_recording *recording, ac_node *node)
+{
+    AC_TRY(ac_context_push(recording->context, &recording->nodes, node));
+    ((ac_node **)recording->nodes.items)[node->place] = NULL;
+    node->place = recording->nodes.count - 1;
+    return AC_OK;
+}
+
 void ac_recording_truncate(ac_recording *recording, int nodes, int values)
 {
     for (int i = nodes; i < recording->nodes.count; i++)
@@ -62,6 +70,17 @@ ac_status ac_recording_add_value(ac_recording *recording, const char *name,
     memcpy(value->name, name, strlen(name) + 1);
     created->recorder = &value->recorder;
     *tensor = created;
+    return AC_OK;
+}
+
+ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
+                                const ac_tensor_info *info, ac_tensor **tensor)
+{
+    ac_tensor *view;
+    AC_TRY(ac_recording_add_value(recording, "", NULL, tensor));
+    AC_TRY(ac_tensor_alias(constant, info, 0, &view));
+    ac_tensor_exchange(*tensor, view);
+    ac_tensor_destroy(view);
     return AC_OK;
 }
 

@@ -25,7 +25,9 @@ typedef struct ac_value {
     /* In a plan. */
     bool is_kept; /* needed after its stage, so not in the arena and never fused away */
     int readers;
-    ac_layout layout; /* as lowered, which an importer may have set by hand */
+    ac_layout layout;     /* as lowered, which an importer may have set by hand */
+    uint64_t identity;    /* the same in every plan, for calibration; 0 if a pass made the value */
+    ac_tensor *quantized; /* of a folded constant: a quantised one with the same values */
 
     char name[];
 } ac_value;
@@ -60,6 +62,10 @@ void ac_recording_clear(ac_recording *recording);
 ac_status ac_recording_add_value(ac_recording *recording, const char *name,
                                  const ac_tensor_info *info, ac_tensor **tensor);
 
+/* A value that shows a constant's memory under a resolved info. */
+ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
+                                const ac_tensor_info *info, ac_tensor **tensor);
+
 /* Appends a copy of `model`, whose arrays of inputs and outputs may lie apart. */
 ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model);
 
@@ -68,6 +74,9 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
                                 const ac_function *function);
 
 void ac_recording_remove(ac_recording *recording, ac_node *node);
+
+/* A pass that does this to every node in turn can record new ones between them. */
+ac_status ac_move_to_end(ac_recording *recording, ac_node *node);
 
 /* Removes `replaced`, and puts another node in its place. */
 void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced);

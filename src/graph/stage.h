@@ -43,4 +43,5 @@ ac_status ac_stage_connect(ac_stage *stage);
 void ac_remove_dead_nodes(ac_recording *recording); /* also counts each value's readers */
 ac_status ac_rewrite_nodes(ac_recording *recording);
 ac_status ac_fuse_nodes(ac_recording *recording);
+ac_status ac_convert_to_integers(ac_stage *stage);
 ac_status ac_convert_to_half(ac_recording *recording);

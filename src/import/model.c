@@ -1,29 +1,43 @@
 #include "import/model.h"
 
-#include "import/node.h"
+#include "import/quantized.h"
 
 #include <arm_compute/functions/reshape.h>
 
 #include <string.h>
 
-/* As a tensor of the importer's own, with its layout. */
+typedef struct alias_params {
+    ac_layout layout;
+    ac_quantization_params kind; /* without a type to keep the tensor's */
+} alias_params;
+
+static ac_quantization quantization_of(ac_quantization_params kind)
+{
+    return (ac_quantization){.scale = kind.scale, .zero_point = kind.zero_point};
+}
+
+/* As a tensor of the importer's own, with its layout. Plain integers get the model's scale. */
 static ac_status expand_alias(ac_lowering *lowering, const void *params, ac_tensors inputs,
                               ac_tensor **outputs, int output_count)
 {
     (void)output_count;
-    ac_import_node node = {.lowering = lowering, .layout = *(const ac_layout *)params};
+    const alias_params *own = params;
+    ac_import_node node = {.lowering = lowering, .layout = own->layout};
     outputs[0] = ac_import_apply(&node, &ac_op_reshape, inputs,
                                  &(ac_reshape_params){ac_import_shape_of(inputs.items[0])});
+    if (own->kind.type && own->kind.type != inputs.items[0]->info.type)
+        outputs[0] =
+            ac_import_reinterpret(&node, outputs[0], own->kind.type, quantization_of(own->kind));
     return node.status;
 }
 
 static ac_status add_alias(ac_import_model *model, ac_span name, ac_tensor *tensor,
-                           ac_tensor **alias)
+                           ac_quantization_params kind, ac_tensor **alias)
 {
     AC_TRY(ac_graph_add_tensor(model->graph, ac_c_name_of(name).text, NULL, alias));
     ac_node node = {.expand = expand_alias,
-                    .params = &model->layout,
-                    .params_size = sizeof model->layout,
+                    .params = &(alias_params){model->layout, kind},
+                    .params_size = sizeof(alias_params),
                     .input_count = 1,
                     .output_count = 1,
                     .inputs = &tensor,
@@ -31,22 +45,24 @@ static ac_status add_alias(ac_import_model *model, ac_span name, ac_tensor *tens
     return ac_graph_add_deferred(model->graph, &node);
 }
 
-ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type type,
+ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_quantization_params kind,
                               ac_list declared, ac_tensor *given, ac_tensor **input)
 {
+    ac_data_type type = kind.type;
     if (given) {
         AC_TRY(ac_tensor_check(given, "ac_graph_import"));
-        if (given->info.type != type || given->info.channels != 1 ||
-            !ac_shape_fits(declared, ac_import_shape_of(given)))
+        if ((given->info.type != type && given->info.type != ac_stored_type(type)) ||
+            given->info.channels != 1 || !ac_shape_fits(declared, ac_import_shape_of(given)))
             return AC_INVALID("it is %s %s, but is given %s", ac_data_type_name(type),
                               ac_describe_list(declared).text, ac_describe(&given->info).text);
-        return add_alias(model, name, given, input);
+        return add_alias(model, name, given, kind, input);
     }
 
     ac_list shape = {.count = (int)ac_max(declared.count, 0)};
     for (int axis = 0; axis < shape.count; axis++)
         shape.values[axis] = declared.values[axis] < 0 ? 1 : declared.values[axis];
     ac_tensor_info info = ac_import_array(type, shape, model->layout);
+    info.quantization = quantization_of(kind);
     AC_TRY(ac_graph_add_input(model->graph, ac_c_name_of(name).text, &info, input));
     ac_value_in(&model->graph->source, *input)->declared = declared;
     model->has_free_sizes |= !ac_shape_fits(shape, declared);
@@ -56,7 +72,7 @@ ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type
 ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output)
 {
     if (!ac_value_in(&model->graph->source, output))
-        AC_TRY(add_alias(model, name, output, &output));
+        AC_TRY(add_alias(model, name, output, (ac_quantization_params){0}, &output));
     return ac_graph_add_output(model->graph, output);
 }
 

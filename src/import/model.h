@@ -1,6 +1,8 @@
 /* What models of every format have: inputs, outputs, constants, and operators that are missing. */
 #pragma once
 
+#include <arm_compute/functions/quantization.h>
+
 #include "base/text.h"
 #include "graph/graph.h"
 #include "import/source.h"
@@ -16,8 +18,8 @@ typedef struct ac_import_model {
 } ac_import_model;
 
 /* Free sizes are -1, and so is the count of a shape that is not declared. `given` feeds the input,
- * or is NULL to make it one of the graph's. */
-ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_data_type type,
+ * or is NULL to make it one of the graph's. `kind` has a scale only if its type is quantised. */
+ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_quantization_params kind,
                               ac_list declared, ac_tensor *given, ac_tensor **input);
 ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output);
 ac_status ac_import_plan(ac_import_model *model);

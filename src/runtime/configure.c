@@ -151,17 +151,17 @@ static bool outputs_can_be_views(const ac_function *function)
     return function->op->view && !function->tensors[0]->planes[0];
 }
 
-/* Inside a graph an NCHW tensor can lie in memory as NHWC, so that no node needs to transpose. */
-static ac_tensor_info in_preferred_order(const ac_function *function, const ac_tensor_info *info)
+ac_tensor_info ac_info_in_preferred_order(const ac_operator *op, ac_tensors inputs,
+                                          const ac_tensor_info *info)
 {
-    unsigned traits = function->op->traits;
+    unsigned traits = op->traits;
     if ((traits & AC_TRAIT_CHANNELS_LAST) && info->rank == 4 && info->layout == AC_LAYOUT_NCHW)
         return ac_info_in_order(info, (const int[]){0, 2, 3, 1});
 
     const ac_tensor_info *model = NULL;
-    for (int i = 0; (traits & AC_TRAIT_KEEPS_ORDER) && i < function->call.input_count; i++) {
-        const ac_operand *input = &function->call.inputs[i];
-        if (input->present && input->info.rank == info->rank &&
+    for (int i = 0; (traits & AC_TRAIT_KEEPS_ORDER) && i < inputs.count; i++) {
+        const ac_tensor *input = inputs.items[i];
+        if (input && input->info.rank == info->rank &&
             (!model || ac_tensor_info_elements(&input->info) > ac_tensor_info_elements(model)))
             model = &input->info;
     }
@@ -186,7 +186,8 @@ static ac_status create_inferred_outputs(ac_function *function, bool as_views, b
             function->op->view(call, i, info.strides, &offset);
             AC_TRY(ac_tensor_alias(function->tensors[0], &info, offset, slot));
         } else {
-            info = in_graph ? in_preferred_order(function, &info) : info;
+            ac_tensors inputs = {call->input_count, function->tensors};
+            info = in_graph ? ac_info_in_preferred_order(function->op, inputs, &info) : info;
             AC_TRY(ac_tensor_create(function->context, &info, slot));
         }
         ac_tensor_destroy(given);

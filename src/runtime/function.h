@@ -56,6 +56,10 @@ ac_status ac_configure_request(const ac_request *request, ac_function **function
 /* As ac_configure_request(), but it makes a function even of a graph's tensors. */
 ac_status ac_function_create(const ac_request *request, ac_function **function);
 
+/* Inside a graph an NCHW output can lie in memory as NHWC, so that no node needs to transpose. */
+ac_tensor_info ac_info_in_preferred_order(const ac_operator *op, ac_tensors inputs,
+                                          const ac_tensor_info *info);
+
 ac_function *ac_function_retain(ac_function *function);
 
 static inline int ac_function_tensor_count(const ac_function *function)

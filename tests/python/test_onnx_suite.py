@@ -7,7 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 1172
+MATCHING = 1201
+# Their expected values wrap around, where the specification and onnxruntime saturate.
+WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
 
 
 @functools.cache
@@ -37,7 +39,7 @@ def test_every_case_matches_or_is_refused_as_unsupported(target):
     assert not {
         name: verdict
         for name, verdict in results.items()
-        if not verdict.startswith(("matches", "refused"))
+        if not verdict.startswith("differs" if name in WRAPPED else ("matches", "refused"))
     }
     assert len(matching(target)) >= MATCHING
     assert matching(target) == matching("cpu")

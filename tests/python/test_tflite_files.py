@@ -41,13 +41,6 @@ def test_the_tool_compares_and_describes(tool, test_data, small_cat):
     assert json.loads(tool("info", path, "--json").stdout)["inputs"][0]["shape"][1:] == [32, 32, 3]
 
 
-@pytest.mark.parametrize("name", ["mobilenet_v2_1.0_224_quant", "vww_96_int8"])
-def test_trained_quantised_models_are_refused(tool, test_data, name):
-    process = tool("info", test_data / f"models/{name}.tflite", status=None)
-    assert process.returncode not in (0, 99)
-    assert "quantised models are not supported yet" in process.stderr
-
-
 def refusal(context, contents, is_unsupported=True):
     with pytest.raises(LibraryError) as error:
         Graph(context, contents)
@@ -62,19 +55,6 @@ def test_one_message_lists_the_missing_operators(context):
         x = m(name, x)
     message = "these operators are not supported: SVDF, FlexErf, RIGHT_SHIFT, builtin 163"
     assert refusal(context, m.bytes(x)).endswith(message)
-
-
-@pytest.mark.parametrize(
-    ("scales", "detail"),
-    [([0.5], "scale 0.5 and zero point -3"), ([1, 2], "2 scales along axis 1")],
-)
-def test_a_quantised_tensor_is_named(context, scales, detail):
-    m = Model()
-    x = m.input(np.zeros((1, 2), np.int8))
-    m.graph.tensors[x].quantization = made(
-        "QuantizationParameters", scale=scales, zeroPoint=[-3] * len(scales), quantizedDimension=1
-    )
-    assert f"'t0' is int8, with {detail}" in refusal(context, m.bytes(m("DEQUANTIZE", x)))
 
 
 def test_options_are_refused_by_name(context):

@@ -104,7 +104,7 @@ static ac_status execute(request *wanted, const ac_options *options)
     }
     AC_TRY(ac_graph_set_precision(wanted->graphs[REFERENCE], AC_TYPE_F32));
     if (wanted->tolerance < 0)
-        wanted->tolerance = uses_halves(wanted) ? 2e-2 : 1e-4;
+        wanted->tolerance = cli_calibrates(&wanted->feed) ? 0.1 : uses_halves(wanted) ? 2e-2 : 1e-4;
     AC_TRY(expose_layers(wanted));
     AC_TRY(ac_graph_run(wanted->graphs[TESTED]));
     AC_TRY(ac_graph_run(wanted->graphs[REFERENCE]));
@@ -115,7 +115,8 @@ static cli_exit run(int argc, char **argv)
 {
     request wanted = {.tolerance = -1, .feed.may_be_random = true};
     const ac_option own[] = {
-        {"tolerance", "X", "of max |ours - portable| / max |portable|; 1e-4, or 0.02 in F16",
+        {"tolerance", "X",
+         "of max |ours - portable| / max |portable|; 1e-4, 0.02 in F16, 0.1 in QASYMM8",
          .take = take_tolerance, .user = &wanted.tolerance},
         CLI_FEED_OPTIONS(&wanted.feed),
         CLI_JSON_OPTION(&wanted.json),

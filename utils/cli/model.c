@@ -28,13 +28,14 @@ ac_status cli_take_fit(void *fit, const char *name)
 
 ac_status cli_take_precision(void *type, const char *name)
 {
-    static const ac_data_type types[] = {AC_TYPE_F32, AC_TYPE_F16};
+    static const ac_data_type types[] = {AC_TYPE_F32, AC_TYPE_F16, AC_TYPE_QASYMM8,
+                                         AC_TYPE_QASYMM8_SIGNED};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         *(ac_data_type *)type = types[i];
         if (strcasecmp(name, ac_data_type_name(types[i])) == 0)
             return AC_OK;
     }
-    return ac_fail(AC_ERROR_INVALID, "'%s' is not F32 or F16", name);
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not F32, F16, QASYMM8 or QASYMM8_SIGNED", name);
 }
 
 /* What follows "NAME=" if the word begins with this input's name, or else NULL. */
@@ -132,6 +133,20 @@ static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *f
     return cli_file_load_into(file, input);
 }
 
+/* Unless it is told otherwise, a quantised input stores the plain pixels, less 128 if it is signed.
+ */
+static void keep_pixels(const ac_tensor_info *info, ac_preprocess_params *params)
+{
+    bool is_signed = info->type == AC_TYPE_QASYMM8_SIGNED;
+    if ((!is_signed && info->type != AC_TYPE_QASYMM8) || params->deviation[0] != 0 ||
+        params->mean[0] != 0 || params->mean[1] != 0 || params->mean[2] != 0)
+        return;
+    for (int i = 0; i < 3; i++) {
+        params->mean[i] = (float)(info->quantization.zero_point + 128 * is_signed);
+        params->deviation[i] = 1 / info->quantization.scale;
+    }
+}
+
 /* A free height or width that no --shape has set is the image's own. */
 static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *file,
                             const cli_feed *feed, ac_preprocess_params *params)
@@ -158,6 +173,7 @@ static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *f
     params->layout = is_planar ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     params->order = channels == 1 ? AC_ORDER_GRAY : feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
     ac_scale_fractions(params);
+    keep_pixels(info, params);
     return give_shape(graph, input, shape);
 }
 
@@ -206,5 +222,5 @@ ac_status cli_model_feed(ac_graph *graph, const cli_feed *feed)
                            ac_graph_tensor_name(graph, input));
         }
     }
-    return AC_OK;
+    return cli_calibrates(feed) ? ac_graph_calibrate(graph) : AC_OK;
 }

@@ -32,7 +32,7 @@ ac_status cli_take_precision(void *type, const char *name);
     {"input", "[NAME=]FILE", "an image or NPY for the named input, or else the next", \
      .take = cli_take_word, .user = &(feed)->files}, \
     CLI_SHAPE_OPTION(feed), \
-    {"type", "F32|F16", "in which the model's F32 layers run", \
+    {"type", "F32|F16|QASYMM8", "in which F32 layers run; QASYMM8 calibrates on the inputs", \
      .take = cli_take_precision, .user = &(feed)->precision}, \
     {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
      .take = ac_take_triple, .user = (feed)->image.mean}, \
@@ -49,6 +49,12 @@ ac_status cli_take_precision(void *type, const char *name);
 ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *feed,
                          ac_graph **graph);
 
+static inline bool cli_calibrates(const cli_feed *feed)
+{
+    return feed->precision == AC_TYPE_QASYMM8 || feed->precision == AC_TYPE_QASYMM8_SIGNED;
+}
+
+/* Also calibrates, if the precision needs that. */
 ac_status cli_model_feed(ac_graph *graph, const cli_feed *feed);
 
 /* The summary, as text, JSON or DOT. */

@@ -3,24 +3,32 @@
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/pad.h>
 
-#include "graph/passes/rewrite.h"
+#include "graph/passes/quantized.h"
+
+/* Whether it is a times b, with at most a bias. */
+static bool is_plain_product(const ac_node *node)
+{
+    if (node->op != &ac_op_gemm)
+        return node->op == &ac_op_matmul && ((const ac_matmul_params *)node->params)->alpha == 0;
+    const ac_gemm_params *params = node->params;
+    const ac_tensor *c = node->inputs[AC_BIAS];
+    return (params->alpha == 0 || params->alpha == 1) && !params->transpose_a &&
+           !params->transpose_b &&
+           (!c || (params->beta == 1 && c->info.rank == 1 &&
+                   c->info.shape[0] == node->outputs[0]->info.shape[1]));
+}
 
 ac_status ac_rewrite_matmul(ac_recording *recording, ac_node *node)
 {
-    if (node->op != &ac_op_matmul)
-        return AC_OK;
-    const ac_matmul_params *params = node->params;
-    ac_tensor *factor = node->inputs[1], *weights;
-    if (!factor->storage->constant || factor->info.rank != 2 || params->alpha != 0 ||
+    ac_tensor *factor = is_plain_product(node) ? node->inputs[1] : NULL, *weights;
+    if (!factor || !factor->storage->constant || factor->info.rank != 2 ||
         ac_tensor_info_elements(&factor->info) == 0)
         return AC_OK;
-    ac_tensor_info transposed = ac_info_permuted(&factor->info, (const int[]){1, 0});
-    AC_TRY(ac_tensor_alias(factor, &transposed, 0, &weights));
-    ac_status status = ac_replace_node(recording, node, &ac_op_fully_connected,
-                                       AC_TENSORS(node->inputs[0], weights),
-                                       &(ac_fully_connected_params){params->activation});
-    ac_tensor_destroy(weights);
-    return status;
+    ac_tensor *bias = node->op == &ac_op_gemm ? node->inputs[AC_BIAS] : NULL;
+    AC_TRY(ac_permute_constant(recording, factor, (const int[]){1, 0}, &weights));
+    return ac_replace_node(recording, node, &ac_op_fully_connected,
+                           AC_TENSORS(node->inputs[0], weights, bias),
+                           &(ac_fully_connected_params){*ac_activation_of(node)});
 }
 
 static bool grow(int *padding, int64_t amount)

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "core/describe.h"
+#include "core/numbers.h"
 #include "import/model.h"
 #include "import/node.h"
 #include "import/onnx/external.h"
@@ -41,12 +42,26 @@ static int64_t count_of(ac_proto_scalars values)
     return values.fields.is_damaged ? -1 : count;
 }
 
+/* A field of 32 bits can hold what a narrow type cannot, such as a zero point of 300 for bytes. */
+static ac_status check_range(ac_data_type type, ac_proto_scalars values)
+{
+    if (!ac_type_in(type, AC_INTEGER_TYPES) || ac_data_type_size(type) > 2)
+        return AC_OK;
+    for (uint64_t bits; ac_proto_next_scalar(&values, &bits);)
+        if ((int32_t)bits < ac_lowest_integer(type) ||
+            (int32_t)bits > (int64_t)ac_highest_integer(type))
+            return AC_INVALID("the value %d lies outside %s", (int)(int32_t)bits,
+                              ac_data_type_name(type));
+    return AC_OK;
+}
+
 static ac_status from_scalars(ac_context *context, const ac_tensor_info *info,
                               ac_proto_scalars values, ac_tensor **tensor)
 {
     if (count_of(values) != ac_tensor_info_elements(info))
         return AC_INVALID("it is %s, but has %" PRId64 " values", ac_describe(info).text,
                           ac_max(count_of(values), 0));
+    AC_TRY(check_range(info->type, values));
     void *place;
     size_t size = ac_data_type_size(info->type);
     AC_TRY(ac_tensor_create(context, info, tensor));

@@ -31,7 +31,8 @@ static ac_status add_input(ac_onnx_importer *self, ac_span value, ac_tensor *giv
     ac_list declared;
     ac_tensor *input;
     AC_TRY(read_declaration(value, &type, &declared));
-    AC_TRY(ac_import_add_input(&self->model, name, type, declared, given, &input));
+    AC_TRY(ac_import_add_input(&self->model, name, (ac_quantization_params){.type = type}, declared,
+                               given, &input));
     return ac_names_add(&self->names, name, input);
 }
 

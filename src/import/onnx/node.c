@@ -2,16 +2,40 @@
 #include "import/onnx/node.h"
 
 #include "import/onnx/schema.h"
+#include "import/quantized.h"
 
 const ac_import_operator *ac_onnx_find_operator(ac_span name)
 {
     static const ac_import_operator *const tables[] = {
-        ac_onnx_neural,   ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
-        ac_onnx_shapes,   ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
-        ac_onnx_pooling,  ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
-        ac_onnx_resizing, ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
+        ac_onnx_neural,       ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
+        ac_onnx_shapes,       ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
+        ac_onnx_pooling,      ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
+        ac_onnx_resizing,     ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
+        ac_onnx_quantization, ac_onnx_qlinear,     ac_onnx_microsoft,
     };
     return ac_import_find_row(tables, AC_COUNT(tables), name);
+}
+
+bool ac_onnx_is_standard(ac_span domain)
+{
+    return domain.size == 0 || ac_span_equals(domain, "ai.onnx");
+}
+
+bool ac_onnx_has_operator(ac_span domain, ac_span name)
+{
+    bool is_microsofts =
+        ac_import_find_row((const ac_import_operator *[]){ac_onnx_microsoft}, 1, name);
+    if (ac_onnx_is_standard(domain))
+        return ac_span_equals(name, "Constant") || (!is_microsofts && ac_onnx_find_operator(name));
+    return ac_span_equals(domain, "com.microsoft") &&
+           (is_microsofts || ac_span_equals(name, "QuantizeLinear") ||
+            ac_span_equals(name, "DequantizeLinear"));
+}
+
+/* A tensor keeps the scale that it was quantised with, but to ONNX it is plain integers. */
+static ac_tensor *stored_input(ac_import_node *node, int index)
+{
+    return ac_import_stored(node, ac_import_input(node, index));
 }
 
 static void check_attributes_were_read(ac_import_node *node)
@@ -46,7 +70,7 @@ ac_status ac_onnx_expand(ac_lowering *lowering, const void *params, ac_tensors i
         return node.status;
     }
     node.inputs.count -= stored->is_gated;
-    outputs[0] = stored->convert(&node);
+    outputs[0] = ac_import_convert_with(&node, stored->convert, stored_input, node.inputs.count);
     if (stored->convert == stored->row->convert)
         check_attributes_were_read(&node);
     return ac_blame(stored->row->name, node.status);

@@ -11,7 +11,10 @@ extern const ac_import_operator ac_onnx_activations[], ac_onnx_attention[], ac_o
     ac_onnx_detection[], ac_onnx_elementwise[], ac_onnx_generators[], ac_onnx_indexing[],
     ac_onnx_neural[], ac_onnx_normalizations[], ac_onnx_pooling[], ac_onnx_products[],
     ac_onnx_rearranging[], ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[],
-    ac_onnx_shapes[];
+    ac_onnx_shapes[], ac_onnx_quantization[], ac_onnx_qlinear[], ac_onnx_microsoft[];
+
+bool ac_onnx_is_standard(ac_span domain);
+bool ac_onnx_has_operator(ac_span domain, ac_span name);
 
 /* What decides whether the then branch of an If is taken, and the else branch. */
 extern const ac_import_operator ac_onnx_gates[2];

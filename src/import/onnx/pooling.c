@@ -3,6 +3,7 @@
 #include <arm_compute/functions/rearrange.h>
 
 #include "import/onnx/window.h"
+#include "import/quantized.h"
 
 #include <math.h>
 
@@ -108,13 +109,19 @@ static ac_tensor *pooling(ac_import_node *node)
         return pool_volumes(node);
     ac_data_type type = ac_import_info(node, 0)->type;
     ac_tensor *src = ac_onnx_as_image(node, 0);
-    if (node->row->variant == AC_POOLING_MAX && ac_data_type_size(type) == 1)
-        src = ac_import_cast(node, src, AC_TYPE_F32);
+    ac_quantization steps = {.scale = 1};
+    ac_data_type bytes = node->row->variant == AC_POOLING_MAX && ac_data_type_size(type) == 1
+                             ? ac_import_quantized_type(type, &steps)
+                             : AC_TYPE_UNKNOWN;
+    if (bytes)
+        src = ac_import_dequantize(node, ac_import_reinterpret(node, src, bytes, steps));
     ac_pooling_params params = pooling_params(node, src, ac_onnx_y_axis(node));
     ac_tensor *result = ac_import_apply(node, &ac_op_pooling, AC_TENSORS(src), &params);
     if (result && params.kind == AC_POOLING_MAX && node->output_count > 1)
         node->outputs[1] = ac_onnx_from_image(node, places_of(node, src, result, &params));
-    return ac_onnx_from_image(node, ac_import_cast(node, result, type));
+    if (bytes)
+        result = ac_import_stored(node, ac_import_quantize(node, result, bytes, steps));
+    return ac_onnx_from_image(node, result);
 }
 
 static ac_tensor *unpooling(ac_import_node *node)

@@ -6,11 +6,6 @@
 
 enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14, MAX_NESTING = 16 };
 
-static bool is_standard(ac_span domain)
-{
-    return domain.size == 0 || ac_span_equals(domain, "ai.onnx");
-}
-
 static bool are_whole(ac_span message, uint64_t number)
 {
     AC_FOR_EACH_FIELD(field, message, number)
@@ -47,10 +42,9 @@ static void list_missing_operators(ac_span graph, ac_text *missing)
         list_missing_operators(ac_proto_bytes(attribute.bytes, ATTRIBUTE_GRAPH), missing);
         ac_span domain = ac_proto_bytes(node.bytes, NODE_DOMAIN),
                 type = ac_proto_bytes(node.bytes, NODE_OPERATOR);
-        if (is_standard(domain) &&
-            (ac_span_equals(type, "Constant") || ac_onnx_find_operator(type)))
-            continue;
-        ac_import_list_missing(missing, is_standard(domain) ? (ac_span){0} : domain, type);
+        if (!ac_onnx_has_operator(domain, type))
+            ac_import_list_missing(missing, ac_onnx_is_standard(domain) ? (ac_span){0} : domain,
+                                   type);
     }
 }
 
@@ -84,7 +78,7 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
 
     /* Merged models import the standard domain more than once; the newest counts. */
     AC_FOR_EACH_FIELD(opset, model, MODEL_OPSET)
-    if (is_standard(ac_proto_bytes(opset.bytes, OPSET_DOMAIN)))
+    if (ac_onnx_is_standard(ac_proto_bytes(opset.bytes, OPSET_DOMAIN)))
         survey->opset =
             (int)ac_clamp((int64_t)ac_proto_bits(opset.bytes, OPSET_VERSION), survey->opset, 1000);
     AC_TRY(check_operators(survey->graph));

@@ -1,6 +1,8 @@
 /* The attributes that convolutions and poolings share. One spatial axis counts as a single row. */
 #pragma once
 
+#include <arm_compute/functions/convolution.h>
+
 #include "import/compose.h"
 #include "import/onnx/node.h"
 
@@ -23,3 +25,6 @@ ac_onnx_window ac_onnx_window_of(ac_import_node *node, const ac_tensor *image,
                                  const ac_tensor *weights, int y_axis);
 ac_onnx_window ac_onnx_transposed_window_of(ac_import_node *node, const ac_tensor *image,
                                             const ac_tensor *weights);
+
+/* The converter of Conv, with a choice of method. */
+ac_tensor *ac_onnx_convolution(ac_import_node *node, ac_convolution_method method);

@@ -20,7 +20,7 @@ static ac_tensor *compare(ac_import_node *node)
 /* As TensorFlow does, it rounds the quotient of floats. */
 static ac_tensor *floor_divide(ac_import_node *node)
 {
-    if (node->tflite->type == AC_TYPE_F32)
+    if (ac_import_info(node, 0)->type == AC_TYPE_F32)
         return ac_import_unary(node, AC_UNARY_FLOOR, ac_import_plain(node));
     ac_tensor *rest = ac_import_apply(node, &ac_op_elementwise_mod, node->inputs, NULL);
     ac_tensor *multiple =
@@ -59,23 +59,24 @@ static ac_tensor *gelu(ac_import_node *node)
                     0, 0);
 }
 
-static ac_tensor *cast(ac_import_node *node)
+ac_tensor *ac_tflite_cast(ac_import_node *node)
 {
     return ac_import_cast(node, ac_import_input(node, 0), node->tflite->type);
 }
 
+/* And QUANTIZE: all the work is in what comes before and after every converter. */
 static ac_tensor *dequantize(ac_import_node *node)
 {
     const ac_tensor_info *info = ac_import_info(node, 0);
-    if (info->type != AC_TYPE_F16)
+    if (!ac_type_in(info->type, AC_FLOAT_TYPES))
         return AC_IMPORT_FAIL(node, AC_INVALID("%s has no scale", ac_describe(info).text));
-    return cast(node);
+    return ac_import_cast(node, ac_import_input(node, 0), AC_TYPE_F32);
 }
 
 const ac_import_operator ac_tflite_elementwise[] = {
     {"ABS", unary, .variant = AC_UNARY_ABS},
     {"ADD", arithmetic, &ac_op_arithmetic_addition, .options = OPTIONS_ADD},
-    {"CAST", .convert = cast},
+    {"CAST", .convert = ac_tflite_cast},
     {"CEIL", unary, .variant = AC_UNARY_CEIL},
     {"COS", unary, .variant = AC_UNARY_COS},
     {"DEQUANTIZE", .convert = dequantize},
@@ -104,6 +105,7 @@ const ac_import_operator ac_tflite_elementwise[] = {
     {"NOT_EQUAL", compare, .variant = AC_COMPARISON_NOT_EQUAL},
     {"POW", ac_import_plain, .op = &ac_op_elementwise_power},
     {"PRELU", ac_import_plain, .op = &ac_op_prelu},
+    {"QUANTIZE", .convert = dequantize},
     {"RELU", activation, .variant = AC_ACTIVATION_RELU},
     {"RELU6", bounded_relu, .variant = 6},
     {"RELU_0_TO_1", bounded_relu, .variant = 1},

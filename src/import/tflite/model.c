@@ -61,7 +61,14 @@ static ac_status load_constant(importer *self, int64_t index)
     ac_span bytes;
     AC_TRY(ac_tflite_read_stored(declaration_of(self, index), self->file.buffers, &info, &bytes));
     AC_TRY(spend(self, bytes.size));
-    AC_TRY(ac_import_bytes(self->source, &info, bytes, &self->tensors[index]));
+    ac_status status =
+        ac_tflite_read_quantization(self->context, declaration_of(self, index), &info);
+    if (status == AC_OK)
+        status = spend(self, info.quantization.scale_count * sizeof(float));
+    if (status == AC_OK)
+        status = ac_import_bytes(self->source, &info, bytes, &self->tensors[index]);
+    ac_context_delete(self->context, (void *)info.quantization.scales);
+    AC_TRY(status);
     ac_import_allow_folding(&self->model, self->tensors[index]);
     return AC_OK;
 }
@@ -86,12 +93,14 @@ static ac_status define_tensor(importer *self, int64_t index, ac_tensor *tensor)
 
 static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
 {
-    ac_data_type type;
+    ac_quantization_params kind;
     ac_list shape;
     ac_tensor *input;
-    AC_TRY(ac_tflite_read_type(declaration_of(self, index), &type));
+    AC_TRY(ac_tflite_read_steps(declaration_of(self, index), &kind));
+    if (!kind.type)
+        AC_TRY(ac_tflite_read_type(declaration_of(self, index), &kind.type));
     AC_TRY(ac_tflite_read_free_shape(declaration_of(self, index), &shape));
-    AC_TRY(ac_import_add_input(&self->model, name_of(self, index), type, shape, given, &input));
+    AC_TRY(ac_import_add_input(&self->model, name_of(self, index), kind, shape, given, &input));
     return define_tensor(self, index, input);
 }
 
@@ -99,6 +108,8 @@ static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
 static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vector outputs,
                               const ac_node *node)
 {
+    const ac_tflite_params *params = node->params;
+    ac_quantization_params *steps = ac_advance(params, (ptrdiff_t)params->steps_offset);
     for (int i = 0; i < inputs.count; i++)
         if (ac_flat_integer_at(inputs, i) != ABSENT_OPERAND)
             AC_TRY(find_tensor(self, ac_flat_integer_at(inputs, i), &node->inputs[i]));
@@ -107,6 +118,7 @@ static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vec
         AC_TRY(ac_graph_add_tensor(self->model.graph, ac_c_name_of(name_of(self, index)).text, NULL,
                                    &node->outputs[i]));
         AC_TRY(define_tensor(self, index, node->outputs[i]));
+        AC_TRY(blame(self, index, ac_tflite_read_steps(declaration_of(self, index), &steps[i])));
     }
     return ac_graph_add_deferred(self->model.graph, node);
 }
@@ -123,7 +135,10 @@ static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat
     AC_TRY(ac_tflite_read_options(options, &head));
     AC_TRY(ac_tflite_read_type(declaration_of(self, ac_flat_integer_at(outputs, 0)), &head.type));
 
-    size_t params_size = sizeof head + custom.size, bytes = params_size;
+    size_t bytes = sizeof head + custom.size;
+    head.steps_offset =
+        ac_reserve(&bytes, ac_size_multiply(outputs.count, sizeof(ac_quantization_params)));
+    size_t params_size = bytes;
     size_t operands = ac_reserve(
         &bytes, ac_size_multiply((size_t)inputs.count + outputs.count, sizeof(ac_tensor *)));
     AC_TRY(spend(self, bytes));

@@ -1,5 +1,6 @@
 #include "import/tflite/node.h"
 
+#include "core/quantization.h"
 #include "import/tflite/tensor.h"
 
 const ac_import_operator *ac_tflite_find_operator(ac_span name)
@@ -66,8 +67,8 @@ ac_status ac_tflite_expand(ac_lowering *lowering, const void *params, ac_tensors
         .tflite = stored,
     };
     ac_import_info(&node, 0);
-    outputs[0] = stored->row->convert(&node);
-    if (outputs[0] && outputs[0]->info.type != stored->type)
+    ac_tflite_convert(&node);
+    if (outputs[0] && ac_stored_type(outputs[0]->info.type) != stored->type)
         AC_IMPORT_FAIL(&node, AC_INVALID("it gives %s, but the model says %s",
                                          ac_describe(&outputs[0]->info).text,
                                          ac_data_type_name(stored->type)));

@@ -10,9 +10,10 @@ enum { AC_TFLITE_MAX_OPTIONS = 7 };
 /* The parameters of a graph's node: what it needs of the file, which is gone when it plans. */
 typedef struct ac_tflite_params {
     const ac_import_operator *row;
-    ac_data_type type;                      /* of output 0, as the model declares it */
+    ac_data_type type;                      /* in which output 0 is stored */
     int32_t options[AC_TFLITE_MAX_OPTIONS]; /* by field; a float as its bits */
     ac_list list;                           /* field 0, where that is a list */
+    size_t steps_offset; /* from here to the ac_quantization_params of each output */
     size_t custom_size;
     uint8_t custom[];
 } ac_tflite_params;
@@ -26,6 +27,12 @@ extern const ac_import_operator ac_tflite_custom[], ac_tflite_elementwise[], ac_
 ac_status ac_tflite_read_options(ac_flat_table table, ac_tflite_params *params);
 
 ac_expander ac_tflite_expand;
+
+/* Runs the row's converter, and sets every output. */
+void ac_tflite_convert(ac_import_node *node);
+
+/* The one converter that sees a quantised input's integers. */
+ac_import_converter ac_tflite_cast;
 
 static inline int ac_tflite_option(const ac_import_node *node, int field)
 {

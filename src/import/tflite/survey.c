@@ -2,7 +2,6 @@
 
 #include "import/model.h"
 #include "import/tflite/node.h"
-#include "import/tflite/tensor.h"
 
 #include <string.h>
 
@@ -50,28 +49,6 @@ static ac_status check_operators(const ac_tflite_survey *survey)
     return ac_import_refuse_missing(&missing);
 }
 
-static ac_status check_not_quantized(ac_flat_table tensor)
-{
-    ac_tflite_quantization found = ac_tflite_quantization_of(tensor);
-    if (found.scales.count == 0)
-        return AC_OK;
-    char detail[96];
-    ac_text text = ac_text_in(detail, sizeof detail);
-    if (found.scales.count > 1) {
-        ac_text_append(&text, "%d scales along axis %d", found.scales.count, found.axis);
-    } else {
-        ac_text_append(&text, "scale ");
-        ac_text_append_real(&text, "%.*g", 6,
-                            ac_flat_float_of(ac_flat_integer_at(found.scales, 0)));
-        ac_text_append(&text, " and zero point %" PRId64,
-                       found.zero_points.count ? ac_flat_integer_at(found.zero_points, 0) : 0);
-    }
-    ac_span name = ac_flat_bytes(tensor, TENSOR_NAME);
-    return AC_UNSUPPORTED("quantised models are not supported yet: '%.*s' is %s, with %s",
-                          AC_SPAN_TEXT(name),
-                          ac_tflite_type_name(ac_flat_integer(tensor, TENSOR_TYPE, 1)), detail);
-}
-
 ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
 {
     ac_flat_table model = ac_flat_root(file);
@@ -88,8 +65,6 @@ ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
     if (version != SCHEMA_VERSION)
         return AC_UNSUPPORTED("the schema's version is %" PRId64 ", not %d", version,
                               SCHEMA_VERSION);
-    for (int i = 0; i < survey->tensors.count; i++)
-        AC_TRY(check_not_quantized(ac_flat_child_at(survey->tensors, i)));
     AC_TRY(check_operators(survey));
     return survey->outputs.count ? AC_OK : AC_INVALID("the model has no output");
 }

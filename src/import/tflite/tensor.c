@@ -1,6 +1,6 @@
 #include "import/tflite/tensor.h"
 
-#include "import/node.h"
+#include "import/quantized.h"
 #include "import/tflite/codes.h"
 
 ac_status ac_tflite_read_list(ac_flat_table table, int field, ac_list *list)
@@ -33,15 +33,77 @@ ac_status ac_tflite_read_free_shape(ac_flat_table tensor, ac_list *shape)
     return AC_OK;
 }
 
-ac_tflite_quantization ac_tflite_quantization_of(ac_flat_table tensor)
+/* A float tensor may have kept the ranges of its training, and a bias needs no scale of its own. */
+static ac_flat_vector scales_of(ac_flat_table tensor)
 {
     ac_data_type type = ac_tflite_type(ac_flat_integer(tensor, TENSOR_TYPE, 1));
     ac_flat_table table = ac_flat_child(tensor, TENSOR_QUANTIZATION);
-    if (type == AC_TYPE_F32 || type == AC_TYPE_F16)
-        table.place = 0; /* it may have kept the ranges of its training */
-    return (ac_tflite_quantization){ac_flat_list(table, QUANTIZATION_SCALES, sizeof(float)),
-                                    ac_flat_list(table, QUANTIZATION_ZERO_POINTS, sizeof(int64_t)),
-                                    (int)ac_flat_integer(table, QUANTIZATION_AXIS, 4)};
+    if (!ac_import_quantized_type(type, &(ac_quantization){0}))
+        table.place = 0;
+    return ac_flat_list(table, QUANTIZATION_SCALES, sizeof(float));
+}
+
+static ac_status read_scale(ac_flat_vector scales, int index, float *scale)
+{
+    *scale = ac_flat_float_of(ac_flat_integer_at(scales, index));
+    return ac_import_check_scale(scale);
+}
+
+/* Comes after the scales, and completes the info. */
+static ac_status read_zero_point(ac_flat_table tensor, ac_tensor_info *info)
+{
+    ac_flat_vector given = ac_flat_list(ac_flat_child(tensor, TENSOR_QUANTIZATION),
+                                        QUANTIZATION_ZERO_POINTS, sizeof(int64_t));
+    int64_t zero_point = given.count ? ac_flat_integer_at(given, 0) : 0;
+    if (zero_point < ac_lowest_integer(info->type) ||
+        zero_point > (int64_t)ac_highest_integer(info->type))
+        return AC_INVALID("zero point %" PRId64 " lies outside %s", zero_point,
+                          ac_data_type_name(info->type));
+    for (int i = 1; i < given.count; i++)
+        if (ac_flat_integer_at(given, i) != zero_point)
+            return AC_UNSUPPORTED("a zero point for each channel is not supported");
+    info->quantization.zero_point = (int32_t)zero_point;
+    info->type = ac_import_quantized_type(info->type, &info->quantization);
+    return info->type ? AC_OK : AC_UNSUPPORTED("int16 with a zero point is not supported");
+}
+
+ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
+                                      ac_tensor_info *info)
+{
+    ac_flat_vector given = scales_of(tensor);
+    if (given.count == 0)
+        return AC_OK;
+    float *scales = &info->quantization.scale;
+    if (given.count > 1) {
+        ac_flat_table table = ac_flat_child(tensor, TENSOR_QUANTIZATION);
+        scales = ac_context_new(context, given.count * sizeof(float));
+        if (!scales)
+            return AC_ERROR_OUT_OF_MEMORY;
+        info->quantization =
+            (ac_quantization){.scales = scales,
+                              .scale_count = given.count,
+                              .axis = (int)ac_flat_integer(table, QUANTIZATION_AXIS, 4)};
+    }
+    for (int i = 0; i < given.count; i++)
+        AC_TRY(read_scale(given, i, &scales[i]));
+    AC_TRY(read_zero_point(tensor, info));
+    return ac_tensor_info_validate(info);
+}
+
+ac_status ac_tflite_read_steps(ac_flat_table tensor, ac_quantization_params *steps)
+{
+    ac_flat_vector given = scales_of(tensor);
+    ac_tensor_info info = {0};
+    *steps = (ac_quantization_params){0};
+    if (given.count != 1)
+        return given.count ? AC_UNSUPPORTED("only a constant can have a scale for each channel")
+                           : AC_OK;
+    AC_TRY(ac_tflite_read_type(tensor, &info.type));
+    AC_TRY(read_scale(given, 0, &steps->scale));
+    AC_TRY(read_zero_point(tensor, &info));
+    steps->type = info.type;
+    steps->zero_point = info.quantization.zero_point;
+    return AC_OK;
 }
 
 /* The values of a large model lie after its FlatBuffer. The offsets 0 and 1 both mean none. */

@@ -1,7 +1,7 @@
 /* What a TFLite model declares about a tensor. */
 #pragma once
 
-#include <arm_compute/core/tensor_info.h>
+#include <arm_compute/functions/quantization.h>
 
 #include "import/tflite/flatbuffer.h"
 
@@ -13,13 +13,13 @@ ac_status ac_tflite_read_type(ac_flat_table tensor, ac_data_type *type);
 /* With -1 for the sizes that its signature leaves free. */
 ac_status ac_tflite_read_free_shape(ac_flat_table tensor, ac_list *shape);
 
-/* One scale and zero point, or one for each position of `axis`. A float tensor has none. */
-typedef struct ac_tflite_quantization {
-    ac_flat_vector scales, zero_points;
-    int axis;
-} ac_tflite_quantization;
+/* If the tensor has 8- or 16-bit integers and a scale, makes the type of `info` a quantised one.
+ * The caller deletes the quantisation's scales, even after a failure. */
+ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
+                                      ac_tensor_info *info);
 
-ac_tflite_quantization ac_tflite_quantization_of(ac_flat_table tensor);
+/* The same for a tensor that is not stored, which has one scale. Without one, there is no type. */
+ac_status ac_tflite_read_steps(ac_flat_table tensor, ac_quantization_params *steps);
 
 /* The info and the bytes of a stored tensor. One with elements but no bytes is not stored. */
 ac_status ac_tflite_read_stored(ac_flat_table tensor, ac_flat_vector buffers, ac_tensor_info *info,

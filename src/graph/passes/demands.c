@@ -1,0 +1,105 @@
+/* Finds, from the last node back, the steps in which each float value will end up. Quantisation
+ * keeps the order of values, so it can happen before whatever only selects or clamps them. */
+#include <arm_compute/functions/pad.h>
+#include <arm_compute/functions/pooling.h>
+
+#include "core/activation.h"
+#include "graph/passes/quantized.h"
+
+/* Besides those that can be views. By name, so that a graph links only those that it uses. */
+static const char movers[] = "batch_to_space broadcast channel_shuffle concatenate copy "
+                             "depth_to_space gather reverse space_to_batch space_to_depth stack "
+                             "tile";
+
+bool ac_has_integer_kernels(const ac_operator *op)
+{
+    for (const ac_implementation *const *each = op->implementations; *each; each++)
+        if ((*each)->is_quantized)
+            return true;
+    return false;
+}
+
+bool ac_only_selects(const ac_node *node)
+{
+    if (node->op == &ac_op_pooling)
+        return ((const ac_pooling_params *)node->params)->kind == AC_POOLING_MAX;
+    if (node->op == &ac_op_pad)
+        return ((const ac_pad_params *)node->params)->value == 0;
+    return node->op->view || ac_operand_index(movers, node->op->name) >= 0;
+}
+
+ac_quantization_params ac_steps_of(const ac_tensor *tensor)
+{
+    const ac_quantization *own = &tensor->info.quantization;
+    if (!ac_is_quantized(tensor) || own->scales)
+        return (ac_quantization_params){0};
+    return (ac_quantization_params){tensor->info.type, own->scale, own->zero_point};
+}
+
+static bool keeps_order(const ac_node *node)
+{
+    float low, high;
+    return ac_only_selects(node) ||
+           (node->op == &ac_op_activation &&
+            ac_activation_bounds(*(const ac_activation *)node->params, &low, &high));
+}
+
+static void add_demand(ac_demand *sum, ac_demand one)
+{
+    sum->is_mixed |=
+        !one.wanted.type || (sum->wanted.type && !ac_same_steps(sum->wanted, one.wanted));
+    sum->wanted = one.wanted;
+    sum->target = one.target ? one.target : sum->target;
+    sum->feeds_weights |= one.feeds_weights;
+}
+
+/* All the readers of a node's outputs have had their say. Returns their sum. */
+static ac_demand settle_outputs(const ac_stage *stage, const ac_node *node, ac_demand *demands)
+{
+    ac_demand sum = {0};
+    for (int i = 0; i < node->output_count; i++) {
+        const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
+        if (!value) {
+            sum.is_mixed |= node->outputs[i] != NULL;
+            continue;
+        }
+        ac_demand *own = &demands[value->index];
+        if (own->is_mixed || value->is_kept) {
+            own->wanted = ac_calibrated_quantization(stage->graph, value->tensor);
+            own->target = NULL;
+        }
+        if (value->readers || value->is_kept)
+            add_demand(&sum, *own);
+    }
+    return sum;
+}
+
+static ac_demand demand_of(const ac_stage *stage, const ac_node *node, ac_demand *demands)
+{
+    ac_demand after = settle_outputs(stage, node, demands);
+    ac_demand demand = {.feeds_weights = after.feeds_weights || ac_has_weights(node)};
+    if (node->op == &ac_op_quantization) {
+        demand.wanted = ac_steps_of(node->outputs[0]);
+        demand.target = node->outputs[0];
+    } else if (keeps_order(node) && !after.is_mixed &&
+               (after.feeds_weights || !ac_graph_is_quantized(stage->graph))) {
+        demand.wanted = after.wanted;
+    }
+    return demand;
+}
+
+void ac_find_demands(const ac_stage *stage, ac_demand *demands)
+{
+    const ac_recording *recording = &stage->recording;
+    for (int place = recording->nodes.count - 1; place >= 0; place--) {
+        const ac_node *node = ac_node_at(recording, place);
+        if (!node)
+            continue;
+        ac_demand demand = demand_of(stage, node, demands);
+        for (int i = 0; i < node->input_count; i++) {
+            const ac_value *value = ac_value_in(recording, node->inputs[i]);
+            if (value)
+                add_demand(&demands[value->index], demand);
+        }
+    }
+}

@@ -1,0 +1,279 @@
+/* Runs a float node on integers, if its inputs are dequantised, its output will be quantised, and
+ * its operator accepts the quantised operands. A dequantisation then follows it, which the next
+ * node skips in turn. Every node goes to the end of the list, so that new ones can come between. */
+#include <arm_compute/functions/reshape.h>
+
+#include "core/activation.h"
+#include "graph/passes/quantized.h"
+
+typedef struct pass {
+    const ac_graph *graph;
+    ac_recording *recording;
+    ac_demand *demands; /* of the values that there were at the start */
+} pass;
+
+static bool is_f32(const ac_tensor *tensor)
+{
+    return tensor && tensor->info.type == AC_TYPE_F32;
+}
+
+static ac_demand demand_on(const pass *self, const ac_tensor *tensor)
+{
+    const ac_value *value = ac_value_in(self->recording, tensor);
+    return value ? self->demands[value->index] : (ac_demand){0};
+}
+
+/* The quantised tensor that has the same values, or NULL. */
+static ac_tensor *twin_of(const pass *self, const ac_tensor *tensor)
+{
+    const ac_node *node = ac_producer(self->recording, tensor, &ac_op_dequantization);
+    if (node)
+        return node->inputs[0];
+    return tensor && tensor->recorder ? ((const ac_value *)tensor->recorder)->quantized : NULL;
+}
+
+/* A refusal only means that the node stays as it is. */
+static ac_status attempt(const ac_operator *op, ac_tensors inputs, ac_tensors outputs,
+                         const void *params, bool *is_done)
+{
+    ac_function *none;
+    ac_status status = ac_configure(op, inputs, outputs, params, &none);
+    *is_done = status == AC_OK;
+    return status == AC_ERROR_INVALID || status == AC_ERROR_UNSUPPORTED ? AC_OK : status;
+}
+
+static ac_status add_twin(const pass *self, const char *name, const ac_tensor *like,
+                          ac_quantization_params steps, ac_tensor **twin)
+{
+    ac_tensor_info info = ac_info_retyped(&like->info, steps.type);
+    info.quantization = (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+    AC_TRY(ac_recording_add_value(self->recording, name, &info, twin));
+    ac_value_in(self->recording, *twin)->has_given_info = false;
+    return AC_OK;
+}
+
+/* Once, however many nodes read it. */
+static ac_status quantize_by_range(const pass *self, const ac_node *reader, ac_tensor *tensor,
+                                   ac_tensor **twin)
+{
+    ac_quantization_params steps = ac_calibrated_quantization(self->graph, tensor);
+    if (!steps.type)
+        return AC_OK;
+    for (int place = self->recording->nodes.count - 1; place > reader->place; place--) {
+        const ac_node *node = ac_node_at(self->recording, place);
+        if (ac_node_is(node, &ac_op_quantization) && node->inputs[0] == tensor &&
+            ac_same_steps(ac_steps_of(node->outputs[0]), steps) &&
+            ac_value_in(self->recording, node->outputs[0]) &&
+            !ac_value_in(self->recording, node->outputs[0])->identity) {
+            *twin = node->outputs[0];
+            return AC_OK;
+        }
+    }
+    ac_function *none;
+    AC_TRY(add_twin(self, reader->name, tensor, steps, twin));
+    return ac_quantization_configure(tensor, *twin, NULL, &none);
+}
+
+/* Calibration quantises the layers with weights, and what carries values from one to the next. */
+static bool is_calibrated(const pass *self, const ac_node *node)
+{
+    bool has_twin = false;
+    for (int i = 0; i < node->input_count; i++)
+        has_twin |= ac_producer(self->recording, node->inputs[i], &ac_op_dequantization) != NULL;
+    return ac_graph_is_quantized(self->graph) &&
+           (ac_has_weights(node) || (has_twin && demand_on(self, node->outputs[0]).feeds_weights));
+}
+
+/* Sets inputs[index], or leaves it NULL. The inputs before it are set. */
+static ac_status find_input(const pass *self, const ac_node *node, int index, ac_tensor **inputs)
+{
+    ac_tensor *tensor = node->inputs[index];
+    bool is_constant = tensor->storage->constant, has_weights = ac_has_weights(node);
+    if (has_weights && index == AC_BIAS)
+        return ac_quantize_bias(self->recording, tensor, inputs[AC_SRC], inputs[AC_WEIGHTS],
+                                &inputs[index]);
+    inputs[index] = twin_of(self, tensor);
+    if (inputs[index] || !is_calibrated(self, node))
+        return AC_OK;
+    if (!is_constant)
+        return quantize_by_range(self, node, tensor, &inputs[index]);
+    if (has_weights && index == AC_WEIGHTS)
+        return ac_quantize_weights(self->recording, node, inputs[AC_SRC], &inputs[index]);
+    return ac_quantize_constant(self->recording, tensor, self->graph->precision, &inputs[index]);
+}
+
+/* `operands` has the quantised inputs, and room for the outputs. */
+static ac_status compute_in_steps(const pass *self, const ac_node *node, ac_tensor **operands,
+                                  ac_quantization_params steps, bool *is_done)
+{
+    ac_tensor **outputs = operands + node->input_count;
+    for (int i = 0; i < node->output_count; i++) {
+        outputs[i] = demand_on(self, node->outputs[i]).target;
+        if (!outputs[i] || !ac_same_steps(ac_steps_of(outputs[i]), steps))
+            AC_TRY(add_twin(self, ac_value_in(self->recording, node->outputs[i])->name,
+                            node->outputs[i], steps, &outputs[i]));
+    }
+    AC_TRY(attempt(node->op, (ac_tensors){node->input_count, operands},
+                   (ac_tensors){node->output_count, outputs}, node->params, is_done));
+    ac_function *none;
+    for (int i = 0; *is_done && i < node->output_count; i++)
+        AC_TRY(ac_dequantization_configure(outputs[i], node->outputs[i], NULL, &none));
+    return AC_OK;
+}
+
+/* Those of all the inputs that were float, or without a type. */
+static ac_quantization_params common_steps(const ac_node *node, ac_tensor *const *inputs)
+{
+    ac_quantization_params steps = ac_steps_of(inputs[0]);
+    for (int i = 1; i < node->input_count; i++)
+        if (is_f32(node->inputs[i]) && !ac_same_steps(ac_steps_of(inputs[i]), steps))
+            return (ac_quantization_params){0};
+    return steps;
+}
+
+static bool can_requantize(const ac_node *node)
+{
+    return node->output_count == 1 &&
+           (ac_has_integer_kernels(node->op) || node->op == &ac_op_concatenate);
+}
+
+static ac_status compute_on_integers(const pass *self, const ac_node *node, ac_tensor **operands,
+                                     bool *is_done)
+{
+    for (int i = 0; i < node->input_count; i++) {
+        if (!is_f32(node->inputs[i])) {
+            operands[i] = node->inputs[i];
+            continue;
+        }
+        AC_TRY(find_input(self, node, i, operands));
+        if (!operands[i])
+            return AC_OK;
+    }
+    ac_quantization_params steps = demand_on(self, node->outputs[0]).wanted;
+    if (steps.type && can_requantize(node))
+        AC_TRY(compute_in_steps(self, node, operands, steps, is_done));
+    steps = common_steps(node, operands);
+    if (!*is_done && steps.type && ac_only_selects(node))
+        AC_TRY(compute_in_steps(self, node, operands, steps, is_done));
+    return AC_OK;
+}
+
+static bool is_candidate(const pass *self, const ac_node *node)
+{
+    /* A node of constants is here because it is too large to fold. */
+    bool varies = false;
+    for (int i = 0; i < node->input_count; i++)
+        varies |= node->inputs[i] && !node->inputs[i]->storage->constant;
+    for (int i = 0; i < node->output_count; i++)
+        if (!is_f32(node->outputs[i]) || !ac_value_in(self->recording, node->outputs[i]))
+            return false;
+    if (!varies || !is_f32(node->inputs[0]))
+        return false;
+    if (ac_graph_is_quantized(self->graph) && !is_calibrated(self, node) &&
+        !demand_on(self, node->outputs[0]).target)
+        return ac_only_selects(node) && node->input_count == 1;
+    return ac_only_selects(node) ||
+           (can_requantize(node) && demand_on(self, node->outputs[0]).wanted.type);
+}
+
+/* A quantisation of dequantised values: the node before has done it, or it changes only steps. */
+static ac_status skip_floats(const pass *self, const ac_node *node, bool *is_done)
+{
+    ac_tensor *twin = twin_of(self, node->inputs[0]), *dst = node->outputs[0];
+    *is_done = twin == dst;
+    if (!twin || *is_done || !ac_steps_of(twin).type || twin->storage->constant)
+        return AC_OK;
+    if (!ac_same_steps(ac_steps_of(twin), ac_steps_of(dst)))
+        return attempt(node->op, AC_TENSORS(twin), AC_TENSORS(dst), node->params, is_done);
+    return attempt(&ac_op_reshape, AC_TENSORS(twin), AC_TENSORS(dst),
+                   &(ac_reshape_params){ac_tensor_info_shape(&dst->info)}, is_done);
+}
+
+static ac_status convert_node(const pass *self, ac_node *node)
+{
+    bool is_done = false;
+    if (node->op == &ac_op_quantization) {
+        AC_TRY(skip_floats(self, node, &is_done));
+    } else if (is_candidate(self, node)) {
+        ac_context *context = self->recording->context;
+        ac_tensor **operands = ac_context_new(
+            context, ((size_t)node->input_count + node->output_count) * sizeof(ac_tensor *));
+        ac_status status =
+            operands ? compute_on_integers(self, node, operands, &is_done) : AC_ERROR_OUT_OF_MEMORY;
+        ac_context_delete(context, operands);
+        AC_TRY(status);
+    }
+    if (!is_done)
+        return ac_move_to_end(self->recording, node);
+    ac_recording_remove(self->recording, node);
+    return AC_OK;
+}
+
+/* With symmetric steps, a model keeps each ReLU between two quantisations of its own. */
+static void merge_clamp(ac_recording *recording, ac_node *node)
+{
+    float low, high;
+    if (!ac_node_is(node, &ac_op_activation) || !ac_is_quantized(node->inputs[0]) ||
+        !ac_is_private(recording, node->inputs[0]) || !ac_keeps_info(node, node->inputs[0]) ||
+        !ac_same_steps(ac_steps_of(node->inputs[0]), ac_steps_of(node->outputs[0])) ||
+        !ac_activation_bounds(*(const ac_activation *)node->params, &low, &high) || low > high)
+        return;
+    ac_node *producer = ac_value_in(recording, node->inputs[0])->producer;
+    ac_value *output = ac_value_in(recording, node->outputs[0]);
+    ac_activation *own = producer ? ac_activation_of(producer) : NULL;
+    if (!output || !own || own->kind != AC_ACTIVATION_NONE || producer->output_count != 1)
+        return;
+    *own = *(const ac_activation *)node->params;
+    ac_node_set(&producer->outputs[0], output->tensor);
+    output->producer = producer;
+    ac_recording_move(recording, producer, node);
+}
+
+static ac_status convert_nodes(ac_stage *stage)
+{
+    ac_recording *recording = &stage->recording;
+    size_t bytes = ((size_t)recording->values.count + 1) * sizeof(ac_demand);
+    pass self = {stage->graph, recording, ac_context_new(recording->context, bytes)};
+    if (!self.demands)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_remove_dead_nodes(recording);
+    ac_find_demands(stage, self.demands);
+    ac_status status = AC_OK;
+    for (int place = 0, count = recording->nodes.count; status == AC_OK && place < count; place++)
+        if (ac_node_at(recording, place))
+            status = convert_node(&self, ac_node_at(recording, place));
+    ac_context_delete(recording->context, self.demands);
+    return status;
+}
+
+static bool has_quantized_values(const ac_recording *recording)
+{
+    for (int i = 0; i < recording->values.count; i++)
+        if (ac_is_quantized(ac_value_at(recording, i)->tensor))
+            return true;
+    return false;
+}
+
+ac_status ac_convert_to_integers(ac_stage *stage)
+{
+    ac_recording *recording = &stage->recording;
+    if (stage->graph->is_calibrating || ac_graph_is_quantized(stage->graph))
+        AC_TRY(ac_separate_layers(recording));
+    else if (!has_quantized_values(recording))
+        return AC_OK;
+    if (stage->graph->is_calibrating)
+        return ac_observe_values(stage);
+
+    AC_TRY(convert_nodes(stage));
+    ac_remove_dead_nodes(recording);
+    for (int place = 0; place < recording->nodes.count; place++) {
+        merge_clamp(recording, ac_node_at(recording, place));
+        /* Quantisations kept these patterns apart. */
+        if (ac_node_at(recording, place))
+            AC_TRY(ac_rewrite_padding(recording, ac_node_at(recording, place)));
+        if (ac_node_at(recording, place))
+            AC_TRY(ac_rewrite_reshape(recording, ac_node_at(recording, place)));
+    }
+    ac_remove_dead_nodes(recording);
+    return AC_OK;
+}
