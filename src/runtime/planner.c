@@ -11,7 +11,7 @@ static int larger_first(const void *first, const void *second)
     const ac_block *a = first, *b = second;
     if (a->bytes != b->bytes)
         return a->bytes > b->bytes ? -1 : 1;
-    return a->first_use - b->first_use;
+    return a->first_use != b->first_use ? a->first_use - b->first_use : a->last_use - b->last_use;
 }
 
 /* The lowest gap that is free all through the block's life. `placed` is sorted by offset. */

@@ -134,9 +134,51 @@ TEST(a_memory_group_reuses_what_is_dead)
         x = next;
     }
     CHECK_OK(ac_memory_group_allocate(group));
-    CHECK_EQUAL(ac_memory_group_size(group), 2 * ROWS * sizeof(float));
+    CHECK_EQUAL(ac_memory_group_size(group), ROWS * sizeof(float));
     for (int i = 0; i < STEPS; i++)
         CHECK_OK(ac_function_run(*functions[i]));
     CHECK(((float *)test_values(x))[ROWS - 1] == 1 << STEPS);
     CHECK_ERROR(ac_memory_group_add_tensor(group, x), AC_ERROR_INVALID, "already allocated");
+}
+
+/* Adds a doubled matrix to a view of itself, and then something else to that. */
+static void check_overwriting(bool transposes, bool reads_later, int matrices)
+{
+    enum { SIDE = 8, VALUES = SIDE * SIDE };
+    ac_context *context = test_context();
+    ac_memory_group *group;
+    CHECK_OK(ac_memory_group_create(context, &group));
+    test_defer(destroy_group, group);
+    float values[VALUES];
+    for (int i = 0; i < VALUES; i++)
+        values[i] = (float)i;
+    ac_tensor *x = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(SIDE, SIDE)), values);
+    ac_tensor *doubled = test_empty_tensor(context), *other = test_empty_tensor(context),
+              *sum = test_empty_tensor(context), *dst = test_empty_tensor(context);
+    ac_function **steps[] = {test_function(), test_function(), test_function(), test_function()};
+    ac_permute_params order = {AC_LIST(transposes, !transposes)};
+    CHECK_OK(ac_activation_configure(x, doubled, &twice, steps[0]));
+    CHECK_OK(ac_permute_configure(doubled, other, &order, steps[1]));
+    CHECK_OK(ac_arithmetic_addition_configure(doubled, other, sum, NULL, steps[2]));
+    CHECK_OK(ac_arithmetic_addition_configure(sum, reads_later ? doubled : x, dst, NULL, steps[3]));
+    for (int i = 0; i < COUNT(steps); i++)
+        CHECK_OK(ac_memory_group_add_function(group, *steps[i]));
+    for (int i = 0; i < 3; i++) /* a repeat counts once */
+        CHECK_OK(ac_memory_group_add_tensor(group, i ? doubled : sum));
+    CHECK_OK(ac_memory_group_allocate(group));
+    CHECK_EQUAL(ac_memory_group_size(group), matrices * sizeof values);
+
+    for (int i = 0; i < COUNT(steps); i++)
+        CHECK_OK(ac_function_run(*steps[i]));
+    const float *results = test_values(dst);
+    for (int i = 0; i < VALUES; i++)
+        CHECK_EQUAL(results[i],
+                    (reads_later ? 4 : 3) * i + 2 * (transposes ? i % SIDE * SIDE + i / SIDE : i));
+}
+
+TEST(an_output_overwrites_only_a_dead_input_that_lies_alike)
+{
+    check_overwriting(false, false, 1);
+    check_overwriting(true, false, 2);
+    check_overwriting(false, true, 2);
 }
