@@ -101,7 +101,7 @@ typedef struct ac_graph_summary {
 } ac_graph_summary;
 
 /** Plans the graph if need be, but allocates no arena and packs nothing. The sum of the sizes is
- * the peak memory of a run. */
+ * the peak memory of a run. Preparing needs about one layer's weights more, for a moment. */
 AC_API ac_status ac_graph_summarize(ac_graph *graph, ac_graph_summary *summary);
 /** @} */
 

@@ -60,10 +60,9 @@ static ac_status pin(ac_storage *storage, void *unused)
     return ac_storage_pin(storage);
 }
 
-static ac_status shed(ac_storage *storage, void *unused)
+static ac_status shed(ac_storage *storage, void *pages)
 {
-    (void)unused;
-    ac_storage_shed(storage);
+    ac_storage_shed(storage, pages);
     return AC_OK;
 }
 
@@ -78,14 +77,15 @@ ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
     }
     ac_status status = ac_stage_visit_kept(stage, pin, NULL);
 
-    /* Backwards: the last layers tend to be the largest, and the first are soon run. */
+    /* Backwards: the last layers tend to be the largest, and the first are soon run. Each is
+     * packed into the pages that those before it have shed. */
     for (int i = stage->functions.count - 1; i >= 0; i--) {
         ac_function *function = ac_pointer_at(&stage->functions, i);
         if (status == AC_OK)
             status = ac_memos_prepare(stage->graph, function, index, &pages);
         for_each_input(function, ac_storage_let_go);
-        if (status == AC_OK)
-            for_each_input(function, ac_storage_shed);
+        for (int b = 0; status == AC_OK && b < function->binding_count; b++)
+            ac_storage_shed(function->bindings[b].tensor->storage, &pages);
     }
     ac_pages_finish(&pages);
     AC_TRY(status);

@@ -20,7 +20,7 @@ static ac_status import_contents(ac_graph *graph, ac_import_source *source,
     source->pages.expected = contents.size;
     ac_status status = identity.type == AC_FILE_TFLITE ? ac_tflite_import(graph, source, given)
                                                        : ac_onnx_import(graph, source, given);
-    status = status == AC_OK ? ac_import_source_check(source) : status;
+    status = status == AC_OK ? ac_import_source_read(source) : status;
     if (status != AC_OK) {
         ac_graph_roll_back(graph, before);
         graph->folding_limit = limit;

@@ -6,7 +6,7 @@ const ac_import_operator *ac_import_find_row(const ac_import_operator *const *ta
 {
     for (int i = 0; i < count; i++)
         for (const ac_import_operator *row = tables[i]; row->name; row++)
-            if (ac_span_equals(name, row->name))
+            if (name.size && *name.data == (uint8_t)*row->name && ac_span_equals(name, row->name))
                 return row;
     return NULL;
 }

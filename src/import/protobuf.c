@@ -11,7 +11,7 @@ static bool take(ac_span *rest, uint64_t size, ac_span *taken)
     return true;
 }
 
-static bool take_varint(ac_span *rest, uint64_t *value)
+static inline bool take_varint(ac_span *rest, uint64_t *value)
 {
     ac_span byte;
     *value = 0;

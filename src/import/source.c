@@ -11,6 +11,8 @@ typedef struct stored {
     ac_weight_file *file; /* or else ... */
     const void *memory;
     size_t offset;
+    ac_pages *pages; /* during the import */
+    bool has_checksum;
     uint64_t checksum;
 } stored;
 
@@ -30,9 +32,14 @@ static ac_status fill(const stored *self, ac_storage *storage, ac_pages *pages, 
 
 static ac_status make(ac_origin *origin, ac_storage *blank)
 {
-    const stored *self = (const stored *)origin;
+    stored *self = (stored *)origin;
     uint64_t checksum = 0;
-    ac_status status = fill(self, blank, &(ac_pages){0}, &checksum);
+    ac_status status = fill(self, blank, self->pages ? self->pages : &(ac_pages){0}, &checksum);
+    if (!self->has_checksum) {
+        self->checksum = checksum;
+        self->has_checksum = status == AC_OK;
+        return status;
+    }
     if (status == AC_OK && checksum != self->checksum)
         status = ac_fail(AC_ERROR_FILE, "it has been overwritten");
     if (status == AC_ERROR_FILE)
@@ -55,29 +62,30 @@ static ac_status check_size(const ac_tensor_info *info, size_t size)
     return AC_OK;
 }
 
-/* A file is read at once, so that the first plan cannot fail for what becomes of it. */
 static ac_status load(ac_import_source *source, const ac_tensor_info *info, stored place,
                       bool is_lasting, ac_tensor **tensor)
 {
     AC_TRY(ac_tensor_create(source->context, info, tensor));
     ac_storage *storage = (*tensor)->storage;
-    bool can_shed = is_lasting && storage->bytes >= AC_LEAST_SHED_BYTES;
-    if (place.file || !can_shed)
+    if (!is_lasting || storage->bytes < AC_LEAST_SHED_BYTES) {
         AC_TRY(fill(&place, storage, &source->pages, &place.checksum));
-    storage->constant = true;
-    if (!can_shed)
-        return AC_OK;
+        return ac_tensor_mark_constant(*tensor);
+    }
 
     stored *self = ac_context_new(source->context, sizeof *self);
     if (!self)
         return AC_ERROR_OUT_OF_MEMORY;
-    *self = (stored){{.make = make, .destroy = destroy},
-                     ac_weight_file_retain(place.file),
-                     place.memory,
-                     place.offset,
-                     place.checksum};
+    *self = (stored){.origin = {.make = make, .destroy = destroy},
+                     .file = ac_weight_file_retain(place.file),
+                     .memory = place.memory,
+                     .offset = place.offset};
     storage->origin = &self->origin;
-    return AC_OK;
+    if (place.file) {
+        AC_TRY(ac_context_push(source->context, &source->unread, storage));
+        ac_storage_retain(storage);
+        self->pages = &source->pages;
+    }
+    return ac_tensor_mark_constant(*tensor);
 }
 
 ac_status ac_import_bytes(ac_import_source *source, const ac_tensor_info *info, ac_span bytes,
@@ -125,8 +133,18 @@ ac_status ac_import_source_open(ac_import_source *source)
                             &source->contents);
 }
 
-ac_status ac_import_source_check(const ac_import_source *source)
+static void unmap_contents(ac_import_source *source)
 {
+    if (source->path)
+        ac_file_unmap(source->contents);
+    source->contents = (ac_span){0};
+}
+
+ac_status ac_import_source_read(ac_import_source *source)
+{
+    unmap_contents(source);
+    for (int i = 0; i < source->unread.count; i++)
+        AC_TRY(ac_storage_allocate(ac_pointer_at(&source->unread, i), false));
     for (int i = 0; i < AC_MOST_OPEN_FILES && source->files[i]; i++)
         if (ac_weight_file_has_changed(source->files[i]))
             return ac_fail(AC_ERROR_FILE, "%s was written to while it was being read",
@@ -136,9 +154,14 @@ ac_status ac_import_source_check(const ac_import_source *source)
 
 void ac_import_source_close(ac_import_source *source)
 {
+    for (int i = 0; i < source->unread.count; i++) {
+        ac_storage *storage = ac_pointer_at(&source->unread, i);
+        ((stored *)storage->origin)->pages = NULL;
+        ac_storage_release(storage);
+    }
+    ac_context_delete(source->context, source->unread.items);
     ac_pages_finish(&source->pages);
-    if (source->path)
-        ac_file_unmap(source->contents);
+    unmap_contents(source);
     for (int i = 0; i < AC_MOST_OPEN_FILES; i++)
         ac_weight_file_release(source->files[i]);
 }

@@ -6,6 +6,7 @@
 #include <arm_compute/runtime/tensor.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/pages.h"
 
 /* A model with more keeps the weights of the others in memory. */
@@ -19,14 +20,17 @@ typedef struct ac_import_source {
     bool outlives_graph;                              /* ... which is then not copied */
     struct ac_weight_file *files[AC_MOST_OPEN_FILES]; /* the first is the model's own */
     ac_pages pages;
+    ac_vector unread; /* of ac_storage * */
 } ac_import_source;
 
 /* Maps the file at source->path as its contents. */
 ac_status ac_import_source_open(ac_import_source *source);
 void ac_import_source_close(ac_import_source *source);
 
-/* Refuses files that were written to since they were opened. */
-ac_status ac_import_source_check(const ac_import_source *source);
+/* Reads all the weights, so that the first plan cannot fail for what becomes of the files. That
+ * waits until now, when the contents can be unmapped, so that the two are not in memory together.
+ */
+ac_status ac_import_source_read(ac_import_source *source);
 
 /* A constant of part of the contents. It allocates only if `bytes` has the right size. The tensor
  * is the caller's even after a failure. */

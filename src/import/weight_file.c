@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* A block is summed while it is still in the cache. */
-enum { BLOCK_BYTES = 128 << 10, LANES = 4, CUT_SHORT = -1 };
+enum { BLOCK_BYTES = 128 << 10, LANES = 8, CUT_SHORT = -1 };
 
 ac_status ac_weight_file_open(ac_context *context, const char *path, ac_weight_file **file)
 {
@@ -60,9 +60,9 @@ static uint64_t mix(uint64_t sum, uint64_t word)
     return sum << 29 | sum >> 35;
 }
 
-static void mix_words(uint64_t *sums, const char *bytes)
+static inline void mix_words(uint64_t *sums, const char *bytes)
 {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
         uint64_t word;
         memcpy(&word, bytes + lane * sizeof word, sizeof word);
@@ -77,7 +77,10 @@ static uint64_t checksum_of(const char *bytes, size_t size, uint64_t seed)
     for (; size >= sizeof tail; size -= sizeof tail, bytes += sizeof tail)
         mix_words(sums, bytes);
     mix_words(sums, memcpy(tail, bytes, size));
-    return mix(mix(mix(mix(mix(seed, 1), sums[0]), sums[1]), sums[2]), sums[3]);
+    uint64_t sum = mix(seed, 1);
+    for (int lane = 0; lane < LANES; lane++)
+        sum = mix(sum, sums[lane]);
+    return sum;
 }
 
 typedef struct reading {

@@ -20,17 +20,17 @@ void ac_storage_let_go(ac_storage *storage)
     add_holds(storage, -1);
 }
 
-void ac_storage_shed(ac_storage *storage)
+void ac_storage_shed(ac_storage *storage, ac_pages *pages)
 {
     ac_origin *origin = storage->origin;
     if (!origin)
         return;
     ac_storage_lock(storage);
     if (!origin->holds && !origin->is_pinned && !storage->maps)
-        ac_storage_free(storage);
+        ac_storage_free(storage, pages);
     ac_storage_unlock(storage);
     for (int i = 0; i < origin->source_count; i++)
-        ac_storage_shed(origin->sources[i]);
+        ac_storage_shed(origin->sources[i], pages);
 }
 
 ac_status ac_storage_pin(ac_storage *storage)

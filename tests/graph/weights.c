@@ -9,6 +9,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SIZE = 200, LAYERS = 8, LAYER_BYTES = SIZE * SIZE * sizeof(float) };
 
@@ -59,6 +60,7 @@ static ac_status build(ac_graph *graph, ac_import_source source)
     status = status ? status : ac_graph_add_input(graph, "x", &info, &x);
     for (int layer = 0; status == AC_OK && layer < LAYERS; layer++)
         status = add_layer(graph, &source, layer, &x);
+    status = status ? status : ac_import_source_read(&source);
     ac_import_source_close(&source);
     return status ? status : ac_graph_add_output(graph, x);
 }
@@ -126,6 +128,17 @@ TEST(a_new_plan_makes_shed_weights_again)
         CHECK_OK(run_unfused(graph));
         check_result(graph, &expected);
     }
+}
+
+TEST(a_file_that_changes_during_the_import_is_refused)
+{
+    ac_import_source source = source_in(IN_FILE);
+    source.context = test_context();
+    CHECK_OK(ac_import_source_open(&source));
+    CHECK_EQUAL(truncate(source.path, LAYER_BYTES), 0);
+    ac_status status = ac_import_source_read(&source);
+    ac_import_source_close(&source);
+    CHECK_ERROR(status, AC_ERROR_FILE, "it was written to while it was being read");
 }
 
 static void *run_both_ways(void *graph)
