@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.common import ROOT, Options, Report, Target, build, table_row
 
-SECTIONS = ("networks", "opening", "gemm", "vision", "scaling")
+SECTIONS = ("networks", "opening", "gemm", "vision", "scaling", "arm")
 PAGE = ROOT / "docs/performance.md"
 
 
@@ -32,6 +32,7 @@ def parse() -> tuple[list[str], Options, bool]:
     add("--peers", nargs="*", metavar="NAME", help="those beside onnxruntime; default: all")
     add("--threads", nargs="+", type=positive, metavar="N", help="for networks and opening")
     add("--rounds", type=positive, metavar="N", help="how many turns each side gets")
+    add("--hottest", type=int, default=0, metavar="N", help="list our hottest blocks on Arm")
     add("--cache", type=Path, default=ROOT / "build/benchmark", help="for models and ACL")
     arguments = vars(parser.parse_args())
     sections = arguments.pop("sections") or list(SECTIONS)

@@ -20,6 +20,7 @@ class Options:
     peers: list[str] | None
     threads: list[int] | None
     rounds: int | None
+    hottest: int
     cache: Path
 
     def wants(self, *names: str) -> bool:

@@ -1,0 +1,38 @@
+/* One program for each library runs the workloads of arm_workloads.py. main.c is common to both. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { MOST_OPERANDS = 16 };
+
+typedef struct operand {
+    char role[16]; /* in, constant, none or out; the outputs come last */
+    char type[16]; /* the name of a data type, or NV12 or RGB888 */
+    float scale;
+    int zero_point, rank;
+    int64_t shape[4]; /* outermost first */
+    char file[32];
+    size_t bytes;
+    uint8_t *data; /* dense */
+} operand;
+
+typedef struct workload {
+    const char *name, *params; /* as ac_configure_by_name() takes them */
+    int count;
+    operand operands[MOST_OPERANDS];
+} workload;
+
+/* These exit if they fail. */
+void driver_prepare(const workload *work); /* does all that need not be done for each run */
+void driver_run(void);
+void driver_finish(workload *work); /* fills the outputs' data, and releases everything */
+
+#ifdef __cplusplus
+}
+#endif
