@@ -27,6 +27,15 @@ static ac_context *find_context(const ac_request *request)
     return NULL;
 }
 
+/* At most, since any output may turn out to be planar. */
+static size_t count_planes(ac_tensors inputs, int outputs)
+{
+    size_t images = (size_t)outputs;
+    for (int i = 0; i < inputs.count; i++)
+        images += inputs.items[i] && inputs.items[i]->planes[0];
+    return images * AC_MAX_PLANES;
+}
+
 /* One block holds the function and everything whose size the request decides. */
 static ac_function *allocate_function(ac_context *context, const ac_request *request)
 {
@@ -39,8 +48,9 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
     const char *layer = request->layer ? request->layer : "";
 
     size_t bytes = sizeof(ac_function);
-    size_t operands = ac_reserve(&bytes, count * (1 + AC_MAX_PLANES) * sizeof(ac_operand));
-    size_t bindings = ac_reserve(&bytes, count * AC_MAX_PLANES * sizeof(ac_binding));
+    size_t parts = count + count_planes(request->inputs, outputs);
+    size_t operands = ac_reserve(&bytes, parts * sizeof(ac_operand));
+    size_t bindings = ac_reserve(&bytes, parts * sizeof(ac_binding));
     size_t tensors = ac_reserve(&bytes, count * sizeof(ac_tensor *));
     size_t params = ac_reserve(&bytes, op->params_size);
     size_t state = ac_reserve(&bytes, state_size);

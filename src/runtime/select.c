@@ -27,6 +27,7 @@ static void bind(ac_function *function, int index, ac_tensor *tensor, ac_operand
 static void create_bindings(ac_function *function)
 {
     int count = ac_function_tensor_count(function);
+    ac_operand *planes = &function->call.inputs[count];
     for (int i = 0; i < count; i++) {
         ac_tensor *tensor = function->tensors[i];
         ac_operand *operand = &function->call.inputs[i];
@@ -38,7 +39,8 @@ static void create_bindings(ac_function *function)
             bind(function, i, tensor, operand);
             continue;
         }
-        operand->planes = &function->call.inputs[count + i * AC_MAX_PLANES];
+        operand->planes = planes;
+        planes += AC_MAX_PLANES;
         for (int plane = 0; plane < ac_tensor_part_count(tensor); plane++) {
             operand->planes[plane] = (ac_operand){.present = true, .constant = operand->constant};
             bind(function, i, tensor->planes[plane], &operand->planes[plane]);
