@@ -52,13 +52,52 @@ SIMD_INLINE vf32 f32_exp(vf32 x)
                         f32_power_of_two((vs32)((vu32)n - (vu32)half)));
 }
 
-/* Quicker, for x up to 0. What would be subnormal is 0. */
+/* An exponential as fraction x power, so that the product can fuse with an addition. */
+typedef struct vf32_factors {
+    vf32 fraction, power;
+} vf32_factors;
+
+/* A quicker e^x, for x from -88 to 89. What would be subnormal is 0, and from 88.4 it is infinite.
+ */
+SIMD_INLINE vf32_factors f32_exp_factors(vf32 x)
+{
+    vf32 rounder = f32_splat(0x1.8p23f + 127); /* which also adds the exponent's bias */
+    vf32 shifted = f32_fma(rounder, x, f32_splat(1.44269504f));
+    vf32 whole = f32_subtract(shifted, rounder);
+    vf32 r = f32_fma(x, whole, f32_splat(-0x1.62ep-1f));
+    r = f32_fma(r, whole, f32_splat(-0x1.0bfbe8p-15f));
+    static const float fit[] = {0.00829030667f, 0.0418979749f, 0.166676372f,
+                                0.499991506f,   0.999999702f,  1};
+    return (vf32_factors){f32_polynomial(r, fit, 6), (vf32)((vu32)shifted << 23)};
+}
+
+/* For x up to 0. */
 SIMD_INLINE vf32 f32_exp_of_negative(vf32 x)
 {
-    vs32 n;
-    vf32 fraction = f32_exp_reduce(f32_max(f32_splat(-88), x), &n);
-    vf32 scale = f32_power_of_two(n);
-    return f32_fma(scale, fraction, scale);
+    vf32_factors e = f32_exp_factors(f32_max(f32_splat(-88), x));
+    return f32_multiply(e.fraction, e.power);
+}
+
+SIMD_INLINE vf32 f32_one_plus_exp(vf32 x)
+{
+    vf32_factors e = f32_exp_factors(f32_clamp(x, f32_splat(-30), f32_splat(89)));
+    return f32_fma(f32_splat(1), e.fraction, e.power);
+}
+
+/* The share of a standard normal distribution above x, for x from 0 up. */
+SIMD_INLINE vf32 f32_normal_tail(vf32 x)
+{
+    /* Minimax fits of log2(2 tail) / x, weighted by its effect on x tail, and of 2^r. */
+    static const float exponent_fit[] = {6.46733042e-06f, -3.6183792e-05f, -0.000479466369f,
+                                         0.00747754797f,  -0.0527529381f,  -0.459136248f,
+                                         -1.15111172f};
+    static const float power_fit[] = {0.00132647273f, 0.00967151299f, 0.0555073358f,
+                                      0.240222424f,   0.693147004f,   1};
+    vf32 slope = f32_polynomial(f32_min(f32_splat(5.5f), x), exponent_fit, 7);
+    vf32 exponent = f32_max(f32_splat(-126), f32_multiply(x, slope));
+    vf32 rounder = f32_splat(0x1.8p23f + 126), shifted = f32_add(rounder, exponent);
+    vf32 r = f32_subtract(exponent, f32_subtract(shifted, rounder));
+    return f32_multiply(f32_polynomial(r, power_fit, 6), (vf32)((vu32)shifted << 23));
 }
 
 /* e^x - 1 for x up to 88, exact near 0. */
@@ -72,7 +111,7 @@ SIMD_INLINE vf32 f32_expm1(vf32 x)
 
 SIMD_INLINE vf32 f32_logistic(vf32 x)
 {
-    return f32_divide(f32_splat(1), f32_add(f32_splat(1), f32_exp(f32_negate(x))));
+    return f32_divide(f32_splat(1), f32_one_plus_exp(f32_negate(x)));
 }
 
 SIMD_INLINE vf32 f32_tanh(vf32 x)

@@ -18,24 +18,23 @@ SIMD_INLINE vf32 ramp(vf32 x, float slope, float offset)
     return f32_clamp(f32_fma(f32_splat(offset), f32_splat(slope), x), ZERO, ONE);
 }
 
-/* x times the logistic function of `gate`. */
+/* x times the logistic function of -gate. */
 SIMD_INLINE vf32 gated(vf32 x, vf32 gate)
 {
-    return f32_divide(x, f32_add(ONE, f32_exp(f32_negate(gate))));
+    return f32_divide(x, f32_one_plus_exp(gate));
 }
 
 /* Working from the tail of the distribution avoids the cancellation in 1 + erf(x). */
 SIMD_INLINE vf32 gelu_of(vf32 x)
 {
-    vf32 log_tail = f32_log_erfc(f32_multiply(f32_abs(x), f32_splat(0.707106781f)));
-    vf32 tail = f32_multiply(f32_exp_of_negative(log_tail), f32_splat(0.5f));
-    return f32_multiply(x, f32_select(f32_less(x, ZERO), tail, f32_subtract(ONE, tail)));
+    vf32 size = f32_min(f32_splat(64), f32_abs(x));
+    return f32_subtract(f32_max(ZERO, x), f32_multiply(size, f32_normal_tail(size)));
 }
 
 /* (1 + tanh u) / 2 is the logistic function of 2 u. */
 SIMD_INLINE vf32 gelu_tanh_of(vf32 x)
 {
-    vf32 slope = f32_fma(f32_splat(1.59576912f), f32_splat(0.0713548163f), f32_multiply(x, x));
+    vf32 slope = f32_fma(f32_splat(-1.59576912f), f32_splat(-0.0713548163f), f32_multiply(x, x));
     return gated(x, f32_multiply(x, slope));
 }
 
@@ -62,7 +61,7 @@ ACTIVATION(square, f32_multiply(x, x))
 ACTIVATION(square_root, f32_sqrt(x))
 ACTIVATION(gelu, gelu_of(x))
 ACTIVATION(gelu_tanh, gelu_tanh_of(x))
-ACTIVATION(silu, gated(x, f32_multiply(A, x)))
+ACTIVATION(silu, gated(x, f32_multiply(f32_splat(-p.a), x)))
 ACTIVATION(hard_swish, f32_multiply(x, ramp(x, 1.f / 6, 0.5f)))
 ACTIVATION(hard_sigmoid, ramp(x, p.a, p.b))
 ACTIVATION(selu, f32_multiply(B, where_negative(x, f32_multiply(A, f32_expm1(x)))))
