@@ -45,7 +45,7 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
         ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
         if (value)
             value->layout = value->tensor->info.layout;
-        if (value && !value->is_kept && !value->has_given_info)
+        if (value && !value->is_kept && !value->has_given_info && !value->is_placed)
             AC_TRY(renew_output(node, node->outputs[i]));
     }
     ac_request request = ac_node_request(node);
@@ -61,7 +61,7 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
         const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
         if (value)
             value->tensor->info.layout = value->layout;
-        if (value && !value->is_kept && !value->tensor->is_view)
+        if (value && !value->is_kept && (value->is_placed || !value->tensor->is_view))
             AC_TRY(ac_memory_group_add_tensor(stage->memory, value->tensor));
     }
     return AC_OK;
@@ -79,6 +79,9 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     AC_TRY(ac_convert_to_integers(stage));
     if (stage->graph->precision == AC_TYPE_F16)
         AC_TRY(ac_convert_to_half(recording));
+    ac_remove_dead_nodes(recording);
+    AC_TRY(ac_chain_nodes(recording));
+    AC_TRY(ac_place_parts(recording));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
     for (int place = 0; place < recording->nodes.count; place++) {
         const ac_node *node = ac_node_at(recording, place);

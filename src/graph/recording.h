@@ -23,7 +23,8 @@ typedef struct ac_value {
     ac_tensor *lowered; /* what stands for it in the plan */
 
     /* In a plan. */
-    bool is_kept; /* needed after its stage, so not in the arena and never fused away */
+    bool is_kept;   /* needed after its stage, so not in the arena and never fused away */
+    bool is_placed; /* a pass chose its strides, and perhaps memory in the arena that it shares */
     int readers;
     ac_layout layout;     /* as lowered, which an importer may have set by hand */
     uint64_t identity;    /* the same in every plan, for calibration; 0 if a pass made the value */

@@ -3,6 +3,13 @@
 
 #include "simd/simd.h"
 
+/* Whether part of a vector loads and stores as fast as a whole one, and without a call. */
+#ifdef AC_SIMD_AVX512
+enum { SIMD_MASKS_TAILS = true };
+#else
+enum { SIMD_MASKS_TAILS = false };
+#endif
+
 /* The same value, from a register. Without this, gcc loads a vector again for each use on x86, and
  * copies the sums of a loop between registers on Arm. */
 SIMD_INLINE vf32 f32_held(vf32 vector)

@@ -271,10 +271,10 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
 }
 
 void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
-                      int64_t batch, int64_t rows, void *scratch)
+                      int64_t batch, int64_t begin, int64_t end, void *scratch)
 {
-    for (int64_t first = 0; first < rows; first += gemm->block_rows) {
-        ac_gemm_rows block = {batch, first, .count = ac_min(gemm->block_rows, rows - first)};
+    for (int64_t first = begin; first < end; first += gemm->block_rows) {
+        ac_gemm_rows block = {batch, first, .count = ac_min(gemm->block_rows, end - first)};
         multiply_block(&(task){call, gemm, .job = job}, block, batch, 0, gemm->columns, scratch);
     }
 }

@@ -113,6 +113,6 @@ typedef struct ac_gemm_job {
 
 void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job);
 
-/* For a task: the first `rows` of the job's matrices times one packed B, on the calling thread. */
+/* For a task: some rows of the job's matrices times one packed B, on the calling thread. */
 void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
-                      int64_t batch, int64_t rows, void *scratch);
+                      int64_t batch, int64_t begin, int64_t end, void *scratch);

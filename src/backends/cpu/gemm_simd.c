@@ -1,6 +1,6 @@
 /* The register tiles of the matrix product. */
 #include "backends/cpu/gemm.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 #include <math.h>
 
@@ -14,14 +14,6 @@ enum { PANEL_COLUMNS = TILE_VECTORS * F32_LANES };
 
 /* Panels of one or two vectors need taller tiles to keep the multipliers busy. */
 enum { TALL_ROWS = SIMD_REGISTERS == 32 ? 8 : TILE_ROWS };
-
-/* AVX-512 masks the last vector of a row for free. Elsewhere a partial one goes through a buffer.
- */
-#ifdef AC_SIMD_AVX512
-enum { MASKS_TAILS = true };
-#else
-enum { MASKS_TAILS = false };
-#endif
 
 /* The tiles share the prefetching, at most a cache line at a time. */
 typedef struct prefetcher {
@@ -38,7 +30,8 @@ typedef vf32 tile_sums[TALL_ROWS][TILE_VECTORS];
 
 SIMD_INLINE size_t lanes_in(const ac_gemm_block *block, int vector, int vectors)
 {
-    return MASKS_TAILS && vector == vectors - 1 ? block->columns - vector * F32_LANES : F32_LANES;
+    return SIMD_MASKS_TAILS && vector == vectors - 1 ? block->columns - vector * F32_LANES
+                                                     : F32_LANES;
 }
 
 SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t first, int rows,
@@ -186,9 +179,10 @@ static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t sr
             f32_store_first(dst + x, f32_load_first(src + x, src_columns - x), dst_columns - x);
 }
 
+/* Without masks, a partial vector goes through a buffer. */
 static void multiply(const ac_gemm_block *block)
 {
-    if (MASKS_TAILS || block->columns % F32_LANES == 0) {
+    if (SIMD_MASKS_TAILS || block->columns % F32_LANES == 0) {
         multiply_whole_vectors(block);
         return;
     }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_INPUTS = 4 };
+enum { MAX_INPUTS = 20 };
 
 ac_activation *ac_activation_of(const ac_node *node)
 {

@@ -149,7 +149,7 @@ static void compute_shares(const ac_call *call, band at, void *scratch)
         ac_gemm_job job = {.a = ac_matrix_of(src)};
         job.a.data = ac_pixel(src, at.image, y + first, 0) + at.group * self->gemm.segment_length;
         job.dst = job.addend = (ac_matrix){shares + first * width * share_bytes, share_bytes, 0};
-        ac_gemm_run_rows(call, &self->gemm, &job, at.group * window->size[0] + tap,
+        ac_gemm_run_rows(call, &self->gemm, &job, at.group * window->size[0] + tap, 0,
                          (end - first) * width, scratch);
     }
 }

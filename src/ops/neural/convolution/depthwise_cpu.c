@@ -231,6 +231,12 @@ static ac_status run(const ac_call *call)
     return AC_OK;
 }
 
+static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    sum_rows(&(task){call, call->inputs[AC_SRC]}, begin, end, scratch);
+}
+
 const ac_implementation ac_convolution_depthwise_cpu = {
     .name = "depthwise",
     .input_strides = AC_STRIDES_ROWS,
@@ -240,4 +246,5 @@ const ac_implementation ac_convolution_depthwise_cpu = {
     .plan = plan,
     .pack = pack,
     .run = run,
+    .run_rows = run_rows,
 };

@@ -115,16 +115,14 @@ static void pack(const ac_call *call)
             bias->present ? *(float *)ac_row(bias, output) : 0;
 }
 
-/* The padding on the left and the right is zero already, and stays so. */
 static void copy_line(const ac_call *call, float *line, int64_t image, int64_t group, int64_t y)
 {
     const state *self = call->state;
     const ac_operand *src = &call->inputs[AC_SRC];
     int64_t left = self->window.before[1], pixels = ac_min(src->info.shape[2], self->width - left);
-    if (y < 0 || y >= src->info.shape[1] || pixels <= 0) {
-        memset(line, 0, (size_t)self->steps[0] * sizeof(float));
+    memset(line, 0, (size_t)self->steps[0] * sizeof(float));
+    if (y < 0 || y >= src->info.shape[1] || pixels <= 0)
         return;
-    }
     const float *from = ac_pixel(src, image, y, 0) + group * self->channels * ac_step(src, 3);
     line += left * self->steps[1];
     int inner = self->steps[1] < self->steps[2] ? 1 : 2, outer = 3 - inner;
@@ -194,23 +192,41 @@ static void compute_row(const ac_call *call, const float *lines, int64_t image, 
         ac_activate_rows(call, params->activation, results, dst->info.shape[2], self->outputs);
 }
 
+static void compute_band(const ac_call *call, int64_t image, int64_t group, int64_t top,
+                         int64_t rows, float *lines)
+{
+    const state *self = call->state;
+    const ac_window *window = &self->window;
+    for (int64_t row = 0, copied = 0; row < rows; row++) {
+        for (; copied < inputs_under(window, 0, row + 1); copied++)
+            copy_line(call, lines + copied * self->steps[0], image, group,
+                      top * window->stride[0] - window->before[0] + copied);
+        compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group,
+                    top + row);
+    }
+}
+
 static void compute_bands(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;
     const state *self = call->state;
-    const ac_window *window = &self->window;
     int64_t height = call->outputs[0].info.shape[1], bands = ac_divide_up(height, self->band_rows);
-    float *lines = memset(scratch, 0, call->thread_scratch_bytes);
     for (int64_t item = begin; item < end; item++) {
-        int64_t image = item / bands / self->groups, group = item / bands % self->groups;
-        int64_t top = item % bands * self->band_rows, rows = ac_min(self->band_rows, height - top);
-        for (int64_t row = 0, copied = 0; row < rows; row++) {
-            for (; copied < inputs_under(window, 0, row + 1); copied++)
-                copy_line(call, lines + copied * self->steps[0], image, group,
-                          top * window->stride[0] - window->before[0] + copied);
-            compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group,
-                        top + row);
-        }
+        int64_t top = item % bands * self->band_rows;
+        compute_band(call, item / bands / self->groups, item / bands % self->groups, top,
+                     ac_min(self->band_rows, height - top), scratch);
+    }
+}
+
+static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const state *self = call->state;
+    int64_t height = call->outputs[0].info.shape[1];
+    for (int64_t row = begin, rows; row < end; row += rows) {
+        rows = ac_min(self->band_rows, ac_min(end - row, height - row % height));
+        for (int64_t group = 0; group < self->groups; group++)
+            compute_band(call, row / height, group, row % height, rows, scratch);
     }
 }
 
@@ -232,4 +248,5 @@ const ac_implementation ac_convolution_direct_cpu = {
     .plan = plan,
     .pack = pack,
     .run = run,
+    .run_rows = run_rows,
 };

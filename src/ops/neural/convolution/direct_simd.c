@@ -61,7 +61,9 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
     for (size_t k = 0; k < row->depth; k++, taps += vectors * F32_LANES)
         add_step(sums, src, row->offsets[k], taps, pixels, vectors);
 
-    if (row->residual || x + pixels > row->pixels || row->panel.columns < row->panel.width) {
+    size_t last_lanes = (size_t)row->panel.columns - (vectors - 1) * F32_LANES;
+    if (row->residual || x + pixels > row->pixels ||
+        (!SIMD_MASKS_TAILS && last_lanes < F32_LANES)) {
         float spilled[SUMS * F32_LANES];
         AC_UNROLL
         for (int i = 0; i < pixels * vectors; i++)
@@ -74,8 +76,9 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
     size_t step = row->dst_step;
     AC_UNROLL
     for (int i = 0; i < pixels * vectors; i++)
-        f32_store(dst + i / vectors * step + i % vectors * F32_LANES,
-                  f32_clamp(sums[i / vectors][i % vectors], low, high));
+        f32_store_first(dst + i / vectors * step + i % vectors * F32_LANES,
+                        f32_clamp(sums[i / vectors][i % vectors], low, high),
+                        SIMD_MASKS_TAILS && i % vectors == vectors - 1 ? last_lanes : F32_LANES);
 }
 
 SIMD_INLINE void compute_row(const ac_direct_row *row, int vectors)

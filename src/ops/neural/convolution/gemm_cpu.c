@@ -135,7 +135,7 @@ static bool is_pointwise(const ac_window *window)
     return true;
 }
 
-static ac_status run(const ac_call *call)
+static ac_gemm_job job_of(const ac_call *call)
 {
     const state *self = call->state;
     const ac_convolution_params *params = call->params;
@@ -148,8 +148,25 @@ static ac_status run(const ac_call *call)
     };
     job.a.batch_stride = (size_t)self->gemm.segment_length * sizeof(float);
     job.dst.batch_stride = job.addend.batch_stride = (size_t)self->gemm.columns * sizeof(float);
+    return job;
+}
+
+static ac_status run(const ac_call *call)
+{
+    const state *self = call->state;
+    ac_gemm_job job = job_of(call);
     ac_gemm_run(call, &self->gemm, &job);
     return AC_OK;
+}
+
+static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const state *self = call->state;
+    ac_gemm_job job = job_of(call);
+    int64_t width = call->outputs[0].info.shape[2];
+    for (int64_t group = 0; group < self->gemm.batches; group++)
+        ac_gemm_run_rows(call, &self->gemm, &job, group, begin * width, end * width, scratch);
 }
 
 const ac_implementation ac_convolution_gemm_cpu = {
@@ -162,4 +179,6 @@ const ac_implementation ac_convolution_gemm_cpu = {
     .plan = plan,
     .pack = pack,
     .run = run,
+    .run_rows = run_rows,
+    .overwritable_inputs = 1 << AC_RESIDUAL,
 };

@@ -50,4 +50,5 @@ const ac_implementation ac_pooling_cpu = {
     .input_strides = AC_STRIDES_ROWS,
     .output_strides = AC_STRIDES_ROWS,
     .run = run,
+    .run_rows = pool_rows,
 };

@@ -1,0 +1,86 @@
+/* Joins layers whose tensors would not stay in the cache into one function that runs in bands. */
+#include "graph/passes/rewrite.h"
+#include "ops/neural/convolution/chain.h"
+
+/* Each band reads all the weights again, so those must be small. */
+enum { CACHED_TENSOR_BYTES = 512 << 10, MOST_WEIGHT_BYTES = 128 << 10 };
+
+typedef struct probe {
+    ac_recorder recorder; /* first, so that it leads here */
+    bool runs_in_bands;
+} probe;
+
+static ac_status inspect(ac_recorder *recorder, const ac_request *request, ac_function *function)
+{
+    (void)request;
+    ((probe *)recorder)->runs_in_bands =
+        function->has_work && function->implementation->run_rows && !function->call.scratch_bytes;
+    return AC_OK;
+}
+
+/* Whether the implementation that the node would get by itself can be in a chain. */
+static bool can_link(const ac_node *node)
+{
+    const ac_tensor_info *src = &node->inputs[AC_SRC]->info;
+    if (src->type != AC_TYPE_F32 || src->layout != node->outputs[0]->info.layout ||
+        ac_tensor_info_elements(src) == 0)
+        return false;
+    if (node->op == &ac_op_convolution &&
+        ac_tensor_info_dense_size(&node->inputs[AC_WEIGHTS]->info) > MOST_WEIGHT_BYTES)
+        return false;
+    probe answer = {.recorder.record = inspect};
+    ac_request request = ac_node_request(node);
+    request.recorder = &answer.recorder;
+    ac_function *none;
+    return ac_configure_request(&request, &none) == AC_OK && answer.runs_in_bands;
+}
+
+static ac_node *convolution_before(const ac_recording *recording, const ac_node *node)
+{
+    const ac_tensor *src = node->inputs[AC_SRC];
+    size_t share = ac_tensor_info_dense_size(&src->info) / ac_context_threads(recording->context);
+    if (share <= CACHED_TENSOR_BYTES || !ac_is_private(recording, src))
+        return NULL;
+    ac_node *producer = ac_value_in(recording, src)->producer;
+    return producer && producer->op == &ac_op_convolution && can_link(producer) ? producer : NULL;
+}
+
+static ac_status chain_up_to(ac_recording *recording, ac_node *last)
+{
+    ac_chain_params params = {.pools = last->op == &ac_op_pooling};
+    ac_node *earlier = convolution_before(recording, last);
+    if (!earlier || !can_link(last))
+        return AC_OK;
+    ac_node *backwards[AC_CHAIN_MOST_CONVOLUTIONS] = {last};
+    int count = !params.pools;
+    for (; earlier && count < AC_COUNT(backwards); earlier = convolution_before(recording, earlier))
+        backwards[count++] = earlier;
+
+    ac_tensor *inputs[1 + AC_CHAIN_MOST_CONVOLUTIONS * AC_CHAIN_INPUTS_EACH] = {
+        backwards[count - 1]->inputs[AC_SRC]};
+    for (int i = 0; i < count; i++) {
+        const ac_node *layer = backwards[count - 1 - i];
+        params.layers[i] = *(const ac_convolution_params *)layer->params;
+        for (int input = AC_WEIGHTS; input < layer->input_count; input++)
+            inputs[input + i * AC_CHAIN_INPUTS_EACH] = layer->inputs[input];
+    }
+    if (params.pools)
+        params.pooling = *(const ac_pooling_params *)last->params;
+    AC_TRY(ac_replace_node(recording, last, &ac_op_convolution_chain,
+                           (ac_tensors){AC_COUNT(inputs), inputs}, &params));
+    for (int i = !params.pools; i < count; i++)
+        ac_recording_remove(recording, backwards[i]);
+    return AC_OK;
+}
+
+ac_status ac_chain_nodes(ac_recording *recording)
+{
+    if (ac_context_is_device(recording->context))
+        return AC_OK;
+    for (int place = recording->nodes.count - 1; place >= 0; place--) {
+        ac_node *node = ac_node_at(recording, place);
+        if (node && (node->op == &ac_op_convolution || node->op == &ac_op_pooling))
+            AC_TRY(chain_up_to(recording, node));
+    }
+    return AC_OK;
+}

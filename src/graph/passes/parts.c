@@ -1,0 +1,142 @@
+/* Has layers write their outputs where a concatenation of channels would copy them. */
+#include <arm_compute/functions/concatenate.h>
+
+#include "core/quantization.h"
+#include "graph/passes/rewrite.h"
+
+static int channel_axis(const ac_tensor_info *info)
+{
+    return info->layout == AC_LAYOUT_NCHW ? 1 : 3;
+}
+
+static int64_t channels_of(const ac_tensor *tensor)
+{
+    return tensor->info.shape[channel_axis(&tensor->info)];
+}
+
+static bool joins_channels(const ac_recording *recording, const ac_node *node)
+{
+    if (!node || node->op != &ac_op_concatenate)
+        return false;
+    const ac_value *whole = ac_value_in(recording, node->outputs[0]);
+    const ac_tensor_info *info = &node->outputs[0]->info;
+    int axis = ((const ac_concatenate_params *)node->params)->axis;
+    bool joins = whole && !whole->is_kept && info->rank == 4 && (axis & 3) == channel_axis(info);
+    for (int i = 0; joins && i < node->input_count; i++) {
+        const ac_tensor_info *part = &node->inputs[i]->info;
+        joins = ac_tensor_info_elements(part) > 0 && part->layout == info->layout &&
+                part->type == info->type && ac_same_quantization(part, info);
+    }
+    return joins;
+}
+
+/* Other functions are slower, or need a copy, when there are gaps between their output's pixels. */
+static bool can_move(const ac_recording *recording, const ac_node *node, int input)
+{
+    for (int i = 0; i < node->input_count; i++)
+        if (i != input && node->inputs[i] == node->inputs[input])
+            return false;
+    const ac_value *part = ac_value_in(recording, node->inputs[input]);
+    if (!part || part->is_kept || part->is_placed || !part->producer)
+        return false;
+    if (part->producer->op->traits & AC_TRAIT_CHANNELS_LAST)
+        return part->producer->inputs[0]->info.layout == part->tensor->info.layout;
+    return joins_channels(recording, part->producer);
+}
+
+/* Makes a tensor a view of its number of channels, from channel `first` of another on. */
+static ac_status place(ac_value *value, ac_tensor *within, int64_t first, int64_t channels)
+{
+    ac_tensor_info info = within->info;
+    int axis = channel_axis(&info);
+    info.shape[axis] = channels;
+    ac_tensor *view;
+    AC_TRY(ac_tensor_alias(within, &info, (size_t)first * info.strides[axis], &view));
+    ac_tensor_exchange(value->tensor, view);
+    ac_tensor_destroy(view);
+    value->is_placed = true;
+    return AC_OK;
+}
+
+/* As in a DenseNet, where each concatenation is the start of the next. */
+static bool parts_are_neighbours(const ac_recording *recording, const ac_node *node)
+{
+    size_t offset = node->inputs[0]->offset;
+    for (int i = 0; i < node->input_count; i++) {
+        const ac_tensor *part = node->inputs[i];
+        const ac_value *value = ac_value_in(recording, part);
+        if (!value || !value->is_placed || part->storage != node->inputs[0]->storage ||
+            part->offset != offset)
+            return false;
+        offset += (size_t)channels_of(part) * ac_tensor_info_element_size(&part->info);
+    }
+    return true;
+}
+
+static ac_status lay_out_channels_last(ac_value *whole)
+{
+    ac_tensor_info info = ac_info_like(&whole->tensor->info);
+    if (info.layout == AC_LAYOUT_NCHW)
+        info = ac_info_in_order(&info, (const int[]){0, 2, 3, 1});
+    whole->is_placed = true;
+    return ac_tensor_renew(whole->tensor, &info);
+}
+
+/* The node goes on joining only the parts from `begin` up to `end`, which start at a channel. */
+static ac_status keep_for_rest(ac_recording *recording, ac_node *node, int begin, int end,
+                               int64_t first)
+{
+    int64_t channels = 0;
+    for (int i = begin; i < end; i++)
+        channels += channels_of(node->inputs[i]);
+    ac_tensor *rest;
+    AC_TRY(ac_recording_add_value(recording, node->name, NULL, &rest));
+    AC_TRY(place(ac_value_in(recording, rest), node->outputs[0], first, channels));
+    ac_node model = *node;
+    model.inputs += begin;
+    model.input_count = end - begin;
+    model.outputs = &rest;
+    AC_TRY(ac_recording_add_node(recording, &model));
+    ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), node);
+    return AC_OK;
+}
+
+static ac_status place_parts(ac_recording *recording, ac_node *node)
+{
+    ac_value *whole = ac_value_in(recording, node->outputs[0]);
+    if (!whole->is_placed && parts_are_neighbours(recording, node)) {
+        AC_TRY(place(whole, node->inputs[0], 0, channels_of(whole->tensor)));
+        ac_recording_remove(recording, node);
+        return AC_OK;
+    }
+
+    int begin = 0, end = node->input_count;
+    while (begin < end && can_move(recording, node, begin))
+        begin++;
+    while (begin < end && can_move(recording, node, end - 1))
+        end--;
+    if (end - begin == node->input_count)
+        return AC_OK;
+    if (!whole->is_placed)
+        AC_TRY(lay_out_channels_last(whole));
+    int64_t channel = 0, first_of_rest = 0;
+    for (int i = 0; i < node->input_count; channel += channels_of(node->inputs[i++])) {
+        first_of_rest = i == begin ? channel : first_of_rest;
+        if (i < begin || i >= end)
+            AC_TRY(place(ac_value_in(recording, node->inputs[i]), whole->tensor, channel,
+                         channels_of(node->inputs[i])));
+    }
+    if (begin < end)
+        return keep_for_rest(recording, node, begin, end, first_of_rest);
+    ac_recording_remove(recording, node);
+    return AC_OK;
+}
+
+/* Going backwards places a concatenation within a later one before its own parts. */
+ac_status ac_place_parts(ac_recording *recording)
+{
+    for (int index = recording->nodes.count - 1; index >= 0; index--)
+        if (joins_channels(recording, ac_node_at(recording, index)))
+            AC_TRY(place_parts(recording, ac_node_at(recording, index)));
+    return AC_OK;
+}
