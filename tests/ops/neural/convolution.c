@@ -185,6 +185,16 @@ SWEEP(convolution_depthwise_lines, 80, CONVOLUTION)
     expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, "depthwise");
 }
 
+/* Pairs are narrow for every instruction set, and wider groups for some. */
+SWEEP(convolution_narrow_groups, 48, CONVOLUTION)
+{
+    problem p = any_geometry(s, 3, s->small ? 3 : 8);
+    p.group_inputs = p.group_outputs = 2 << s->number % 3;
+    p.params.groups = 16 / p.group_inputs + sweep_int(s, 0, s->small ? 2 : 9);
+    bool is_narrow = p.group_inputs == 2 && ac_context_target(test_context()) == AC_TARGET_CPU;
+    expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, is_narrow ? "narrow_groups" : NULL);
+}
+
 SWEEP(convolution_winograd, 48, CONVOLUTION)
 {
     problem p = three_by_three(s, s->number % 8 == 7 && !s->small ? 44 : 12);
