@@ -14,6 +14,7 @@ enum {
     ROW_BLOCK_BYTES = 64 << 10,
     POINTER_BYTES = 64 << 10,
     CACHED_WEIGHT_BYTES = 256 << 10,
+    CACHED_RESULT_BYTES = 512 << 10,
 };
 
 typedef struct task {
@@ -21,6 +22,7 @@ typedef struct task {
     const ac_gemm *gemm;
     const ac_gemm_weights *weights;
     const ac_gemm_job *job;
+    bool is_uncached;
 } task;
 
 static int64_t depth_of(const ac_gemm *gemm)
@@ -245,6 +247,7 @@ static void multiply_block(const task *work, ac_gemm_rows rows, int64_t b_number
             .dst = element(job->dst, rows.first, column),
             .addend_stride = job->addend.row_stride / sizeof(float),
             .dst_stride = job->dst.row_stride / sizeof(float),
+            .is_uncached = work->is_uncached,
         };
         multiply_depth(gemm, &block, low, high);
     }
@@ -264,7 +267,7 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
         rows.count = ac_min(gemm->block_rows, gemm->rows - rows.first);
         ac_gemm_job job = *work->job;
         int64_t b_number = select_batch(&job, rows.batch), width = gemm->panel_columns;
-        multiply_block(&(task){work->call, gemm, .job = &job}, rows, b_number,
+        multiply_block(&(task){work->call, gemm, NULL, &job, work->is_uncached}, rows, b_number,
                        ac_max(begin - block * panels, 0) * width,
                        ac_min((end - block * panels) * width, gemm->columns), scratch);
     }
@@ -282,6 +285,8 @@ void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_jo
 void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job)
 {
     task work = {call, gemm, .job = job};
+    work.is_uncached = panels_of(gemm) > 1 &&
+                       gemm->rows * gemm->columns * (int64_t)sizeof(float) > CACHED_RESULT_BYTES;
     int64_t items = gemm->batches * ac_divide_up(gemm->rows, gemm->block_rows) * panels_of(gemm);
     int64_t cost = gemm->block_rows * gemm->panel_columns * (depth_of(gemm) + 4) / 2;
     ac_parallel_for(call, items, cost, multiply_items, &work);

@@ -26,6 +26,7 @@ typedef struct ac_gemm_block {
 
     uintptr_t upcoming; /* memory to prefetch meanwhile, which need not exist */
     size_t upcoming_bytes;
+    bool is_uncached; /* dst and the addend are worth prefetching too */
 } ac_gemm_block;
 
 typedef struct ac_gemm_kernel {

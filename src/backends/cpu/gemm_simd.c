@@ -56,6 +56,19 @@ SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t f
     }
 }
 
+/* A panel takes a short piece of each row, which no processor sees coming. */
+SIMD_INLINE void prefetch_tile(const float *matrix, size_t stride, size_t first, int rows,
+                               int vectors)
+{
+    uintptr_t row = (uintptr_t)matrix + first * stride * sizeof(float);
+    AC_UNROLL
+    for (int r = 0; r < rows; r++, row += stride * sizeof(float)) {
+        AC_UNROLL
+        for (int at = 0; at < vectors * SIMD_BYTES; at += AC_ALIGNMENT)
+            __builtin_prefetch((const void *)(row + at)); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 SIMD_INLINE void add_step(tile_sums sums, const float *const *a, size_t k, const float *b, int rows,
                           int vectors)
 {
@@ -98,6 +111,10 @@ SIMD_INLINE void multiply_tile(const ac_gemm_block *block, prefetcher *ahead, si
 {
     tile_sums sums;
     start_sums(sums, block, first, rows, vectors);
+    if (block->is_uncached && block->addend)
+        prefetch_tile(block->addend, block->addend_stride, first + rows, rows, vectors);
+    if (block->is_uncached && block->addend != block->dst)
+        prefetch_tile(block->dst, block->dst_stride, first, rows, vectors);
 
     const size_t width = (size_t)vectors * F32_LANES, end = block->offset + block->length;
     const float *b = block->panel;
