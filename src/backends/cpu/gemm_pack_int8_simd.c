@@ -48,44 +48,49 @@ typedef struct stretch {
     int8_t *rows[TILE_BYTES];
 } stretch;
 
-/* A whole stretch without gaps. Beyond `count`, the last column repeats. */
-static void transpose_stretch(const stretch *steps, const ac_int8_column *columns, int count,
-                              int width)
+/* A whole stretch without gaps, of `size` columns from `first` on. The size is 8 or 16. */
+SIMD_INLINE void transpose_stretch(const stretch *steps, const uint8_t *const *columns, int first,
+                                   size_t size)
 {
-    for (int first = 0; first < count; first += TILE_BYTES) {
-        tile_row rows[TILE_BYTES];
-        EACH (i, TILE_BYTES)
-            rows[i] = tile_load(columns[ac_min(first + i, count - 1)].data + steps->offsets[0]);
-        tile_transpose(rows, 1);
-        if (width >= TILE_BYTES) {
-            EACH (i, TILE_BYTES)
-                tile_store(steps->rows[i] + first, rows[i]);
-        } else {
-            EACH (i, TILE_BYTES)
-                memcpy(steps->rows[i], &rows[i], TILE_BYTES / 2);
-        }
-    }
+    tile_row rows[TILE_BYTES];
+    EACH (i, TILE_BYTES)
+        rows[i] = tile_load(columns[first + i % size] + steps->offsets[0]);
+    tile_transpose(rows, 1);
+    EACH (i, TILE_BYTES)
+        memcpy(steps->rows[i] + first, &rows[i], size);
 }
 
-static void copy_stretch(const stretch *steps, const ac_int8_column *columns, int count,
+__attribute__((noinline)) static void transpose_columns(const stretch *steps,
+                                                        const uint8_t *const *columns, int width)
+{
+    if (COLUMN_STEP % TILE_BYTES && width < TILE_BYTES)
+        transpose_stretch(steps, columns, 0, TILE_BYTES / 2);
+    for (int first = 0; COLUMNS / TILE_BYTES && first + TILE_BYTES <= width; first += TILE_BYTES)
+        transpose_stretch(steps, columns, first, TILE_BYTES);
+}
+
+static void copy_stretch(const stretch *steps, const uint8_t *const *columns, int count,
                          bool are_adjacent)
 {
     for (size_t i = 0; i < steps->count; i++) {
         if (are_adjacent)
-            memcpy(steps->rows[i], columns->data + steps->offsets[i], (size_t)count);
+            memcpy(steps->rows[i], columns[0] + steps->offsets[i], (size_t)count);
         for (int j = 0; !are_adjacent && j < count; j++)
-            steps->rows[i][j] = (int8_t)columns[j].data[steps->offsets[i]];
+            steps->rows[i][j] = (int8_t)columns[j][steps->offsets[i]];
     }
 }
 
 /* Fills [length][width], leaving any values beyond `count` in a row. */
-static void fill_rows(int8_t *rows, size_t length, const ac_int8_column *columns, int count,
+static void fill_rows(int8_t *rows, size_t length, const ac_int8_column *given, int count,
                       int width)
 {
+    const uint8_t *columns[COLUMNS];
     bool are_adjacent = length > 0;
-    for (int i = 1; i < count && are_adjacent; i++)
-        are_adjacent = columns[i].data == columns[0].data + i;
-    walk at = walk_of(columns);
+    for (int i = 0; i < COLUMNS; i++) {
+        columns[i] = given[ac_min(i, count - 1)].data;
+        are_adjacent = are_adjacent && (i >= count || columns[i] == columns[0] + i);
+    }
+    walk at = walk_of(given);
     for (size_t done = 0; done < length; done += TILE_BYTES) {
         stretch steps;
         steps.count = length - done < TILE_BYTES ? length - done : TILE_BYTES;
@@ -96,7 +101,7 @@ static void fill_rows(int8_t *rows, size_t length, const ac_int8_column *columns
             is_run &= at.offset == steps.offsets[0] + i;
         }
         if (is_run)
-            transpose_stretch(&steps, columns, count, width);
+            transpose_columns(&steps, columns, width);
         else
             copy_stretch(&steps, columns, count, are_adjacent);
     }
@@ -118,7 +123,8 @@ SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
             tile_row zipped[GROUP];
             EACH (i, GROUP)
                 zipped[i] = tile_zip(rows[i / 2], rows[i / 2 + GROUP / 2], i % 2, 1);
-            memcpy(rows, zipped, sizeof zipped);
+            EACH (i, GROUP)
+                rows[i] = zipped[i];
         }
     }
     EACH (i, (ptrdiff_t)(width * GROUP / TILE_BYTES))
@@ -133,12 +139,12 @@ SIMD_INLINE void finish_panel(panel *weights, const ac_gemm_int8 *gemm, int vect
     const size_t width = (size_t)vectors * F32_LANES;
     static const value ones[8] = {1, 1, 1, 1, 1, 1, 1, 1}, *const row = ones;
     tile sums = {0};
-    int8_t *values = weights->values;
-    for (int64_t k = 0; k < gemm->depth; k += STEP, values += STEP * width) {
-        EACH (i, STEP / GROUP)
-            group_rows(values + i * GROUP * width, gemm->b.flip, width);
-        add_products(&sums, &row, 0, values, STEP, 1, vectors);
-    }
+    const size_t depth = (size_t)gemm->depth;
+    const uint8_t flip = gemm->b.flip;
+    for (size_t k = 0; k < depth; k += GROUP)
+        group_rows(weights->values + k * width, flip, width);
+    for (size_t k = 0; k < depth; k += STEP)
+        add_products(&sums, &row, 0, weights->values + k * width, STEP, 1, vectors);
     turn_tile(&sums, 1, vectors);
     EACH (v, vectors) {
         vs32 steps = sums.at[0][v] - (int32_t)gemm->length * gemm->b.zero_point;
