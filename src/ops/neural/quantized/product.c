@@ -139,45 +139,6 @@ ac_int8_column ac_quantized_column(const ac_call *call, int64_t column)
     return result;
 }
 
-size_t ac_wide_weights_size(const ac_quantized_product *product, int64_t width)
-{
-    int64_t depth = product->window.size[0] * product->window.size[1] * product->channels;
-    return ac_size_multiply(width, sizeof(int32_t) + sizeof(float) + depth * sizeof(int16_t));
-}
-
-static void widen_column(int16_t *to, int64_t width, const ac_int8_column *column,
-                         const ac_tensor_info *info)
-{
-    int flip = info->type == AC_TYPE_QASYMM8 ? 0 : 128;
-    for (int64_t y = 0; y < column->sizes[0]; y++) {
-        for (int64_t x = 0; x < column->sizes[1]; x++) {
-            const uint8_t *from = column->data + y * column->strides[0] + x * column->strides[1];
-            for (int64_t i = 0; i < column->sizes[2]; i++, to += width)
-                *to = (int16_t)((from[i * column->strides[2]] ^ flip) - flip -
-                                info->quantization.zero_point);
-        }
-    }
-}
-
-void ac_pack_wide_weights(const ac_call *call, int64_t groups, int64_t columns,
-                          int64_t padded_columns)
-{
-    int64_t width = groups * padded_columns;
-    int32_t *biases = memset(call->packed.data, 0, call->packed_bytes);
-    float *multipliers = (float *)(biases + width);
-    for (int64_t place = 0; place < width; place++) {
-        multipliers[place] = 1;
-        if (place % padded_columns >= columns)
-            continue;
-        ac_int8_column column =
-            ac_quantized_column(call, place / padded_columns * columns + place % padded_columns);
-        biases[place] = column.bias;
-        multipliers[place] = column.multiplier;
-        widen_column((int16_t *)(multipliers + width) + place, width, &column,
-                     &call->inputs[AC_WEIGHTS].info);
-    }
-}
-
 static ac_status infer_gemm(ac_call *call)
 {
     AC_TRY(ac_expect_rank(call, AC_WEIGHTS, 2));

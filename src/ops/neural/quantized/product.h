@@ -29,11 +29,5 @@ ac_quantized_product ac_quantized_product_of(const ac_call *call);
 /* The weights, bias and multiplier of an output channel, while packing. */
 ac_int8_column ac_quantized_column(const ac_call *call, int64_t column);
 
-/* Packs [width] S32 biases, [width] multipliers and [depth][width] S16 weights less their zero
- * point. In the width, each of `groups` runs of `columns` is padded to `padded_columns`. */
-size_t ac_wide_weights_size(const ac_quantized_product *product, int64_t width);
-void ac_pack_wide_weights(const ac_call *call, int64_t groups, int64_t columns,
-                          int64_t padded_columns);
-
 extern const ac_implementation ac_quantized_depthwise_cpu, ac_quantized_product_cpu,
     ac_quantized_product_cl;

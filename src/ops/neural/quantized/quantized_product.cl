@@ -1,105 +1,197 @@
-/* Quantised convolution, and so matrix products. A work-item has 4 pixels of 4 output channels. */
+/* Quantised convolution, and so matrix products. A work-item keeps a tile in its registers.
+ *
+ * The weights are 16-bit and less their zero point, in panels of [depth][PANEL]. All that the
+ * input's zero point adds is in the biases, so the padding is read from a run of zero points. */
 #include "requantize.cl"
 
-#define TILE 4
-
-/* Less the zero point; 0 for a pixel in the padding. `input` is the flip and the zero point. */
-INLINE int4 load_values(const global uchar *address, bool inside, int count, int2 input)
-{
-    uchar4 bytes = (uchar)input.s1 ^ (uchar)input.s0;
-    if (inside)
-        GATHER(uchar, 4, bytes, address, 1, count);
-    return (convert_int4(bytes) ^ input.s0) - input.s1;
-}
-
-/* Adds one tap of a group's input channels, and returns the next tap's weights. */
-INLINE const global short *add_channels(int4 *sums, const global uchar *src, const int *offsets,
-                                        const global short *weights, int width, int channels,
-                                        int2 input)
-{
-    for (int channel = 0; channel < channels; channel += 4) {
-        int count = min(channels - channel, 4);
-        int4 factors[4];
-        UNROLL
-        for (int i = 0; i < 4; i++)
-            factors[i] = i < count ? convert_int4(vload4(0, weights + i * width)) : (int4)0;
-        weights += count * width;
-        UNROLL
-        for (int p = 0; p < TILE; p++) {
-            int4 x = load_values(src + offsets[p] + channel, offsets[p] >= 0, count, input);
-            sums[p] += mul24(x.s0000, factors[0]) + mul24(x.s1111, factors[1]) +
-                       mul24(x.s2222, factors[2]) + mul24(x.s3333, factors[3]);
-        }
-    }
-    return weights;
-}
+#define PIXELS 4
+#define COLUMNS 8           /* of a product's tile */
+#define DEPTHWISE_COLUMNS 4 /* and of a depthwise one */
+#define PANEL 32
 
 /* sizes: the input's height and width, and the output's.
  * strides: the input's image, line and pixel, and the output's pixel.
  * window: the kernel's height and width, and the padding at the top and the left.
  * steps: the stride and the dilation, each y and x.
- * counts: the pixels, a group's input and output channels, and whether it is depthwise.
- * range: as for requantize(), and whether to. */
-kernel void quantized_product(GRID, BUFFER(src), BUFFER(biases), BUFFER(dst), int4 sizes,
-                              int4 strides, int4 window, int4 steps, int4 counts, int4 range,
-                              int flip, int zero_point)
-{
-    GUARD_GRID();
-    OPEN_BUFFER(uchar, src);
-    OPEN_BUFFER(int, biases);
-    OPEN_BUFFER(uchar, dst);
-    int column = get_global_id(0) * 4, first = get_global_id(1) * TILE, group = get_global_id(2);
-    int width = grid.z * grid.x * 4, place = group * grid.x * 4 + column,
-        count = counts.s2 - column;
-    const global short *weights = (const global short *)(biases + 2 * width) + place;
-    int2 input = (int2)(flip, zero_point);
-    src += counts.s3 ? column : group * counts.s1;
+ * counts: the pixels, a group's input and output channels, and the packed columns.
+ * range: as for requantize(), and whether to.
+ * flip: makes the input unsigned. */
+#define PRODUCT                                                                                    \
+    GRID, BUFFER(src), BUFFER(biases), BUFFER(padding), BUFFER(dst), int4 sizes, int4 strides,     \
+        int4 window, int4 steps, int4 counts, int4 range, int flip
 
-    int4 sums[TILE];
-    long2 corners[TILE];
-    int images[TILE];
+#define OPEN_PRODUCT()                                                                             \
+    GUARD_GRID();                                                                                  \
+    OPEN_BUFFER(uchar, src);                                                                       \
+    OPEN_BUFFER(int, biases);                                                                      \
+    OPEN_BUFFER(uchar, padding);                                                                   \
+    OPEN_BUFFER(uchar, dst)
+
+INLINE const global short *weights_of(const global int *biases, int width, int depth, int place)
+{
+    return (const global short *)(biases + 2 * width) + place / PANEL * depth * PANEL +
+           place % PANEL;
+}
+
+/* Four channels of a pixel, or `count` if that is fewer. */
+INLINE void store_sums(global uchar *pixel, int channel, int count, int4 sums,
+                       const global int *biases, int width, int4 range)
+{
+    int4 total = add_wrapping(sums, vload4(0, biases));
+    if (range.s3)
+        SCATTER(
+            uchar, 4,
+            convert_uchar4(requantize(total, as_float4(vload4(0, biases + width)), range) & 255),
+            pixel + channel, 1, count);
+    else
+        SCATTER(int, 4, total, pixel + 4 * channel, 4, count);
+}
+
+#define DEFINE_STEP(name, length)                                                                  \
+    INLINE void name(int8 *sums, const global uchar **a, int channel, const global short *b,       \
+                     uchar flip)                                                                   \
+    {                                                                                              \
+        uchar values[PIXELS][length];                                                              \
+        UNROLL                                                                                     \
+        for (int p = 0; p < PIXELS; p++)                                                           \
+            PASTE(v, store, length, )(LOAD_N(uchar, length, a[p] + channel) ^ flip, 0, values[p]); \
+        UNROLL                                                                                     \
+        for (int i = 0; i < length; i++) {                                                         \
+            int8 weights = convert_int8(vload8(0, b + i * PANEL));                                 \
+            UNROLL                                                                                 \
+            for (int p = 0; p < PIXELS; p++)                                                       \
+                sums[p] = mad24((int8)values[p][i], weights, sums[p]);                             \
+        }                                                                                          \
+    }
+
+DEFINE_STEP(add_eight_channels, 8)
+DEFINE_STEP(add_channel, 1)
+
+kernel void quantized_product(PRODUCT)
+{
+    OPEN_PRODUCT();
+    int column = get_global_id(0) * COLUMNS, first = get_global_id(1) * PIXELS;
+    int group = get_global_id(2), place = group * grid.x * COLUMNS + column;
+    int taps = window.s0 * window.s1, channels = counts.s1;
+
+    int8 sums[PIXELS];
+    long2 corners[PIXELS];
+    int images[PIXELS];
     UNROLL
-    for (int p = 0; p < TILE; p++) {
+    for (int p = 0; p < PIXELS; p++) {
         int pixel = min(first + p, counts.s0 - 1), line = pixel / sizes.s3;
         corners[p] = (long2)(line % sizes.s2, pixel % sizes.s3) * convert_long2(steps.s01) -
                      convert_long2(window.s23);
-        images[p] = line / sizes.s2 * strides.s0;
+        images[p] = line / sizes.s2 * strides.s0 + group * channels;
         sums[p] = 0;
     }
 
-    for (int tap = 0; tap < window.s0 * window.s1; tap++) {
+    const global short *b = weights_of(biases, counts.s3, taps * channels, place);
+    for (int tap = 0; tap < taps; tap++) {
         long2 shift = (long2)(tap / window.s1, tap % window.s1) * convert_long2(steps.s23);
-        int offsets[TILE];
+        const global uchar *a[PIXELS];
         UNROLL
-        for (int p = 0; p < TILE; p++) {
+        for (int p = 0; p < PIXELS; p++) {
             long2 at = corners[p] + shift;
             bool inside = at.s0 >= 0 && at.s0 < sizes.s0 && at.s1 >= 0 && at.s1 < sizes.s1;
-            offsets[p] =
-                inside ? images[p] + (int)at.s0 * strides.s1 + (int)at.s1 * strides.s2 : -1;
+            a[p] = inside ? src + (images[p] + (int)at.s0 * strides.s1 + (int)at.s1 * strides.s2)
+                          : padding;
         }
-        if (!counts.s3) {
-            weights = add_channels(sums, src, offsets, weights, width, counts.s1, input);
-            continue;
-        }
-        int4 factors = convert_int4(vload4(0, weights + tap * width));
-        UNROLL
-        for (int p = 0; p < TILE; p++)
-            sums[p] += mul24(load_values(src + offsets[p], offsets[p] >= 0, count, input), factors);
+        int channel = 0;
+        for (; channel + 8 <= channels; channel += 8, b += 8 * PANEL)
+            add_eight_channels(sums, a, channel, b, flip);
+        for (; channel < channels; channel++, b += PANEL)
+            add_channel(sums, a, channel, b, flip);
     }
 
-    int4 bias = vload4(0, biases + place);
-    float4 multipliers = as_float4(vload4(0, biases + width + place));
+    int count = counts.s2 - column, channel = group * counts.s2 + column;
     UNROLL
-    for (int p = 0; p < TILE; p++) {
+    for (int p = 0; p < PIXELS; p++) {
         if (first + p >= counts.s0)
             break;
-        global uchar *row = dst + (first + p) * strides.s3;
-        int channel = group * counts.s2 + column;
-        int4 total = add_wrapping(sums[p], bias);
-        if (range.s3)
-            SCATTER(uchar, 4, convert_uchar4(requantize(total, multipliers, range) & 255),
-                    row + channel, 1, count);
-        else
-            SCATTER(int, 4, total, row + 4 * channel, 4, count);
+        global uchar *pixel = dst + (first + p) * strides.s3;
+        store_sums(pixel, channel, count, sums[p].lo, biases + place, counts.s3, range);
+        if (count > 4)
+            store_sums(pixel, channel + 4, count - 4, sums[p].hi, biases + place + 4, counts.s3,
+                       range);
     }
+}
+
+/* An input line, from a work-item's first channel on. Its width is 0 in the padding. */
+typedef struct {
+    const global uchar *pixels, *padding;
+    int width, stride, channels, flip;
+} input_line;
+
+INLINE int4 load_pixel(input_line line, long x)
+{
+    uchar4 bytes;
+    GATHER(uchar, 4, bytes,
+           x >= 0 && x < line.width ? line.pixels + (int)x * line.stride : line.padding, 1,
+           line.channels);
+    return convert_int4(bytes) ^ line.flip;
+}
+
+/* Neighbours share the pixels under their three taps. The stride is a constant, 1 or 2. */
+INLINE void add_three_taps(int4 *sums, input_line line, long left, int stride,
+                           const global short *b)
+{
+    int4 weights[3];
+    UNROLL
+    for (int tap = 0; tap < 3; tap++)
+        weights[tap] = convert_int4(vload4(0, b + tap * PANEL));
+    UNROLL
+    for (int x = 0; x < (PIXELS - 1) * 2 + 3; x++) {
+        if (x >= (PIXELS - 1) * stride + 3)
+            continue;
+        int4 values = load_pixel(line, left + x);
+        UNROLL
+        for (int p = 0; p < PIXELS; p++)
+            if (x >= p * stride && x < p * stride + 3)
+                sums[p] = mad24(values, weights[x - p * stride], sums[p]);
+    }
+}
+
+/* A tile is of neighbours in a line. The lines are numbered through all images. */
+kernel void quantized_depthwise(PRODUCT)
+{
+    OPEN_PRODUCT();
+    int channel = get_global_id(0) * DEPTHWISE_COLUMNS, first = get_global_id(1) * PIXELS;
+    int row = get_global_id(2), count = counts.s2 - channel;
+    long top = (long)(row % sizes.s2) * steps.s0 - window.s2;
+    long left = (long)first * steps.s1 - window.s3;
+    src += row / sizes.s2 * strides.s0 + channel;
+
+    int4 sums[PIXELS] = {0};
+    const global short *b = weights_of(biases, counts.s3, window.s0 * window.s1, channel);
+    for (int i = 0; i < window.s0; i++, b += window.s1 * PANEL) {
+        long y = top + (long)i * steps.s2;
+        bool inside = y >= 0 && y < sizes.s0;
+        input_line line = {src + (inside ? (int)y * strides.s1 : 0),
+                           padding,
+                           inside ? sizes.s1 : 0,
+                           strides.s2,
+                           count,
+                           flip};
+        if (window.s1 == 3 && steps.s3 == 1 && steps.s1 <= 2) {
+            if (steps.s1 == 1)
+                add_three_taps(sums, line, left, 1, b);
+            else
+                add_three_taps(sums, line, left, 2, b);
+            continue;
+        }
+        for (int tap = 0; tap < window.s1; tap++) {
+            int4 weights = convert_int4(vload4(0, b + tap * PANEL));
+            UNROLL
+            for (int p = 0; p < PIXELS; p++)
+                sums[p] = mad24(load_pixel(line, left + (long)p * steps.s1 + (long)tap * steps.s3),
+                                weights, sums[p]);
+        }
+    }
+
+    UNROLL
+    for (int p = 0; p < PIXELS; p++)
+        if (first + p < sizes.s3)
+            store_sums(dst + (row * sizes.s3 + first + p) * strides.s3, channel, count, sums[p],
+                       biases + channel, counts.s3, range);
 }
