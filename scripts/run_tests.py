@@ -16,8 +16,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 QEMU_AARCH64 = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
-QEMU_DOT_PRODUCT = ["qemu-aarch64", "-cpu", "cortex-a76", "-L", "/usr/aarch64-linux-gnu"]
 QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
+
+# More processors for the int8 products, and the kernel that each must get. The A64FX has SVE, but no
+# dot product in NEON.
+INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 
 # SCons arguments. A folder as the target builds all that belongs in it.
 BUILDS = {
@@ -130,15 +133,15 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["oclgrind"] = partial(run_on_oclgrind, program("native"))
     suites["opencl"] = partial(run_c_tests, program("native"), POCL)
     if not filters:
-        suites["cortex-a53"] = partial(
-            run_c_tests, QEMU_AARCH64 + program("arm64-v8a"), CPU | SMALL
-        )
-        suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), CPU | SMALL)
+        plain = CPU | SMALL | {"AC_TEST_INT8": "neon"}
+        suites["cortex-a53"] = partial(run_c_tests, QEMU_AARCH64 + program("arm64-v8a"), plain)
+        suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), plain)
         suites["python"] = run_python_tests
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
-        suites["cortex-a76"] = partial(
-            run_c_tests, [*QEMU_DOT_PRODUCT, *program("arm64-v8a"), "quantized.c"], CPU | SMALL
-        )
+        for cpu, kernel in INT8_KERNELS.items():
+            qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
+            command = [*qemu, *program("arm64-v8a"), "quantized.c"]
+            suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
     suites["native"] = partial(run_c_tests, program("native"), CPU)
     return suites
 

@@ -79,7 +79,7 @@ AC_API const char *ac_context_cores(const ac_context *context);
  * its work, and the library changes the affinity of no thread but its own unless asked. */
 AC_API ac_status ac_context_pin_caller(const ac_context *context);
 
-/** "cpu", or the OpenCL device's name. */
+/** The OpenCL device's name, or "cpu" with any int8 extension: "+dotprod", "+i8mm" or "+vnni". */
 AC_API const char *ac_context_device_name(const ac_context *context);
 
 /** Whether this build and this processor can run an instruction set. */

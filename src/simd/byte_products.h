@@ -6,7 +6,7 @@
 #if defined(AC_SIMD_I8MM)
 #define AC_INT8(name) name##_i8mm
 #elif defined(AC_SIMD_DOT)
-#define AC_INT8(name) name##_dot
+#define AC_INT8(name) name##_dotprod
 #elif defined(AC_SIMD_VNNI)
 #define AC_INT8(name) name##_vnni
 #else

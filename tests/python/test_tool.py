@@ -52,6 +52,7 @@ def test_devices_says_why_there_is_no_opencl(tool, tmp_path):
     assert 'no"driver.so' in text
     facts = json.loads(tool("devices", "--json", env=missing).stdout)
     assert facts["cpu"]["isa"] == facts["cpu"]["instruction_sets"][-1]
+    assert tool("devices", env=missing).stdout.startswith(facts["cpu"]["name"] + ": ")
     assert facts["opencl"] == []
     assert 'no"driver.so' in facts["opencl_error"]
     refusal = tool("op", "scale", "--input=data/camera.png", "--target=CL", env=missing, status=1)

@@ -20,9 +20,9 @@ static void print_field(const char *before, const char *text)
 
 static void print_text(const ac_context *cpu, const ac_opencl_device *devices, int count)
 {
-    printf("cpu: %s, %d threads on cores %s, %" PRIu64 " MiB free\n  instruction sets: ",
-           ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu), ac_context_cores(cpu),
-           ac_free_memory() >> 20);
+    printf("%s: %s, %d threads on cores %s, %" PRIu64 " MiB free\n  instruction sets: ",
+           ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
+           ac_context_cores(cpu), ac_free_memory() >> 20);
     print_instruction_sets(" ", "");
     putchar('\n');
     for (int i = 0; i < count; i++) {
@@ -44,10 +44,10 @@ static void print_text(const ac_context *cpu, const ac_opencl_device *devices, i
 
 static void print_json(const ac_context *cpu, const ac_opencl_device *devices, int count)
 {
-    printf("{\"cpu\":{\"isa\":\"%s\",\"threads\":%d,\"cores\":\"%s\",\"free_bytes\":%" PRIu64
-           ",\"instruction_sets\":[",
-           ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu), ac_context_cores(cpu),
-           ac_free_memory());
+    printf("{\"cpu\":{\"name\":\"%s\",\"isa\":\"%s\",\"threads\":%d,\"cores\":\"%s\",\"free_"
+           "bytes\":%" PRIu64 ",\"instruction_sets\":[",
+           ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
+           ac_context_cores(cpu), ac_free_memory());
     print_instruction_sets(",", "\"");
     fputs("]},\"opencl\":[", stdout);
     for (int i = 0; i < count; i++) {

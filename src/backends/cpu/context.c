@@ -1,6 +1,7 @@
 #include "backends/cpu/copy.h"
 #include "backends/cpu/cores.h"
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/features.h"
 #include "backends/cpu/thread_pool.h"
 #include "base/clock.h"
 
@@ -101,9 +102,10 @@ static ac_status choose_cores(whole_context *whole)
 static ac_status set_up(whole_context *whole)
 {
     ac_context_options *options = &whole->cpu.base.options;
-    whole->cpu.base.device_name = "cpu";
     whole->cpu.grain = DEFAULT_GRAIN;
     AC_TRY(choose_isa(&options->isa));
+    static const char *const names[] = {"cpu", "cpu+dotprod", "cpu+i8mm", "cpu+vnni"};
+    whole->cpu.base.device_name = names[ac_int8_extension_of(options->isa)];
     AC_TRY(choose_cores(whole));
     if (options->threads == 1)
         return AC_OK;

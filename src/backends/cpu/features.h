@@ -20,10 +20,11 @@ ac_int8_extension ac_int8_extension_of(ac_isa isa);
 #define AC_INT8_KERNEL(call, name)                                                                 \
     (AC_USES_INT8(call, AC_INT8_VNNI) ? &name##_vnni : AC_KERNEL(call, name))
 #elif defined(__aarch64__)
-#define AC_DECLARE_INT8_KERNEL(type, name) AC_DECLARE_KERNEL(type, name), name##_dot, name##_i8mm
+#define AC_DECLARE_INT8_KERNEL(type, name)                                                         \
+    AC_DECLARE_KERNEL(type, name), name##_dotprod, name##_i8mm
 #define AC_INT8_KERNEL(call, name)                                                                 \
     (AC_USES_INT8(call, AC_INT8_I8MM)  ? &name##_i8mm                                              \
-     : AC_USES_INT8(call, AC_INT8_DOT) ? &name##_dot                                               \
+     : AC_USES_INT8(call, AC_INT8_DOT) ? &name##_dotprod                                           \
                                        : AC_KERNEL(call, name))
 #else
 #define AC_DECLARE_INT8_KERNEL AC_DECLARE_KERNEL

@@ -1,6 +1,9 @@
+#include "backends/cpu/gemm_int8.h"
 #include "harness/sweep.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const ac_data_type types[] = {AC_TYPE_QASYMM8, AC_TYPE_QASYMM8_SIGNED,
                                      AC_TYPE_QSYMM8,  AC_TYPE_QSYMM8_PER_CHANNEL,
@@ -366,6 +369,21 @@ static ac_tensor *product_of(ac_tensor *a, ac_tensor *b)
     CHECK_OK(ac_gemm_lowp_matrix_multiply_core_configure(a, b, NULL, dst, function));
     CHECK_OK(ac_function_run(*function));
     return dst;
+}
+
+/* AC_TEST_INT8 is what an emulated processor must get with its best instruction set. */
+TEST(the_kernel_suits_the_processor)
+{
+    FOR_EACH_CONTEXT (context) {
+        if (ac_context_target(context) != AC_TARGET_CPU)
+            continue;
+        const char *extension = strchr(ac_context_device_name(context), '+');
+        const char *name = extension ? extension + 1 : ac_isa_name(ac_context_isa(context));
+        CHECK_TEXT(ac_gemm_int8_kernel_for(&(ac_call){.context = context})->name,
+                   test_format("gemm_%s", name));
+        if (ac_context_isa(context) == AC_ISA_NEON && getenv("AC_TEST_INT8"))
+            CHECK_TEXT(name, getenv("AC_TEST_INT8"));
+    }
 }
 
 TEST(signed_bytes_multiply_exactly)
