@@ -67,6 +67,8 @@ typedef struct ac_deconvolution_params {
  * Each rank-4 tensor has its own layout, and @p dst has that of @p src. The output's height is
  * (height - 1) x stride + dilation x (kernel height - 1) + 1 + output padding - top - bottom.
  *
+ * It is quantised as convolution is, and the weights may have a scale for each index of O.
+ *
  * @param weights [I,H,W,O] in NHWC, or [I,O,H,W] in NCHW, with I = input channels and
  *                O = output channels / groups. Mark them and the bias constant.
  * @param bias    One for each output channel, or NULL. */

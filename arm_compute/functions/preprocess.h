@@ -27,7 +27,7 @@ typedef enum ac_channel_order {
 
 typedef struct ac_preprocess_params {
     int height, width; /**< 0 means dst's. */
-    ac_data_type type; /**< F32, F16 or U8. AC_TYPE_UNKNOWN means dst's, or else F32. */
+    ac_data_type type; /**< F32, F16 or U8. 0 means dst's, which may be quantised, or else F32. */
     ac_layout layout;  /**< A dst that is already NCHW needs none. */
     ac_channel_order order;
 
@@ -52,7 +52,10 @@ typedef struct ac_preprocess_params {
  * between runs. It is cut to the image; if nothing is left, all of dst is border.
  *
  * Colours are those of ac_color_convert_configure(). Resizing is bilinear between pixel centres,
- * and rounds to whole pixel values after each axis, so it is within 1 of Pillow's. */
+ * and rounds to whole pixel values after each axis, so it is within 1 of Pillow's.
+ *
+ * A quantised @p dst comes with an info. The normalised value is divided by its scale and rounded
+ * to nearest even. */
 AC_API ac_status ac_preprocess_configure(ac_tensor *src, ac_tensor *crop, ac_tensor *dst,
                                          const ac_preprocess_params *params,
                                          ac_function **function);

@@ -84,4 +84,24 @@ AC_API ac_status ac_lstm_configure(ac_tensor *src, ac_tensor *weights, ac_tensor
                                    ac_tensor *dst, ac_tensor *hidden, ac_tensor *cell,
                                    const ac_recurrent_params *params, ac_function **function);
 
+/** One step of a plain LSTM on quantised tensors. The new states are quantised as the old ones, and
+ * may be the same tensors.
+ *
+ * The two products are exact. Their scaled sum is rounded to 16 bits that reach +-8, and tables
+ * give the gates, and tanh(c), in steps of 2^-15. The rest is in F32 without fusing, and each
+ * result is rounded to nearest even. The Arm Compute Library's scales are 2^-11 for the cell, and
+ * 2^-7 around 128 for src and h.
+ *
+ * @param src, old_hidden   [batch, inputs] and [batch, units]: QASYMM8 or QASYMM8_SIGNED. Both
+ * sizes are at most 32768.
+ * @param weights, recurrent_weights [4 x units, inputs] and [4 x units, units], for the gates i, o,
+ * f and g: 8-bit, with one scale each. Mark them and the bias constant.
+ * @param bias     S32 [4 x units], in steps of src's scale x the weights', or NULL.
+ * @param old_cell QSYMM16 [batch, units]. */
+AC_API ac_status ac_lstm_quantized_configure(ac_tensor *src, ac_tensor *weights,
+                                             ac_tensor *recurrent_weights, ac_tensor *bias,
+                                             ac_tensor *old_hidden, ac_tensor *old_cell,
+                                             ac_tensor *hidden, ac_tensor *cell,
+                                             ac_function **function);
+
 AC_END_DECLARATIONS

@@ -31,7 +31,12 @@ typedef struct ac_reduction_params {
 /** Reduces src over some axes, to its own type. NaN spreads.
  *
  * The sum of no values is 0, their product 1, their minimum and maximum the far ends of the type's
- * range, and their mean NaN, or 0 for integers. The thread count does not affect results. */
+ * range, and their mean NaN, or 0 for integers. The thread count does not affect results.
+ *
+ * Sums, means, minima and maxima also take up to 2^23 QASYMM8 or QASYMM8_SIGNED values for each
+ * result. dst is of either type, with src's quantisation if it has no info. The exact sum or the
+ * extreme of src less its zero point is requantised (quantization.h); for a mean, the multiplier
+ * includes the division. */
 AC_API ac_status ac_reduction_operation_configure(ac_tensor *src, ac_tensor *dst,
                                                   const ac_reduction_params *params,
                                                   ac_function **function);
@@ -44,7 +49,8 @@ typedef struct ac_arg_min_max_params {
     ac_data_type type; /**< dst's: S32, U32 or S64. By default the one it has, else S32. */
 } ac_arg_min_max_params;
 
-/** The index of the extreme along an axis of 1 to 2^30 values. NaN beats every number. */
+/** The index of the extreme along an axis of 1 to 2^30 values. NaN beats every number. src may also
+ * be QASYMM8, QASYMM8_SIGNED or QSYMM16, here and for the top k. */
 AC_API ac_status ac_arg_min_max_configure(ac_tensor *src, ac_tensor *dst,
                                           const ac_arg_min_max_params *params,
                                           ac_function **function);

@@ -47,7 +47,11 @@ typedef struct ac_resize_params {
 } ac_resize_params;
 
 /** ONNX's Resize. Positions are computed in single precision, as onnxruntime does. With linear or
- * cubic weights, an infinity or a NaN makes the results around it NaN. */
+ * cubic weights, an infinity or a NaN makes the results around it NaN.
+ *
+ * src and dst may also be QASYMM8 or QASYMM8_SIGNED; a dst without an info is quantised like src.
+ * src less its zero point is filtered down and then across, multiplied by its scale over dst's, all
+ * in F32 without fusing, and rounded to nearest even. */
 AC_API ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_resize_params *params,
                                      ac_function **function);
 

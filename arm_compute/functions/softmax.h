@@ -12,11 +12,17 @@ typedef struct ac_softmax_params {
 } ac_softmax_params;
 
 /** dst = e^(beta x src) / sum(e^(beta x src)) along an axis, in F32. The largest value is
- * subtracted first, so nothing overflows. Works in place. */
+ * subtracted first, so nothing overflows. Works in place.
+ *
+ * src and dst may also be QASYMM8 or QASYMM8_SIGNED. The exponentials then come from a table of
+ * 30-bit fractions, and are summed exactly. The reciprocal of the sum is found in integers, and
+ * multiplies them in F32, which is rounded to nearest even. A dst without an info has a scale of
+ * 1/256, and 0 as its lowest value. */
 AC_API ac_status ac_softmax_configure(ac_tensor *src, ac_tensor *dst,
                                       const ac_softmax_params *params, ac_function **function);
 
-/** The logarithm of ac_softmax_configure()'s result, which does not underflow. */
+/** The logarithm of ac_softmax_configure()'s result, which does not underflow. A quantised dst
+ * without an info has a scale of 1/16, and 0 as its highest value. */
 AC_API ac_status ac_log_softmax_configure(ac_tensor *src, ac_tensor *dst,
                                           const ac_softmax_params *params, ac_function **function);
 

@@ -48,6 +48,10 @@ double real_at(const array *values, int64_t index)
 void set_real(sweep *s, array *values, int64_t index, double real, double doubt)
 {
     const ac_quantization *own = &values->info.quantization;
+    if (own->scale == 0) {
+        array_set(values, index, real);
+        return;
+    }
     double steps = (isnan(real) ? 0 : real / own->scale) + own->zero_point;
     array_set(values, index, steps - doubt);
     double below = array_get(values, index);

@@ -18,6 +18,6 @@ array *sweep_usual_output(sweep *s, ac_tensor_info usual, double range);
 /* Also of a float array. */
 double real_at(const array *values, int64_t index);
 
-/* Quantises a value. Only one that lies within `doubt` steps of a tie makes the sweep allow a
- * difference, of one step. */
+/* Quantises a value, unless the array is of floats. Only one that lies within `doubt` steps of a
+ * tie makes the sweep allow a difference, of one step. */
 void set_real(sweep *s, array *values, int64_t index, double real, double doubt);

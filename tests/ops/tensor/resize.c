@@ -1,4 +1,5 @@
 /* The references work in double precision, one value at a time, from ONNX's definitions. */
+#include "ops/real_values.h"
 #include "ops/tensor/positions.h"
 
 #include <math.h>
@@ -83,11 +84,15 @@ static void choose_method(sweep *s, ac_resize_params *p)
         p->region[i] = sweep_real(s, -0.2, 1.2);
 }
 
-static array *any_images(sweep *s, int batch, int height, int width)
+static ac_tensor_info any_images_info(sweep *s, int batch, int height, int width)
 {
     int channels = sweep_one_in(s, 2) ? sweep_int(s, 1, 4) : sweep_int(s, 5, 35);
-    return sweep_input(s,
-                       nhwc_info(AC_TYPE_F32, sweep_int(s, 0, 1), batch, height, width, channels));
+    return nhwc_info(AC_TYPE_F32, sweep_int(s, 0, 1), batch, height, width, channels);
+}
+
+static array *any_images(sweep *s, int batch, int height, int width)
+{
+    return sweep_input(s, any_images_info(s, batch, height, width));
 }
 
 static int channels_of(const array *images)
@@ -96,20 +101,20 @@ static int channels_of(const array *images)
 }
 
 /* Channel by channel, the sum of a whole image times the product of two rows of weights. */
-static void set_pixel(array *dst, const int *at, const array *src, int image, const int *size,
-                      const double *down, const double *across, double outside)
+static void set_pixel(sweep *s, array *dst, const int *at, const array *src, int image,
+                      const int *size, const double *down, const double *across, double outside)
 {
     for (int c = 0; c < channels_of(src); c++) {
         double sum = 0;
         for (int y = 0; y < size[0]; y++)
             for (int x = 0; down[y] != 0 && x < size[1]; x++)
                 if (across[x] != 0)
-                    sum += down[y] * across[x] * array_get(src, array_nhwc(src, image, y, x, c));
-        array_set(dst, array_nhwc(dst, at[0], at[1], at[2], c), isnan(sum) ? outside : sum);
+                    sum += down[y] * across[x] * real_at(src, array_nhwc(src, image, y, x, c));
+        set_real(s, dst, array_nhwc(dst, at[0], at[1], at[2], c), isnan(sum) ? outside : sum, 5e-3);
     }
 }
 
-SWEEP(resize, 252, ac_resize_configure(in[0], out[0], params, function))
+static void expect_resized(sweep *s, bool is_quantized)
 {
     ac_resize_params *p = sweep_params(s, sizeof *p);
     choose_method(s, p);
@@ -121,17 +126,33 @@ SWEEP(resize, 252, ac_resize_configure(in[0], out[0], params, function))
         p->scale[axis] = given == 1 ? ((float)to[axis] + 0.4f) / (float)from[axis] : 0;
     }
     s->needs_output_infos = given == 2;
-    s->tolerance = p->mode == AC_RESIZE_NEAREST ? 0 : 1e-5;
-    array *src = any_images(s, batch, from[0], from[1]);
-    array *dst = sweep_output(
-        s, nhwc_info(AC_TYPE_F32, src->info.layout, batch, to[0], to[1], channels_of(src)));
+    s->tolerance = p->mode == AC_RESIZE_NEAREST || is_quantized ? 0 : 1e-5;
+    ac_tensor_info in = any_images_info(s, batch, from[0], from[1]);
+    array *src = is_quantized
+                     ? sweep_quantized_input(s, sweep_quantized(s, in, sweep_byte_type(s), 2))
+                     : sweep_input(s, in);
+    ac_tensor_info out =
+        nhwc_info(src->info.type, in.layout, batch, to[0], to[1], channels_of(src));
+    out.quantization = src->info.quantization;
+    array *dst = is_quantized ? sweep_usual_output(s, out, 2) : sweep_output(s, out);
     const double *down = weights_of(p, 0, from[0], to[0]),
                  *across = weights_of(p, 1, from[1], to[1]);
     for (int i = 0; i < batch * to[0] * to[1]; i++) {
         int at[] = {i / to[1] / to[0], i / to[1] % to[0], i % to[1]};
-        set_pixel(dst, at, src, at[0], from, &down[at[1] * from[0]], &across[at[2] * from[1]],
+        set_pixel(s, dst, at, src, at[0], from, &down[at[1] * from[0]], &across[at[2] * from[1]],
                   p->extrapolation_value);
     }
+}
+
+SWEEP(resize, 252, ac_resize_configure(in[0], out[0], params, function))
+{
+    expect_resized(s, false);
+}
+
+SWEEP(quantized_resize, 63, ac_resize_configure(in[0], out[0], params, function))
+{
+    expect_resized(s, true);
+    s->implementation = "quantized";
 }
 
 TEST(resize_repeats_the_edge_in_both_layouts)
@@ -197,8 +218,8 @@ SWEEP(grid_sample, 72, ac_grid_sample_configure(in[0], in[1], out[0], params, fu
                            p->align_corners ? place * (size[axis] - 1) : place * size[axis] - 0.5,
                            size[axis], weights[axis]);
         }
-        set_pixel(dst, (int[]){i / 15, i / 5 % 3, i % 5}, src, i / 15, size, weights[0], weights[1],
-                  0);
+        set_pixel(s, dst, (int[]){i / 15, i / 5 % 3, i % 5}, src, i / 15, size, weights[0],
+                  weights[1], 0);
     }
 }
 
@@ -230,7 +251,7 @@ SWEEP(crop_resize, 30, ac_crop_resize_configure(in[0], in[1], in[2], out[0], par
             if (place < 0 || place > 1 || image != inside(image, 2))
                 weights[axis][0] = NAN;
         }
-        set_pixel(dst, at, src, inside(image, 2), size, weights[0], weights[1],
+        set_pixel(s, dst, at, src, inside(image, 2), size, weights[0], weights[1],
                   p->extrapolation_value);
     }
 }

@@ -1,6 +1,7 @@
 #include "ops/math/reduction/reduction.h"
 
 #include "core/names.h"
+#include "ops/neural/pooling/quantized_pooling.h"
 
 enum { REDUCTION, ARG_MIN_MAX, CUMULATIVE_SUM, TOP_K };
 
@@ -61,6 +62,8 @@ static ac_tensor_info reduced_info(const ac_tensor_info *src, unsigned axes, boo
             shape.values[shape.count++] = axes >> axis & 1 ? 1 : src->shape[axis];
     ac_tensor_info info = ac_array_info(type, shape);
     info.layout = src->layout;
+    if (type == src->type && ac_is_quantized(src))
+        info.quantization = src->quantization;
     return info;
 }
 
@@ -71,10 +74,17 @@ static ac_status infer_reduction(ac_call *call)
     unsigned axes, types = params->operation >= AC_REDUCTION_L2 ? AC_FLOAT_TYPES : AC_NUMBER_TYPES;
     if (params->operation == AC_REDUCTION_MIN || params->operation == AC_REDUCTION_MAX)
         types |= AC_TYPES(BOOL);
+    if (params->operation <= AC_REDUCTION_MAX && params->operation != AC_REDUCTION_PRODUCT)
+        types |= AC_ASYMMETRIC8_TYPES;
     AC_TRY(ac_expect_type(call, 0, types));
     AC_TRY(find_axes(src, &params->axes, &axes));
-    call->outputs[0].info = reduced_info(src, axes, params->keep_dims, src->type);
-    return AC_OK;
+    ac_tensor_info dst = reduced_info(src, axes, params->keep_dims, src->type);
+    if (ac_is_quantized(src) &&
+        ac_tensor_info_elements(src) / ac_max(ac_tensor_info_elements(&dst), 1) >
+            AC_MAX_POOLED_BYTES)
+        return AC_UNSUPPORTED("src is %s, but at most 2^23 quantised values can become one",
+                              ac_describe(src).text);
+    return ac_infer_layer_output(call, dst, AC_ASYMMETRIC8_TYPES);
 }
 
 /* Checks what the functions that give indices share. `type` is the params', and then the result. */
@@ -83,7 +93,9 @@ static ac_status infer_indices(const ac_call *call, const ac_list *given, int64_
 {
     const ac_tensor_info *src = &call->inputs[0].info;
     const ac_operand *indices = &call->outputs[call->output_count - 1];
-    AC_TRY(ac_expect_type(call, 0, AC_NUMBER_TYPES));
+    AC_TRY(ac_expect_type(call, 0, AC_NUMBER_TYPES | AC_LAYER_TYPES));
+    if (ac_is_quantized(src))
+        AC_TRY(ac_blame("src", ac_quantization_check(src)));
     AC_TRY(ac_resolve_one_axis(src, given, axis));
     if (src->shape[*axis] < least || src->shape[*axis] > AC_MAX_PARAMETER)
         return AC_INVALID("src is %s, but axis %d must have from %" PRId64 " to 2^30 values",
@@ -123,6 +135,9 @@ static ac_status infer_top_k(ac_call *call)
     ac_data_type type = params->type;
     int axis = 0;
     AC_TRY(infer_indices(call, &params->axis, params->k, &axis, &type));
+    const ac_tensor_info *values = &call->outputs[0].info;
+    if (ac_is_quantized(values) && !ac_same_quantization(values, src))
+        return AC_UNSUPPORTED("values must have the scale and the zero point of src");
     for (int i = 0; i < 2; i++) {
         call->outputs[i].info = reduced_info(src, 0, true, i ? type : src->type);
         call->outputs[i].info.shape[axis] = params->k;
@@ -196,7 +211,9 @@ const ac_operator ac_op_reduction_operation = {
     .traits = AC_TRAIT_KEEPS_ORDER,
     .variant = REDUCTION,
     .infer = infer_reduction,
-    .implementations = AC_IMPLEMENTATIONS(&ac_reduction_cpu, AC_OPENCL(&ac_reduction_cl)),
+    .implementations =
+        AC_IMPLEMENTATIONS(&ac_reduction_cpu, &ac_quantized_reduction_cpu,
+                           AC_OPENCL(&ac_reduction_cl), AC_OPENCL(&ac_quantized_reduction_cl)),
 };
 
 ac_status ac_reduction_operation_configure(ac_tensor *src, ac_tensor *dst,

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/convert.h"
 #include "core/loop.h"
+#include "core/quantization.h"
 #include "ops/rules.h"
 
 /* How values are gathered into a total. reduction.cl has the same list. */
@@ -89,6 +90,10 @@ static inline int64_t ac_integer_key(uint64_t bits, bool is_unsigned)
     return (int64_t)(bits ^ (uint64_t)is_unsigned << 63);
 }
 
+/* What the sum or the extreme of a quantised input's steps is requantised with. */
+float ac_reduction_multiplier(const ac_call *call, const ac_reduction_task *task);
+
 extern const ac_implementation ac_reduction_cpu, ac_reduction_cl;
+extern const ac_implementation ac_quantized_reduction_cpu, ac_quantized_reduction_cl;
 extern const ac_implementation ac_cumulative_sum_cpu, ac_cumulative_sum_cl;
 extern const ac_implementation ac_top_k_cpu, ac_top_k_cl;

@@ -1,7 +1,7 @@
 #include "backends/opencl/elementwise.h"
 #include "ops/math/reduction/reduction.h"
 
-extern const ac_cl_source ac_cl_reduction;
+extern const ac_cl_source ac_cl_reduction, ac_cl_quantized_reduction;
 
 /* With this many work-items, a device has no need to share out the values of an output. */
 enum { ENOUGH_ITEMS = 1 << 16, FEWEST_VALUES = 8 };
@@ -9,7 +9,7 @@ enum { ENOUGH_ITEMS = 1 << 16, FEWEST_VALUES = 8 };
 static ac_status run_fold(const ac_call *call)
 {
     ac_reduction_task task = ac_reduction_task_of(call);
-    ac_data_type type = call->inputs[0].info.type;
+    ac_data_type type = ac_stored_type(call->inputs[0].info.type);
     int64_t outputs = ac_loop_size(&task.kept), values = ac_loop_size(&task.reduced), parts = 1;
     bool is_along = outputs == 1 || task.reduced.strides[0][task.reduced.rank - 1] <
                                         task.kept.strides[0][task.kept.rank - 1];
@@ -32,6 +32,28 @@ static ac_status run_fold(const ac_call *call)
     else
         ac_cl_int4(&launch, task.fold, task.operation, 0, 0);
     return ac_cl_run_groups(&launch, ac_divide_up(outputs * parts, AC_CL_GROUP_SIZE), 1, 1);
+}
+
+static ac_status run_quantized(const ac_call *call)
+{
+    ac_reduction_task task = ac_reduction_task_of(call);
+    const ac_tensor_info *src = &call->inputs[0].info;
+    ac_output_range range = ac_output_range_of(&call->outputs[0].info, (ac_activation){0});
+    int64_t outputs = ac_loop_size(&task.kept), values = ac_loop_size(&task.reduced);
+    bool in_groups = values >= AC_CL_GROUP_SIZE && outputs < ENOUGH_ITEMS;
+
+    ac_cl_launch launch =
+        ac_cl_kernel(call, &ac_cl_quantized_reduction, in_groups ? "reduce_in_groups" : "reduce");
+    ac_cl_define_type(&launch, "T", src->type);
+    ac_cl_loop(&launch, &task.kept);
+    ac_cl_loop(&launch, &task.reduced);
+    ac_cl_buffer(&launch, call->inputs[0].at);
+    ac_cl_buffer(&launch, call->outputs[0].at);
+    ac_cl_int4(&launch, values, task.fold == AC_FOLD_SUM, task.fold == AC_FOLD_MIN ? -1 : 1,
+               src->quantization.zero_point);
+    ac_cl_float(&launch, ac_reduction_multiplier(call, &task));
+    ac_cl_int4(&launch, range.zero_point, range.low, range.high, 0);
+    return (in_groups ? ac_cl_run_groups : ac_cl_run)(&launch, outputs, 1, 1);
 }
 
 /* An operand's stride along the task's axis. Kernels multiply it, so its whole span must fit. */
@@ -71,7 +93,8 @@ static ac_status run_top_k(const ac_call *call)
     ac_cl_buffer(&launch, values->at);
     ac_cl_buffer(&launch, indices->at);
     ac_cl_int4(&launch, step_of(src, &task), step_of(values, &task), step_of(indices, &task), 0);
-    ac_cl_int4(&launch, params->k, params->smallest, src->info.type, indices->info.type);
+    ac_cl_int4(&launch, params->k, params->smallest, ac_stored_type(src->info.type),
+               indices->info.type);
     return ac_cl_run(&launch, task.reduced.shape[0], ac_loop_size(&task.kept), 1);
 }
 
@@ -82,6 +105,15 @@ const ac_implementation ac_reduction_cl = {
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
     .run = run_fold,
+};
+
+const ac_implementation ac_quantized_reduction_cl = {
+    .name = "quantized",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .is_quantized = true,
+    .run = run_quantized,
 };
 
 const ac_implementation ac_cumulative_sum_cl = {

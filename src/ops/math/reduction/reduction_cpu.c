@@ -131,7 +131,7 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
 /* Nothing that decides the order of a sum depends on the threads. */
 static ac_status run(const ac_call *call)
 {
-    ac_data_type type = call->inputs[0].info.type;
+    ac_data_type type = ac_stored_type(call->inputs[0].info.type);
     job shared = {.call = call, .task = ac_reduction_task_of(call)};
     const ac_loop *kept = &shared.task.kept, *reduced = &shared.task.reduced;
     int64_t width = kept->shape[kept->rank - 1], length = reduced->shape[reduced->rank - 1];

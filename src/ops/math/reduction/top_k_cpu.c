@@ -72,7 +72,7 @@ static void select_line(const job *shared, entry *heap, const ptrdiff_t *offsets
     ac_piece spare;
     for (size_t done = 0; done < length; done += AC_PIECE) {
         ac_block block = {ac_advance(line, (ptrdiff_t)(done * step)),
-                          src->info.type,
+                          ac_stored_type(src->info.type),
                           (ptrdiff_t)step,
                           0,
                           (size_t)ac_min(AC_PIECE, (int64_t)(length - done)),

@@ -1,5 +1,7 @@
 #include "ops/math/unary/unary.h"
 
+#include "ops/neural/quantized/layer.h"
+
 static const char *const names[AC_UNARY_COUNT] = {"abs",
                                                   "neg",
                                                   "sign",
@@ -33,9 +35,20 @@ static ac_status infer(ac_call *call)
 {
     ac_unary operation = ((const ac_unary_params *)call->params)->operation;
     const ac_tensor_info *src = &call->inputs[0].info;
+    if (ac_is_quantized(src) && operation < AC_UNARY_IS_NAN) {
+        AC_TRY(ac_expect_values(call, 0, AC_LAYER_TYPES));
+        return ac_infer_layer_output(call, ac_info_like(src), AC_LAYER_TYPES);
+    }
     call->outputs[0].info =
         ac_info_retyped(src, operation >= AC_UNARY_IS_NAN ? AC_TYPE_BOOL : src->type);
     return ac_expect_values(call, 0, operation <= AC_UNARY_SIGN ? AC_NUMBER_TYPES : AC_FLOAT_TYPES);
+}
+
+static void fill_table(const ac_call *call)
+{
+    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_fill_table(call->packed.data, &call->inputs[0].info, &call->outputs[0].info,
+                  ac_unary_table_portable.f32[operation], NULL);
 }
 
 const ac_operator ac_op_elementwise_unary = {
@@ -46,7 +59,9 @@ const ac_operator ac_op_elementwise_unary = {
     .params_size = sizeof(ac_unary_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_unary_cpu, AC_OPENCL(&ac_unary_cl)),
+    .implementations = AC_IMPLEMENTATIONS(&ac_unary_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table),
+                                          AC_OPENCL(&ac_unary_cl),
+                                          AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table))),
 };
 
 ac_status ac_elementwise_unary_configure(ac_tensor *src, ac_tensor *dst,

@@ -9,6 +9,10 @@ ac_window ac_convolution_window(const ac_call *call);
 ac_window ac_deconvolution_window(const ac_call *call);
 ac_window ac_locally_connected_window(const ac_call *call);
 
+/* For `infer`, once the shapes are known to be valid. */
+ac_status ac_check_quantized_deconvolution(const ac_call *call);
+extern const ac_implementation ac_quantized_deconvolution_cpu, ac_quantized_deconvolution_cl;
+
 /* For `plan`: why a method that could do the call should not, or NULL. */
 const char *ac_convolution_declines(const ac_call *call, ac_convolution_method method);
 

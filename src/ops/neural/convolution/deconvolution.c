@@ -1,5 +1,8 @@
 #include "ops/neural/convolution/convolution.h"
 
+#include "ops/neural/quantized/layer.h"
+#include "ops/neural/quantized/product.h"
+
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_deconvolution_params, stride),
     AC_SIZE_FIELD(ac_deconvolution_params, dilation),
@@ -41,8 +44,10 @@ static ac_status infer_size(const ac_call *call, const int64_t *input, int64_t *
 static ac_status infer(ac_call *call)
 {
     const ac_deconvolution_params *params = call->params;
+    bool is_quantized = ac_is_quantized(&call->inputs[AC_SRC].info);
     for (int i = AC_SRC; i <= AC_WEIGHTS; i++) {
-        AC_TRY(ac_expect_same_floats(call, i));
+        if (!is_quantized)
+            AC_TRY(ac_expect_same_floats(call, i));
         AC_TRY(ac_expect_rank(call, i, 4));
     }
     const ac_tensor_info *src = &call->inputs[AC_SRC].info,
@@ -60,8 +65,9 @@ static ac_status infer(ac_call *call)
     ac_nhwc out = {.batch = in.batch};
     AC_TRY(infer_size(call, in.size, out.size));
     out.channels = kernel.channels * groups;
-    AC_TRY(ac_expect_vector(call, AC_BIAS, src->type, out.channels));
-    call->outputs[0].info = ac_info_from_nhwc(src, out);
+    if (is_quantized)
+        AC_TRY(ac_check_quantized_deconvolution(call));
+    AC_TRY(ac_infer_weighted_output(call, ac_info_from_nhwc(src, out), out.channels));
     call->operations = 2.0 * (double)in.batch * (double)in.size[0] * (double)in.size[1] *
                        (double)ac_tensor_info_elements(weights);
     return AC_OK;
@@ -73,9 +79,11 @@ const ac_operator ac_op_deconvolution = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_deconvolution_params),
-    .traits = AC_TRAIT_CHANNELS_LAST,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_deconvolution_cpu, AC_OPENCL(&ac_deconvolution_cl)),
+    .implementations = AC_IMPLEMENTATIONS(&ac_deconvolution_cpu, &ac_quantized_deconvolution_cpu,
+                                          AC_OPENCL(&ac_deconvolution_cl),
+                                          AC_OPENCL(&ac_quantized_deconvolution_cl)),
 };
 
 ac_status ac_deconvolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

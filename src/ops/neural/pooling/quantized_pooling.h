@@ -27,6 +27,13 @@ typedef enum ac_byte_fold { AC_BYTE_SUM, AC_BYTE_MAX, AC_BYTE_MIN, AC_BYTE_FOLDS
 
 typedef struct ac_byte_pooling_kernels {
     void (*across[AC_BYTE_FOLDS])(const ac_byte_patches *patches);
+
+    /* Along dense bytes, each XORed with `flip`. A sum has up to 128 vectors. */
+    int32_t (*sum)(const uint8_t *bytes, size_t count, uint8_t flip);
+    uint8_t (*largest)(const uint8_t *bytes, size_t count, uint8_t flip);
+
+    /* Requantises the steps of one pixel's channels, reading and writing whole vectors of bytes. */
+    void (*finish)(const int32_t *steps, const ac_byte_patches *patches);
 } ac_byte_pooling_kernels;
 AC_DECLARE_KERNEL(const ac_byte_pooling_kernels, ac_byte_pooling);
 

@@ -129,4 +129,44 @@ static void pool_min(const ac_byte_patches *patches)
     pool(AC_BYTE_MIN, 0, patches);
 }
 
-const ac_byte_pooling_kernels AC_SIMD(ac_byte_pooling) = {{pool_sum, pool_max, pool_min}};
+/* Lanes beyond the end are 0. */
+SIMD_INLINE vu8 load_flipped(const uint8_t *bytes, size_t count, uint8_t flip)
+{
+    if (count >= U8_LANES)
+        return u8_load(bytes) ^ flip;
+    vu8 numbers = (vu8)(s32_lane_numbers() * 0x04040404 + 0x03020100);
+    return (u8_load_first(bytes, count) ^ flip) & (vu8)(numbers < (uint8_t)count);
+}
+
+static int32_t sum_along(const uint8_t *bytes, size_t count, uint8_t flip)
+{
+    vu16 sums = {0};
+    for (size_t done = 0; done < count; done += U8_LANES) {
+        vu16 pairs = (vu16)load_flipped(bytes + done, count - done, flip);
+        sums += (pairs & 0xff) + (pairs >> 8);
+    }
+    /* Floats hold such sums exactly. */
+    return (int32_t)f32_sum(f32_from_s32((vs32)(((vu32)sums & 0xffff) + ((vu32)sums >> 16))));
+}
+
+static uint8_t largest_along(const uint8_t *bytes, size_t count, uint8_t flip)
+{
+    vu8 largest = {0};
+    for (size_t done = 0; done < count; done += U8_LANES)
+        largest = u8_max(largest, load_flipped(bytes + done, count - done, flip));
+    largest = u8_max(largest, (vu8)((vu32)largest >> 16));
+    largest = u8_max(largest, (vu8)((vu32)largest >> 8));
+    return (uint8_t)f32_largest(f32_from_s32((vs32)largest & 0xff));
+}
+
+static void finish(const int32_t *totals, const ac_byte_patches *patches)
+{
+    for (size_t done = 0; done < patches->channels; done += U8_LANES) {
+        vs32 steps[4];
+        memcpy(steps, totals + done, sizeof steps);
+        u8_store(patches->dst + done, requantized(steps, patches));
+    }
+}
+
+const ac_byte_pooling_kernels AC_SIMD(ac_byte_pooling) = {
+    {pool_sum, pool_max, pool_min}, sum_along, largest_along, finish};

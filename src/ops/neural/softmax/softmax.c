@@ -1,4 +1,4 @@
-#include "ops/neural/softmax/softmax.h"
+#include "ops/neural/softmax/quantized_softmax.h"
 
 static const ac_field fields[] = {
     AC_LIST_FIELD(ac_softmax_params, axis),
@@ -25,16 +25,21 @@ static ac_status infer(ac_call *call)
 {
     const ac_softmax_params *params = call->params;
     int axis;
-    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES | AC_ASYMMETRIC8_TYPES));
     AC_TRY(ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis));
     if (params->beta < 0)
         return AC_INVALID("beta is negative: %g", params->beta);
-    call->outputs[0].info = ac_info_like(&call->inputs[0].info);
-    return AC_OK;
+    ac_tensor_info usual = ac_info_like(&call->inputs[0].info);
+    if (ac_is_quantized(&usual))
+        usual.quantization = call->op->variant == AC_SOFTMAX
+                                 ? ac_quantization_over(usual.type, 0, 1)
+                                 : ac_quantization_over(usual.type, -16, 0);
+    return ac_infer_layer_output(call, usual, AC_ASYMMETRIC8_TYPES);
 }
 
-static const ac_implementation *const implementations[] = {&ac_softmax_cpu,
-                                                           AC_OPENCL(&ac_softmax_cl), NULL};
+static const ac_implementation *const implementations[] = {
+    &ac_softmax_cpu, &ac_quantized_softmax_cpu, AC_OPENCL(&ac_quantized_softmax_cl),
+    AC_OPENCL(&ac_softmax_cl), NULL};
 
 #define SOFTMAX(function_name, kind)                                                               \
     const ac_operator ac_op_##function_name = {                                                    \

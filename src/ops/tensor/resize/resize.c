@@ -1,4 +1,4 @@
-#include "ops/tensor/resize/resize.h"
+#include "ops/tensor/resize/quantized_resize.h"
 
 #include <math.h>
 
@@ -34,16 +34,15 @@ ac_status ac_infer_resized(ac_call *call, int64_t batch, const int64_t *size)
             (!in.size[axis] && size[axis]))
             return AC_INVALID("%" PRId64 "x%" PRId64 " pixels cannot become %" PRId64 "x%" PRId64,
                               in.size[0], in.size[1], size[0], size[1]);
-    call->outputs[0].info =
-        ac_info_from_nhwc(src, (ac_nhwc){batch, {size[0], size[1]}, in.channels});
-    return AC_OK;
+    ac_nhwc out = {batch, {size[0], size[1]}, in.channels};
+    return ac_infer_layer_output(call, ac_info_from_nhwc(src, out), AC_ASYMMETRIC8_TYPES);
 }
 
 static ac_status infer(ac_call *call)
 {
     const ac_resize_params *params = call->params;
     const ac_tensor_info *dst = &call->outputs[0].info;
-    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
+    AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES | AC_ASYMMETRIC8_TYPES));
     AC_TRY(ac_expect_rank(call, 0, 4));
     ac_nhwc in = ac_nhwc_of(&call->inputs[0].info), out = ac_nhwc_of(dst);
     for (int axis = 0; axis < 2; axis++) {
@@ -74,7 +73,8 @@ const ac_operator ac_op_resize = {
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
     .implementations =
-        AC_IMPLEMENTATIONS(&ac_resize_planes_cpu, &ac_resize_pixels_cpu, AC_OPENCL(&ac_resize_cl)),
+        AC_IMPLEMENTATIONS(&ac_resize_planes_cpu, &ac_resize_pixels_cpu, &ac_quantized_resize_cpu,
+                           AC_OPENCL(&ac_resize_cl), AC_OPENCL(&ac_quantized_resize_cl)),
 };
 
 ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_resize_params *params,

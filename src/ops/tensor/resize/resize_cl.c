@@ -1,8 +1,8 @@
-#include "ops/tensor/resize/resize.h"
+#include "ops/tensor/resize/quantized_resize.h"
 
 #include "backends/opencl/launch.h"
 
-extern const ac_cl_source ac_cl_resize;
+extern const ac_cl_source ac_cl_resize, ac_cl_quantized_resize;
 
 static ac_status run_pixels(ac_cl_launch *launch, const ac_tensor_info *dst)
 {
@@ -16,9 +16,9 @@ static const char *plan(ac_call *call)
     return NULL;
 }
 
-static ac_status resize(const ac_call *call)
+static ac_cl_launch begin_resizing(const ac_call *call, const ac_cl_source *source)
 {
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_resize, "resize");
+    ac_cl_launch launch = ac_cl_kernel(call, source, "resize");
     ac_cl_tensor(&launch, &call->inputs[0]);
     ac_cl_tensor(&launch, &call->outputs[0]);
     for (int axis = 0; axis < 2; axis++) {
@@ -27,6 +27,12 @@ static ac_status resize(const ac_call *call)
         ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)table->weights));
         ac_cl_int(&launch, table->taps);
     }
+    return launch;
+}
+
+static ac_status resize(const ac_call *call)
+{
+    ac_cl_launch launch = begin_resizing(call, &ac_cl_resize);
     ac_cl_float(&launch, ((const ac_resize_params *)call->params)->extrapolation_value);
     return run_pixels(&launch, &call->outputs[0].info);
 }
@@ -40,6 +46,29 @@ const ac_implementation ac_resize_cl = {
     .plan = plan,
     .pack = ac_resize_pack_tables,
     .run = resize,
+};
+
+static ac_status resize_bytes(const ac_call *call)
+{
+    const ac_quantized_resize *own = call->state;
+    ac_cl_launch launch = begin_resizing(call, &ac_cl_quantized_resize);
+    ac_cl_float(&launch, own->outside);
+    ac_cl_float(&launch, own->ratio);
+    ac_cl_int4(&launch, own->src.flip, own->src.zero_point, 0, 0);
+    ac_cl_int4(&launch, own->dst.zero_point, own->dst.low, own->dst.high, own->dst.flip);
+    return run_pixels(&launch, &call->outputs[0].info);
+}
+
+const ac_implementation ac_quantized_resize_cl = {
+    .name = "quantized",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_ANY,
+    .output_strides = AC_STRIDES_ANY,
+    .state_size = sizeof(ac_quantized_resize),
+    .is_quantized = true,
+    .plan = ac_plan_quantized_resize,
+    .pack = ac_resize_pack_tables,
+    .run = resize_bytes,
 };
 
 static ac_status sample(const ac_call *call)

@@ -1,6 +1,7 @@
 #include "ops/vision/preprocess/preprocess.h"
 
 #include "core/names.h"
+#include "ops/neural/quantized/quantization.h"
 
 #include <math.h>
 
@@ -61,8 +62,11 @@ static ac_status infer(ac_call *call)
         return AC_INVALID("height and width are needed, unless dst has rank 4 and that size");
 
     ac_data_type type = params->type ? params->type : given.type ? given.type : AC_TYPE_F32;
-    if (type != AC_TYPE_F32 && type != AC_TYPE_F16 && type != AC_TYPE_U8)
-        return AC_UNSUPPORTED("dst's type is %s, but must be F32, F16 or U8",
+    bool is_quantized = ac_type_in(type, AC_QUANTIZED_TYPES);
+    if (is_quantized)
+        AC_TRY(ac_expect_requantized(&given, AC_QUANTIZED_TYPES, (ac_activation){0}));
+    else if (type != AC_TYPE_F32 && type != AC_TYPE_F16 && type != AC_TYPE_U8)
+        return AC_UNSUPPORTED("dst's type is %s, but must be F32, F16, U8 or quantised",
                               ac_data_type_name(type));
     bool is_nchw = params->layout == AC_LAYOUT_NCHW || given.layout == AC_LAYOUT_NCHW;
     int64_t height = params->height ? params->height : given.shape[1 + is_nchw];
@@ -71,6 +75,8 @@ static ac_status infer(ac_call *call)
     ac_tensor_info *dst = &call->outputs[0].info;
     *dst = ac_array_info(type, is_nchw ? AC_LIST(1, channels, height, width)
                                        : AC_LIST(1, height, width, channels));
+    if (is_quantized)
+        dst->quantization = given.quantization;
     dst->layout = is_nchw ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     if (ac_tensor_info_elements(src) == 0 ||
         ac_max(ac_max(src->shape[0], src->shape[1]), ac_max(height, width)) > LARGEST_SIDE)

@@ -1,4 +1,5 @@
 /* Turns the parameters and the crop into tables, so that every target does the same sums. */
+#include "ops/tensor/move.h"
 #include "ops/vision/preprocess/preprocess.h"
 
 #include <math.h>
@@ -138,9 +139,8 @@ static void fill_values(const ac_call *call, ac_recipe *recipe)
     size_t size = ac_data_type_size(dst->type);
     for (int channel = 0; channel < dst->shape[3]; channel++)
         for (int pixel = 0; pixel < 256; pixel++)
-            ac_scalar_store(dst->type, recipe->values[channel] + pixel * size,
-                            ((double)pixel - params->mean[channel]) /
-                                ac_deviation(params, channel));
+            ac_store_real(dst, recipe->values[channel] + pixel * size,
+                          ((double)pixel - params->mean[channel]) / ac_deviation(params, channel));
 }
 
 void ac_recipe_pack(const ac_call *call)
