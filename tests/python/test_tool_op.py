@@ -148,6 +148,9 @@ def test_opencl_and_neon_agree_with_opencv(op, native, aarch64):
         (["softmax --format=NV13", PHOTO], 2, "'NV13' is not one of U8"),
         (["softmax", SRC, "--quantization=1,0"], 2, "needs an --input after it"),
         (["softmax --quantization=1,0", SRC], 1, "needs 8- or 16-bit integers, not F32"),
+        (["softmax --scales=0:1,", SRC], 2, "not an axis, a colon and positive scales"),
+        (["softmax --output-type=QSYMM16", SRC], 2, "needs --output-quantization"),
+        (["softmax --quantization=1 --output-quantization=1,256", PHOTO], 1, "256 lies outside"),
         (["softmax --input=none"], 1, "src is missing"),
         (["softmax --input=absent.npy"], 1, "absent.npy: cannot open"),
         (["convolution", SRC, WEIGHTS[..., :2]], 1, "convolution: weights"),
@@ -178,3 +181,22 @@ def test_a_quantised_product_is_within_one_step_of_onnxruntime(op):
     stage = "gemm_lowp_output_stage type=QASYMM8 scale=0.15 zero_point=100 src_scale=0.0002"
     [actual] = op(stage, sums).arrays
     np.testing.assert_allclose(actual.astype(int), product, rtol=0, atol=1)
+
+
+def test_a_quantised_convolution_is_within_one_step_of_onnxruntime(op):
+    random = np.random.default_rng(6)
+    x = random.integers(0, 256, (1, 4, 6, 7), dtype=np.uint8)
+    weights = random.integers(-60, 60, (3, 4, 3, 3), dtype=np.int8)
+    bias = np.array([-900, 0, 4000], dtype=np.int32)
+    scales = np.array([0.01, 0.02, 0.015], dtype=np.float32)
+    model = Model()
+    factors = (model.input(x), 0.02, np.uint8(128), weights, scales, np.zeros(3, np.int8))
+    y = model.QLinearConv(*factors, 0.1, np.uint8(90), bias, strides=[2, 2])
+    [expected] = reference(model.bytes(y))(x)
+
+    words = ["convolution stride=2 --layout=NCHW --quantization=0.02,128", x]
+    words += ["--scales=0:0.01,0.02,0.015", weights, bias]
+    [actual] = op(*words, "--output-quantization=0.1,90").arrays
+    np.testing.assert_allclose(actual.astype(int), expected, rtol=0, atol=1)
+    [signed] = op(*words, "--output-quantization=0.1,-38 --output-type=QASYMM8_SIGNED").arrays
+    np.testing.assert_array_equal(signed.astype(int) + 128, actual)

@@ -79,6 +79,8 @@ static ac_status check_usage(request *wanted, const ac_options *options)
     AC_TRY(join_params(wanted, options));
     AC_TRY(ac_registry_check_text(&call->named));
     AC_TRY(cli_inputs_check_complete(&call->inputs));
+    if (call->inputs.output_type && call->inputs.output_quantization.scale == 0)
+        return ac_fail(AC_ERROR_INVALID, "--output-type needs --output-quantization");
     if (wanted->json && wanted->values)
         return ac_fail(AC_ERROR_INVALID, "--values does not go with --json");
     ac_signature signature = ac_registry_signature(call->named.op);
@@ -175,6 +177,13 @@ static cli_exit run(int argc, char **argv)
          .take = cli_take_format, .user = inputs},
         {"quantization", "SCALE,ZERO_POINT", "of the next input", .take = cli_take_quantization,
          .user = inputs},
+        {"scales", "AXIS:S0,S1,...", "of the next input, one for each index of an axis",
+         .take = cli_take_scales, .user = inputs},
+        {"output-quantization", "SCALE,ZERO_POINT", "of the first output",
+         .take = cli_take_output_quantization, .user = inputs},
+        {"output-type", "NAME",
+         "of that output; the default is a quantised first input's, or QASYMM8",
+         .take = cli_take_output_type, .user = inputs},
         {"layout", "NHWC|NCHW", "of all inputs of rank 4; the default is NHWC",
          .take = cli_take_layout, .user = inputs},
         {"grey", NULL, "read every image as grey", .flag = &inputs->grey},

@@ -4,7 +4,7 @@
 
 /* A set of inputs that take their other reading. From the eighth on they share one bit. */
 typedef unsigned readings;
-enum { LAST_BIT = 7, AS_GREY = 2 << LAST_BIT };
+enum { LAST_BIT = 7, AS_GREY = 2 << LAST_BIT, AS_FLOATS = 4 << LAST_BIT };
 
 static readings bit_of(int input)
 {
@@ -39,6 +39,11 @@ static ac_status create_inputs(cli_call *call, ac_context *context, readings cho
             input->other_name && (chosen & bit_of(i)) ? input->other : input->info;
         if (chosen == AS_GREY && input->files[0].is_image)
             info = cli_file_as(&input->files[0], AC_FORMAT_U8);
+        bool is_bias = info.type == AC_TYPE_S32 && cli_input_is_quantized(&call->inputs.items[0]);
+        if ((chosen & AS_FLOATS) && (cli_input_is_quantized(input) || is_bias)) {
+            info.type = AC_TYPE_F32;
+            info.quantization = (ac_quantization){0};
+        }
         AC_TRY(ac_tensor_create(context, &info, tensor_of(call, i)));
         /* Weights are then packed once, and not in every run that is timed. */
         if (i > 0 && i < call->named.input_count)
@@ -47,7 +52,8 @@ static ac_status create_inputs(cli_call *call, ac_context *context, readings cho
     return AC_OK;
 }
 
-static ac_status validate(cli_call *call, ac_context *context, readings chosen)
+static ac_status validate_with(cli_call *call, ac_context *context, readings chosen,
+                               const ac_tensor_info *first_output)
 {
     ac_named_call *named = &call->named;
     cli_call_release(call);
@@ -60,7 +66,7 @@ static ac_status validate(cli_call *call, ac_context *context, readings chosen)
                        named->output_count, CLI_MAX_OPERANDS);
     for (int i = 0; i < named->output_count; i++)
         if (!call->output_tensors[i])
-            AC_TRY(ac_tensor_create(context, NULL, &call->output_tensors[i]));
+            AC_TRY(ac_tensor_create(context, i ? NULL : first_output, &call->output_tensors[i]));
 
     /* Optional outputs are left out where the parameters have no use for them. */
     ac_signature signature = ac_registry_signature(named->op);
@@ -70,6 +76,25 @@ static ac_status validate(cli_call *call, ac_context *context, readings chosen)
            named->output_count > signature.required_outputs && named->output_count > 1)
         named->output_count--;
     return status;
+}
+
+/* A quantised output needs a whole info, and has the shape that it would have with floats. */
+static ac_status validate(cli_call *call, ac_context *context, readings chosen)
+{
+    const cli_inputs *inputs = &call->inputs;
+    if (inputs->output_quantization.scale == 0)
+        return validate_with(call, context, chosen, NULL);
+    const ac_tensor_info *model = &inputs->items[0].info;
+    ac_data_type type = cli_input_is_quantized(&inputs->items[0]) ? model->type : AC_TYPE_QASYMM8;
+    if (validate_with(call, context, chosen | AS_FLOATS, NULL) == AC_OK &&
+        ac_registry_configure(&call->named, &call->function) == AC_OK)
+        model = ac_tensor_get_info(call->output_tensors[0]);
+    ac_tensor_info info = ac_array_info(inputs->output_type ? inputs->output_type : type,
+                                        ac_tensor_info_shape(model));
+    info.channels = model->channels;
+    info.layout = model->layout;
+    info.quantization = inputs->output_quantization;
+    return validate_with(call, context, chosen, &info);
 }
 
 /* Nothing was accepted: says what was wrong with the readings that the user may have meant. */

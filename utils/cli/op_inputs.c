@@ -36,17 +36,68 @@ ac_status cli_take_format(void *user, const char *name)
     return ac_fail(AC_ERROR_INVALID, "'%s' is not one of%s", name, names);
 }
 
-ac_status cli_take_quantization(void *user, const char *text)
+static ac_status parse_quantization(const char *text, ac_quantization *result)
 {
-    cli_inputs *inputs = user;
     char *end;
     float scale = strtof(text, &end);
     long long zero_point = *end == ',' && end[1] ? strtoll(end + 1, &end, 10) : 0;
     if (*end || !(scale > 0) || isinf(scale) || zero_point != (int32_t)zero_point)
         return ac_fail(AC_ERROR_INVALID, "'%s' is not a positive scale and a zero point", text);
-    inputs->items[inputs->count].quantization =
-        (ac_quantization){.scale = scale, .zero_point = (int32_t)zero_point};
+    result->scale = scale;
+    result->zero_point = (int32_t)zero_point;
     return AC_OK;
+}
+
+ac_status cli_take_quantization(void *user, const char *text)
+{
+    cli_inputs *inputs = user;
+    return parse_quantization(text, &inputs->items[inputs->count].quantization);
+}
+
+ac_status cli_take_output_quantization(void *user, const char *text)
+{
+    return parse_quantization(text, &((cli_inputs *)user)->output_quantization);
+}
+
+ac_status cli_take_scales(void *user, const char *text)
+{
+    cli_inputs *inputs = user;
+    ac_quantization *own = &inputs->items[inputs->count].quantization;
+    char *end;
+    long axis = strtol(text, &end, 10);
+    bool is_valid = end != text && *end == ':' && axis >= 0 && axis < AC_MAX_RANK;
+    own->axis = (int)axis;
+    own->scales = &inputs->scales[inputs->scale_count];
+    for (own->scale_count = 0; is_valid && *end == (own->scale_count ? ',' : ':');
+         own->scale_count++) {
+        if (inputs->scale_count == CLI_MAX_SCALES)
+            return ac_fail(AC_ERROR_INVALID, "the tool takes up to %d scales", CLI_MAX_SCALES);
+        float scale = inputs->scales[inputs->scale_count++] = strtof(end + 1, &end);
+        is_valid = scale > 0 && !isinf(scale);
+    }
+    if (!is_valid || *end)
+        return ac_fail(AC_ERROR_INVALID, "'%s' is not an axis, a colon and positive scales", text);
+    return AC_OK;
+}
+
+static const ac_data_type quantized_types[AC_TYPE_BOOL + 1] = {
+    [AC_TYPE_U8] = AC_TYPE_QASYMM8,
+    [AC_TYPE_S8] = AC_TYPE_QASYMM8_SIGNED,
+    [AC_TYPE_U16] = AC_TYPE_QASYMM16,
+    [AC_TYPE_S16] = AC_TYPE_QSYMM16,
+};
+
+ac_status cli_take_output_type(void *user, const char *name)
+{
+    for (ac_data_type stored = 0; stored <= AC_TYPE_BOOL; stored++) {
+        ac_data_type type = quantized_types[stored];
+        if (type && strcasecmp(name, ac_data_type_name(type)) == 0) {
+            ((cli_inputs *)user)->output_type = type;
+            return AC_OK;
+        }
+    }
+    return ac_fail(AC_ERROR_INVALID, "'%s' is not QASYMM8, QASYMM8_SIGNED, QSYMM16 or QASYMM16",
+                   name);
 }
 
 ac_status cli_take_layout(void *user, const char *name)
@@ -58,6 +109,11 @@ ac_status cli_take_layout(void *user, const char *name)
     return AC_OK;
 }
 
+static const char *quantizing_option(const cli_input *input)
+{
+    return input->quantization.scales ? "--scales" : "--quantization";
+}
+
 ac_status cli_inputs_check_complete(const cli_inputs *inputs)
 {
     const cli_input *next = &inputs->items[inputs->count];
@@ -66,24 +122,19 @@ ac_status cli_inputs_check_complete(const cli_inputs *inputs)
                        "--format=%s needs an --input after it for each plane, but has %d of %d",
                        ac_format_name(next->format), next->file_count,
                        ac_format_planes(next->format));
-    if (next->quantization.scale > 0)
-        return ac_fail(AC_ERROR_INVALID, "--quantization needs an --input after it");
+    if (cli_input_is_quantized(next))
+        return ac_fail(AC_ERROR_INVALID, "%s needs an --input after it", quantizing_option(next));
     return AC_OK;
 }
 
 static ac_status quantize(cli_input *input)
 {
-    static const ac_data_type quantized[AC_TYPE_BOOL + 1] = {
-        [AC_TYPE_U8] = AC_TYPE_QASYMM8,
-        [AC_TYPE_S8] = AC_TYPE_QASYMM8_SIGNED,
-        [AC_TYPE_U16] = AC_TYPE_QASYMM16,
-        [AC_TYPE_S16] = AC_TYPE_QSYMM16,
-    };
     ac_tensor_info *info = &input->info;
-    if (!quantized[info->type])
-        return ac_fail(AC_ERROR_INVALID, "%s: --quantization needs 8- or 16-bit integers, not %s",
-                       input->files[0].path, ac_data_type_name(info->type));
-    info->type = quantized[info->type];
+    if (!quantized_types[info->type])
+        return ac_fail(AC_ERROR_INVALID, "%s: %s needs 8- or 16-bit integers, not %s",
+                       input->files[0].path, quantizing_option(input),
+                       ac_data_type_name(info->type));
+    info->type = quantized_types[info->type];
     info->format = AC_FORMAT_UNKNOWN;
     info->quantization = input->quantization;
     return AC_OK;
@@ -124,7 +175,7 @@ static ac_status open_input(cli_input *input, const cli_inputs *inputs)
     input->info = format ? cli_file_as(first, format) : first->info;
     if (input->info.rank == 4)
         input->info.layout = inputs->layout;
-    if (input->quantization.scale > 0)
+    if (cli_input_is_quantized(input))
         AC_TRY(quantize(input));
     if (!format)
         find_other_reading(input);

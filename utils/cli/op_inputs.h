@@ -3,7 +3,7 @@
 
 #include "files.h"
 
-enum { CLI_MAX_OPERANDS = 128 };
+enum { CLI_MAX_OPERANDS = 128, CLI_MAX_SCALES = 16384 };
 
 typedef struct cli_input {
     cli_file files[AC_MAX_PLANES]; /* one for each plane */
@@ -17,17 +17,32 @@ typedef struct cli_input {
     const char *other_name; /* NULL if there is none */
 } cli_input;
 
+static inline bool cli_input_is_quantized(const cli_input *input)
+{
+    return input->quantization.scale > 0 || input->quantization.scales;
+}
+
 typedef struct cli_inputs {
     cli_input items[CLI_MAX_OPERANDS + 1]; /* the one at `count` gathers the next one's options */
     int count;
     ac_layout layout;
     bool grey;
+
+    float scales[CLI_MAX_SCALES]; /* of all inputs that have one for each channel */
+    int scale_count;
+
+    /* Of the first output, if the options give them. */
+    ac_quantization output_quantization;
+    ac_data_type output_type;
 } cli_inputs;
 
 /* These take the options of the same names; `user` is a cli_inputs. */
 ac_status cli_take_input(void *user, const char *path);
 ac_status cli_take_format(void *user, const char *name);
 ac_status cli_take_quantization(void *user, const char *text);
+ac_status cli_take_scales(void *user, const char *text);
+ac_status cli_take_output_quantization(void *user, const char *text);
+ac_status cli_take_output_type(void *user, const char *name);
 ac_status cli_take_layout(void *user, const char *name);
 
 /* Fails if the options describe an input that never came, or came only in part. */

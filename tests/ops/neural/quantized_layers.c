@@ -303,7 +303,7 @@ TEST(what_cannot_be_quantized_is_refused)
                 AC_ERROR_UNSUPPORTED, "a is QASYMM8");
     CHECK_ERROR(ac_softmax_configure(bytes, floats, NULL, NULL), AC_ERROR_UNSUPPORTED,
                 "dst cannot be F32");
-    CHECK_ERROR(
-        ac_pooling_configure(bytes, some_output(), &(ac_pooling_params){AC_POOLING_L2}, NULL),
-        AC_ERROR_UNSUPPORTED, "L2 pooling");
+    CHECK_ERROR(ac_pooling_configure(bytes, some_output(),
+                                     &(ac_pooling_params){.kind = AC_POOLING_L2}, NULL),
+                AC_ERROR_UNSUPPORTED, "L2 pooling");
 }

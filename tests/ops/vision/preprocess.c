@@ -1,3 +1,4 @@
+#include "ops/real_values.h"
 #include "ops/vision/colors.h"
 
 #include <math.h>
@@ -176,6 +177,20 @@ SWEEP(preprocess_of_the_same_size_only_normalizes, 8,
                    s, nhwc_info(AC_TYPE_F32, s->number % 2, 1, turned.size[0], turned.size[1], 3)));
     s->needs_output_infos = true;
     s->tolerance = 1e-6;
+}
+
+SWEEP(preprocess_quantizes, 8, ac_preprocess_configure(in[0], NULL, out[0], params, function))
+{
+    ac_preprocess_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_preprocess_params){.mean = {124, 116, 104}, .deviation = {58, 57, 56}};
+    int width = sweep_length(s);
+    array *src = sweep_input(s, ac_image_info(AC_FORMAT_RGB888, 2, width));
+    ac_tensor_info info = nhwc_info(AC_TYPE_U8, s->number % 2, 1, 2, width, 3);
+    array *dst = sweep_output(s, sweep_quantized(s, info, sweep_byte_type(s), 5));
+    for (int i = 0; i < src->count; i++)
+        set_real(s, dst, array_nhwc(dst, 0, i / 3 / width, i / 3 % width, i % 3),
+                 (array_get(src, i) - params->mean[i % 3]) / params->deviation[i % 3], 1e-9);
+    s->needs_output_infos = true;
 }
 
 static void destroy_graph(void *graph)

@@ -1,5 +1,7 @@
 #include "ops/math/select/select.h"
 
+#include "core/quantization.h"
+
 static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *a = &call->inputs[1].info, *b = &call->inputs[2].info;
@@ -11,6 +13,9 @@ static ac_status infer(ac_call *call)
         return AC_UNSUPPORTED("a has scale %g and zero point %d, but b has %g and %d",
                               a->quantization.scale, (int)a->quantization.zero_point,
                               b->quantization.scale, (int)b->quantization.zero_point);
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    if (dst->quantization.scale != 0 && a->quantization.scale != 0 && !ac_same_quantization(dst, a))
+        return AC_UNSUPPORTED("dst must have the scale and the zero point of a and b");
     call->outputs[0].info = ac_info_like(a);
     AC_TRY(ac_broadcast(&call->outputs[0].info, b));
     return ac_broadcast(&call->outputs[0].info, &call->inputs[0].info);
