@@ -1,6 +1,7 @@
 /* The memory and the values of a tensor. */
 #include "core/loop.h"
 #include "core/quantization.h"
+#include "runtime/origin.h"
 #include "runtime/tensor.h"
 
 #include <string.h>
@@ -80,6 +81,8 @@ ac_status ac_tensor_map(ac_tensor *tensor, ac_access access, void **first_elemen
     if (tensor->planes[0])
         return AC_INVALID("%s is planar; map each of its planes", ac_describe(&tensor->info).text);
     AC_TRY(check_access(tensor, access));
+    if (tensor->storage->origin) /* what one plan reads, the next will too */
+        tensor->storage->origin->is_pinned = true;
     void *start;
     AC_TRY(ac_storage_map(tensor->storage, access != AC_ACCESS_READ, &start));
     *first_element = ac_advance(start, tensor->offset);

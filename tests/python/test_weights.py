@@ -9,9 +9,10 @@ import onnx
 import pytest
 from onnx import TensorProto, helper
 
-from benchmarks.library import Context, Graph, LibraryError, call
+from benchmarks.library import TYPE_NUMBERS, Context, Graph, LibraryError, call
 from onnx_models import Model, assert_close, reference, summarize
 
+F16, QASYMM8 = TYPE_NUMBERS[np.dtype("f2")], 4
 CHANNELS = 64
 WEIGHT_BYTES = CHANNELS * CHANNELS * 9 * 4
 SMALL, LARGE = (np.random.default_rng(0).random((1, CHANNELS, n, n), "f4") for n in (1, 40))
@@ -125,6 +126,22 @@ def test_layers_that_share_weights_read_them_once(context, tmp_path):
     expected, graph = reference(path.read_bytes()), Graph(context, path)
     overwrite(path, b"")
     assert_close(graph(*model.feeds), expected(*model.feeds))
+
+
+@pytest.mark.parametrize("precision", [F16, QASYMM8])
+def test_converted_weights_are_shed_and_found_again(context, tmp_path, precision):
+    model = Model()
+    x = model.input(model.noise(8, 64), ["batch", 64])
+    path = tmp_path / "model.onnx"
+    path.write_bytes(model.bytes(model.Gemm(x, model.noise(1024, 64), model.noise(1024), transB=1)))
+    graph = Graph(context, path)
+    graph(*model.feeds)
+    call("ac_graph_calibrate", graph)
+    call("ac_graph_set_precision", graph, precision)
+    expected = graph(*model.feeds)[0]
+    assert summarize(graph).constant_bytes < 1024 * 64
+    overwrite(path, b"")
+    assert_close(graph(np.tile(model.feeds[0], (2, 1))), [np.tile(expected, (2, 1))])
 
 
 def test_memory_that_outlives_the_graph_is_not_copied():

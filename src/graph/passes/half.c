@@ -68,8 +68,7 @@ static bool changes_type(const ac_node *node, int index)
     return is_f32(node->inputs[index]) && !is_statistic;
 }
 
-/* Of the finite values. */
-static ac_status largest_magnitude(ac_tensor *constant, float *largest)
+static ac_status scan_finite_values(ac_tensor *constant, float *largest)
 {
     void *start;
     AC_TRY(ac_storage_map(constant->storage, false, &start));
@@ -91,6 +90,23 @@ static ac_status largest_magnitude(ac_tensor *constant, float *largest)
     return ac_storage_unmap(constant->storage);
 }
 
+/* Of the finite values. Folds are remembered, so a later plan need not make shed weights again. */
+static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float *largest)
+{
+    if (!constant->storage->origin || ac_tensor_info_elements(&constant->info) == 0)
+        return scan_finite_values(constant, largest);
+    float extremes[2];
+    for (int i = 0; i < 2; i++) {
+        ac_reduction_params params = {.operation = i ? AC_REDUCTION_MAX : AC_REDUCTION_MIN};
+        ac_tensor *found;
+        AC_TRY(ac_fold(self->recording, &ac_op_reduction_operation, AC_TENSORS(constant), &params,
+                       &found));
+        extremes[i] = ac_scalar_of(found);
+    }
+    *largest = fmaxf(-extremes[0], extremes[1]);
+    return isfinite(extremes[1] - extremes[0]) ? AC_OK : scan_finite_values(constant, largest);
+}
+
 /* Not if a constant would overflow, as a mask may, or vanish, as an epsilon may. */
 static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
 {
@@ -102,7 +118,7 @@ static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
         const value_notes *notes = notes_of(self, node->inputs[i]);
         if (node->inputs[i]->storage->constant) {
             float largest;
-            AC_TRY(largest_magnitude(node->inputs[i], &largest));
+            AC_TRY(largest_magnitude(self, node->inputs[i], &largest));
             bool is_harmless = largest == 0 || (is_product && i == AC_BIAS);
             *can = largest <= LARGEST_HALF && (largest >= LEAST_NORMAL_HALF || is_harmless);
         } else {
