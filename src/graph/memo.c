@@ -47,8 +47,12 @@ static source source_of(const ac_function *function, const ac_implementation *pa
 {
     const ac_tensor *tensor = function->tensors[index];
     bool reads = is_read(function, packer, index);
-    if (!tensor || (!reads && packer && packer->packs_only_weights))
+    bool is_shapeless = !reads && packer && packer->packs_only_weights;
+    if (!tensor || (is_shapeless && !packer->is_quantized))
         return (source){0};
+    if (is_shapeless)
+        return (source){.info.type = tensor->info.type,
+                        .quantization = ac_quantization_hash(&tensor->info)};
     return (source){reads ? tensor->storage : NULL, reads ? tensor->offset : 0, tensor->info,
                     ac_quantization_hash(&tensor->info)};
 }

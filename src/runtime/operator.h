@@ -74,8 +74,8 @@ typedef struct ac_implementation {
     /* A bit for each input that only `pack` reads. These come with any strides. */
     uint32_t packed_inputs;
 
-    /* What `pack` writes follows from the parameters, those inputs and packed_bytes alone, so a
-     * graph can keep it when the other operands change shape. */
+    /* What `pack` writes follows from the parameters, those inputs, packed_bytes and the other
+     * operands' quantisation alone, so a graph can keep it when those change shape. */
     bool packs_only_weights;
 
     /* Returns why it declines, or else NULL after filling in the state and the sizes. It sees infos

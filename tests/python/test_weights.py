@@ -129,12 +129,12 @@ def test_layers_that_share_weights_read_them_once(context, tmp_path):
 
 
 @pytest.mark.parametrize("precision", [F16, QASYMM8])
-def test_converted_weights_are_shed_and_found_again(context, tmp_path, precision):
+def test_converted_weights_are_shed_and_found_again(tmp_path, precision):
     model = Model()
     x = model.input(model.noise(8, 64), ["batch", 64])
     path = tmp_path / "model.onnx"
     path.write_bytes(model.bytes(model.Gemm(x, model.noise(1024, 64), model.noise(1024), transB=1)))
-    graph = Graph(context, path)
+    graph = Graph(Context(), path)
     graph(*model.feeds)
     call("ac_graph_calibrate", graph)
     call("ac_graph_set_precision", graph, precision)
@@ -142,6 +142,29 @@ def test_converted_weights_are_shed_and_found_again(context, tmp_path, precision
     assert summarize(graph).constant_bytes < 1024 * 64
     overwrite(path, b"")
     assert_close(graph(np.tile(model.feeds[0], (2, 1))), [np.tile(expected, (2, 1))])
+
+
+def test_packed_bytes_follow_a_new_calibration():
+    model = Model()
+    x = model.noise(8, 64)
+    contents = model.bytes(model.MatMul(model.input(x), model.noise(64, 128)))
+
+    def quantized(*rounds):
+        graph = Graph(Context(), contents)
+        call("ac_graph_set_precision", graph, QASYMM8)
+        for samples in rounds:
+            for sample in samples:
+                call(
+                    "ac_tensor_write",
+                    graph.ends("input")[0],
+                    sample.tobytes(),
+                    c.c_size_t(x.nbytes),
+                )
+                call("ac_graph_calibrate", graph)
+            results = graph(x)
+        return results
+
+    assert_close(quantized([x], [3 * x + 1]), quantized([x, 3 * x + 1]))
 
 
 def test_memory_that_outlives_the_graph_is_not_copied():
