@@ -31,7 +31,7 @@ typedef struct ac_scale_params {
  * - Nearest takes pixel floor((x + o) x input size / output size), computed in integers.
  * - Bilinear is the only one to see the border. For U8 it rounds positions to 1/256 of a pixel.
  * - Area weighs each input pixel by how much of it the output pixel covers. It does not alias, so
- *   it is the one to shrink with.
+ *   it is the one to shrink with. To enlarge both sides of U8, it rounds the weights to 1/256.
  *
  * Integer results are rounded once, to nearest, with halves going up. */
 AC_API ac_status ac_scale_configure(ac_tensor *src, ac_tensor *dst, const ac_scale_params *params,

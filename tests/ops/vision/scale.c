@@ -92,6 +92,30 @@ SWEEP(scale_area, 60, ac_scale_configure(in[0], out[0], params, function))
     scale_case(s, AC_INTERPOLATION_AREA, types[s->number % 3]);
 }
 
+SWEEP(scale_enlarges_by_area, 24, ac_scale_configure(in[0], out[0], params, function))
+{
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    array *src = sweep_image(s, 4);
+    *params = (ac_scale_params){
+        .height = (int)src->info.shape[0] + sweep_int(s, 0, 9),
+        .width = (int)src->info.shape[1] + sweep_int(s, 0, 150),
+        .border = sweep_int(s, 0, AC_BORDER_UNDEFINED),
+        .interpolation = AC_INTERPOLATION_AREA,
+    };
+    ac_tensor_info info = src->info;
+    info.shape[0] = params->height;
+    info.shape[1] = params->width;
+    array *dst = sweep_output(s, info);
+    for (int i = 0; i < dst->count; i++) {
+        int pixel = i / src->info.channels, channel = i % src->info.channels;
+        array_set(
+            dst, i,
+            scaled_value(src, dst, pixel / params->width, pixel % params->width, channel, params));
+    }
+    s->tolerance = 1;
+    s->implementation = "bilinear";
+}
+
 SWEEP(scale_halves_by_area_exactly, 24, ac_scale_configure(in[0], out[0], params, function))
 {
     ac_scale_params *params = sweep_params(s, sizeof *params);

@@ -25,12 +25,20 @@ bool ac_scale_halves(const ac_call *call)
     return params->sampling == AC_SAMPLING_CENTER && in[0] == 2 * out[0] && in[1] == 2 * out[1];
 }
 
+/* Then an output pixel covers at most two input pixels on each axis. */
+static bool never_shrinks(const ac_call *call)
+{
+    const int64_t *in = call->inputs[0].info.shape, *out = call->outputs[0].info.shape;
+    return out[0] >= in[0] && out[1] >= in[1];
+}
+
 bool ac_scale_is_fixed_point(const ac_call *call)
 {
     const ac_scale_params *params = call->params;
     return call->inputs[0].info.type == AC_TYPE_U8 &&
            (params->interpolation == AC_INTERPOLATION_BILINEAR ||
-            (params->interpolation == AC_INTERPOLATION_AREA && ac_scale_halves(call)));
+            (params->interpolation == AC_INTERPOLATION_AREA &&
+             (ac_scale_halves(call) || never_shrinks(call))));
 }
 
 /* A bilinear position, in units of 1 / (2 out). One pixel is added, so that it is not negative. */
@@ -44,8 +52,13 @@ static int64_t shifted_position(const ac_call *call, int axis, int64_t position)
 
 ac_scale_tap ac_scale_tap_at(const ac_call *call, int axis, int64_t position)
 {
-    int64_t out = call->outputs[0].info.shape[axis];
+    const ac_scale_params *params = call->params;
+    int64_t in = call->inputs[0].info.shape[axis], out = call->outputs[0].info.shape[axis];
     int64_t fixed = (shifted_position(call, axis, position) * AC_SCALE_ONE + out) / (2 * out);
+    if (params->interpolation == AC_INTERPOLATION_AREA && out >= in) {
+        int64_t next = position * in / out + 1, share = ac_max((position + 1) * in - next * out, 0);
+        fixed = next * AC_SCALE_ONE + (2 * share * AC_SCALE_ONE + in) / (2 * in);
+    }
     return (ac_scale_tap){(int32_t)(fixed / AC_SCALE_ONE - 1), (int32_t)(fixed % AC_SCALE_ONE)};
 }
 

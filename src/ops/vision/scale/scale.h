@@ -16,7 +16,8 @@ static inline int64_t ac_nearest_index(int64_t position, int64_t in, int64_t out
 /* Whether each pixel of dst lies in the middle of 2x2 of its own. */
 bool ac_scale_halves(const ac_call *call);
 
-/* Whether the call is bilinear in fixed point. Halving U8 by area is the same sum. */
+/* Whether the call is bilinear in fixed point. Halving or enlarging U8 by area is such a sum too.
+ */
 bool ac_scale_is_fixed_point(const ac_call *call);
 
 /* An output position lies `weight` / AC_SCALE_ONE of the way from input pixel `index`, which may
