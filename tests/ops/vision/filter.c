@@ -26,9 +26,11 @@ static void smoothing_case(sweep *s, int size, const int *weights, int divisor)
 static void rank_case(sweep *s, int rank)
 {
     ac_filter_params border = *filter_params(s);
-    array *src = s->number % 3 == 2 /* long grey rows take another path */
-                     ? sweep_input(s, ac_image_info(AC_FORMAT_U8, 4, 254 + sweep_length(s)))
-                     : sweep_image(s, 4);
+    ac_tensor_info wide = ac_array_info(AC_TYPE_U8, AC_LIST(sweep_int(s, 4, 13), 0));
+    wide.channels = sweep_one_in(s, 2) ? 1 : sweep_int(s, 2, 4);
+    wide.shape[1] = (127 + sweep_length(s)) / wide.channels;
+    array *src = s->number % 3 == 2 ? sweep_input(s, wide) /* which goes in blocks of rows */
+                                    : sweep_image(s, 4);
     array *dst = sweep_filtered(s, src, AC_TYPE_U8, border, 3, 3);
     for (int64_t i = 0; i < dst->count; i++) {
         double values[9];

@@ -29,10 +29,20 @@ typedef enum ac_filter {
     AC_FILTER_COUNT,
 } ac_filter;
 
+/* Whole rows of a 3x3 rank filter, whose border is replicated or reflected. */
+enum { AC_RANK_ROWS = 4, AC_RANK_LEAST_VALUES = 2 * AC_MAX_VECTOR_BYTES };
+typedef struct ac_rank_block {
+    const uint8_t *src[AC_RANK_ROWS + 2];
+    uint8_t *dst[AC_RANK_ROWS];
+    size_t count, channels;
+    bool reflects;
+} ac_rank_block;
+
 typedef struct ac_filter_kernels {
     struct ac_filter_passes {
         ac_stencil_kernel *columns, *across;
         int line_count;
+        void (*block)(const ac_rank_block *block); /* optional */
     } of[AC_FILTER_COUNT];
 } ac_filter_kernels;
 
@@ -50,6 +60,9 @@ static inline int ac_filter_radius(ac_filter filter)
 
 ac_stencil ac_filter_stencil(const ac_filter_kernels *kernels, ac_filter filter,
                              ac_filter_params params);
+
+/* Runs such a stencil from ac_rank_filters, in blocks where it can. */
+ac_status ac_rank_run(const ac_call *call);
 
 /* For the sizes of masks and blocks, where 0 means 3. */
 static inline int ac_or_three(int size)

@@ -1,6 +1,6 @@
 /* The 3x3 filters that only compare. */
 #include "ops/vision/filter/filter.h"
-#include "simd/slide.h"
+#include "simd/simd.h"
 
 typedef struct three {
     vu8 a, b, c;
@@ -75,61 +75,58 @@ SIMD_INLINE void filter_lines(const ac_stencil_rows *rows, rank filter, size_t x
                               : choose(filter, first, first, first));
 }
 
-/* These filters do so little that the lines cost as much again. So in a grey image only the ends of
- * a row go through them, and the first pass does the rest in registers. */
-SIMD_INLINE bool skips_lines(const ac_stencil_rows *rows, rank filter)
+/* A block sorts each pixel with its left and right neighbours once, for three rows of dst. Two such
+ * rows also share the comparisons of the source rows that they have in common. */
+SIMD_INLINE void filter_block_at(const ac_rank_block *block, rank filter, size_t x, size_t left,
+                                 size_t right)
 {
-    bool pays = filter != MEDIAN || U8_LANES > 16; /* NEON has no units to spare for six slides */
-    return pays && rows->reads_image && rows->channels == 1 && rows->count >= 4 * U8_LANES;
-}
-
-SIMD_INLINE three slid(vu8 low, vu8 high)
-{
-    return (three){low, u8_slide(low, high, 1), u8_slide(low, high, 2)};
-}
-
-SIMD_INLINE void first_pass(const ac_stencil_rows *rows, rank filter)
-{
-    if (!skips_lines(rows, filter)) {
-        AC_EACH_VECTOR (x, rows->count, U8_LANES)
-            fill_lines(rows, filter, x);
-        return;
-    }
+    three rows[AC_RANK_ROWS + 2];
     AC_UNROLL
-    for (size_t i = 0; i < 5; i++)
-        fill_lines(rows, filter, i < 2 ? i * U8_LANES : rows->count - (i - 1) * U8_LANES);
-
-    three left = sorted(column(rows, U8_LANES - 1));
-#pragma GCC unroll 2
-    for (size_t x = U8_LANES; x <= rows->count - 2 * U8_LANES; x += U8_LANES) {
-        three right = sorted(column(rows, x + U8_LANES - 1));
-        store_at(
-            rows->dst[0], x,
-            choose(filter, slid(left.a, right.a), slid(left.b, right.b), slid(left.c, right.c)));
-        left = right;
+    for (int y = 0; y < AC_RANK_ROWS + 2; y++) {
+        const uint8_t *src = block->src[y];
+        rows[y] = sorted((three){u8_load(src + left), u8_load(src + x), u8_load(src + right)});
+        if (y < 2)
+            continue;
+        three p = rows[y % 2 ? y - 2 : y - 1], q = rows[y % 2 ? y - 1 : y];
+        three own = rows[y % 2 ? y : y - 2];
+        u8_store(block->dst[y - 2] + x, choose(filter, (three){p.a, q.a, own.a},
+                                               (three){p.b, q.b, own.b}, (three){p.c, q.c, own.c}));
     }
 }
 
-SIMD_INLINE void second_pass(const ac_stencil_rows *rows, rank filter)
+SIMD_INLINE void filter_block(const ac_rank_block *shared, rank filter)
 {
-    if (!skips_lines(rows, filter)) {
-        AC_EACH_VECTOR (x, rows->count, U8_LANES)
-            filter_lines(rows, filter, x);
-        return;
+    const ac_rank_block block = *shared; /* a copy that no store can change */
+    size_t step = block.channels, mirror = block.reflects ? step : 0;
+    size_t end = block.count - U8_LANES, last = end - step;
+
+    /* In these two only the outermost pixel comes out right, and the rest is written again. */
+    const size_t edges[2][3] = {{0, mirror, step}, {end, last, end - mirror}};
+    for (int i = 0; i < 2; i++)
+        filter_block_at(&block, filter, edges[i][0], edges[i][1], edges[i][2]);
+
+    /* Stores are aligned with the row from the second on. */
+    for (size_t x = step, next = U8_LANES;; x = next < last ? next : last, next += U8_LANES) {
+        filter_block_at(&block, filter, x, x - step, x + step);
+        if (x == last)
+            break;
     }
-    filter_lines(rows, filter, 0);
-    filter_lines(rows, filter, rows->count - 2 * U8_LANES);
-    filter_lines(rows, filter, rows->count - U8_LANES);
 }
 
 #define RANK_FILTER(name, filter)                                                                  \
     static void name##_columns(const ac_stencil_rows *restrict rows)                               \
     {                                                                                              \
-        first_pass(rows, filter);                                                                  \
+        AC_EACH_VECTOR (x, rows->count, U8_LANES)                                                  \
+            fill_lines(rows, filter, x);                                                           \
     }                                                                                              \
     static void name##_across(const ac_stencil_rows *restrict rows)                                \
     {                                                                                              \
-        second_pass(rows, filter);                                                                 \
+        AC_EACH_VECTOR (x, rows->count, U8_LANES)                                                  \
+            filter_lines(rows, filter, x);                                                         \
+    }                                                                                              \
+    static void name##_block(const ac_rank_block *block)                                           \
+    {                                                                                              \
+        filter_block(block, filter);                                                               \
     }
 
 RANK_FILTER(erode, ERODE)
@@ -165,9 +162,9 @@ static void suppress_f32(const ac_stencil_rows *restrict rows)
 }
 
 const ac_filter_kernels AC_SIMD(ac_rank_filters) = {{
-    [AC_MEDIAN3X3] = {median_columns, median_across, 3},
-    [AC_DILATE] = {dilate_columns, dilate_across, 1},
-    [AC_ERODE] = {erode_columns, erode_across, 1},
+    [AC_MEDIAN3X3] = {median_columns, median_across, 3, median_block},
+    [AC_DILATE] = {dilate_columns, dilate_across, 1, dilate_block},
+    [AC_ERODE] = {erode_columns, erode_across, 1, erode_block},
     [AC_SUPPRESS] = {.across = suppress},
     [AC_SUPPRESS_F32] = {.across = suppress_f32},
 }};

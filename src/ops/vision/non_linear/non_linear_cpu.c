@@ -5,6 +5,11 @@ typedef struct state {
     ac_filter_mask mask;
 } state;
 
+static bool is_3x3_box(const state *self)
+{
+    return self->mask.radius == 1 && self->mask.count == 9;
+}
+
 static const char *plan(ac_call *call)
 {
     static const ac_filter of_3x3_box[] = {AC_MEDIAN3X3, AC_ERODE, AC_DILATE};
@@ -19,12 +24,17 @@ static const char *plan(ac_call *call)
         .border = params->border,
         .border_value = params->border_value,
     };
-    if (self->mask.radius == 1 && self->mask.count == 9)
+    if (is_3x3_box(self))
         self->stencil =
             ac_filter_stencil(AC_KERNEL(call, ac_rank_filters), of_3x3_box[params->function],
                               (ac_filter_params){params->border, params->border_value});
     ac_stencil_plan(call);
     return NULL;
+}
+
+static ac_status run(const ac_call *call)
+{
+    return is_3x3_box(call->state) ? ac_rank_run(call) : ac_stencil_run(call);
 }
 
 const ac_implementation ac_non_linear_cpu = {
@@ -33,5 +43,5 @@ const ac_implementation ac_non_linear_cpu = {
     .output_strides = AC_STRIDES_ROWS,
     .state_size = sizeof(state),
     .plan = plan,
-    .run = ac_stencil_run,
+    .run = run,
 };
