@@ -27,8 +27,10 @@ def methods_of(work: Workload) -> list[Workload]:
 def acl_counts(program: Path, workloads: list[Workload]) -> list[Count]:
     """The best of its methods for each. Emulation is slow, so they are kept."""
 
+    method = arm_driver.acl_sources() + arm_driver.ARMCYCLES.read_text()
+
     def path_of(work: Workload) -> Path:
-        digest = hashlib.sha256(f"{arm_driver.acl_sources()} {work.name} {work.params}".encode())
+        digest = hashlib.sha256(f"{method} {work.name} {work.params}".encode())
         for operand in work.operands:
             digest.update(operand.describe("").encode() + operand.values.tobytes())
         return program.with_name(f"{digest.hexdigest()[:16]}.npz")

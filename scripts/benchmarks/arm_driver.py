@@ -13,6 +13,7 @@ from benchmarks.arm_workloads import Array, Workload
 from benchmarks.common import ROOT
 
 SOURCES = Path(__file__).with_name("driver")
+ARMCYCLES = ROOT / "scripts/armcycles/armcycles"
 OUR_LIBRARY = "build/arm64-v8a/lib/libarm_compute_c.a"
 ACL_VERSION = "20.08+dfsg-7"
 
@@ -97,7 +98,7 @@ def count(program: Path, workloads: Sequence[Workload], *options: str) -> list[C
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_list(folder, workloads)
-        command = [str(ROOT / "scripts/armcycles/armcycles"), *options, "--", str(program), "list"]
+        command = [str(ARMCYCLES), *options, "--", str(program), "list"]
         regions = map(json.loads, subprocess.check_output(command, cwd=folder).splitlines())
         return [
             Count(

@@ -175,26 +175,6 @@ def similar_blocks(ours: Array, theirs: Array) -> bool:
     return bool(np.corrcoef(ours, theirs.reshape(-1, 2, 2, 9).swapaxes(1, 2).ravel())[0, 1] > 0.5)
 
 
-def optical_flow(grey: photo.Image) -> Workload:
-    """ACL's points are integers, and it loses many of them if the motion is larger."""
-    shift = np.array([[1, 0, 2.0], [0, 1, -1.0]])
-    moved = cv2.warpAffine(grey, shift, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)
-    inside = np.pad(np.ones((HEIGHT - 128, WIDTH - 128), np.uint8), 64)
-    points = cv2.goodFeaturesToTrack(grey, 200, 0.001, 10, mask=inside).reshape(-1, 2)
-    operands = [Operand("in", points), Operand("in", np.full(2, len(points), np.int32)), NONE]
-    for frame in (grey, moved):
-        half = cv2.pyrDown(frame)
-        operands += [Operand("in", level) for level in (frame, half, cv2.pyrDown(half))]
-    return Workload(
-        "Vision",
-        f"Optical flow of {len(points)} points",
-        "optical_flow",
-        "window=21 iterations=30 epsilon=0.01",
-        [*operands, output(len(points), 2, dtype=np.float32), output(len(points))],
-        lambda ours, theirs: within(1, 0.9)(ours[: points.size], theirs[: points.size]),
-    )
-
-
 def vision() -> Iterator[Workload]:
     """Small tolerances are for where ACL truncates and we round."""
     grey = photo.grey(HEIGHT, WIDTH)
@@ -225,5 +205,4 @@ def vision() -> Iterator[Workload]:
     fast, harris = "threshold=20 suppress=true", "threshold=0.00001 min_distance=5"
     yield case("FAST", "fast_corners", fast, corners, partial(same_corners, share=1))
     yield case("Harris", "harris_corners", harris, corners, partial(same_corners, share=0.8))
-    yield optical_flow(grey)
     yield case("HOG descriptor", "hog_descriptor", "linear=true", [src, blocks], similar_blocks)

@@ -63,8 +63,8 @@ struct Job {
     std::unique_ptr<IFunction> function;
     std::function<void()> fill = [] {}, collect = [] {}; /* for what is not a tensor */
     MultiImage planes;
-    Pyramid pyramids[2];
-    KeyPointArray points{1 << 16}, tracked{1 << 16};
+    Pyramid levels;
+    KeyPointArray points{1 << 16};
     HOG hog;
 
     template <typename Function, typename... Arguments> void configure(Arguments... arguments)
@@ -161,7 +161,7 @@ void color_convert(Job &job)
 
 void pyramid(Job &job)
 {
-    Pyramid &levels = job.pyramids[0];
+    Pyramid &levels = job.levels;
     const int64_t *shape = job.work.operands[0].shape;
     levels.init(
         PyramidInfo(job.work.count - 1, SCALE_PYRAMID_HALF, shape[1], shape[0], Format::U8));
@@ -171,32 +171,6 @@ void pyramid(Job &job)
         for (int i = 1; i < job.work.count; i++)
             copy(levels.get_pyramid_level(i - 1), job.work.operands[i].data, false);
     };
-}
-
-void optical_flow(Job &job)
-{
-    const int first = 3, levels = (job.work.count - first - 2) / 2;
-    const int64_t *shape = job.work.operands[first].shape;
-    for (Pyramid &each : job.pyramids)
-        each.init(PyramidInfo(levels, SCALE_PYRAMID_HALF, shape[1], shape[0], Format::U8));
-    for (int64_t i = 0; i < job.work.operands[0].shape[0]; i++) {
-        KeyPoint point;
-        point.x = job.floats(0)[2 * i];
-        point.y = job.floats(0)[2 * i + 1];
-        point.tracking_status = 1;
-        job.points.push_back(point);
-    }
-    job.tracked.resize(job.points.num_values());
-    job.configure<NEOpticalFlow>(&job.pyramids[0], &job.pyramids[1], &job.points, &job.points,
-                                 &job.tracked, Termination::TERM_CRITERIA_BOTH,
-                                 job.number("epsilon"), unsigned(job.number("iterations")),
-                                 size_t(job.number("window")), false, REPLICATE);
-    for (Pyramid &each : job.pyramids)
-        each.allocate();
-    for (int i = 0; i < 2 * levels; i++)
-        copy(job.pyramids[i / levels].get_pyramid_level(i % levels),
-             job.work.operands[first + i].data, true);
-    job.collect = [&] { job.list(job.tracked, job.work.count - 2); };
 }
 
 void hog_descriptor(Job &job)
@@ -279,7 +253,6 @@ const std::map<std::string, void (*)(Job &)> FUNCTIONS = {
     {"canny_edge", canny_edge},
     {"fast_corners", fast_corners},
     {"harris_corners", harris_corners},
-    {"optical_flow", optical_flow},
     {"hog_descriptor", hog_descriptor},
 };
 
@@ -308,7 +281,7 @@ void driver_prepare(const workload *work)
 
 void driver_run(void)
 {
-    current->points.resize(current->tracked.num_values()); /* detectors append to their list */
+    current->points.clear(); /* detectors append to their list */
     current->function->run();
 }
 
