@@ -16,6 +16,7 @@ Check = Callable[[Array, Array], bool]
 
 HEIGHT, WIDTH = 480, 640
 TYPE_NAMES = {"|u1": "U8", "<i2": "S16", "<i4": "S32", "<u4": "U32", "<f4": "F32"}
+QUANTISED_NAMES = {"|u1": "QASYMM8", "|i1": "QASYMM8_SIGNED"}
 RELU, RELU6 = "activation=relu", "activation=clamp activation_a=0 activation_b=6"
 
 
@@ -30,7 +31,8 @@ class Operand:
     image_format: str = ""
 
     def describe(self, file: str) -> str:
-        kind = "QASYMM8" if self.scale else self.image_format or TYPE_NAMES[self.values.dtype.str]
+        names = QUANTISED_NAMES if self.scale else TYPE_NAMES
+        kind = self.image_format or names[self.values.dtype.str]
         shape = (HEIGHT, WIDTH) if self.image_format else self.values.shape
         fields = (self.role, kind, file, self.values.nbytes, self.scale, self.zero_point, *shape)
         return " ".join(map(str, fields))
@@ -148,12 +150,22 @@ def resnet18() -> Iterator[Layer]:
         yield Layer(size, channels, channels, 3, 1, RELU)
 
 
+def int8_gemm() -> Workload:
+    """Signed bytes without zero points, to S32."""
+    a, b = np.random.default_rng(0).integers(-128, 128, (2, 256, 256), np.int8)
+    operands = [Operand("in", a, 1), Operand("constant", b, 1), NONE]
+    operands.append(output(256, 256, dtype=np.int32))
+    name = "gemm_lowp_matrix_multiply_core"
+    return Workload("Kernels int8", "GEMM 256^3, B packed", name, "", operands, within(0))
+
+
 def neural() -> Iterator[Workload]:
     a, b, _, _, dst = floats((256, 256), (256, 256), (256, 256))
     yield Workload("Kernels F32", "GEMM 256^3, B packed", "gemm", "", [a, b, dst], close)
     depthwise = Layer(56, 144, 144, 3, is_depthwise=True)
     for layer in (Layer(56, 64, 64, 3), Layer(56, 24, 144), depthwise):
         yield layer.workload("Kernels F32")
+    yield int8_gemm()
     for network, layers in (("MobileNetV2", mobilenet_v2), ("ResNet-18", resnet18)):
         distinct = {repr(layer): layer for layer in layers()}.values()
         for kind in ("F32", "int8"):

@@ -40,7 +40,10 @@ TensorInfo info_of(const operand &each)
     static const std::map<std::string, Format> formats = {
         {"U8", Format::U8}, {"S16", Format::S16}, {"U32", Format::U32}, {"RGB888", Format::RGB888}};
     static const std::map<std::string, DataType> types = {
-        {"F32", DataType::F32}, {"S32", DataType::S32}, {"QASYMM8", DataType::QASYMM8}};
+        {"F32", DataType::F32},
+        {"S32", DataType::S32},
+        {"QASYMM8", DataType::QASYMM8},
+        {"QASYMM8_SIGNED", DataType::QASYMM8_SIGNED}};
     if (formats.count(each.type) && each.rank > 1)
         return TensorInfo(each.shape[1], each.shape[0], formats.at(each.type));
     if (!types.count(each.type))
@@ -198,6 +201,12 @@ void gemm(Job &job)
                           GEMMInfo(false, false, true));
 }
 
+void int8_gemm(Job &job)
+{
+    job.configure<NEGEMMLowpMatrixMultiplyCore>(job.at(0), job.at(1), nullptr, job.at(3),
+                                                GEMMInfo(false, false, true));
+}
+
 void sobel(Job &job)
 {
     job.configure<NESobel3x3>(job.at(0), job.at(1), job.at(2), REPLICATE);
@@ -237,6 +246,7 @@ void harris_corners(Job &job)
 
 const std::map<std::string, void (*)(Job &)> FUNCTIONS = {
     {"gemm", gemm},
+    {"gemm_lowp_matrix_multiply_core", int8_gemm},
     {"convolution", convolution},
     {"gaussian3x3", filter<NEGaussian3x3>},
     {"gaussian5x5", filter<NEGaussian5x5>},
