@@ -14,6 +14,9 @@ enum { HEIGHT = 6, WIDTH = 8, VALUES = 3 * HEIGHT * WIDTH };
 /* See onnx_sample.py and tflite_sample.py in tests/python. */
 static const char onnx_sample[] = "onnx/sample.onnx", tflite_sample[] = "tflite/sample.tflite";
 
+/* See quantized_samples.py. */
+static const char *const quantized_samples[] = {"onnx/quantized.onnx", "tflite/quantized.tflite"};
+
 static const char *sample_path(void)
 {
     return test_data_path(onnx_sample);
@@ -86,6 +89,20 @@ TEST(a_model_in_memory_is_not_needed_after_the_import)
 {
     check_from_memory(onnx_sample);
     check_from_memory(tflite_sample);
+}
+
+TEST(quantised_models_give_their_answers)
+{
+    FOR_EACH_CONTEXT (context) {
+        for (int i = 0; i < COUNT(quantized_samples); i++) {
+            ac_graph *graph = new_graph(context);
+            CHECK_OK(ac_graph_import(graph, test_data_path(quantized_samples[i]), NULL));
+            CHECK_OK(run_sample(graph));
+            array result = array_from_tensor(ac_graph_output(graph, 0));
+            array expected = array_from_tensor(ac_graph_output(graph, 1));
+            array_check(&result, &expected, 0.03); /* about a step */
+        }
+    }
 }
 
 TEST(preprocess_feeds_a_model)
@@ -238,6 +255,8 @@ TEST(damaged_models_are_refused_or_run)
 {
     check_damage(onnx_sample);
     check_damage(tflite_sample);
+    for (int i = 0; i < COUNT(quantized_samples); i++)
+        check_damage(quantized_samples[i]);
 }
 
 static void check_failing_allocations(const char *name)
@@ -256,4 +275,6 @@ TEST(any_allocation_of_an_import_may_fail)
 {
     check_failing_allocations(onnx_sample);
     check_failing_allocations(tflite_sample);
+    for (int i = 0; i < COUNT(quantized_samples); i++)
+        check_failing_allocations(quantized_samples[i]);
 }

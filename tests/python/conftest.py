@@ -78,6 +78,16 @@ def test_data():
 
 
 @pytest.fixture(scope="session")
+def trained_weights(root):
+    folder = root / "build/weights/resnet18"
+    if not folder.is_dir():
+        fetch = [sys.executable, root / "scripts/fetch_weights.py", "resnet18", "--output", folder]
+        if subprocess.run(fetch, check=False).returncode != 0:
+            pytest.skip("the weights cannot be downloaded")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def people_svm_file(root, tmp_path_factory):
     path = tmp_path_factory.mktemp("svm") / "people.npy"
     subprocess.run([sys.executable, root / "scripts/export_hog_svm.py", path], check=True)

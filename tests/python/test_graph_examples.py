@@ -1,7 +1,5 @@
 import re
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import onnxruntime
@@ -20,16 +18,6 @@ def top_five(output):
 def random_weights(tmp_path_factory):
     folder = tmp_path_factory.mktemp("resnet18")
     resnet_twin.write_random_weights(folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def trained_weights(root):
-    folder = root / "build/weights/resnet18"
-    if not folder.is_dir():
-        fetch = [sys.executable, root / "scripts/fetch_weights.py", "resnet18", "--output", folder]
-        if subprocess.run(fetch, check=False).returncode != 0:
-            pytest.skip("the weights cannot be downloaded")
     return folder
 
 

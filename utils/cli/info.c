@@ -142,6 +142,9 @@ static ac_status show_model(ac_context *context, const char *path, const request
          memcmp(&wanted->padding, &(ac_padding){0}, sizeof wanted->padding) != 0))
         status = ac_fail(AC_ERROR_INVALID,
                          "%s: --padding, --pyramid and --values are not for models", path);
+    if (status == AC_OK && cli_calibrates(&wanted->feed))
+        status = cli_model_feed(
+            graph, &(cli_feed){.precision = wanted->feed.precision, .may_be_random = true});
     if (status == AC_OK)
         status = cli_model_describe(graph, wanted->json, wanted->dot);
     ac_graph_destroy(graph);
@@ -174,6 +177,7 @@ static cli_exit run(int argc, char **argv)
         {"values", NULL, "also the statistics and the values", .flag = &wanted.values},
         {"dot", NULL, "a model's layers for Graphviz", .flag = &wanted.dot},
         CLI_SHAPE_OPTION(&wanted.feed),
+        CLI_TYPE_OPTION(&wanted.feed),
         CLI_JSON_OPTION(&wanted.json),
         {0},
     };

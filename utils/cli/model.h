@@ -28,12 +28,14 @@ ac_status cli_take_precision(void *type, const char *name);
 #define CLI_SHAPE_OPTION(feed) \
     {"shape", "[NAME=]N,N,...", "of an input with free sizes, which are 1 by default", \
      .take = cli_take_word, .user = &(feed)->shapes}
+#define CLI_TYPE_OPTION(feed) \
+    {"type", "F32|F16|QASYMM8", "in which F32 layers run; QASYMM8 calibrates on the inputs", \
+     .take = cli_take_precision, .user = &(feed)->precision}
 #define CLI_FEED_OPTIONS(feed) \
     {"input", "[NAME=]FILE", "an image or NPY for the named input, or else the next", \
      .take = cli_take_word, .user = &(feed)->files}, \
     CLI_SHAPE_OPTION(feed), \
-    {"type", "F32|F16|QASYMM8", "in which F32 layers run; QASYMM8 calibrates on the inputs", \
-     .take = cli_take_precision, .user = &(feed)->precision}, \
+    CLI_TYPE_OPTION(feed), \
     {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
      .take = ac_take_triple, .user = (feed)->image.mean}, \
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \

@@ -62,9 +62,7 @@ static ac_status quantize_by_range(const pass *self, const ac_node *reader, ac_t
     for (int place = self->recording->nodes.count - 1; place > reader->place; place--) {
         const ac_node *node = ac_node_at(self->recording, place);
         if (ac_node_is(node, &ac_op_quantization) && node->inputs[0] == tensor &&
-            ac_same_steps(ac_steps_of(node->outputs[0]), steps) &&
-            ac_value_in(self->recording, node->outputs[0]) &&
-            !ac_value_in(self->recording, node->outputs[0])->identity) {
+            ac_same_steps(ac_steps_of(node->outputs[0]), steps)) {
             *twin = node->outputs[0];
             return AC_OK;
         }
@@ -171,7 +169,7 @@ static bool is_candidate(const pass *self, const ac_node *node)
         return false;
     if (ac_graph_is_quantized(self->graph) && !is_calibrated(self, node) &&
         !demand_on(self, node->outputs[0]).target)
-        return ac_only_selects(node) && node->input_count == 1;
+        return ac_only_selects(node) && node->input_count == 1; /* which loses nothing */
     return ac_only_selects(node) ||
            (can_requantize(node) && demand_on(self, node->outputs[0]).wanted.type);
 }
