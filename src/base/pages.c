@@ -81,10 +81,6 @@ void *ac_pages_take(ac_pages *pages, size_t bytes)
 void ac_pages_give_back(ac_pages *pages, void *piece, size_t bytes)
 {
     ac_page_range given = {piece, rounded_up(bytes, page_size())}, *smallest = NULL;
-    if (!pages) {
-        unmap(&given);
-        return;
-    }
     for (ac_page_range *range = pages->used; range < pages->used + AC_COUNT(pages->used); range++) {
         bool is_before = range->bytes && range->start + range->bytes == given.start;
         if (is_before || range->start == given.start + given.bytes) {

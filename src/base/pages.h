@@ -19,7 +19,7 @@ typedef struct ac_pages {
 /* NULL if the piece or the whole is too small to gain, or if there is no room. */
 void *ac_pages_take(ac_pages *pages, size_t bytes);
 
-/* The piece may come from any ac_pages. With NULL it goes straight to the system. */
+/* The piece may come from any ac_pages. munmap() gives one straight to the system. */
 void ac_pages_give_back(ac_pages *pages, void *piece, size_t bytes);
 
 /* Returns to the system all that is not taken. */

@@ -20,6 +20,16 @@ void ac_storage_let_go(ac_storage *storage)
     add_holds(storage, -1);
 }
 
+static void free_into(ac_storage *storage, ac_pages *pages)
+{
+    if (pages && storage->memory.is_paged) {
+        ac_pages_give_back(pages, storage->memory.buffer, storage->bytes);
+        storage->memory.buffer = NULL;
+        storage->memory.is_paged = false;
+    }
+    ac_storage_free(storage);
+}
+
 void ac_storage_shed(ac_storage *storage, ac_pages *pages)
 {
     ac_origin *origin = storage->origin;
@@ -27,7 +37,7 @@ void ac_storage_shed(ac_storage *storage, ac_pages *pages)
         return;
     ac_storage_lock(storage);
     if (!origin->holds && !origin->is_pinned && !storage->maps)
-        ac_storage_free(storage, pages);
+        free_into(storage, pages);
     ac_storage_unlock(storage);
     for (int i = 0; i < origin->source_count; i++)
         ac_storage_shed(origin->sources[i], pages);

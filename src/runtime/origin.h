@@ -25,7 +25,7 @@ typedef struct ac_origin {
 /* These take any storage. The first three go on to its sources, and theirs. */
 void ac_storage_hold(ac_storage *storage);
 void ac_storage_let_go(ac_storage *storage);
-void ac_storage_shed(ac_storage *storage, ac_pages *pages);
+void ac_storage_shed(ac_storage *storage, ac_pages *pages); /* which may be NULL */
 ac_status ac_storage_pin(ac_storage *storage);
 
 /* As ac_storage_allocate(), without zeros, and from `pages` where they suit. */

@@ -135,7 +135,7 @@ bool ac_function_repacks(const ac_function *function)
     return false;
 }
 
-static ac_status prepare(ac_function *function)
+__attribute__((cold)) static ac_status prepare(ac_function *function)
 {
     function->repacks = ac_function_repacks(function);
     for (int i = 0; i < function->binding_count; i++) {

@@ -3,6 +3,7 @@
 #include "runtime/origin.h"
 
 #include <sched.h>
+#include <sys/mman.h>
 
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
 {
@@ -30,7 +31,7 @@ void ac_storage_release(ac_storage *storage)
     if (storage->memory.arena)
         ac_storage_release(storage->memory.arena);
     else if (!storage->memory.wrapped)
-        ac_storage_free(storage, NULL);
+        ac_storage_free(storage);
     if (storage->origin)
         storage->origin->destroy(storage->origin, context);
     ac_context_delete_holder(context, storage);
@@ -43,10 +44,10 @@ void ac_storage_replace(ac_storage **place, ac_storage *storage)
     *place = storage;
 }
 
-void ac_storage_free(ac_storage *storage, ac_pages *pages)
+void ac_storage_free(ac_storage *storage)
 {
     if (storage->memory.is_paged)
-        ac_pages_give_back(pages, storage->memory.buffer, storage->bytes);
+        munmap(storage->memory.buffer, storage->bytes);
     else if (storage->memory.buffer)
         storage->context->backend->release(storage->context, storage->memory.buffer);
     storage->memory.buffer = NULL;
@@ -64,7 +65,7 @@ void ac_storage_unlock(ac_storage *storage)
     storage->is_locked = false;
 }
 
-static ac_status make_values(ac_storage *storage)
+__attribute__((cold)) static ac_status make_values(ac_storage *storage)
 {
     ac_storage *blank = ac_storage_create(storage->context, storage->bytes);
     if (!blank)
@@ -75,7 +76,7 @@ static ac_status make_values(ac_storage *storage)
         storage->memory.is_paged = blank->memory.is_paged;
         blank->memory = (struct ac_storage_memory){0};
     }
-    ac_storage_free(blank, NULL);
+    ac_storage_free(blank);
     ac_storage_release(blank);
     return status;
 }

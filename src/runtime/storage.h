@@ -38,9 +38,8 @@ void ac_storage_replace(ac_storage **place, ac_storage *storage);
 /* Does nothing if there is memory already. A storage with an origin gets its values too. */
 ac_status ac_storage_allocate(ac_storage *storage, bool zeroed);
 
-/* Gives back memory that is the storage's own. `pages` may be NULL. */
-struct ac_pages;
-void ac_storage_free(ac_storage *storage, struct ac_pages *pages);
+/* Gives back memory that is the storage's own. */
+void ac_storage_free(ac_storage *storage);
 
 void ac_storage_lock(ac_storage *storage);
 void ac_storage_unlock(ac_storage *storage);

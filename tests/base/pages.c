@@ -22,7 +22,8 @@ TEST(neighbours_that_come_back_serve_a_larger_piece)
     CHECK(ac_pages_take(&pages, 2 * (size_t)UNIT) == first);
     ac_pages_finish(&pages);
     CHECK(is_mapped(second) && !is_mapped(second + UNIT));
-    ac_pages_give_back(NULL, first, 2 * (size_t)UNIT);
+    ac_pages_give_back(&pages, first, 2 * (size_t)UNIT);
+    ac_pages_finish(&pages);
     CHECK(!is_mapped(first) && !is_mapped(second));
 }
 
