@@ -1,8 +1,8 @@
 /* Quantised depthwise convolution on a CPU, a vector of channels at a time.
  *
- * The input lines under the window are first interleaved in small groups, so that the values of a
- * channel share a lane. Then one dot product takes a whole column of a 3x3 window. Interleaving
- * also puts in the padding, so the products need no cases for it. */
+ * The input lines under the window are interleaved in small groups, so that the values of a channel
+ * share a lane, and one dot product takes a whole column of a 3x3 window. That is done in registers
+ * for such a window, and through scratch memory for any other. */
 #pragma once
 
 #include "ops/neural/quantized/product.h"
@@ -19,9 +19,10 @@ typedef struct ac_depthwise_int8 {
 
 /* A part of an output line. */
 typedef struct ac_depthwise_int8_part {
-    const uint8_t *const *lines;  /* in whole groups, at the first column inside; NULL if outside */
-    size_t before, inside, after; /* the input's columns: in the padding, and not */
-    void *columns;                /* scratch memory for them */
+    const uint8_t *const *lines; /* in whole groups, at the first column inside; NULL if outside */
+    size_t before, inside,
+        total;     /* the input's columns: in the padding on the left, not in it, and all */
+    void *columns; /* scratch memory for them */
     const void *packed;
     uint8_t *dst;
     size_t count;

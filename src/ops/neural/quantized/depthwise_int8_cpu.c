@@ -83,7 +83,7 @@ static void convolve_part(const ac_call *call, int64_t line, int64_t x, void *sc
         .lines = lines,
         .before = (size_t)before,
         .inside = (size_t)inside,
-        .after = (size_t)(total - before - inside),
+        .total = (size_t)total,
         .columns = ac_advance(scratch, layer->columns_offset),
         .packed = call->packed.data,
         .dst = ac_advance(call->outputs[0].at.data,

@@ -129,6 +129,7 @@ typedef struct pass {
     const ac_depthwise_int8_part *part;
     const block *packed;
     size_t first, channels;
+    vu8 outside; /* zero points, as they lie in the input */
 } pass;
 
 SIMD_INLINE void put_tap(tap *place, tap value)
@@ -137,32 +138,93 @@ SIMD_INLINE void put_tap(tap *place, tap value)
         place->planes[i] = value.planes[i];
 }
 
-SIMD_INLINE void interleave_group(const pass *work, size_t group, size_t groups, size_t channels)
-{
-    const ac_depthwise_int8_part part = *work->part;
-    const ac_int8_code code = work->layer->src;
-    const vu8 zero = u8_splat((uint8_t)code.zero_point), outside = zero ^ code.flip;
+/* Goes along a group of lines. A line in the padding stays on one pixel of zero points. */
+typedef struct reader {
     const uint8_t *pixels[LINES];
     size_t steps[LINES];
-    vu8 lines[LINES];
+    size_t x, inside, channels; /* x wraps around in the padding on the left */
+    vu8 flips;
+    const vu8 *outside;
+} reader;
+
+SIMD_INLINE reader open_reader(const pass *work, size_t group, size_t channels)
+{
+    const ac_depthwise_int8_part *part = work->part;
+    reader result = {.x = -part->before,
+                     part->inside,
+                     channels,
+                     u8_splat(work->layer->src.flip),
+                     &work->outside};
     EACH (i, LINES) {
-        const uint8_t *line = part.lines[group * LINES + i];
-        pixels[i] = line ? line + work->first : (const uint8_t *)&outside;
-        steps[i] = line ? work->layer->product.src_strides[2] : 0;
-        lines[i] = zero;
+        const uint8_t *line = part->lines[group * LINES + i];
+        result.pixels[i] = line ? line + work->first : (const uint8_t *)&work->outside;
+        result.steps[i] = line ? work->layer->product.src_strides[2] : 0;
     }
-    tap *columns = (tap *)part.columns + group, padding = interleave(lines);
-    for (size_t x = 0; x < part.before; x++, columns += groups)
-        put_tap(columns, padding);
-    for (size_t x = 0; x < part.inside; x++, columns += groups) {
+    return result;
+}
+
+SIMD_INLINE tap read_column(reader *from)
+{
+    vu8 lines[LINES];
+    if (__builtin_expect(from->x++ < from->inside, true)) {
         EACH (i, LINES) {
-            lines[i] = u8_load_some(pixels[i], channels) ^ code.flip;
-            pixels[i] += steps[i];
+            lines[i] = u8_load_some(from->pixels[i], from->channels) ^ from->flips;
+            from->pixels[i] += from->steps[i];
         }
-        put_tap(columns, interleave(lines));
+    } else {
+        EACH (i, LINES)
+            lines[i] = *from->outside ^ from->flips;
     }
-    for (size_t x = 0; x < part.after; x++, columns += groups)
-        put_tap(columns, padding);
+    return interleave(lines);
+}
+
+SIMD_INLINE void start_sums(vs32 *sums, const block *packed)
+{
+    EACH (i, 4)
+        sums[i] = packed->biases[i];
+}
+
+/* A 3x3 window of one group, without dilation, whose stride is the constant 1 or 2. Each column
+ * is added to the sums of all the windows that it lies in, and never leaves the registers. */
+SIMD_INLINE void slide_in_registers(const pass *work, int stride)
+{
+    const ac_quantized_product *product = &work->layer->product;
+    const size_t channels = MASKS_TAILS ? work->channels : U8_LANES;
+    const size_t dst_stride = product->dst_stride;
+    const byte_range range =
+        byte_range_of(product->range.zero_point, product->range.low, product->range.high);
+    const block *packed = work->packed;
+    const tap left = packed->taps[0], middle = packed->taps[1], right = packed->taps[2];
+    reader from = open_reader(work, 0, channels);
+
+    vs32 sums[4], next[4];
+    tap column = read_column(&from);
+    start_sums(sums, packed);
+    add_tap(sums, &column, &left);
+    if (stride == 1) {
+        column = read_column(&from);
+        add_tap(sums, &column, &middle);
+        start_sums(next, packed);
+        add_tap(next, &column, &left);
+    }
+    uint8_t *dst = work->part->dst + work->first;
+    for (size_t x = 0, count = work->part->count; x < count; x++) {
+        if (stride == 2) {
+            column = read_column(&from);
+            add_tap(sums, &column, &middle);
+        }
+        column = read_column(&from);
+        add_tap(sums, &column, &right);
+        u8_store_some(dst + x * dst_stride,
+                      u8_requantize(sums, 4, &packed->multipliers, range, true), channels);
+        if (stride == 1) {
+            EACH (i, 4)
+                sums[i] = next[i];
+            add_tap(sums, &column, &middle);
+        }
+        start_sums(stride == 1 ? next : sums, packed);
+        add_tap(stride == 1 ? next : sums, &column, &left);
+    }
 }
 
 /* What the loop over the pixels needs, where no store can change it. */
@@ -203,8 +265,12 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     const ac_quantized_product *product = &work->layer->product;
     const size_t channels = is_3x3 && !MASKS_TAILS ? U8_LANES : work->channels;
     const size_t groups = is_3x3 ? GROUPS_OF_THREE : (size_t)work->layer->groups;
-    for (size_t group = 0; group < groups; group++)
-        interleave_group(work, group, groups, channels);
+    for (size_t group = 0; group < groups; group++) {
+        reader from = open_reader(work, group, channels);
+        tap *columns = (tap *)work->part->columns + group;
+        for (size_t x = 0, total = work->part->total; x < total; x++)
+            put_tap(&columns[x * groups], read_column(&from));
+    }
 
     const block *packed = work->packed;
     sliding window = {(size_t)product->window.size[1], groups,
@@ -227,8 +293,7 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     uint8_t *dst = work->part->dst + work->first;
     for (size_t x = 0, count = work->part->count; x < count; x++) {
         vs32 sums[4];
-        EACH (i, 4)
-            sums[i] = packed->biases[i];
+        start_sums(sums, packed);
         add_window(sums, values + x * step, &window, is_3x3);
         vu8 bytes = is_3x3 || multipliers.are_quick
                         ? u8_requantize(sums, 4, &multipliers, range, true)
@@ -239,17 +304,28 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
 
 static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part)
 {
-    const int64_t *size = layer->product.window.size;
+    const ac_window *window = &layer->product.window;
     size_t channels = (size_t)layer->product.groups;
-    bool is_3x3 = size[0] == 3 && size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
+    bool is_3x3 =
+        window->size[0] == 3 && window->size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
+    bool slides = GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
     bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
-    pass work = {layer, part, part->packed, 0, channels < U8_LANES ? channels : U8_LANES};
+    pass work = {layer,
+                 part,
+                 part->packed,
+                 0,
+                 channels < U8_LANES ? channels : U8_LANES,
+                 u8_splat((uint8_t)layer->src.zero_point) ^ layer->src.flip};
     for (size_t index = 0; index * U8_LANES < channels; index++) {
         work.first = first_channel(index, channels);
         if (!is_3x3 || !work.packed->multipliers.are_quick)
             convolve_block(&work, false, has_zero_point);
         else if (has_zero_point)
             convolve_block(&work, true, true);
+        else if (slides && window->stride[1] == 1)
+            slide_in_registers(&work, 1);
+        else if (slides && window->stride[1] == 2)
+            slide_in_registers(&work, 2);
         else
             convolve_block(&work, true, false);
         work.packed = ac_advance(work.packed, (ptrdiff_t)layer->block_bytes);
