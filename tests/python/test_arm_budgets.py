@@ -8,6 +8,7 @@ import numpy as np
 from run_tests import QEMU_AARCH64
 
 ACL_GEMM_CYCLES = 2_287_257
+ACL_INT8_GEMM_CYCLES = 567_415
 ACL_FILTER_CYCLES = {  # 640x480, in the order of filter_cycles.c
     "gaussian3x3": 598_034,
     "gaussian5x5": 587_887,
@@ -45,13 +46,13 @@ def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
     assert 256**3 / 8 <= json.loads(report)["modelled_cycles"] <= ACL_GEMM_CYCLES
 
 
-def test_int8_gemm_reaches_four_fifths_of_the_modelled_peak(root, aarch64):
+def test_int8_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
     report = subprocess.check_output(
         [root / "scripts/armcycles/armcycles", "--", aarch64.path("gemm_cycles"), "int8"]
     )
     print(report)
     peak = 256**3 / 32  # two dot products of 16 bytes in a cycle
-    assert peak <= json.loads(report)["modelled_cycles"] <= peak * 5 / 4
+    assert peak <= json.loads(report)["modelled_cycles"] <= ACL_INT8_GEMM_CYCLES
 
 
 def test_filters_need_under_two_thirds_of_acls_modelled_cycles(root, aarch64):
