@@ -113,12 +113,19 @@ SIMD_INLINE tap interleave(const vu8 *lines)
 SIMD_INLINE void add_tap(vs32 *sums, const tap *values, const tap *weights)
 {
     EACH (i, 4) {
-#if defined(AC_SIMD_NEON) && !defined(SIMD_HAS_BYTE_DOT)
-        int16x8_t x = (int16x8_t)values->planes[i / 2], y = (int16x8_t)weights->planes[i / 2];
-        sums[i] = (vs32)(i % 2 ? vmlal_s16((int32x4_t)sums[i], vget_high_s16(x), vget_high_s16(y))
-                               : vmlal_s16((int32x4_t)sums[i], vget_low_s16(x), vget_low_s16(y)));
+        vs32 x = values->planes[i * PLANES / 4], y = weights->planes[i * PLANES / 4];
+#if !defined(AC_SIMD_NEON) || defined(SIMD_HAS_BYTE_DOT)
+        sums[i] = s32_add_dots(sums[i], x, y);
+#elif defined(                                                                                     \
+    __aarch64__) /* with the intrinsics, gcc 12 keeps each half in a register of its own */
+        if (i % 2)
+            __asm__("smlal2 %0.4s, %1.8h, %2.8h" : "+w"(sums[i]) : "w"(x), "w"(y));
+        else
+            __asm__("smlal %0.4s, %1.4h, %2.4h" : "+w"(sums[i]) : "w"(x), "w"(y));
 #else
-        sums[i] = s32_add_dots(sums[i], values->planes[i], weights->planes[i]);
+        int16x8_t a = (int16x8_t)x, b = (int16x8_t)y;
+        sums[i] = (vs32)(i % 2 ? vmlal_s16((int32x4_t)sums[i], vget_high_s16(a), vget_high_s16(b))
+                               : vmlal_s16((int32x4_t)sums[i], vget_low_s16(a), vget_low_s16(b)));
 #endif
     }
 }
@@ -285,7 +292,7 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
         window.weights = held;
     }
 
-    const byte_multipliers multipliers = packed->multipliers;
+    const byte_multipliers *multipliers = &packed->multipliers;
     const byte_range range =
         byte_range_of(product->range.zero_point, product->range.low, product->range.high);
     const size_t step = (size_t)product->window.stride[1] * groups, stride = product->dst_stride;
@@ -295,9 +302,9 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
         vs32 sums[4];
         start_sums(sums, packed);
         add_window(sums, values + x * step, &window, is_3x3);
-        vu8 bytes = is_3x3 || multipliers.are_quick
-                        ? u8_requantize(sums, 4, &multipliers, range, true)
-                        : u8_requantize(sums, 4, &multipliers, range, false);
+        vu8 bytes = is_3x3 || multipliers->are_quick
+                        ? u8_requantize(sums, 4, multipliers, range, true)
+                        : u8_requantize(sums, 4, multipliers, range, false);
         u8_store_some(dst + x * stride, bytes, channels);
     }
 }
