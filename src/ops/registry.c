@@ -2,6 +2,7 @@
 
 #include <arm_compute/functions/by_name.h>
 
+#include "backends/cpu/features.h"
 #include "core/printer.h"
 #include "ops/operators.h"
 #include "runtime/function.h"
@@ -95,6 +96,31 @@ ac_signature ac_registry_signature(const ac_operator *op)
         .inputs_repeat = strchr(op->inputs, '+') != NULL,
         .updates_outputs = op->traits & AC_TRAIT_UPDATES_OUTPUTS,
     };
+}
+
+ac_implementation_id ac_registry_implementation(const ac_operator *op, int index)
+{
+    const ac_implementation *found = op->implementations[index];
+    return found ? (ac_implementation_id){found->name, found->target, found}
+                 : (ac_implementation_id){0};
+}
+
+int ac_registry_chosen(const ac_function *function)
+{
+    for (int i = 0; function->op->implementations[i]; i++)
+        if (function->op->implementations[i] == function->implementation)
+            return i;
+    return -1;
+}
+
+void ac_registry_print_extensions(ac_output output, ac_isa isa)
+{
+    static const char *const int8_names[] = {[AC_INT8_PLAIN] = "",
+                                             [AC_INT8_DOT] = "+dot",
+                                             [AC_INT8_I8MM] = "+dot+i8mm",
+                                             [AC_INT8_VNNI] = "+vnni"};
+    ac_text text = ac_text_to(output);
+    ac_text_append(&text, "%s%s", AC_NAME_OF(int8_names, ac_int8_extension_of(isa)), "");
 }
 
 static void append_implementations(ac_text *text, const ac_operator *op)

@@ -23,6 +23,20 @@ typedef struct ac_signature {
 
 ac_signature ac_registry_signature(const struct ac_operator *op);
 
+typedef struct ac_implementation_id {
+    const char *name; /* NULL after the last */
+    ac_target target;
+    const void *identity; /* the same in each operator that shares it */
+} ac_implementation_id;
+
+ac_implementation_id ac_registry_implementation(const struct ac_operator *op, int index);
+
+/* The index of a function's implementation; -1 if its outputs are views. */
+int ac_registry_chosen(const ac_function *function);
+
+/* Those of an instruction set that kernels use on this processor, such as "+dot+fp16". */
+void ac_registry_print_extensions(ac_output output, ac_isa isa);
+
 /* Lines for its operands, its keys with what they take, and its implementations. */
 void ac_registry_print(ac_output output, const struct ac_operator *op);
 

@@ -12,7 +12,8 @@
     X(op)                                                                                          \
     X(run)                                                                                         \
     X(bench)                                                                                       \
-    X(compare)
+    X(compare)                                                                                     \
+    X(selftest)
 
 typedef enum cli_exit {
     CLI_CONTINUE = -1,
