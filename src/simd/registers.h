@@ -31,6 +31,17 @@ SIMD_INLINE vf32 f32_load_once(const float *values)
 #endif
 }
 
+/* f32_fma(), without the copies of sums that gcc 12 puts into long tiles on AArch64. */
+SIMD_INLINE vf32 f32_fma_in_place(vf32 sum, vf32 a, vf32 b)
+{
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    __asm__("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+    return sum;
+#else
+    return f32_fma(sum, a, b);
+#endif
+}
+
 /* sum + a x *scalar. NEON reads a whole vector there, which is cheaper than a broadcast. */
 SIMD_INLINE vf32 f32_fma_scalar(vf32 sum, vf32 a, const float *scalar)
 {

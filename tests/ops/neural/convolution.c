@@ -211,8 +211,8 @@ SWEEP(convolution_winograd, 48, CONVOLUTION)
 SWEEP(convolution_winograd_deep, 3, CONVOLUTION)
 {
     problem p = three_by_three(s, 1);
-    p.size[0] = s->small ? 3 : 4 * s->number + 3;
-    p.size[1] = s->small ? 3 : 3 * s->number + 4;
+    p.size[0] = s->small ? 8 : 4 * s->number + 3;
+    p.size[1] = s->small ? 4 + 4 * (s->number % 2) : 3 * s->number + 4;
     p.group_inputs = sweep_int(s, 100, 110);
     p.group_outputs = sweep_int(s, 74, 85);
     expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");

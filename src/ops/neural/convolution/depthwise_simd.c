@@ -82,7 +82,7 @@ SIMD_INLINE void add_row(vf32 (*sums)[TILE], int rows, const ac_depthwise_run *r
             int row = n / at.size, k = n % at.size, pixel = (i - k) / at.stride;
             if (i < k || (i - k) % at.stride != 0 || pixel >= at.pixels)
                 continue;
-            vf32 sum = f32_fma(sums[row][pixel], value, weights[row][k]);
+            vf32 sum = f32_fma_in_place(sums[row][pixel], value, weights[row][k]);
             sums[row][pixel] = at.rows == 1 ? f32_held(sum) : sum; /* two rows have no loop */
         }
     }

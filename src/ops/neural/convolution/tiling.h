@@ -79,16 +79,21 @@ AC_DECLARE_KERNEL(const ac_transform_kernels, ac_fourier);
 
 /* The products of F(4,3) for a vector of filters, which are transformed in registers on the way. */
 typedef struct ac_late_product {
-    const float *taps;          /* [channels][y][x][lanes] */
-    const float *const *inputs; /* of each tile */
-    float *sums;                /* [point][tiles, rounded up to AC_LATE_TILES][lanes] */
-    size_t tiles, channels, input_step, sums_step; /* the steps are from point to point */
+    const float *taps;   /* [channels][y][x][lanes] */
+    const float *inputs; /* [point][tiles, rounded up to AC_LATE_TILES][tile_step] */
+    float *sums;         /* [point][tiles, rounded up to AC_LATE_TILES][lanes] */
+    size_t tiles, channels, tile_step;
+    size_t input_step, sums_step; /* from point to point */
 } ac_late_product;
 
 enum { AC_LATE_TILES = 4 };
 
-typedef void ac_late_kernel(const ac_late_product *product);
-AC_DECLARE_KERNEL(ac_late_kernel, ac_winograd_late);
+typedef struct ac_late_kernels {
+    /* Puts transformed inputs into the order that `multiply` reads, in place. Optional. */
+    void (*arrange)(float *inputs, size_t tiles, size_t tile_step, size_t input_step);
+    void (*multiply)(const ac_late_product *product);
+} ac_late_kernels;
+AC_DECLARE_KERNEL(const ac_late_kernels, ac_winograd_late);
 
 const ac_transform_kernels *ac_tiling_kernels(const ac_call *call, const ac_tiling *tiling);
 

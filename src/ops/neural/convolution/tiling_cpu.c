@@ -43,8 +43,9 @@ static void plan_scratch(ac_call *call, state *self)
     self->block_tiles = ac_min(ac_round_up(evened, self->gemm.kernel->tile_rows), tiling->tiles);
     self->blocks = ac_divide_up(tiling->tiles, self->block_tiles);
     rows = self->block_tiles * tiling->parts;
+    rows = self->is_late ? ac_round_up(rows, AC_LATE_TILES) : rows;
     self->input_point = (size_t)rows * self->input_row + SKEW;
-    self->sums_point = (size_t)(ac_round_up(rows, AC_LATE_TILES) * columns) + SKEW;
+    self->sums_point = (size_t)(rows * columns) + SKEW;
 
     self->block_offset = ac_reserve(bytes, sizeof(held_block) + (size_t)rows * sizeof(float *));
     self->inputs_offset = ac_reserve(bytes, ac_size_multiply(point_bytes, self->input_point));
@@ -176,6 +177,9 @@ static void transform_inputs(const block *tiles, held_block *held)
         tile.points = inputs + i * tiling->parts * self->input_row;
         self->kernels->input(&tile);
     }
+    const ac_late_kernels *late = AC_KERNEL(tiles->call, ac_winograd_late);
+    if (self->is_late && late->arrange)
+        late->arrange(inputs, (size_t)tiles->count, self->input_row, self->input_point);
 }
 
 static void multiply_points(const block *tiles, ac_gemm_panel panel)
@@ -186,10 +190,10 @@ static void multiply_points(const block *tiles, ac_gemm_panel panel)
            width = (size_t)panel.width;
     float *sums = ac_advance(tiles->scratch, self->sums_offset);
     if (self->is_late) {
-        ac_late_product product = {panel.rows,           held->rows, sums,
-                                   (size_t)tiles->count, depth,      self->input_point,
-                                   self->sums_point};
-        AC_KERNEL(tiles->call, ac_winograd_late)(&product);
+        ac_late_product product = {panel.rows,           held->rows[0],   sums,
+                                   (size_t)tiles->count, depth,           self->input_row,
+                                   self->input_point,    self->sums_point};
+        AC_KERNEL(tiles->call, ac_winograd_late)->multiply(&product);
         return;
     }
     ac_gemm_block product = {

@@ -6,6 +6,7 @@
  * tiling.cl must agree. */
 #include "ops/neural/convolution/tiling.h"
 #include "simd/registers.h"
+#include "simd/transpose_f32.h"
 
 #define NEAR 0.70710678f
 #define FAR 1.41421356f
@@ -27,17 +28,21 @@ SIMD_INLINE void butterfly(vf32 *out, vf32 even, float factor, vf32 odd)
 }
 
 /* In these, `size` is the points along a side: 4 or 6. */
+SIMD_INLINE vf32 transform_tap(const vf32 *g, int point, int size)
+{
+    if (point == 0 || point == size - 1)
+        return g[point ? 2 : 0];
+    vf32 odd = size == 4 ? g[1] : f32_multiply(g[1], f32_splat(NEAR));
+    int outer = point < 3 ? 0 : 2;
+    vf32 even = size == 4 ? f32_add(g[0], g[2]) : plus(g[outer], 0.5f, g[2 - outer]);
+    return point % 2 ? f32_add(even, odd) : f32_subtract(even, odd);
+}
+
 SIMD_INLINE void transform_taps(vf32 *out, const vf32 *g, int size)
 {
-    vf32 odd = size == 4 ? g[1] : f32_multiply(g[1], f32_splat(NEAR));
-    out[0] = g[0];
     AC_UNROLL
-    for (int i = 1; i < size - 1; i += 2) {
-        vf32 even = size == 4 ? f32_add(g[0], g[2]) : plus(g[i - 1], 0.5f, g[3 - i]);
-        out[i] = f32_add(even, odd);
-        out[i + 1] = f32_subtract(even, odd);
-    }
-    out[size - 1] = g[2];
+    for (int point = 0; point < size; point++)
+        out[point] = transform_tap(g, point, size);
 }
 
 SIMD_INLINE void transform_pixels(vf32 *out, const vf32 *d, int size)
@@ -193,15 +198,76 @@ enum { LATE_PREFETCHES = F32_LANES > 8 ? 2 : 1 }; /* for each channel, to reach 
 typedef struct late_part {
     const float *taps, *inputs[AC_LATE_TILES];
     float *sums;
-    size_t channels, input_step, sums_step;
+    size_t channels, tile_step, input_step, sums_step;
     bool is_first;
     uintptr_t upcoming, upcoming_step;
 } late_part;
 
+#ifdef SIMD_HAS_FMA_LANE
+/* Transposes each square of four tiles and four channels, so that one load serves four products.
+ * Tiles that do not exist repeat the first. */
+static void arrange_late(float *inputs, size_t tiles, size_t tile_step, size_t input_step)
+{
+    for (int point = 0; point < LARGEST * LARGEST; point++) {
+        for (size_t tile = 0; tile < tiles; tile += AC_LATE_TILES) {
+            float *first = inputs + point * input_step + tile * tile_step;
+            for (size_t c = 0; c < tile_step; c += F32_LANES) {
+                vf32 square[F32_LANES];
+                AC_UNROLL
+                for (size_t t = 0; t < F32_LANES; t++)
+                    square[t] = f32_load(first + (tile + t < tiles ? t : 0) * tile_step + c);
+                f32_transpose(square);
+                AC_UNROLL
+                for (size_t t = 0; t < F32_LANES; t++)
+                    f32_store(first + t * tile_step + c, square[t]);
+            }
+        }
+    }
+}
+
+/* The products of channel c, from the point at `start` on. Each pair of points is used up before
+ * the next is made, as the sums leave only eight registers. */
+SIMD_INLINE void add_late_products(vf32 (*sums)[AC_LATE_TILES], const late_part *part,
+                                   const vf32 *line, int first, size_t start, size_t c)
+{
+    static const int order[] = {0, 5, 1, 2, 3, 4};
+    size_t offset = (c % F32_LANES * part->tile_step + (c - c % F32_LANES)) * sizeof(float);
+    SIMD_FORGET(offset);
+    AC_UNROLL
+    for (int i = 0; i < LARGEST; i++) {
+        int x = order[i] - first;
+        if (x < 0 || x >= LATE_POINTS)
+            continue;
+        vf32 filter = transform_tap(line, order[i], LARGEST);
+        vf32 tiles = f32_load(ac_advance(part->inputs[0] + start + x * part->input_step, offset));
+        AC_UNROLL
+        for (int t = 0; t < AC_LATE_TILES; t++)
+            sums[x][t] = f32_fma_lane(sums[x][t], filter, tiles, t);
+    }
+}
+#else
+#define arrange_late NULL
+
+SIMD_INLINE void add_late_products(vf32 (*sums)[AC_LATE_TILES], const late_part *part,
+                                   const vf32 *line, int first, size_t start, size_t c)
+{
+    vf32 row[LARGEST];
+    transform_taps(row, line, LARGEST);
+    size_t at = start + c;
+    AC_UNROLL
+    for (int x = 0; x < LATE_POINTS; x++) {
+        AC_UNROLL
+        for (int t = 0; t < AC_LATE_TILES; t++)
+            sums[x][t] = f32_fma_scalar(sums[x][t], row[first + x], part->inputs[t] + at);
+        SIMD_ADVANCE(at, part->input_step);
+    }
+}
+#endif
+
 /* Row y of the filter's transform, from point `first` on. Edge rows are one row of taps. */
 SIMD_INLINE void multiply_late_row(late_part *part, int y, int first, bool is_edge)
 {
-    vf32 sums[LATE_POINTS][AC_LATE_TILES], line[3], row[LARGEST];
+    vf32 sums[LATE_POINTS][AC_LATE_TILES], line[3];
     float *out = part->sums + (y * LARGEST + first) * part->sums_step;
     AC_UNROLL
     for (int x = 0; x < LATE_POINTS; x++)
@@ -226,15 +292,7 @@ SIMD_INLINE void multiply_late_row(late_part *part, int y, int first, bool is_ed
                 line[x] =
                     plus(plus(line[x], factor, f32_load(middle)), 0.5f, f32_load(middle - outer));
         }
-        transform_taps(row, line, LARGEST);
-        size_t at = start + c;
-        AC_UNROLL
-        for (int x = 0; x < LATE_POINTS; x++) {
-            AC_UNROLL
-            for (int t = 0; t < AC_LATE_TILES; t++)
-                sums[x][t] = f32_fma_scalar(sums[x][t], row[first + x], part->inputs[t] + at);
-            SIMD_ADVANCE(at, part->input_step);
-        }
+        add_late_products(sums, part, line, first, start, c);
     }
     AC_UNROLL
     for (int x = 0; x < LATE_POINTS; x++)
@@ -254,7 +312,7 @@ SIMD_INLINE void multiply_late_rows(late_part *part)
     }
 }
 
-void AC_SIMD(ac_winograd_late)(const ac_late_product *product)
+static void multiply_late(const ac_late_product *product)
 {
     size_t passes =
         (product->tiles + AC_LATE_TILES - 1) / AC_LATE_TILES * LARGEST * LARGEST / LATE_POINTS;
@@ -263,6 +321,7 @@ void AC_SIMD(ac_winograd_late)(const ac_late_product *product)
             .taps = product->taps + c * LATE_TAPS,
             .channels =
                 product->channels - c < LATE_CHANNELS ? product->channels - c : LATE_CHANNELS,
+            .tile_step = product->tile_step,
             .input_step = product->input_step,
             .sums_step = product->sums_step,
             .is_first = c == 0,
@@ -272,12 +331,15 @@ void AC_SIMD(ac_winograd_late)(const ac_late_product *product)
         for (size_t tile = 0; tile < product->tiles; tile += AC_LATE_TILES) {
             AC_UNROLL
             for (size_t t = 0; t < AC_LATE_TILES; t++)
-                part.inputs[t] = product->inputs[tile + t < product->tiles ? tile + t : tile] + c;
+                part.inputs[t] = product->inputs +
+                                 (tile + t < product->tiles ? tile + t : tile) * part.tile_step + c;
             part.sums = product->sums + tile * F32_LANES;
             multiply_late_rows(&part);
         }
     }
 }
+
+const ac_late_kernels AC_SIMD(ac_winograd_late) = {arrange_late, multiply_late};
 
 #define DEFINE_TRANSFORMS(outputs)                                                                 \
     static void filters_##outputs(const ac_filter_block *block)                                    \
