@@ -45,7 +45,7 @@ def parse() -> tuple[list[str], Options, bool]:
 
 
 def block(name: str) -> re.Pattern[str]:
-    return re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    return re.compile(f"(?<=<!-- {name} -->)\n.*?(?=<!-- end -->)", re.DOTALL)
 
 
 def target_row(target: Target) -> str:
@@ -56,7 +56,7 @@ def target_row(target: Target) -> str:
 
 def updated(page: str, section: str, report: Report) -> str:
     """The page with a section's tables, and its rows of the summary, replaced."""
-    page, count = block(section).subn(lambda _: "\n".join([*report.lines, "", ""]), page)
+    page, count = block(section).subn(lambda _: "\n".join(["", *report.lines, "", ""]), page)
     if count != 1:
         sys.exit(f"benchmark: {PAGE} needs one pair of <!-- {section} --> and <!-- end -->")
     rows = {target.measure: target_row(target) for target in report.targets}
@@ -64,7 +64,7 @@ def updated(page: str, section: str, report: Report) -> str:
     def summary(old: re.Match[str]) -> str:
         lines = old[0].strip().splitlines()
         kept = [rows.pop(line.split("|")[1].strip(), line) for line in lines]
-        return "\n".join(["", *kept, *rows.values(), "", ""])
+        return "\n".join(["", "", *kept, *rows.values(), "", ""])
 
     return block("summary").sub(summary, page)
 

@@ -64,9 +64,7 @@ def native_times(ours: Path, acl: Path, work: Workload, rounds: int) -> tuple[fl
 def measure_group(
     options: Options, report: Report, ours: Path, acl: Path, workloads: list[Workload]
 ) -> list[float]:
-    group, ratios = workloads[0].group, []
-    timed = ("Our ms", "ACL's", "Timed speed") if IS_NATIVE else ()
-    report.table(group, "Our instructions", "ACL's", "Our cycles", "ACL's", "Speed", *timed)
+    group, ratios, rows = workloads[0].group, [], []
     counts = arm_driver.count(ours, workloads, f"--hottest={options.hottest}")
     for work, our, their in zip(workloads, counts, acl_counts(acl, workloads), strict=True):
         if not work.check(our.outputs, their.outputs):
@@ -78,9 +76,15 @@ def measure_group(
         if IS_NATIVE:
             our_ms, their_ms = native_times(ours, acl, work, options.rounds or 5)
             cells += [f"{our_ms:.3f}", f"{their_ms:.3f}", f"{their_ms / our_ms:.2f}x"]
-        report.row(work.title, *cells)
+        rows.append([work.title, *cells])
     if ratios:
-        report.row("Mean", "", "", "", "", f"{statistics.geometric_mean(ratios):.2f}x")
+        speeds = f"mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x"
+        report.paragraph(f"<details><summary>{group}: {speeds}</summary>")
+        timed = ("Our ms", "ACL's", "Timed speed") if IS_NATIVE else ()
+        report.table(group, "Our instructions", "ACL's", "Our cycles", "ACL's", "Speed", *timed)
+        for row in rows:
+            report.row(*row)
+        report.paragraph("</details>")
     return ratios
 
 

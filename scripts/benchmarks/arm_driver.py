@@ -15,7 +15,7 @@ from benchmarks.common import ROOT
 SOURCES = Path(__file__).with_name("driver")
 ARMCYCLES = ROOT / "scripts/armcycles/armcycles"
 OUR_LIBRARY = "build/arm64-v8a/lib/libarm_compute_c.a"
-ACL_VERSION = "20.08+dfsg-7"
+ACL_VERSION = "20.08"
 
 
 def link(program: Path, *arguments: object, compiler: str = "gcc") -> Path:
@@ -39,7 +39,7 @@ def unpack_acl(folder: Path) -> None:
         apt = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run(
-            [*apt, "download", f"libarm-compute-dev={ACL_VERSION}"], cwd=state, check=True
+            [*apt, "download", f"libarm-compute-dev={ACL_VERSION}*"], cwd=state, check=True
         )
         subprocess.run(["dpkg", "-x", *state.glob("*.deb"), state / "root"], check=True)
         (state / "root").rename(folder / "root")
@@ -103,7 +103,7 @@ def count(program: Path, workloads: Sequence[Workload], *options: str) -> list[C
         return [
             Count(
                 region["instructions"],
-                region.get("modelled_cycles", 0),
+                region["modelled_cycles"],
                 read_outputs(folder, number, work),
             )
             for number, (work, region) in enumerate(zip(workloads, regions, strict=True))

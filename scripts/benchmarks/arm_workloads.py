@@ -150,6 +150,11 @@ def resnet18() -> Iterator[Layer]:
         yield Layer(size, channels, channels, 3, 1, RELU)
 
 
+def gemm() -> Workload:
+    a, b, _, _, dst = floats((256, 256), (256, 256), (256, 256))
+    return Workload("Kernels F32", "GEMM 256^3, B packed", "gemm", "", [a, b, dst], close)
+
+
 def int8_gemm() -> Workload:
     """Signed bytes without zero points, to S32."""
     a, b = np.random.default_rng(0).integers(-128, 128, (2, 256, 256), np.int8)
@@ -160,8 +165,7 @@ def int8_gemm() -> Workload:
 
 
 def neural() -> Iterator[Workload]:
-    a, b, _, _, dst = floats((256, 256), (256, 256), (256, 256))
-    yield Workload("Kernels F32", "GEMM 256^3, B packed", "gemm", "", [a, b, dst], close)
+    yield gemm()
     depthwise = Layer(56, 144, 144, 3, is_depthwise=True)
     for layer in (Layer(56, 64, 64, 3), Layer(56, 24, 144), depthwise):
         yield layer.workload("Kernels F32")

@@ -1,21 +1,31 @@
-"""What the AArch64 build may cost, in bytes and in modelled cycles."""
+"""What the AArch64 build may cost, in bytes, in instructions and in modelled cycles."""
 
 import json
+import os
 import subprocess
 
 import numpy as np
+import pytest
 
+from benchmarks import arm_driver, arm_workloads
+from benchmarks.arm_workloads import RELU6, Layer
 from run_tests import QEMU_AARCH64
 
-ACL_GEMM_CYCLES = 2_287_257
-ACL_INT8_GEMM_CYCLES = 567_415
-ACL_FILTER_CYCLES = {  # 640x480, in the order of filter_cycles.c
-    "gaussian3x3": 598_034,
-    "gaussian5x5": 587_887,
-    "box3x3": 1_679_146,
-    "median3x3": 801_233,
-    "dilate": 379_422,
-    "sobel3x3": 610_838,
+HEADROOM = 1.03
+COUNTED_WITH_GCC = "12"
+GUARDED_LAYERS = (
+    Layer(56, 3, 32, 3, 2, RELU6),
+    Layer(14, 32, 96, activation=RELU6),
+    Layer(16, 32, 32, 3),
+    Layer(28, 48, 48, 3, 1, RELU6, is_depthwise=True),
+)
+GUARDED_VISION = ("gaussian3x3", "median3x3", "sobel3x3", "scale", "color_convert", "canny_edge")
+ACL_CYCLES = {
+    "Kernels F32: GEMM 256^3, B packed": 2_281_898,
+    "Kernels int8: GEMM 256^3, B packed": 567_415,
+    "Vision: Gaussian 3x3": 596_971,
+    "Vision: Median 3x3": 800_063,
+    "Vision: Sobel 3x3, both outputs": 609_776,
 }
 
 
@@ -38,27 +48,38 @@ def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_p
     assert 0 < growth.min() <= growth.max() < 150_000
 
 
-def test_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
-    report = subprocess.check_output(
-        [root / "scripts/armcycles/armcycles", "--", aarch64.path("gemm_cycles")]
-    )
-    print(report)
-    assert 256**3 / 8 <= json.loads(report)["modelled_cycles"] <= ACL_GEMM_CYCLES
+@pytest.fixture(scope="module")
+def counts(tmp_path_factory):
+    workloads = [arm_workloads.gemm(), arm_workloads.int8_gemm()]
+    workloads += [layer.workload("F32") for layer in GUARDED_LAYERS]
+    workloads += [layer.workload("int8", is_int8=True) for layer in GUARDED_LAYERS]
+    workloads += [work for work in arm_workloads.vision() if work.name in GUARDED_VISION]
+    program = arm_driver.link_ours(tmp_path_factory.mktemp("driver"))
+    names = [f"{work.group}: {work.title}" for work in workloads]
+    return dict(zip(names, arm_driver.count(program, workloads), strict=True))
 
 
-def test_int8_gemm_needs_no_more_modelled_cycles_than_acl(root, aarch64):
-    report = subprocess.check_output(
-        [root / "scripts/armcycles/armcycles", "--", aarch64.path("gemm_cycles"), "int8"]
-    )
-    print(report)
-    peak = 256**3 / 32  # two dot products of 16 bytes in a cycle
-    assert peak <= json.loads(report)["modelled_cycles"] <= ACL_INT8_GEMM_CYCLES
+def test_kernels_keep_their_instruction_counts(root, counts):
+    gcc = subprocess.check_output(["aarch64-linux-gnu-gcc", "-dumpversion"], text=True).strip()
+    if gcc != COUNTED_WITH_GCC:
+        pytest.skip(f"the counts are gcc {COUNTED_WITH_GCC}'s, and this is gcc {gcc}")
+    path = root / "tests/data/arm_instructions.json"
+    measured = {name: count.instructions for name, count in counts.items()}
+    if os.environ.get("AC_UPDATE_BUDGETS"):
+        path.write_text(json.dumps(measured, indent=2) + "\n")
+    recorded = json.loads(path.read_text())
+    assert measured.keys() == recorded.keys()
+    # A count that falls far must be recorded too, or it could climb back unnoticed.
+    changes = [
+        f"{name}: {count:,} instructions, from {recorded[name]:,}"
+        for name, count in measured.items()
+        if not recorded[name] / HEADROOM**4 <= count <= recorded[name] * HEADROOM
+    ]
+    advice = f"If that is meant, run this test with AC_UPDATE_BUDGETS=1, and commit {path.name}."
+    assert not changes, "\n".join([*changes, advice])
 
 
-def test_filters_need_under_two_thirds_of_acls_modelled_cycles(root, aarch64):
-    report = subprocess.check_output(
-        [root / "scripts/armcycles/armcycles", "--", aarch64.path("filter_cycles")]
-    )
-    print(report)
-    for line, (name, limit) in zip(report.splitlines(), ACL_FILTER_CYCLES.items(), strict=True):
-        assert 640 * 480 / 16 <= json.loads(line)["modelled_cycles"] <= limit * 2 / 3, name
+@pytest.mark.parametrize("name", ACL_CYCLES)
+def test_modelled_cycles_stay_under_acls(counts, name):
+    share = 2 / 3 if name.startswith("Vision") else 1
+    assert counts[name].instructions / 4 <= counts[name].modelled_cycles <= ACL_CYCLES[name] * share
