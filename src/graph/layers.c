@@ -3,13 +3,17 @@
 #include <arm_compute/functions/activation.h>
 #include <arm_compute/functions/arithmetic.h>
 #include <arm_compute/functions/batch_normalization.h>
+#include <arm_compute/functions/concatenate.h>
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/gemm.h>
+#include <arm_compute/functions/rearrange.h>
+#include <arm_compute/functions/recurrent.h>
 #include <arm_compute/functions/reshape.h>
 #include <arm_compute/functions/softmax.h>
 
 #include "ops/neural/window.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,6 +29,10 @@ typedef struct layer_draft {
 
 void ac_layers_scope(ac_layers *net, const char *format, ...)
 {
+    if (!format) {
+        net->scope[0] = '\0';
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(net->scope, sizeof net->scope, format, arguments);
@@ -49,6 +57,15 @@ static void begin_unnamed(layer_draft *draft, ac_layers *net, const ac_tensor *x
     char name[48];
     snprintf(name, sizeof name, "%s#%d", kind, ++net->unnamed);
     begin(draft, net, x, name);
+}
+
+ac_tensor *ac_layer_output(ac_layers *net, const char *kind)
+{
+    char name[sizeof net->scope + 64];
+    ac_tensor *output = NULL;
+    snprintf(name, sizeof name, "%s%s#%d", net->scope, kind, ++net->unnamed);
+    AC_LAYER(net, ac_graph_add_tensor(net->graph, name, NULL, &output));
+    return output;
 }
 
 static ac_status load_into(const layer_draft *draft, const char *part, ac_list shape,
@@ -98,6 +115,20 @@ static int64_t channels_of(const ac_tensor *x)
     return info->shape[info->layout == AC_LAYOUT_NCHW ? 1 : ac_max(info->rank - 1, 0)];
 }
 
+ac_feature_map ac_feature_map_of(const ac_tensor *x)
+{
+    if (!x || ac_tensor_get_info(x)->rank != 4)
+        return (ac_feature_map){0};
+    ac_nhwc image = ac_nhwc_of(ac_tensor_get_info(x));
+    return (ac_feature_map){(int)image.size[0], (int)image.size[1], (int)image.channels};
+}
+
+static int padding_for(const ac_convolution_layer *layer, int taps)
+{
+    int64_t half = layer->same ? (taps - (int64_t)1) * ac_max(layer->dilation, 1) / 2 : 0;
+    return (int)ac_min(layer->padding + half, INT_MAX);
+}
+
 ac_tensor *ac_layer_convolution(ac_layers *net, ac_tensor *x, const char *name,
                                 ac_convolution_layer layer)
 {
@@ -105,17 +136,23 @@ ac_tensor *ac_layer_convolution(ac_layers *net, ac_tensor *x, const char *name,
     if (!begin(&draft, net, x, name))
         return NULL;
     int64_t inputs = channels_of(x) / ac_max(layer.groups, 1);
-    ac_tensor *weights =
-        load(&draft, "weight", AC_LIST(layer.filters, inputs, layer.size, layer.size));
+    int rows = layer.size, columns = layer.columns ? layer.columns : rows;
+    ac_tensor *weights = load(&draft, "weight", AC_LIST(layer.filters, inputs, rows, columns));
     ac_tensor *bias = layer.bias ? load(&draft, "bias", AC_LIST(layer.filters)) : NULL;
+    int above = padding_for(&layer, rows), beside = padding_for(&layer, columns);
     ac_convolution_params params = {
         .stride = {layer.stride, layer.stride},
         .dilation = {layer.dilation, layer.dilation},
-        .padding = all_sides(layer.padding),
+        .padding = {above, beside, above, beside},
         .groups = layer.groups,
     };
-    return FINISH(draft, ac_convolution_configure(x, weights, bias, NULL, draft.output, &params,
-                                                  ac_graph_node(net->graph)));
+    if (net->without_transforms)
+        params.method = inputs == 1 ? AC_CONVOLUTION_DIRECT : AC_CONVOLUTION_GEMM;
+    x = FINISH(draft, ac_convolution_configure(x, weights, bias, NULL, draft.output, &params,
+                                               ac_graph_node(net->graph)));
+    if (layer.normalization)
+        x = ac_layer_batch_normalization(net, x, layer.normalization, layer.epsilon);
+    return layer.activation.kind ? ac_layer_activation(net, x, layer.activation) : x;
 }
 
 ac_tensor *ac_layer_batch_normalization(ac_layers *net, ac_tensor *x, const char *name,
@@ -158,6 +195,39 @@ ac_tensor *ac_layer_fully_connected(ac_layers *net, ac_tensor *x, const char *na
     return ac_layer_reshape(net, x, AC_LIST(image.batch, outputs));
 }
 
+/* PyTorch has the gates in the order i, f, g, o, and the function as i, o, f, g. */
+static ac_tensor *load_gates(layer_draft *draft, const char *part, ac_list shape)
+{
+    static const int ranges[3][2] = {{0, 1}, {3, 4}, {1, 3}};
+    ac_layers *net = draft->net;
+    ac_tensor *gates = ac_layer_reshape(net, load(draft, part, shape), AC_LIST(1, 4, -1));
+    ac_tensor *runs[3];
+    for (int i = 0; i < 3; i++) {
+        ac_slice_params run = {AC_LIST(ranges[i][0]), AC_LIST(ranges[i][1]), .axes = AC_LIST(1)};
+        runs[i] = ac_layer_output(net, "gates");
+        AC_LAYER(net, ac_slice_configure(gates, runs[i], &run, ac_graph_node(net->graph)));
+    }
+    return ac_layer_reshape(net, ac_layer_concatenate(net, runs, 3),
+                            AC_LIST(1, shape.values[0], -1));
+}
+
+ac_tensor *ac_layer_lstm(ac_layers *net, ac_tensor *x, const char *name, int units)
+{
+    layer_draft draft;
+    if (!begin(&draft, net, x, name))
+        return NULL;
+    const ac_tensor_info *info = ac_tensor_get_info(x);
+    int64_t rows = 4 * (int64_t)units, inputs = info->shape[ac_max(info->rank - 1, 0)];
+    ac_tensor *weights = load_gates(&draft, "weight_ih_l0", AC_LIST(rows, inputs));
+    ac_tensor *recurrent = load_gates(&draft, "weight_hh_l0", AC_LIST(rows, units));
+    ac_tensor *bias = load_gates(&draft, "bias_ih_l0", AC_LIST(rows));
+    bias = AC_CONCATENATE(net, bias, load_gates(&draft, "bias_hh_l0", AC_LIST(rows)));
+    bias = ac_layer_reshape(net, bias, AC_LIST(1, -1));
+    x = FINISH(draft, ac_lstm_configure(x, weights, recurrent, bias, NULL, NULL, NULL, NULL,
+                                        draft.output, NULL, NULL, NULL, ac_graph_node(net->graph)));
+    return ac_layer_reshape(net, x, AC_LIST(-1, info->shape[1], units));
+}
+
 ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer)
 {
     layer_draft draft;
@@ -194,6 +264,19 @@ ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
                                                           ac_graph_node(net->graph)));
 }
 
+ac_tensor *ac_layer_multiply(ac_layers *net, ac_tensor *x, ac_tensor *y)
+{
+    layer_draft draft;
+    begin_unnamed(&draft, net, x, "multiply");
+    return FINISH(draft, ac_pixel_wise_multiplication_configure(x, y, draft.output, NULL,
+                                                                ac_graph_node(net->graph)));
+}
+
+ac_tensor *ac_layer_scale(ac_layers *net, ac_tensor *x, float factor)
+{
+    return ac_layer_multiply(net, x, ac_layer_constant(net, AC_LIST(1), &factor));
+}
+
 ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 {
     layer_draft draft;
@@ -207,4 +290,29 @@ ac_tensor *ac_layer_softmax(ac_layers *net, ac_tensor *x)
     layer_draft draft;
     begin_unnamed(&draft, net, x, "softmax");
     return FINISH(draft, ac_softmax_configure(x, draft.output, NULL, ac_graph_node(net->graph)));
+}
+
+ac_tensor *ac_layer_concatenate(ac_layers *net, ac_tensor *const *parts, int count)
+{
+    layer_draft draft;
+    const ac_tensor *first = parts && count > 0 ? parts[0] : NULL;
+    begin_unnamed(&draft, net, first, "concatenate");
+    if (net->status != AC_OK)
+        return NULL;
+    const ac_tensor_info *info = ac_tensor_get_info(first);
+    ac_concatenate_params params = {info->rank == 4 && info->layout == AC_LAYOUT_NHWC ? 3 : 1};
+    return FINISH(draft, ac_concatenate_configure(parts, count, draft.output, &params,
+                                                  ac_graph_node(net->graph)));
+}
+
+ac_tensor *ac_layer_constant(ac_layers *net, ac_list shape, const float *values)
+{
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, shape);
+    ac_tensor *constant = NULL;
+    AC_LAYER(net, ac_tensor_create(ac_graph_context(net->graph), &info, &constant));
+    AC_LAYER(net, ac_tensor_write(constant, values, ac_tensor_info_dense_size(&info)));
+    AC_LAYER(net, ac_tensor_mark_constant(constant));
+    ac_tensor *kept = ac_layer_reshape(net, constant, shape); /* the graph's own */
+    ac_tensor_destroy(constant);
+    return kept;
 }
