@@ -133,47 +133,24 @@ static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *f
     return cli_file_load_into(file, input);
 }
 
-/* Unless it is told otherwise, a quantised input stores the plain pixels, less 128 if it is signed.
- */
-static void keep_pixels(const ac_tensor_info *info, ac_preprocess_params *params)
-{
-    bool is_signed = info->type == AC_TYPE_QASYMM8_SIGNED;
-    if ((!is_signed && info->type != AC_TYPE_QASYMM8) || params->deviation[0] != 0 ||
-        params->mean[0] != 0 || params->mean[1] != 0 || params->mean[2] != 0)
-        return;
-    for (int i = 0; i < 3; i++) {
-        params->mean[i] = (float)(info->quantization.zero_point + 128 * is_signed);
-        params->deviation[i] = 1 / info->quantization.scale;
-    }
-}
-
 /* A free height or width that no --shape has set is the image's own. */
 static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *file,
                             const cli_feed *feed, ac_preprocess_params *params)
 {
-    const ac_tensor_info *info = ac_tensor_get_info(input);
-    ac_list shape = ac_tensor_info_shape(info), allowed = ac_graph_input_constraint(graph, input);
-    bool can_be_planar = allowed.values[1] == 1 || allowed.values[1] == 3;
-    bool can_be_interleaved = allowed.values[3] == 1 || allowed.values[3] == 3;
-    bool is_planar = can_be_planar && (!can_be_interleaved || info->layout == AC_LAYOUT_NCHW);
-    int64_t channels = allowed.values[is_planar ? 1 : 3], *size = &shape.values[is_planar ? 2 : 1];
-    if (allowed.count != 4 || shape.values[0] != 1 || (channels != 1 && channels != 3))
-        return ac_fail(AC_ERROR_INVALID,
-                       "%s: '%s' is not one image of 1 or 3 channels; give it an NPY file",
-                       file->path, ac_graph_tensor_name(graph, input));
-    for (int axis = 0; axis < 2; axis++)
-        if (allowed.values[size - shape.values + axis] < 0 && size[axis] == 1)
-            size[axis] = file->info.shape[axis];
-
     *params = feed->image;
-    params->height = (int)size[0];
-    params->width = (int)size[1];
-    params->type = info->type;
+    params->height = (int)file->info.shape[0];
+    params->width = (int)file->info.shape[1];
     params->antialias = !feed->without_antialiasing;
-    params->layout = is_planar ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
-    params->order = channels == 1 ? AC_ORDER_GRAY : feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
+    params->order = feed->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
     ac_scale_fractions(params);
-    keep_pixels(info, params);
+    ac_status status = ac_fit_image_input(graph, input, params);
+    if (status != AC_OK)
+        return ac_fail(status, "%s: %s; give it an NPY file", file->path, ac_error_message());
+
+    ac_list shape = ac_tensor_info_shape(ac_tensor_get_info(input));
+    int64_t *size = &shape.values[params->layout == AC_LAYOUT_NCHW ? 2 : 1];
+    size[0] = params->height;
+    size[1] = params->width;
     return give_shape(graph, input, shape);
 }
 

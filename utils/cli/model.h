@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli.h"
-#include "utils/statistics.h"
+#include "utils/image_input.h"
 
 enum { CLI_MAX_MODEL_INPUTS = 64 };
 
