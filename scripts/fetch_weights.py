@@ -1,56 +1,38 @@
 #!/usr/bin/env python3
-"""Download a network's pretrained weights from huggingface.co, as a folder of NPY files.
-
-Each f32 tensor keeps PyTorch's name and axis order: conv1.weight.npy is [64,3,7,7].
-"""
+"""Download a graph example's trained weights from huggingface.co, as a folder of NPY files."""
 
 import argparse
 import sys
-import tempfile
 from pathlib import Path
 
-import numpy as np
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub import try_to_load_from_cache as find_in_cache
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
+
+from export_weights import export, one_line
 
 REPOSITORIES = {
+    "inception_resnet_v2": "timm/inception_resnet_v2.tf_in1k",
+    "inception_v3": "timm/inception_v3.tv_in1k",
+    "inception_v4": "timm/inception_v4.tf_in1k",
+    "mobilenet": "timm/mobilenetv1_100.ra4_e3600_r224_in1k",
+    "mobilenet_v2": "timm/mobilenetv2_100.ra_in1k",
     "resnet18": "timm/resnet18.a1_in1k",
+    "resnet50": "timm/resnet50.a1_in1k",
+    "resnet_v2_50": "timm/resnetv2_50.a1h_in1k",
+    "resnext50": "timm/resnext50_32x4d.a1_in1k",
+    "vgg16": "timm/vgg16.tv_in1k",
+    "vgg19": "timm/vgg19.tv_in1k",
 }
 CHECKPOINT = "model.safetensors"
 
-Weights = dict[str, NDArray[np.float32]]
 
-
-def download(repository: str) -> Weights:
+def download(repository: str) -> Path:
     path = find_in_cache(repository, CHECKPOINT)
     if not isinstance(path, str):
         # Without a network this fails at once, where the download would retry for a long time.
         get_hf_file_metadata(hf_hub_url(repository, CHECKPOINT), timeout=10)
         path = hf_hub_download(repository, CHECKPOINT)
-    # The only integers are batch normalisation's counts of training steps.
-    return {
-        name: tensor.astype(np.float32)
-        for name, tensor in load_file(path).items()
-        if tensor.dtype.kind == "f"
-    }
-
-
-def save(weights: Weights, folder: Path) -> None:
-    """A new folder appears complete or not at all; in an old one, whole files are replaced."""
-    existed = folder.is_dir()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder if existed else folder.parent) as temporary:
-        staged = Path(temporary, "weights")
-        staged.mkdir()
-        for name, tensor in weights.items():
-            np.save(staged / f"{name}.npy", tensor)
-        if existed:
-            for file in list(staged.iterdir()):
-                file.replace(folder / file.name)
-        else:
-            staged.rename(folder)
+    return Path(path)
 
 
 def main() -> None:
@@ -62,15 +44,10 @@ def main() -> None:
     folder = options.output or Path(__file__).parents[1] / "build/weights" / options.network
 
     try:
-        weights = download(repository)
-    except Exception as error:  # The hub, its HTTP client and safetensors share no other base.
-        cause = " ".join(str(error).split()) or type(error).__name__
-        sys.exit(f"fetch_weights: cannot download {repository}: {cause}")
-    try:
-        save(weights, folder)
-    except OSError as error:
-        sys.exit(f"fetch_weights: cannot write {folder}: {error.strerror or error}")
-    print(f"Wrote {len(weights)} tensors of {repository} to {folder}")
+        checkpoint = download(repository)
+    except Exception as error:  # The hub and its HTTP client share no other base.
+        sys.exit(f"fetch_weights: cannot download {repository}: {one_line(error)}")
+    export("fetch_weights", checkpoint, folder)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """ResNet-18 as an ONNX model, so that onnxruntime can run the weights that graph_resnet18 runs."""
 
 import argparse
-import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -91,25 +90,6 @@ def build_model(folder: Path, height: int = 224, width: int = 224) -> onnx.Model
         return tensor
 
     return resnet18(load, height, width)
-
-
-def write_random_weights(folder: Path, seed: int = 0) -> None:
-    """Weights that keep activations near 1 in every layer, and with no parameter neutral."""
-    random = np.random.default_rng(seed)
-
-    def invent(name: str, shape: Shape) -> NDArray[np.float32]:
-        if len(shape) > 1:
-            values = random.normal(0, 1 / math.sqrt(math.prod(shape[1:])), shape)
-        elif name.endswith((".weight", ".running_var")):
-            values = random.uniform(0.5, 1.5, shape)
-        else:
-            values = random.normal(0, 0.1, shape)
-        tensor = values.astype(np.float32)
-        np.save(folder / f"{name}.npy", tensor)
-        return tensor
-
-    folder.mkdir(parents=True, exist_ok=True)
-    resnet18(invent, 224, 224)
 
 
 def main() -> None:

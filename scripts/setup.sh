@@ -45,11 +45,17 @@ install_python() {
     install -D -m 644 scripts/constraints.txt "$stamp"
 }
 
-# with_pytorch SCRIPT [ARGUMENT...]: PyTorch is seldom needed, so it is installed for this one run.
-# conda-forge's build is far smaller than pip's, which comes with CUDA.
+# with_pytorch SCRIPT [ARGUMENT...]: PyTorch is seldom needed, so it goes again when the shell ends.
 with_pytorch() {
-    local torch=$PWD/build/torch
+    [[ -v torch ]] || install_pytorch
+    "$torch/bin/python" "$@"
+}
+
+# conda-forge's build is far smaller than pip's, which comes with CUDA.
+install_pytorch() {
+    torch=$PWD/build/torch
     rm -rf "$torch"
+    trap 'rm -rf "$torch"' EXIT
     if command -v micromamba >/dev/null; then
         micromamba create -q -y -p "$torch" -c conda-forge \
             python=3.11 pip pytorch-cpu=2.13.0 torchvision=0.28.0
@@ -57,7 +63,5 @@ with_pytorch() {
         python3 -m venv "$torch"
     fi
     "$torch/bin/python" -m pip install --quiet --disable-pip-version-check \
-        torch==2.13.0 torchvision==0.28.0 onnxscript==0.7.2 onnx-ir==1.2.0
-    "$torch/bin/python" "$@"
-    rm -rf "$torch"
+        torch==2.13.0 torchvision==0.28.0 onnxscript==0.7.2 onnx-ir==1.2.0 timm==1.0.32
 }

@@ -78,13 +78,22 @@ def test_data():
 
 
 @pytest.fixture(scope="session")
-def trained_weights(root):
-    folder = root / "build/weights/resnet18"
-    if not folder.is_dir():
-        fetch = [sys.executable, root / "scripts/fetch_weights.py", "resnet18", "--output", folder]
-        if subprocess.run(fetch, check=False).returncode != 0:
+def fetch_weights(root):
+    """Gives the folder of a graph example's trained weights, or skips the test."""
+
+    def fetch(name):
+        folder = root / "build/weights" / name
+        command = [sys.executable, root / "scripts/fetch_weights.py", name]
+        if not folder.is_dir() and subprocess.run(command, check=False).returncode != 0:
             pytest.skip("the weights cannot be downloaded")
-    return folder
+        return folder
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def trained_weights(fetch_weights):
+    return fetch_weights("resnet18")
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-import onnxruntime
 import pytest
 
 import check_layers
 import fetch_weights
-import resnet_twin
 import run_tests
 
 
@@ -84,26 +81,3 @@ def test_fetch_without_a_network_says_so_in_one_line(tmp_path):
     assert process.stderr.startswith("fetch_weights: cannot download timm/resnet18.a1_in1k: ")
     assert process.stderr.count("\n") == 1
     assert not (tmp_path / "weights").exists()
-
-
-def test_saving_weights_loses_nothing(tmp_path):
-    folder, ones = tmp_path / "weights", np.ones(2, np.float32)
-    with pytest.raises(OSError):
-        fetch_weights.save({"a": ones, "too long" * 100: ones}, folder)
-    assert list(tmp_path.iterdir()) == []
-
-    fetch_weights.save({"a": ones, "b": ones}, folder)
-    fetch_weights.save({"a": 2 * ones}, folder)
-    assert {file.name: np.load(file)[0] for file in folder.iterdir()} == {"a.npy": 2, "b.npy": 1}
-
-
-def test_random_resnet_is_well_conditioned(tmp_path):
-    resnet_twin.write_random_weights(tmp_path)
-    session = onnxruntime.InferenceSession(
-        resnet_twin.build_model(tmp_path, 64, 64).SerializeToString()
-    )
-    images = np.random.default_rng(0).standard_normal((2, 1, 3, 64, 64), np.float32)
-    first, second = (session.run(["logits"], {"input": image})[0] for image in images)
-    assert 0.1 < first.std() < 10
-    # A comparison within 1e-4 must be able to tell one input from another.
-    assert np.abs(first - second).max() > 1e-2 * np.abs(first).max()

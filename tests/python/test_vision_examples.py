@@ -64,6 +64,12 @@ def overlap(first, second):
     return (first & second).sum() / (first | second).sum()
 
 
+def test_permute_stacks_the_planes(on_both, coffee):
+    picture, text = on_both("neon_permute", COFFEE)
+    np.testing.assert_array_equal(picture, np.vstack(cv2.split(coffee)[::-1]))
+    assert "View : [3,400,600] with strides 1, 1800 and 3" in text
+
+
 @pytest.mark.parametrize(("width", "method"), [(150, cv2.INTER_AREA), (1200, cv2.INTER_LINEAR)])
 def test_scale(on_both, coffee, width, method):
     picture, _ = on_both("neon_scale", COFFEE, f"--width={width}")

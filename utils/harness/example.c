@@ -13,6 +13,26 @@ static int verdict(const char *name, int exit_status)
     return exit_status;
 }
 
+void example_append_options(ac_option *table, const ac_option *more)
+{
+    int count = 0;
+    while (table[count].name)
+        count++;
+    for (; more && more->name && count < AC_MAX_OPTIONS; more++)
+        table[count++] = *more;
+}
+
+ac_status example_save(const char *path, ac_tensor *picture)
+{
+    if (!path) {
+        puts("The picture is not saved; give --output.");
+        return AC_OK;
+    }
+    AC_TRY(ac_image_save(path, NULL, picture));
+    printf("Saved %s.\n", path);
+    return AC_OK;
+}
+
 static ac_status choose_target(const example *program, ac_options *options)
 {
     if (!options->has_target && program->target != PREFERS_CPU)

@@ -21,3 +21,9 @@ typedef struct example {
 
 /* Ends with "Test passed" and 0, or with the error, "Test FAILED" and 1, or 2 for wrong usage. */
 int example_main(int argc, char **argv, const example *program);
+
+/* Adds rows, or NULL, to a zeroed table of AC_MAX_OPTIONS + 1. */
+void example_append_options(ac_option *table, const ac_option *more);
+
+/* Saves a picture as --output, or says that there is no such path. */
+ac_status example_save(const char *path, ac_tensor *picture);

@@ -1,40 +1,31 @@
 #include "utils/harness/graph_flags.h"
 
-#include <string.h>
 #include <strings.h>
-
-static ac_status refuse(void *name, const char *value)
-{
-    (void)value;
-    return ac_fail(AC_ERROR_UNSUPPORTED, "--%s is not supported yet", (const char *)name);
-}
 
 static ac_status turn_off(void *flag, const char *value)
 {
-    if (flag)
-        *(bool *)flag = false;
+    *(bool *)flag = false;
     return value ? ac_fail(AC_ERROR_INVALID, "it takes no value") : AC_OK;
 }
 
-#define REFUSED(name, value) {name, value, "not supported yet", .take = refuse, .user = (name)}
-
-const ac_option *graph_flags_table(graph_flags *flags)
+const ac_option *graph_flags_table(graph_flags *flags, const ac_option *own)
 {
     *flags = (graph_flags){.runs = 1,
+                           .fast_math = true,
                            .layout_name = "NHWC",
                            .type_name = "F32",
                            .tuner_mode = "Normal",
                            .uses_cache = true};
-    const ac_option table[] = {
-        {"data", "DIR", "the folder of NPY weights", .text = &flags->data},
-        {"image", "FILE", "a JPEG, PNG or PPM of any size", .text = &flags->image},
-        {"labels", "FILE", "one class name a line", .text = &flags->labels},
+    const ac_option shared[] = {
+        {"data", "DIR", "the folder of NPY weights; random ones, for timing, by default",
+         .text = &flags->data},
         {"layout", "NHWC|NCHW", "of the network; NHWC by default", .text = &flags->layout_name},
-        {"type", "F32", "of the network; F32 by default", .text = &flags->type_name},
+        {"type", "F32|F16|QASYMM8", "of the network; F32 by default", .text = &flags->type_name},
         {"runs", "N", "how often to run; 1 by default", .integer = &flags->runs, .minimum = 1},
-        {"dump", "DIR", "save input.npy and logits.npy in this folder", .text = &flags->dump},
-        REFUSED("fast-math", NULL),
-        {"no-fast-math", NULL, "the default", .take = turn_off},
+        {"dump", "DIR", "save the network's input and outputs there, as NPY", .text = &flags->dump},
+        {"fast-math", NULL, "convolutions may use Winograd or FFT; the default",
+         .flag = &flags->fast_math},
+        {"no-fast-math", NULL, "they may not", .take = turn_off, .user = &flags->fast_math},
         {"enable-cl-cache", NULL, "keep OpenCL programs in cache.bin; the default",
          .flag = &flags->uses_cache},
         {"no-enable-cl-cache", NULL, "do not", .take = turn_off, .user = &flags->uses_cache},
@@ -45,11 +36,11 @@ const ac_option *graph_flags_table(graph_flags *flags)
          .text = &flags->tuner_mode},
         {"tuner-file", "FILE", "take tuned shapes from this file, and add new ones",
          .text = &flags->tuner_file},
-        REFUSED("validation-file", "FILE"),
-        REFUSED("validation-path", "DIR"),
-        REFUSED("validation-range", "START,END"),
+        {0},
     };
-    return memcpy(flags->table, table, sizeof table);
+    example_append_options(flags->table, own);
+    example_append_options(flags->table, shared);
+    return flags->table;
 }
 
 static ac_status apply_opencl_flags(const graph_flags *flags, ac_opencl_options *options)
@@ -73,7 +64,11 @@ ac_status graph_flags_apply(graph_flags *flags, ac_options *options)
     flags->layout = strcasecmp(flags->layout_name, "NCHW") == 0 ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
     if (strcasecmp(flags->layout_name, ac_layout_name(flags->layout)) != 0)
         return ac_fail(AC_ERROR_INVALID, "--layout is NHWC or NCHW, not '%s'", flags->layout_name);
-    if (strcasecmp(flags->type_name, "F32") != 0)
-        return ac_fail(AC_ERROR_UNSUPPORTED, "--type=%s is not supported yet", flags->type_name);
-    return AC_OK;
+    static const ac_data_type types[] = {AC_TYPE_F32, AC_TYPE_F16, AC_TYPE_QASYMM8};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        flags->type = types[i];
+        if (strcasecmp(flags->type_name, ac_data_type_name(types[i])) == 0)
+            return AC_OK;
+    }
+    return ac_fail(AC_ERROR_INVALID, "--type is F32, F16 or QASYMM8, not '%s'", flags->type_name);
 }

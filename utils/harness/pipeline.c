@@ -77,13 +77,7 @@ ac_status pipeline_run(pipeline *steps)
 
 ac_status pipeline_save(pipeline *steps, ac_tensor *picture)
 {
-    if (!steps->output) {
-        puts("The picture is not saved; give --output.");
-        return AC_OK;
-    }
-    AC_TRY(ac_image_save(steps->output, NULL, picture));
-    printf("Saved %s.\n", steps->output);
-    return AC_OK;
+    return example_save(steps->output, picture);
 }
 
 /* Overlapping squares, which have edges to filter and corners to find. */
@@ -147,9 +141,7 @@ int pipeline_main(int argc, char **argv, const pipeline_example *program)
         {"output", "FILE", "where to save the picture: .png, .jpg, .ppm or .pgm",
          .text = &steps.output},
     };
-    int count = 2;
-    for (const ac_option *own = program->options; own && own->name && count < AC_MAX_OPTIONS; own++)
-        options[count++] = *own;
+    example_append_options(options, program->options);
     example whole = {program->summary, options,        &steps, configure, setup, run,
                      teardown,         program->target};
     return example_main(argc, argv, &whole);

@@ -1,0 +1,36 @@
+/* Names what a photo shows, with any ONNX or TFLite classifier. */
+#include "utils/harness/model_example.h"
+
+static int crop_percent = 100;
+
+static ac_status classify(model_example *job)
+{
+    ac_graph *graph = job->graph;
+
+    /* One node turns the photo into what the model takes ... */
+    ac_tensor *input;
+    AC_TRY(model_example_add_input(job, &input));
+    ac_preprocess_params params = job->preprocessing; /* with --mean, --std and --bgr */
+    params.fit = AC_FIT_CENTER_CROP;
+    params.fraction = (float)crop_percent / 100;
+    params.antialias = true;
+    AC_TRY(ac_preprocess_configure(job->photo, NULL, input, &params, ac_graph_node(graph)));
+
+    /* ... and the model's nodes follow it in the same graph. */
+    ac_import_params after_it = {.inputs = &input, .input_count = 1};
+    AC_TRY(ac_graph_import(graph, job->model_path, &after_it));
+
+    AC_TRY(ac_graph_run(graph));
+    return ac_print_top_predictions(stdout, ac_graph_output(graph, 0), job->labels, 5);
+}
+
+int main(int argc, char **argv)
+{
+    const ac_option options[] = {
+        {"crop", "PERCENT", "of the photo's shorter side that the model sees; 100 by default",
+         .integer = &crop_percent, .minimum = 1},
+        {0},
+    };
+    model_example job = {"Classifies a photo with a model file.", classify, .options = options};
+    return model_example_main(argc, argv, &job);
+}

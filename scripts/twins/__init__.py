@@ -1,0 +1,1 @@
+"""PyTorch twins of the graph examples; export_twins.py runs them."""

@@ -1,0 +1,33 @@
+/* What the examples that open a model file share: --model, --image, --labels, --mean, --std and
+ * --bgr, and the objects that are destroyed at the end. */
+#pragma once
+
+#include "utils/harness/example.h"
+
+typedef struct model_example model_example;
+
+struct model_example {
+    const char *summary;
+    ac_status (*work)(model_example *job);
+
+    /* Optional. */
+    const ac_option *options;
+    ac_status (*configure)(ac_options *options); /* before there is a context */
+    bool image_is_optional;
+
+    /* Its mean, deviation and order start as the defaults of their flags. */
+    ac_preprocess_params preprocessing;
+
+    /* For the work to use. */
+    const char *model_path, *image_path, *labels_path;
+    ac_graph *graph;  /* empty */
+    ac_tensor *photo; /* RGB */
+    ac_labels *labels;
+    bool bgr;
+};
+
+int model_example_main(int argc, char **argv, model_example *job);
+
+/* Asks the model what image it takes, adds such a tensor to the graph, and fits `preprocessing` to
+ * it. An application knows its model, and gives the info to ac_graph_add_tensor() itself. */
+ac_status model_example_add_input(model_example *job, ac_tensor **input);
