@@ -140,7 +140,7 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
         for cpu, kernel in INT8_KERNELS.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
-            command = [*qemu, *program("arm64-v8a"), "quantized.c"]
+            command = [*qemu, *program("arm64-v8a"), "quantized.c", "f16.c"]
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
     suites["native"] = partial(run_c_tests, program("native"), CPU)
     return suites

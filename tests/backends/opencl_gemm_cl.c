@@ -1,12 +1,11 @@
 /* The matrix product chooses its kernel by the kind of device. Here the one device poses as each
  * kind, and must agree with its host. */
 #include "backends/opencl/context.h"
-#include "backends/opencl/gemm.h"
 #include "harness/array.h"
 #include "harness/contexts.h"
+#include "harness/halves.h"
 #include "harness/random.h"
 #include "harness/test.h"
-#include "runtime/function.h"
 
 #include <string.h>
 
@@ -37,9 +36,10 @@ static array random_array(ac_tensor_info info, random_state seed)
     return values;
 }
 
-static ac_tensor *random_tensor(ac_context *context, ac_list shape, random_state seed)
+static ac_tensor *random_tensor(ac_context *context, ac_data_type type, ac_list shape,
+                                random_state seed)
 {
-    array values = random_array(ac_array_info(AC_TYPE_F32, shape), seed);
+    array values = random_array(ac_array_info(type, shape), seed);
     return test_tensor(context, values.info, values.values);
 }
 
@@ -47,7 +47,7 @@ typedef struct layer {
     int batch, height, width, inputs, outputs, taps, stride, groups;
 } layer;
 
-static array convolve(ac_context *context, layer l, bool is_constant)
+static array convolve(ac_context *context, ac_data_type type, layer l, bool is_constant)
 {
     int edge = l.taps / 2;
     ac_convolution_params params = {
@@ -58,16 +58,16 @@ static array convolve(ac_context *context, layer l, bool is_constant)
     };
     ac_list shape =
         AC_LIST(l.batch, (l.height - 1) / l.stride + 1, (l.width - 1) / l.stride + 1, l.outputs);
-    ac_tensor *src = random_tensor(context, AC_LIST(l.batch, l.height, l.width, l.inputs), 1);
+    ac_tensor *src = random_tensor(context, type, AC_LIST(l.batch, l.height, l.width, l.inputs), 1);
     ac_tensor *weights =
-        random_tensor(context, AC_LIST(l.outputs, l.taps, l.taps, l.inputs / l.groups), 2);
-    ac_tensor *bias = random_tensor(context, AC_LIST(l.outputs), 3),
+        random_tensor(context, type, AC_LIST(l.outputs, l.taps, l.taps, l.inputs / l.groups), 2);
+    ac_tensor *bias = random_tensor(context, type, AC_LIST(l.outputs), 3),
               *dst = test_empty_tensor(context);
     if (is_constant)
         CHECK_OK(ac_tensor_mark_constant(weights));
     ac_function **function = test_function();
-    CHECK_OK(ac_convolution_configure(src, weights, bias, random_tensor(context, shape, 4), dst,
-                                      &params, function));
+    CHECK_OK(ac_convolution_configure(src, weights, bias, random_tensor(context, type, shape, 4),
+                                      dst, &params, function));
     CHECK_OK(ac_function_run(*function));
     return array_from_tensor(dst);
 }
@@ -82,53 +82,35 @@ TEST(every_kind_of_device_convolves_alike)
         {1, 15, 11, 15, 135, 3, 1, 1}, {3, 20, 23, 24, 260, 3, 2, 1},
     };
     for (int i = 0; i < (test_is_small() ? 4 : COUNT(layers)); i++) {
-        array expected = convolve(ac_context_host(test_opencl_context()), layers[i], true);
+        array expected =
+            convolve(ac_context_host(test_opencl_context()), AC_TYPE_F32, layers[i], true);
         for (int pose = 0; pose < COUNT(poses); pose++) {
             test_note("layer %d, pose %d", i, pose);
-            array actual = convolve(pose_as(poses[pose]), layers[i], (i + pose) % 2);
+            array actual = convolve(pose_as(poses[pose]), AC_TYPE_F32, layers[i], (i + pose) % 2);
             array_check(&actual, &expected, 1e-5);
         }
     }
 }
 
-static ac_operand on_device(ac_context *context, const array *values, ac_tensor **tensor)
+TEST(every_kind_of_device_convolves_halves_alike)
 {
-    *tensor = test_tensor(context, values->info, values->values);
-    return ac_operand_at(values->info, ac_storage_address((*tensor)->storage, 0), 0);
-}
-
-TEST(the_same_source_multiplies_halves)
-{
-    enum { ROWS = 17, COLUMNS = 19, DEPTH = 20 };
-    array a = random_array(ac_array_info(AC_TYPE_F16, AC_LIST(ROWS, DEPTH)), 1);
-    array b = random_array(ac_array_info(AC_TYPE_F16, AC_LIST(DEPTH, COLUMNS)), 2);
-    array expected = array_of(ac_array_info(AC_TYPE_F16, AC_LIST(ROWS, COLUMNS))),
-          blank = array_of(expected.info);
-    for (int i = 0; i < expected.count; i++) {
-        double sum = 0;
-        for (int k = 0; k < DEPTH; k++)
-            sum +=
-                array_get(&a, i / COLUMNS * DEPTH + k) * array_get(&b, k * COLUMNS + i % COLUMNS);
-        array_set(&expected, i, sum);
-    }
-    for (int pose = 1; pose <= 3; pose++) {
-        ac_call call = {.context = pose_as(poses[pose])};
-        ac_cl_gemm gemm = {AC_TYPE_F16, .batches = 1, ROWS, COLUMNS, DEPTH};
-        CHECK(!ac_cl_gemm_plan(&call, &gemm));
-        array scratch = array_of(ac_array_info(AC_TYPE_U8, AC_LIST((int64_t)call.scratch_bytes)));
-        ac_tensor *tensor;
-        call.scratch = on_device(call.context, &scratch, &tensor).at;
-        ac_operand left = on_device(call.context, &a, &tensor),
-                   right = on_device(call.context, &b, &tensor);
-        ac_operand dst = on_device(call.context, &blank, &tensor);
-        ac_cl_gemm_job job = {
-            .a = ac_cl_matrix_of(&left),
-            .b = {right.at, .column_stride = 2, .depth_strides = {0, 0, 2 * COLUMNS}},
-            .dst = ac_cl_matrix_of(&dst),
-            .alpha = 1,
-        };
-        CHECK_OK(ac_cl_gemm_run(&call, &gemm, &job));
-        array actual = array_from_tensor(tensor);
-        array_check(&actual, &expected, 1e-3);
+    static const layer layers[] = {
+        {1, 1, 1, 603, 37, 1, 1, 1}, /* several runs of one tap */
+        {2, 9, 7, 3, 19, 3, 2, 1},
+        {1, 5, 4, 40, 17, 3, 1, 1}, /* runs of several taps */
+        {1, 13, 10, 272, 131, 1, 1, 1},
+    };
+    double tolerance =
+        test_any_computes_halves() || test_computes_halves(ac_context_host(test_opencl_context()))
+            ? 1e-2
+            : 1e-3;
+    for (int i = 0; i < (test_is_small() ? 3 : COUNT(layers)); i++) {
+        array expected =
+            convolve(ac_context_host(test_opencl_context()), AC_TYPE_F16, layers[i], true);
+        for (int pose = 0; pose < COUNT(poses); pose++) {
+            test_note("layer %d, pose %d", i, pose);
+            array actual = convolve(pose_as(poses[pose]), AC_TYPE_F16, layers[i], false);
+            array_check(&actual, &expected, tolerance);
+        }
     }
 }

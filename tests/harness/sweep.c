@@ -3,11 +3,12 @@
 #include "base/text.h"
 #include "core/describe.h"
 #include "core/geometry.h"
+#include "harness/halves.h"
 #include "harness/placement.h"
 
 #include <string.h>
 
-enum { LONGEST = 131, SMALL_SHARE = 4, FEWEST_CASES = 8 };
+enum { LONGEST = 131, SMALL_SHARE = 4, FEWEST_CASES = 8, HALVED_SHARE = 8 };
 
 /* One case on one context. */
 typedef struct trial {
@@ -211,18 +212,26 @@ static void run_trial(void *argument)
             placement_check(&run->outputs[i], true);
 }
 
-static void run_case(void *argument)
+static void run_everywhere(trial *run)
 {
-    trial *run = argument;
-    sweep *s = run->s;
-    test_note("making case %d", s->number);
-    run->make_case(s);
-    CHECK(s->output_count > 0);
+    const sweep *s = run->s;
     for (int i = 0; i < s->output_count; i++)
         if (s->outputs[i].values)
             run->first_results[i] = array_of(s->outputs[i].info);
     for (int i = 0; (run->context = test_context_at(i, (s->number + i) % 2)); i++)
         test_in_scope(run_trial, run);
+}
+
+static void run_case(void *argument)
+{
+    trial *run = argument;
+    test_note("making case %d", run->s->number);
+    run->make_case(run->s);
+    CHECK(run->s->output_count > 0);
+    run_everywhere(run);
+    sweep halved;
+    if (run->s->number % HALVED_SHARE == 2 && sweep_halve(run->s, run->configure, &halved))
+        run_everywhere(&(trial){.s = &halved, .configure = run->configure});
 }
 
 void sweep_run(int cases, void (*make_case)(sweep *), sweep_configure *configure)

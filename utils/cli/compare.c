@@ -105,7 +105,13 @@ static ac_status execute(request *wanted, const ac_options *options)
     AC_TRY(ac_graph_set_precision(wanted->graphs[REFERENCE], AC_TYPE_F32));
     if (wanted->tolerance < 0)
         wanted->tolerance = cli_calibrates(&wanted->feed) ? 0.1 : uses_halves(wanted) ? 2e-2 : 1e-4;
+    /* In an F16 plan the model's own tensors are not computed, but F16 ones in their place. */
+    bool is_halved = wanted->feed.precision == AC_TYPE_F16;
+    if (is_halved)
+        AC_TRY(ac_graph_set_precision(wanted->graphs[TESTED], AC_TYPE_F32));
     AC_TRY(expose_layers(wanted));
+    if (is_halved)
+        AC_TRY(ac_graph_set_precision(wanted->graphs[TESTED], AC_TYPE_F16));
     AC_TRY(ac_graph_run(wanted->graphs[TESTED]));
     AC_TRY(ac_graph_run(wanted->graphs[REFERENCE]));
     return compare_layers(wanted);

@@ -2,7 +2,10 @@
 
 #include "backends/opencl/cache.h"
 #include "backends/opencl/copy.h"
+#include "backends/opencl/real.h"
 #include "runtime/report.h"
+
+#include <string.h>
 
 static ac_status wait(ac_context *context)
 {
@@ -78,6 +81,23 @@ static ac_status adopt_queue(ac_cl_context *cl, cl_command_queue queue)
     return AC_OK;
 }
 
+static ac_status find_half_arithmetic(ac_cl_context *cl)
+{
+    cl_device_id device = cl->handles.device;
+    size_t bytes;
+    AC_TRY(AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes));
+    char *names = ac_context_new(&cl->base, bytes + 1);
+    if (!names)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_status status =
+        AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
+    cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
+    ac_context_delete(&cl->base, names);
+    if (cl->has_half_arithmetic)
+        ac_report_note(&cl->base, "products of F16 are computed in half, with cl_khr_fp16");
+    return status;
+}
+
 static ac_status examine_device(ac_cl_context *cl)
 {
     const ac_cl_driver *driver = &cl->driver;
@@ -104,7 +124,7 @@ static ac_status examine_device(ac_cl_context *cl)
     bool divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     cl->offered_options = cl->wished_options =
         divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-    return AC_OK;
+    return find_half_arithmetic(cl);
 }
 
 static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
@@ -156,6 +176,11 @@ ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
     AC_REQUIRE(handles);
     *handles = ac_cl_context_of(context)->handles;
     return AC_OK;
+}
+
+bool ac_cl_computes_halves(const ac_call *call, ac_data_type type)
+{
+    return type == AC_TYPE_F16 && ac_cl_context_of(call->context)->has_half_arithmetic;
 }
 
 const ac_cl_device *ac_cl_device_of(const ac_call *call)

@@ -16,6 +16,7 @@ typedef struct ac_cl_context {
     ac_cl_device device;
     size_t max_local_size[3];
     uint64_t max_buffer_bytes;
+    bool has_half_arithmetic;
     bool is_profiling; /* the queue's events carry times */
 
     ac_tuner_mode tuner;

@@ -3,6 +3,7 @@
 #include "backends/cpu/copy.h"
 #include "backends/opencl/copy.h"
 #include "backends/opencl/elementwise.h"
+#include "backends/opencl/real.h"
 
 #include <string.h>
 
@@ -160,7 +161,7 @@ static ac_cl_launch start(const ac_call *call, const ac_cl_gemm *gemm, const ac_
     const ac_cl_gemm_kernel *kernel = gemm->kernel;
     ac_cl_launch launch =
         ac_cl_kernel(call, kernel->tile ? &ac_cl_gemm_tiles : &ac_cl_gemm_blocks, name);
-    ac_cl_define_type(&launch, "T", gemm->type);
+    ac_cl_define_real(&launch, gemm->type);
     if (kernel->tile)
         ac_cl_define(&launch, "%s", kernel->tile);
     ac_cl_int4(&launch, gemm->columns, gemm->rows, gemm->batches, gemm->splits);

@@ -1,4 +1,4 @@
-/* The matrix product behind GEMM, fully connected and convolution, in F32 or on F16 storage:
+/* The matrix product behind GEMM, fully connected and convolution, in F32 or F16:
  *
  *     dst = activation(alpha x A x B + bias + beta x addend)
  *

@@ -7,6 +7,8 @@
 #define SLICE 16
 #define MOST 2 /* squares along a side */
 
+typedef REALS(4) real4;
+
 /* `count` is a constant after inlining, so the squares beyond it vanish from the code. */
 #define EACH_SQUARE(i, count)                                                                      \
     UNROLL                                                                                         \
@@ -35,31 +37,32 @@ INLINE depth_cursor advance(factors in, depth_cursor at, int distance)
 }
 
 /* Vector loads that may assume alignment are one instruction, and the others four. */
-INLINE float4 load_aligned(const global T *address)
+INLINE real4 load_aligned(const global T *address)
 {
-#if SIZE_OF(T) == 4
-    return *(const global float4 *)address;
+#if SIZE_OF(T) == 4 || IS_HALF
+    return *(const global real4 *)address;
 #else
     return vloada_half4(0, address);
 #endif
 }
 
 /* Four values of a row of A. */
-INLINE float4 fetch_a(factors in, int3 patch, depth_cursor at, bool is_aligned)
+INLINE real4 fetch_a(factors in, int3 patch, depth_cursor at, bool is_aligned)
 {
     if (is_aligned)
         return at.k < in.end
                    ? load_aligned(channels_at(in, patch, at.tap * in.dilation) + at.channel)
                    : 0;
-    float values[4];
+    REAL values[4];
     UNROLL
     for (int i = 0; i < 4; i++, at = advance(in, at, 1))
-        values[i] =
-            at.k < in.end ? LOAD(T, channels_at(in, patch, at.tap * in.dilation) + at.channel) : 0;
+        values[i] = at.k < in.end
+                        ? LOAD_REALS(1, channels_at(in, patch, at.tap * in.dilation) + at.channel)
+                        : 0;
     return vload4(0, values);
 }
 
-INLINE float4 fetch_b(factors in, output out, int k, int column)
+INLINE real4 fetch_b(factors in, output out, int k, int column)
 {
     return k < in.end && column < out.columns ? load_aligned(weights_at(in, k, column)) : 0;
 }
@@ -68,7 +71,7 @@ INLINE float4 fetch_b(factors in, output out, int k, int column)
  * stores over the banks. */
 #define QUADS(squares) ((squares) * 16 + 1)
 
-INLINE void store_transposed(local float *column, int step, float4 values)
+INLINE void store_transposed(local REAL *column, int step, real4 values)
 {
     column[0] = values.s0;
     column[step] = values.s1;
@@ -76,25 +79,36 @@ INLINE void store_transposed(local float *column, int step, float4 values)
     column[3 * step] = values.s3;
 }
 
-INLINE void multiply_slice(float4 sums[MOST][MOST][4], int down, int across, const local float4 *a,
-                           const local float4 *b)
+INLINE void multiply_slice(real4 sums[MOST][MOST][4], int down, int across, const local real4 *a,
+                           const local real4 *b)
 {
     UNROLL
     for (int k = 0; k < SLICE; k++) {
         EACH_SQUARE (i, down) {
-            float4 rows = a[k * QUADS(down) + i * 16];
+            real4 rows = a[k * QUADS(down) + i * 16];
             EACH_SQUARE (j, across) {
-                float4 columns = b[k * QUADS(across) + j * 16];
-                sums[i][j][0] = fma(rows.s0, columns, sums[i][j][0]);
-                sums[i][j][1] = fma(rows.s1, columns, sums[i][j][1]);
-                sums[i][j][2] = fma(rows.s2, columns, sums[i][j][2]);
-                sums[i][j][3] = fma(rows.s3, columns, sums[i][j][3]);
+                real4 columns = b[k * QUADS(across) + j * 16];
+                sums[i][j][0] = fma((real4)rows.s0, columns, sums[i][j][0]);
+                sums[i][j][1] = fma((real4)rows.s1, columns, sums[i][j][1]);
+                sums[i][j][2] = fma((real4)rows.s2, columns, sums[i][j][2]);
+                sums[i][j][3] = fma((real4)rows.s3, columns, sums[i][j][3]);
             }
         }
     }
 }
 
-INLINE void multiply(factors in, output out, int down, int across, local float4 *a, local float4 *b)
+INLINE void end_run(float4 totals[MOST][MOST][4], real4 sums[MOST][MOST][4], int down, int across)
+{
+    EACH_SQUARE (i, down) {
+        EACH_SQUARE (j, across) {
+            UNROLL
+            for (int r = 0; r < 4; r++)
+                END_RUN(4, totals[i][j][r], sums[i][j][r]);
+        }
+    }
+}
+
+INLINE void multiply(factors in, output out, int down, int across, local real4 *a, local real4 *b)
 {
     uint item = get_local_id(0);
     int left = get_group_id(0) * across * SQUARE, top = get_group_id(1) * down * SQUARE;
@@ -103,7 +117,8 @@ INLINE void multiply(factors in, output out, int down, int across, local float4 
     bool is_aligned =
         ((size_t)in.a.data | in.a.strides.y | in.channels * SIZE_OF(T)) % (4 * SIZE_OF(T)) == 0;
 
-    float4 sums[MOST][MOST][4] = {{{(float4)0}}}, next_a[MOST], next_b[MOST];
+    real4 sums[MOST][MOST][4] = {{{(real4)0}}}, next_a[MOST], next_b[MOST];
+    float4 totals[MOST][MOST][4] = {{{(float4)0}}};
     int3 patches[MOST];
     EACH_SQUARE (i, down)
         patches[i] = patch_of(in, min(top + i * SQUARE + (int)item / 4, out.rows - 1));
@@ -118,9 +133,11 @@ INLINE void multiply(factors in, output out, int down, int across, local float4 
             multiply_slice(sums, down, across, a + tile_y, b + tile_x);
         if (k >= in.end)
             break;
+        if (IS_HALF && (k - in.begin) % RUN == 0)
+            end_run(totals, sums, down, across);
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH_SQUARE (i, down)
-            store_transposed((local float *)&a[item % 4 * 4 * QUADS(down) + i * 16] + item / 4,
+            store_transposed((local REAL *)&a[item % 4 * 4 * QUADS(down) + i * 16] + item / 4,
                              4 * QUADS(down), next_a[i]);
         EACH_SQUARE (j, across)
             b[item / 16 * QUADS(across) + j * 16 + item % 16] = next_b[j];
@@ -132,7 +149,7 @@ INLINE void multiply(factors in, output out, int down, int across, local float4 
             UNROLL
             for (int r = 0; r < 4; r++)
                 store_sums(out, top + i * SQUARE + tile_y * 4 + r, left + j * SQUARE + tile_x * 4,
-                           sums[i][j][r]);
+                           TOTAL_OF(4, totals[i][j][r], sums[i][j][r]));
         }
     }
 }
@@ -140,7 +157,7 @@ INLINE void multiply(factors in, output out, int down, int across, local float4 
 #define DEFINE_KERNEL(name, down, across)                                                          \
     kernel __attribute__((reqd_work_group_size(256, 1, 1))) void name(OUTPUT, FACTORS)             \
     {                                                                                              \
-        local float4 a_slice[SLICE * QUADS(down)], b_slice[SLICE * QUADS(across)];                 \
+        local real4 a_slice[SLICE * QUADS(down)], b_slice[SLICE * QUADS(across)];                  \
         int batch = (uint)get_group_id(2) / size.w, split = get_group_id(2) - batch * size.w;      \
         OPEN_OUTPUT(out, batch, split);                                                            \
         OPEN_FACTORS(in, batch, split);                                                            \

@@ -1,6 +1,7 @@
 /* What the kernels of the matrix product share: where A's values lie, and what becomes of a sum.
  * The third axis of the grid is the batch, and within it the part of the depth. */
 #include "activation.cl"
+#include "real.cl"
 
 #define PANEL 16
 

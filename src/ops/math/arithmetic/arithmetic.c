@@ -131,7 +131,8 @@ static ac_status infer(ac_call *call)
 }
 
 static const ac_implementation *const implementations[] = {
-    &ac_arithmetic_cpu, &ac_quantized_arithmetic_cpu, AC_OPENCL(&ac_quantized_arithmetic_cl),
+    &ac_arithmetic_f16_cpu,       &ac_arithmetic_cpu,
+    &ac_quantized_arithmetic_cpu, AC_OPENCL(&ac_quantized_arithmetic_cl),
     AC_OPENCL(&ac_arithmetic_cl), NULL};
 
 #define ARITHMETIC(operator_name, operation)                                                       \

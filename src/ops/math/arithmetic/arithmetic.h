@@ -59,4 +59,4 @@ AC_DECLARE_KERNEL(const ac_arithmetic_kernel_table, ac_arithmetic_table);
 /* Any operation on S64 or U64 values. */
 ac_elementwise_kernel ac_arithmetic_wide;
 
-extern const ac_implementation ac_arithmetic_cpu, ac_arithmetic_cl;
+extern const ac_implementation ac_arithmetic_f16_cpu, ac_arithmetic_cpu, ac_arithmetic_cl;

@@ -47,8 +47,8 @@ const ac_operator ac_op_activation = {
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
-        &ac_activation_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table), AC_OPENCL(&ac_activation_cl),
-        AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table))),
+        &ac_activation_f16_cpu, &ac_activation_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table),
+        AC_OPENCL(&ac_activation_cl), AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table))),
 };
 
 ac_status ac_activation_configure(ac_tensor *src, ac_tensor *dst, const ac_activation *activation,

@@ -5,4 +5,4 @@
 #include "core/activation.h"
 #include "ops/rules.h"
 
-extern const ac_implementation ac_activation_cpu, ac_activation_cl;
+extern const ac_implementation ac_activation_f16_cpu, ac_activation_cpu, ac_activation_cl;

@@ -39,6 +39,8 @@ static inline float *ac_pixel(const ac_operand *operand, int64_t image, int64_t 
 extern const ac_implementation ac_convolution_depthwise_cpu, ac_convolution_narrow_groups_cpu,
     ac_convolution_winograd_cpu, ac_convolution_fft_cpu, ac_convolution_direct_cpu,
     ac_convolution_gemm_cpu, ac_deconvolution_cpu, ac_locally_connected_cpu;
+extern const ac_implementation ac_convolution_depthwise_f16_cpu, ac_convolution_gemm_f16_cpu,
+    ac_convolution_gemm_f16_cl;
 extern const ac_implementation ac_convolution_depthwise_cl, ac_convolution_winograd_cl,
     ac_convolution_fft_cl, ac_convolution_direct_cl, ac_convolution_gemm_packed_cl,
     ac_convolution_gemm_cl, ac_deconvolution_cl, ac_locally_connected_cl;

@@ -1,16 +1,21 @@
 /* The host's side of direct_convolution.cl. */
+#include "backends/cpu/copy.h"
 #include "backends/opencl/elementwise.h"
+#include "backends/opencl/real.h"
 #include "ops/neural/convolution/depthwise.h"
 #include "ops/neural/window_cl.h"
 
+#include <string.h>
+
 extern const ac_cl_source ac_cl_direct_convolution;
 
-enum { DEPTHWISE_PIXELS = 4 };
+enum { DEPTHWISE_PIXELS = 4, MOST_HALF_TAPS = 256 /* RUN */ };
 
 static ac_cl_launch start(const ac_call *call, const char *name, ac_address bias,
                           ac_activation activation)
 {
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_direct_convolution, name);
+    ac_cl_define_real(&launch, call->outputs[0].info.type);
     ac_cl_tensor(&launch, &call->inputs[AC_SRC]);
     ac_cl_pass_window(&launch, call->state);
     ac_cl_tensor(&launch, &call->outputs[0]);
@@ -33,10 +38,37 @@ static const char *keep_window(ac_call *call, ac_window window, const ac_operand
     return ac_cl_check_window(&window, &larger->info);
 }
 
+/* Packed weights are a row of biases and then a row for each tap. */
+static size_t row_bytes(const ac_call *call)
+{
+    return (size_t)ac_depthwise_row(call) * ac_data_type_size(call->outputs[0].info.type);
+}
+
+static void pack_depthwise(const ac_call *call)
+{
+    memset(call->packed.data, 0, call->packed_bytes);
+    const ac_operand *bias = &call->inputs[AC_BIAS];
+    if (bias->present) {
+        ac_operand biases =
+            ac_operand_at(ac_info_like(&bias->info), (ac_address){.data = call->packed.data}, 0);
+        ac_cpu_copy(call, &biases, bias);
+    }
+    ac_operand weights = call->inputs[AC_WEIGHTS];
+    weights.info = ac_info_permuted(&weights.info, (const int[]){1, 2, 3, 0});
+    ac_operand taps = ac_operand_at(ac_info_like(&weights.info),
+                                    (ac_address){.data = call->packed.data}, row_bytes(call));
+    taps.info.strides[1] = row_bytes(call);
+    taps.info.strides[0] = row_bytes(call) * (size_t)taps.info.shape[1];
+    ac_cpu_copy(call, &taps, &weights);
+}
+
 static const char *plan_depthwise(ac_call *call)
 {
     ac_window window = ac_convolution_window(call);
-    ac_depthwise_reserve(call, window.size[0] * window.size[1]);
+    int64_t taps = window.size[0] * window.size[1];
+    call->packed_bytes = ac_size_multiply(row_bytes(call), 1 + taps);
+    if (taps > MOST_HALF_TAPS && ac_cl_computes_halves(call, call->outputs[0].info.type))
+        return "its sums are too long for half";
     const char *reason = ac_depthwise_declines(call);
     return reason ? reason : keep_window(call, window, &call->inputs[AC_SRC]);
 }
@@ -45,7 +77,7 @@ static ac_status run_depthwise(const ac_call *call)
 {
     const ac_convolution_params *params = call->params;
     ac_cl_launch launch = start(call, "depthwise", call->packed, params->activation);
-    ac_cl_buffer(&launch, ac_cl_advance(call->packed, ac_depthwise_row(call) * sizeof(float)));
+    ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)row_bytes(call)));
     ac_cl_int(&launch, ac_depthwise_row(call) / 4);
     return run_quads(&launch, 1, DEPTHWISE_PIXELS);
 }
@@ -102,7 +134,7 @@ static ac_status run_deconvolution(const ac_call *call)
 
 #define ON_DEVICE(strides)                                                                         \
     .target = AC_TARGET_OPENCL, .input_strides = (strides), .output_strides = AC_STRIDES_ROWS,     \
-    .state_size = sizeof(ac_window)
+    .f16 = AC_F16_TOO, .state_size = sizeof(ac_window)
 
 const ac_implementation ac_convolution_depthwise_cl = {
     .name = "depthwise",
@@ -110,7 +142,7 @@ const ac_implementation ac_convolution_depthwise_cl = {
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
     .packs_only_weights = true,
     .plan = plan_depthwise,
-    .pack = ac_depthwise_pack,
+    .pack = pack_depthwise,
     .run = run_depthwise,
 };
 

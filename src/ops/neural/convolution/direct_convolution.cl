@@ -1,6 +1,7 @@
 /* Convolutions that sum their taps as written. The grid is quads of channels within a group, the
  * columns, and the rows of all images. */
 #include "convolution_output.cl"
+#include "real.cl"
 #include "window.cl"
 
 #define PIXELS 4 /* side by side in a depthwise work-item, which loads each weight once for all */
@@ -19,34 +20,39 @@ INLINE int3 own_channels(int outputs)
     return (int3)(group, channel, outputs - channel);
 }
 
+INLINE REALS(4) pick_channels(const global T *pixel, int4 channels)
+{
+    return (REALS(4))(LOAD_REALS(1, pixel + channels.x), LOAD_REALS(1, pixel + channels.y),
+                      LOAD_REALS(1, pixel + channels.z), LOAD_REALS(1, pixel + channels.w));
+}
+
 /* `taps` has a row of whole quads for each tap. */
 kernel void depthwise(GRID, TENSOR(src), WINDOW, DESTINATION, BUFFER(taps), int row_quads)
 {
     GUARD_GRID();
     OPEN_TENSOR(src);
     OPEN_DESTINATION(out);
-    OPEN_BUFFER(const float4, taps);
+    OPEN_BUFFER(const T, taps);
     int channel = 4 * get_global_id(0), count = dst.shape.x - channel;
     int multiplier = dst.shape.x / src.shape.x;
     int4 sources = min(channel + (int4)(0, 1, 2, 3), (int4)(dst.shape.x - 1)) / multiplier;
     int3 pixel = own_pixel(dst) * (int3)(PIXELS, 1, 1);
     window_taps under = taps_at(window, pixel.xy, src.shape.yz);
-    float4 sums[PIXELS] = {0};
+    REALS(4) sums[PIXELS] = {0};
     for (int y = under.first.y; y < under.end.y; y++) {
         for (int x = 0; x < window.size.x; x++) {
-            float4 weights = taps[(y * window.size.x + x) * row_quads + get_global_id(0)];
+            REALS(4)
+            weights = LOAD_REALS(4, taps + (y * window.size.x + x) * row_quads * 4 + channel);
             int2 at = under.origin + (int2)(x, y) * window.dilation;
             UNROLL
             for (int i = 0; i < PIXELS; i++) {
                 uint column = (uint)at.x + i * (uint)window.stride.x;
                 if (column >= src.shape.y)
                     continue;
-                const global float *in =
-                    (const global float *)tensor_at(src, pixel.z, at.y, column, 0);
-                float4 values =
-                    multiplier == 1 && count >= 4
-                        ? vload4(0, in + channel)
-                        : (float4)(in[sources.x], in[sources.y], in[sources.z], in[sources.w]);
+                const global T *in = (const global T *)tensor_at(src, pixel.z, at.y, column, 0);
+                REALS(4)
+                values = multiplier == 1 && count >= 4 ? LOAD_REALS(4, in + channel)
+                                                       : pick_channels(in, sources);
                 sums[i] = mad(values, weights, sums[i]);
             }
         }
@@ -54,25 +60,25 @@ kernel void depthwise(GRID, TENSOR(src), WINDOW, DESTINATION, BUFFER(taps), int 
     UNROLL
     for (int i = 0; i < PIXELS; i++)
         if (pixel.x + i < dst.shape.y)
-            finish(out, pixel + (int3)(i, 0, 0), channel, count, sums[i]);
+            finish(out, pixel + (int3)(i, 0, 0), channel, count, convert_float4(sums[i]));
 }
 
 /* The products of a pixel's channels with four filters', which start at these offsets. */
-INLINE float4 dot_channels(const global float *in, const global uchar *taps, int4 filters, int step,
+INLINE float4 dot_channels(const global T *in, const global uchar *taps, int4 filters, int step,
                            int channels)
 {
     float4 sums = 0;
     int c = 0;
-    for (; step == 4 && c + 4 <= channels; c += 4, taps += 16) {
-        float4 values = vload4(0, in + c);
-        sums += (float4)(dot(values, LOAD_N(float, 4, taps + filters.x)),
-                         dot(values, LOAD_N(float, 4, taps + filters.y)),
-                         dot(values, LOAD_N(float, 4, taps + filters.z)),
-                         dot(values, LOAD_N(float, 4, taps + filters.w)));
+    for (; step == SIZE_OF(T) && c + 4 <= channels; c += 4, taps += 4 * SIZE_OF(T)) {
+        float4 values = LOAD_N(T, 4, in + c);
+        sums += (float4)(dot(values, LOAD_N(T, 4, taps + filters.x)),
+                         dot(values, LOAD_N(T, 4, taps + filters.y)),
+                         dot(values, LOAD_N(T, 4, taps + filters.z)),
+                         dot(values, LOAD_N(T, 4, taps + filters.w)));
     }
     for (; c < channels; c++, taps += step)
-        sums += in[c] * (float4)(LOAD(float, taps + filters.x), LOAD(float, taps + filters.y),
-                                 LOAD(float, taps + filters.z), LOAD(float, taps + filters.w));
+        sums += LOAD(T, in + c) * (float4)(LOAD(T, taps + filters.x), LOAD(T, taps + filters.y),
+                                           LOAD(T, taps + filters.z), LOAD(T, taps + filters.w));
     return sums;
 }
 
@@ -96,7 +102,7 @@ kernel void direct(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), int 
         for (int x = under.first.x; x < under.end.x; x++) {
             int2 at = under.origin + (int2)(x, y) * window.dilation;
             sums += dot_channels(
-                (const global float *)tensor_at(src, pixel.z, at.y, at.x, own.x * weights.shape.x),
+                (const global T *)tensor_at(src, pixel.z, at.y, at.x, own.x * weights.shape.x),
                 tensor_at(weights, 0, y, x, 0), filters, weights.strides.x, weights.shape.x);
         }
     }
@@ -127,7 +133,7 @@ kernel void deconvolve(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), 
             int column =
                 source_of(distance.x - x * window.dilation.x, window.stride.x, src.shape.y);
             for (int c = own.x * inputs; column >= 0 && c < (own.x + 1) * inputs; c++)
-                sums = mad((float4)LOAD(float, tensor_at(src, pixel.z, row, column, c)),
+                sums = mad((float4)LOAD(T, tensor_at(src, pixel.z, row, column, c)),
                            load_channels(tensor_at(weights, c, y, x, own.y), own.z), sums);
         }
     }

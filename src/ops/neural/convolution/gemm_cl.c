@@ -1,5 +1,6 @@
 /* Convolution as a matrix product with a row for each output pixel, and a batch for each group. */
 #include "backends/opencl/gemm.h"
+#include "backends/opencl/real.h"
 #include "ops/neural/convolution/convolution.h"
 #include "ops/neural/window_cl.h"
 
@@ -77,3 +78,22 @@ static ac_status run(const ac_call *call)
 
 AC_CL_GEMM_IMPLEMENTATIONS(ac_convolution_gemm, .input_strides = AC_STRIDES_MATRIX,
                            .output_strides = AC_STRIDES_MATRIX);
+
+/* Half arithmetic gains about as much as Winograd does in F32, and needs no conversions. */
+static const char *plan_half(ac_call *call)
+{
+    return ac_cl_computes_halves(call, AC_TYPE_F16) ? plan_constant(call) : "it needs cl_khr_fp16";
+}
+
+const ac_implementation ac_convolution_gemm_f16_cl = {
+    .name = "f16_packed_gemm",
+    .target = AC_TARGET_OPENCL,
+    .input_strides = AC_STRIDES_MATRIX,
+    .output_strides = AC_STRIDES_MATRIX,
+    .f16 = AC_F16_ONLY,
+    .state_size = sizeof(ac_cl_gemm),
+    .packed_inputs = 1 << AC_WEIGHTS,
+    .plan = plan_half,
+    .pack = pack,
+    .run = run,
+};

@@ -34,8 +34,9 @@ const ac_operator ac_op_fully_connected = {
     .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
-        &ac_fully_connected_cpu, &ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl),
-        AC_OPENCL(&ac_fully_connected_packed_cl), AC_OPENCL(&ac_fully_connected_cl)),
+        &ac_fully_connected_f16_cpu, &ac_fully_connected_cpu, &ac_quantized_product_cpu,
+        AC_OPENCL(&ac_quantized_product_cl), AC_OPENCL(&ac_fully_connected_packed_cl),
+        AC_OPENCL(&ac_fully_connected_cl)),
 };
 
 ac_status ac_fully_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

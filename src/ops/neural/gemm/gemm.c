@@ -61,8 +61,8 @@ const ac_operator ac_op_gemm = {
     .fields = fields,
     .params_size = sizeof(ac_gemm_params),
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&ac_gemm_cpu, AC_OPENCL(&ac_gemm_packed_cl), AC_OPENCL(&ac_gemm_cl)),
+    .implementations = AC_IMPLEMENTATIONS(&ac_gemm_f16_cpu, &ac_gemm_cpu,
+                                          AC_OPENCL(&ac_gemm_packed_cl), AC_OPENCL(&ac_gemm_cl)),
 };
 
 ac_status ac_gemm_configure(ac_tensor *a, ac_tensor *b, ac_tensor *c, ac_tensor *dst,

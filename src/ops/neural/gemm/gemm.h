@@ -13,6 +13,9 @@ ac_operand ac_gemm_factor(const ac_call *call, int index);
  * `plan` passes `bytes`, to get the size of that copy. */
 ac_operand ac_gemm_dense_rows(const ac_call *call, const ac_operand *a, size_t *bytes);
 
+/* On a CPU, fills dst with beta x c. */
+void ac_gemm_start_from_addend(const ac_call *call);
+
 /* A matmul as equal products of matrices. Strides are in bytes: of the row, then the column. */
 typedef struct ac_matmul {
     int64_t rows, columns, depth;
@@ -23,6 +26,8 @@ typedef struct ac_matmul {
 /* `a` is input 0, or a copy of it. */
 ac_matmul ac_matmul_of(const ac_call *call, const ac_tensor_info *a);
 
+extern const ac_implementation ac_gemm_f16_cpu, ac_fully_connected_f16_cpu,
+    ac_matmul_packed_f16_cpu, ac_matmul_f16_cpu;
 extern const ac_implementation ac_matmul_vector_cpu, ac_matmul_packed_cpu, ac_matmul_cpu,
     ac_matmul_packed_cl, ac_matmul_cl;
 extern const ac_implementation ac_gemm_cpu, ac_gemm_packed_cl, ac_gemm_cl, ac_fully_connected_cpu,

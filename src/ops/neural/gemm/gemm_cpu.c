@@ -33,7 +33,7 @@ static void pack(const ac_call *call)
     ac_gemm_pack(call, call->state, &source);
 }
 
-static void start_from_addend(const ac_call *call)
+void ac_gemm_start_from_addend(const ac_call *call)
 {
     const ac_gemm_params *params = call->params;
     ac_elementwise work = {
@@ -41,6 +41,8 @@ static void start_from_addend(const ac_call *call)
         .params = &(ac_activation){.a = params->beta},
         .dst = &call->outputs[0],
         .sources = {&call->inputs[2]},
+        .result_type = AC_TYPE_F32,
+        .source_types = {AC_TYPE_F32},
     };
     ac_elementwise_run(call, &work);
 }
@@ -57,7 +59,7 @@ static ac_status run(const ac_call *call)
         .activation = params->activation,
     };
     if (call->inputs[2].present) {
-        start_from_addend(call);
+        ac_gemm_start_from_addend(call);
         job.addend = job.dst;
     }
     ac_gemm_run(call, call->state, &job);

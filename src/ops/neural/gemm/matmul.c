@@ -91,9 +91,9 @@ const ac_operator ac_op_matmul = {
     .fields = fields,
     .params_size = sizeof(ac_matmul_params),
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&ac_matmul_vector_cpu, &ac_matmul_packed_cpu, &ac_matmul_cpu,
-                           AC_OPENCL(&ac_matmul_packed_cl), AC_OPENCL(&ac_matmul_cl)),
+    .implementations = AC_IMPLEMENTATIONS(
+        &ac_matmul_packed_f16_cpu, &ac_matmul_f16_cpu, &ac_matmul_vector_cpu, &ac_matmul_packed_cpu,
+        &ac_matmul_cpu, AC_OPENCL(&ac_matmul_packed_cl), AC_OPENCL(&ac_matmul_cl)),
 };
 
 ac_status ac_matmul_configure(ac_tensor *a, ac_tensor *b, ac_tensor *dst,

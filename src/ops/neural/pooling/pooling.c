@@ -67,8 +67,8 @@ const ac_operator ac_op_pooling = {
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
     .implementations =
-        AC_IMPLEMENTATIONS(&ac_pooling_cpu, &ac_quantized_pooling_cpu, AC_OPENCL(&ac_pooling_cl),
-                           AC_OPENCL(&ac_quantized_pooling_cl)),
+        AC_IMPLEMENTATIONS(&ac_pooling_f16_cpu, &ac_pooling_cpu, &ac_quantized_pooling_cpu,
+                           AC_OPENCL(&ac_pooling_cl), AC_OPENCL(&ac_quantized_pooling_cl)),
 };
 
 ac_status ac_pooling_configure(ac_tensor *src, ac_tensor *dst, const ac_pooling_params *params,

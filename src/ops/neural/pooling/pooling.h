@@ -2,7 +2,7 @@
 
 #include <arm_compute/functions/pooling.h>
 
-#include "backends/cpu/cpu.h"
+#include "backends/cpu/f16.h"
 #include "ops/neural/window.h"
 
 ac_window ac_pooling_window(const ac_call *call);
@@ -10,16 +10,17 @@ ac_window ac_pooling_window(const ac_call *call);
 /* How many taps an average counts. Those beyond the padding, after rounding up, never count. */
 int64_t ac_pooling_count(const ac_call *call, const ac_window *window, int axis, ac_taps inside);
 
-/* The part of one output pixel's window that lies within the input. Steps are in floats. */
+/* The part of one output pixel's window that lies within the input. Steps are in values. */
 typedef struct ac_pooling_patch {
-    const float *src;
+    const void *src;
     size_t rows, columns, row_step, column_step, channels;
     float scale; /* of the sum, for averages */
 } ac_pooling_patch;
 
 typedef struct ac_pooling_kernels {
-    void (*of[AC_POOLING_L2 + 1])(float *dst, const ac_pooling_patch *patch);
+    void (*of[AC_POOLING_L2 + 1])(void *dst, const ac_pooling_patch *patch);
 } ac_pooling_kernels;
 AC_DECLARE_KERNEL(const ac_pooling_kernels, ac_pooling_table);
+AC_DECLARE_F16_KERNEL(const ac_pooling_kernels, ac_pooling_f16);
 
-extern const ac_implementation ac_pooling_cpu, ac_pooling_cl;
+extern const ac_implementation ac_pooling_f16_cpu, ac_pooling_cpu, ac_pooling_cl;

@@ -7,11 +7,13 @@ static void pool_rows(const void *argument, int64_t begin, int64_t end, void *sc
     const ac_pooling_params *params = call->params;
     const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
     const size_t *strides = src->info.strides;
-    const ac_pooling_kernels *kernels = AC_KERNEL(call, ac_pooling_table);
+    size_t size = ac_data_type_size(src->info.type);
+    const ac_pooling_kernels *kernels =
+        size == sizeof(float) ? AC_KERNEL(call, ac_pooling_table) : AC_F16_KERNEL(ac_pooling_f16);
     ac_window window = ac_pooling_window(call);
     ac_pooling_patch patch = {
-        .row_step = (size_t)window.dilation[0] * strides[1] / sizeof(float),
-        .column_step = (size_t)window.dilation[1] * strides[2] / sizeof(float),
+        .row_step = (size_t)window.dilation[0] * strides[1] / size,
+        .column_step = (size_t)window.dilation[1] * strides[2] / size,
         .channels = (size_t)src->info.shape[3],
     };
 
@@ -30,7 +32,7 @@ static void pool_rows(const void *argument, int64_t begin, int64_t end, void *sc
             if (params->kind != AC_POOLING_MAX)
                 patch.scale = 1 / (float)ac_max(1, ac_pooling_count(call, &window, 0, rows) *
                                                        ac_pooling_count(call, &window, 1, columns));
-            kernels->of[params->kind]((float *)out, &patch);
+            kernels->of[params->kind](out, &patch);
         }
     }
 }
@@ -44,6 +46,15 @@ static ac_status run(const ac_call *call)
                     call);
     return AC_OK;
 }
+
+const ac_implementation ac_pooling_f16_cpu = {
+    .name = "f16_window",
+    .input_strides = AC_STRIDES_ROWS,
+    .output_strides = AC_STRIDES_ROWS,
+    .f16 = AC_F16_ONLY,
+    .plan = ac_f16_declines,
+    .run = run,
+};
 
 const ac_implementation ac_pooling_cpu = {
     .name = "window",

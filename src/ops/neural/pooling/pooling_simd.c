@@ -28,7 +28,7 @@ SIMD_INLINE void pool_channels(ac_pooling_kind kind, float *dst, const ac_poolin
     for (int v = 0; v < vectors; v++)
         totals[v] = f32_splat(kind == AC_POOLING_MAX ? -__builtin_inff() : 0);
     for (size_t y = 0; y < patch->rows; y++) {
-        const float *src = patch->src + y * patch->row_step + channel;
+        const float *src = (const float *)patch->src + y * patch->row_step + channel;
         for (size_t x = 0; x < patch->columns; x++, src += patch->column_step) {
             AC_UNROLL
             for (int v = 0; v < vectors; v++)
@@ -50,17 +50,17 @@ SIMD_INLINE void pool(ac_pooling_kind kind, float *dst, const ac_pooling_patch *
         pool_channels(kind, dst, patch, channel, 1, patch->channels - channel);
 }
 
-static void pool_max(float *dst, const ac_pooling_patch *patch)
+static void pool_max(void *dst, const ac_pooling_patch *patch)
 {
     pool(AC_POOLING_MAX, dst, patch);
 }
 
-static void pool_average(float *dst, const ac_pooling_patch *patch)
+static void pool_average(void *dst, const ac_pooling_patch *patch)
 {
     pool(AC_POOLING_AVERAGE, dst, patch);
 }
 
-static void pool_l2(float *dst, const ac_pooling_patch *patch)
+static void pool_l2(void *dst, const ac_pooling_patch *patch)
 {
     pool(AC_POOLING_L2, dst, patch);
 }
