@@ -93,8 +93,6 @@ static ac_status find_half_arithmetic(ac_cl_context *cl)
         AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
     cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
     ac_context_delete(&cl->base, names);
-    if (cl->has_half_arithmetic)
-        ac_report_note(&cl->base, "products of F16 are computed in half, with cl_khr_fp16");
     return status;
 }
 
@@ -145,6 +143,8 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
     AC_TRY(options->queue ? adopt_queue(cl, options->queue) : create_queue(cl, options->device));
     AC_TRY(examine_device(cl));
     AC_TRY(ac_context_create_cpu(&cl->base.options, &cl->base.host));
+    if (cl->has_half_arithmetic)
+        ac_report_note(&cl->base, "products of F16 are computed in half, with cl_khr_fp16");
     return ac_cl_stores_open(cl, options);
 }
 

@@ -21,7 +21,7 @@ static ac_tensor *with_alpha(ac_import_node *node)
 
 static ac_tensor *relu(ac_import_node *node)
 {
-    return ac_import_info(node, 0)->type == AC_TYPE_F32
+    return ac_type_in(ac_import_info(node, 0)->type, AC_FLOAT_TYPES)
                ? plain(node)
                : ac_import_with_scalar(node, &ac_op_elementwise_max, ac_import_input(node, 0), 0);
 }
@@ -58,7 +58,7 @@ static ac_tensor *gelu(ac_import_node *node)
 static ac_tensor *clip(ac_import_node *node)
 {
     float low = ac_onnx_float(node, "min", -INFINITY), high = ac_onnx_float(node, "max", INFINITY);
-    if (node->opset < 11 || (ac_import_info(node, 0)->type == AC_TYPE_F32 &&
+    if (node->opset < 11 || (ac_type_in(ac_import_info(node, 0)->type, AC_FLOAT_TYPES) &&
                              ac_import_is_known(node, 1) && ac_import_is_known(node, 2))) {
         low = (float)ac_import_input_scalar(node, 1, low);
         high = (float)ac_import_input_scalar(node, 2, high);

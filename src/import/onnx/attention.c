@@ -57,7 +57,7 @@ static ac_tensor *multiply_heads(ac_import_node *node, ac_tensor *a, ac_tensor *
 static ac_tensor *keep_where(ac_import_node *node, ac_tensor *condition, ac_tensor *scores)
 {
     return ac_import_select(node, condition, scores,
-                            ac_import_scalar(node, AC_TYPE_F32, -INFINITY));
+                            ac_import_scalar(node, ac_import_info(node, 0)->type, -INFINITY));
 }
 
 static ac_tensor *apply_masks(ac_import_node *node, ac_tensor *scores)

@@ -106,8 +106,10 @@ static ac_tensor *unit_norm(ac_import_node *node)
     if (power != 1)
         return AC_IMPORT_FAIL(node, AC_INVALID("p is %d, but must be 1 or 2", power));
     ac_tensor *norm = ac_import_reduce(node, AC_REDUCTION_L1, x, AC_LIST(axis));
-    return ac_import_binary(node, &ac_op_arithmetic_division, x,
-                            ac_import_with_scalar(node, &ac_op_elementwise_max, norm, FLT_MIN));
+    return ac_import_binary(
+        node, &ac_op_arithmetic_division, x,
+        ac_import_with_scalar(node, &ac_op_elementwise_max, norm,
+                              ac_import_info(node, 0)->type == AC_TYPE_F16 ? 0x1p-24 : FLT_MIN));
 }
 
 static ac_tensor *mean_variance(ac_import_node *node)

@@ -167,8 +167,8 @@ static ac_tensor *resize(ac_import_node *node)
     resizing self = read_resizing(node);
     bool is_nearest = self.params.mode == AC_RESIZE_NEAREST;
     ac_tensor *result = ac_import_input(node, 0);
-    if (is_nearest && ac_data_type_size(info->type) <= 2) /* masks, which F32 holds exactly */
-        result = ac_import_cast(node, result, AC_TYPE_F32);
+    if (is_nearest && !ac_is_float(info->type) && ac_data_type_size(info->type) <= 2)
+        result = ac_import_cast(node, result, AC_TYPE_F32); /* masks, which it holds exactly */
     for (int axis = 0; node->status == AC_OK && axis < info->rank; axis++) {
         if (!changes(&self, info, axis))
             continue;
@@ -222,6 +222,7 @@ static ac_tensor *affine_grid(ac_import_node *node)
     for (int i = 0; i < AC_COUNT(parts); i++)
         parts[i] = ac_import_broadcast(node, parts[i], AC_LIST(height, width, 1));
     ac_tensor *points = ac_import_join(node, (ac_tensors){AC_COUNT(parts), parts}, 2);
+    points = ac_import_cast(node, points, ac_import_info(node, 0)->type);
     ac_tensor *matrices = ac_import_permute(node, ac_import_input(node, 0), AC_LIST(0, 2, 1));
     return ac_import_binary(node, &ac_op_matmul, points,
                             ac_import_reshape(node, matrices, AC_LIST(size.values[0], 1, 3, 2)));
