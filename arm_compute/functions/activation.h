@@ -7,7 +7,7 @@
 
 AC_BEGIN_DECLARATIONS
 
-/** Applies @p activation to each value of an F32 tensor. Works in place.
+/** Applies @p activation to each value of an F32 or F16 tensor. Works in place.
  *
  * src and dst may also be QASYMM8, QASYMM8_SIGNED or QSYMM16. Each value that src can hold is then
  * dequantised, activated in F32, divided by dst's scale and rounded to nearest even, once, into a

@@ -1,7 +1,7 @@
 /** @file
  * Arithmetic on two tensors, which broadcast as in NumPy. All work in place, on any channels.
  *
- * a, b and dst have one type: F32, F16, which is computed in F32, or an integer type. U8 and S16
+ * a, b and dst have one type: F32, F16, which is rounded once, or an integer type. U8 and S16
  * may also be mixed freely. An integer result is the exact one, wrapped or saturated to dst's type.
  *
  * Addition, subtraction, multiplication, minimum, maximum, squared difference and PReLU also take
@@ -96,8 +96,8 @@ AC_API ac_status ac_shift_right_configure(ac_tensor *a, ac_tensor *b, ac_tensor 
 AC_API ac_status ac_prelu_configure(ac_tensor *a, ac_tensor *b, ac_tensor *dst,
                                     const ac_arithmetic_params *params, ac_function **function);
 
-/** a x b for complex F32 numbers. Their real and imaginary parts are two channels, or else a last
- * axis of 2. */
+/** a x b for complex F32 or F16 numbers. Their real and imaginary parts are two channels, or else a
+ * last axis of 2. */
 AC_API ac_status ac_complex_pixel_wise_multiplication_configure(ac_tensor *a, ac_tensor *b,
                                                                 ac_tensor *dst,
                                                                 ac_function **function);

@@ -1,5 +1,5 @@
 /** @file
- * The F32 boxes that detectors start from, and what their heads make of them. A box is x1, y1, x2
+ * The float boxes that detectors start from, and what their heads make of them. A box is x1, y1, x2
  * and y2; pairs of parameters are y, then x. */
 #pragma once
 

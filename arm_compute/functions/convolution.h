@@ -31,7 +31,7 @@ typedef struct ac_convolution_params {
     ac_convolution_method method;
 } ac_convolution_params;
 
-/** dst = activation(src * weights + bias + residual), in F32.
+/** dst = activation(src * weights + bias + residual), in F32 or F16.
  *
  * Each rank-4 tensor has its own layout, and @p dst has that of @p src. The output's height is
  * floor((top + height + bottom - dilation x (kernel height - 1) - 1) / stride) + 1.
@@ -61,8 +61,9 @@ typedef struct ac_deconvolution_params {
     ac_activation activation;
 } ac_deconvolution_params;
 
-/** Transposed convolution, in F32, as ONNX's ConvTranspose: each input pixel adds its product with
- * the kernel to the output, a stride from the last. Then come the bias and the activation.
+/** Transposed convolution, in F32 or F16, as ONNX's ConvTranspose: each input pixel adds its
+ * product with the kernel to the output, a stride from the last. Then come the bias and the
+ * activation.
  *
  * Each rank-4 tensor has its own layout, and @p dst has that of @p src. The output's height is
  * (height - 1) x stride + dilation x (kernel height - 1) + 1 + output padding - top - bottom.
@@ -84,7 +85,7 @@ typedef struct ac_locally_connected_params {
 
 /** A convolution in which each of the output's P positions, row by row, has filters of its own.
  *
- * @param weights F32 [P,O,H,W,I] if their layout is NHWC, or [P,O,I,H,W] if it is NCHW.
+ * @param weights [P,O,H,W,I] if their layout is NHWC, or [P,O,I,H,W] if it is NCHW.
  * @param bias    [P,O], or NULL. */
 AC_API ac_status ac_locally_connected_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,
                                                 ac_tensor *dst,

@@ -1,5 +1,5 @@
 /** @file
- * From a detector's F32 boxes and scores to its results.
+ * From a detector's F32 or F16 boxes and scores to its results.
  *
  * Each function visits boxes from the highest score down, the earlier of equals first, and keeps
  * one unless its intersection over union with a kept one is above `iou_threshold`, which is from 0

@@ -1,8 +1,8 @@
 /** @file
  * Discrete Fourier transforms.
  *
- * @p src is F32, with two channels for the real and imaginary parts or one for real values. @p dst
- * has its shape, and two channels. As in NumPy, the forward transform is the plain sum of
+ * @p src is F32 or F16, with two channels for the real and imaginary parts or one for real values.
+ * @p dst has its shape, and two channels. As in NumPy, the forward transform is the plain sum of
  * src[n] x e^(-2 pi i k n / N), and the inverse divides by N.
  *
  * Any length works. The time for each value grows with the sum of the length's prime factors, so

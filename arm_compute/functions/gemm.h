@@ -14,7 +14,7 @@ typedef struct ac_gemm_params {
     ac_activation activation;
 } ac_gemm_params;
 
-/** dst = activation(alpha x a x b + beta x c), in F32.
+/** dst = activation(alpha x a x b + beta x c), in F32 or F16.
  *
  * After transposing, @p a is [M,K] and @p b is [K,N]. @p c broadcasts to [M,N], or is NULL. A
  * constant @p b is packed only once. */
@@ -26,7 +26,7 @@ typedef struct ac_matmul_params {
     ac_activation activation;
 } ac_matmul_params;
 
-/** dst = activation(alpha x a x b) for each matrix of a batch, in F32, as NumPy's matmul.
+/** dst = activation(alpha x a x b) for each matrix of a batch, in F32 or F16, as NumPy's matmul.
  *
  * @p a is [...,M,K] and @p b is [...,K,N], and the axes before those broadcast. An @p a of [K] is
  * one row and a @p b of [K] one column, and @p dst lacks that axis. To transpose a factor, pass a
@@ -38,7 +38,7 @@ typedef struct ac_fully_connected_params {
     ac_activation activation;
 } ac_fully_connected_params;
 
-/** dst = activation(src x transpose(weights) + bias + residual), in F32.
+/** dst = activation(src x transpose(weights) + bias + residual), in F32 or F16.
  *
  * @p weights is [N,K], as in PyTorch. A @p src of [...,K] gives [...,N]. Otherwise all its axes but
  * the first are flattened, in their order, to K values, and give [batch,N]. @p bias is [N] and

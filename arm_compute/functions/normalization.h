@@ -1,5 +1,5 @@
 /** @file
- * Normalisations other than batch normalisation. All tensors are F32.
+ * Normalisations other than batch normalisation. All tensors are F32, or all F16.
  *
  * A variance is the mean square of the distances from the mean, so it stays accurate where the mean
  * is far larger than the spread. All but ac_normalization_configure() work in place. */

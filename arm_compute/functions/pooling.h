@@ -24,7 +24,7 @@ typedef struct ac_pooling_params {
     bool round_up;        /**< Adds a last, partial window, unless it starts beyond the input. */
 } ac_pooling_params;
 
-/** Pools each channel of an F32 tensor of rank 4, in either layout. Sizes follow as for
+/** Pools each channel of an F32 or F16 tensor of rank 4, in either layout. Sizes follow as for
  * convolution. A window that holds only padding gives a maximum of -infinity, and an average of 0.
  *
  * QASYMM8 and QASYMM8_SIGNED have maxima and averages, of up to 2^23 values. dst is of either type,

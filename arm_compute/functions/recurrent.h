@@ -13,8 +13,8 @@
  * | dst | [steps, directions, batch, units], with zeros beyond a length | not written |
  * | hidden, cell | the final states, shaped as the initial ones | not written |
  *
- * All but the lengths are F32. Below, x is a step's input, h the hidden state, and `sum` is
- * W x + R h + both biases, for the gate in question. */
+ * All but the lengths are F32, or all F16. Below, x is a step's input, h the hidden state, and
+ * `sum` is W x + R h + both biases, for the gate in question. */
 #pragma once
 
 #include <arm_compute/core/activation.h>

@@ -1,10 +1,11 @@
 /** @file
  * Pooling of regions of interest to a fixed size.
  *
- * `src` is F32 of rank 4 in either layout, with sides of 1 to 32768, and `dst` has one image for
- * each region. `rois` is F32 [regions,5] with rows of image, x1, y1, x2 and y2, or [regions,4]
- * without the image. For the latter, `images` is S32 or S64 [regions], or NULL for image 0. `count`
- * is a list's S32 [2], of which the first is the number of rows in use, or NULL for all.
+ * `src` is F32 or F16, of rank 4 in either layout, with sides of 1 to 32768, and `dst` has one
+ * image for each region. `rois` is F32 or F16 [regions,5] with rows of image, x1, y1, x2 and y2, or
+ * [regions,4] without the image. For the latter, `images` is S32 or S64 [regions], or NULL for
+ * image 0. `count` is a list's S32 [2], of which the first is the number of rows in use, or NULL
+ * for all.
  *
  * A region gives zeros if it is not in use, if its image does not exist, or if a scaled coordinate
  * is NaN or beyond +-65536. A maximum over a NaN is NaN or any of the other values. */

@@ -11,7 +11,7 @@ typedef struct ac_softmax_params {
     float beta;   /**< Positive; 0 means 1. */
 } ac_softmax_params;
 
-/** dst = e^(beta x src) / sum(e^(beta x src)) along an axis, in F32. The largest value is
+/** dst = e^(beta x src) / sum(e^(beta x src)) along an axis, of F32 or F16. The largest value is
  * subtracted first, so nothing overflows. Works in place.
  *
  * src and dst may also be QASYMM8 or QASYMM8_SIGNED. The exponentials then come from a table of

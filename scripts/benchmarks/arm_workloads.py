@@ -15,7 +15,7 @@ Array = NDArray[Any]
 Check = Callable[[Array, Array], bool]
 
 HEIGHT, WIDTH = 480, 640
-TYPE_NAMES = {"|u1": "U8", "<i2": "S16", "<i4": "S32", "<u4": "U32", "<f4": "F32"}
+TYPE_NAMES = {"|u1": "U8", "<i2": "S16", "<i4": "S32", "<u4": "U32", "<f2": "F16", "<f4": "F32"}
 QUANTISED_NAMES = {"|u1": "QASYMM8", "|i1": "QASYMM8_SIGNED"}
 RELU, RELU6 = "activation=relu", "activation=clamp activation_a=0 activation_b=6"
 

@@ -6,10 +6,13 @@ import re
 import subprocess
 
 import numpy as np
+import onnx
 import pytest
 
+import onnx_suite
 import resnet_twin
-from benchmarks.library import Graph, LibraryError, call
+from benchmarks import arm_driver, arm_workloads
+from benchmarks.library import Context, Graph, LibraryError, call
 from conftest import Build
 from onnx_models import Model, assert_close, reference, summarize
 from run_tests import QEMU_AARCH64
@@ -17,6 +20,8 @@ from run_tests import QEMU_AARCH64
 F16, F32, U8 = 15, 16, 1  # ac_data_type
 ESPRESSO = ("--input=data/coffee.png", "--bgr", "--mean=104,117,123", "--fit=crop")
 IMAGENET = ("--mean=0.485,0.456,0.406", "--std=0.229,0.224,0.225", "--fit=crop")
+ONLY_F32 = {"DynamicQuantizeLinear", "NonMaxSuppression"}  # says ONNX
+SCALED = {"Resize", "Upsample"}  # whose scales are always F32
 
 cortex_a76 = Build("arm64-v8a", [word.replace("cortex-a53", "cortex-a76") for word in QEMU_AARCH64])
 
@@ -102,6 +107,19 @@ def test_armv8_2_computes_in_half_and_armv8_0_says_that_it_converts(aarch64, tmp
     assert notes == {"converts F16 to compute in F32"}
 
 
+def test_gemm_reaches_nine_tenths_of_the_modelled_peak(tmp_path):
+    work = arm_workloads.gemm()
+    for operand in work.operands:
+        operand.values = operand.values.astype(np.float16)
+    (count,) = arm_driver.count(arm_driver.link_ours(tmp_path), [work])
+    a, b = (operand.values.astype(np.float64) for operand in work.operands[:2])
+    error = np.abs(count.outputs - (a @ b).ravel()).max() / np.abs(a @ b).max()
+    print(f"{count.modelled_cycles:,} cycles; relative error {error:.1e}")
+    peak = 256**3 / 16  # two multiplications of eight halves in a cycle
+    assert peak <= count.modelled_cycles <= peak * 10 / 9
+    assert error <= 1e-2
+
+
 def test_boxes_are_decoded_in_f32(context):
     model = Model()
     offsets = model.Sigmoid(convolve(model, model.input(model.noise(1, 3, 4, 4)), 3, 4))
@@ -125,7 +143,9 @@ def test_what_leads_to_an_index_stays_f32(native, tmp_path):
 def test_a_layer_whose_weights_do_not_fit_stays_f32(native, tmp_path, scale):
     model = Model()
     x = model.MatMul(model.input(model.noise(2, 8)), model.noise(8, 8))
-    layers, _ = layer_types(native, tmp_path, model, model.MatMul(x, model.noise(8, 3, scale=scale)))
+    layers, _ = layer_types(
+        native, tmp_path, model, model.MatMul(x, model.noise(8, 3, scale=scale))
+    )
     assert layers == ["cast F16", "fully_connected F16", "cast F32", "fully_connected F32"]
 
 
@@ -141,7 +161,9 @@ def test_a_mask_keeps_its_softmax_in_f32(native, tmp_path):
 
 def test_the_precision_can_change_back(context):
     model, output = mobile_network()
-    graph, expected = (make(model.bytes(output)) for make in (lambda m: in_f16(context, m), reference))
+    graph, expected = (
+        make(model.bytes(output)) for make in (lambda m: in_f16(context, m), reference)
+    )
     assert 0 < np.abs(graph(*model.feeds)[0] - expected(*model.feeds)[0]).max() < 1e-2
     assert summarize(graph).host_functions == 0
     with pytest.raises(LibraryError, match="not U8"):
@@ -161,6 +183,48 @@ def test_compare_checks_each_layer_against_f32(tool, tmp_path):
     assert "is the first layer to differ" in process.stderr
 
 
+def halved(case):
+    """A node test of one F32 operator as an F16 model, with its inputs; None for other cases."""
+    model = onnx.load(case / "model.onnx")
+    node, *others = model.graph.node
+    if others or node.op_type in ONLY_F32 or not model.graph.input:
+        return None
+    if model.graph.input[0].type.tensor_type.elem_type != onnx.TensorProto.FLOAT:
+        return None
+    inputs = onnx_suite.load(case / "test_data_set_0", "input")
+    for index, end in enumerate(model.graph.input[: 1 if node.op_type in SCALED else None]):
+        if inputs[index].dtype == np.float32:
+            inputs[index] = inputs[index].astype(np.float16)
+            end.type.tensor_type.elem_type = onnx.TensorProto.FLOAT16
+    for end in model.graph.output:
+        end.ClearField("type")
+    return model.SerializeToString(), inputs
+
+
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")
+def test_onnx_operators_give_in_f16_what_they_give_in_f32():
+    context, compared = Context(1, "cpu"), 0
+    for case in sorted(onnx_suite.SUITE.iterdir()):
+        try:
+            wide = Graph(context, case / "model.onnx")
+            model, inputs = halved(case) or (None, ())
+            rounded = [x.astype(np.float32) if x.dtype == np.float16 else x for x in inputs]
+            results = wide(*rounded) if model else ()
+        except LibraryError:
+            continue  # test_onnx_suite.py counts these
+        for ours, result in zip(
+            Graph(context, model)(*inputs) if model else (), results, strict=True
+        ):
+            expected = result.astype(np.float16) if result.dtype == np.float32 else result
+            limit = 1e-2 * np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=0)
+            assert ours.dtype == expected.dtype, case.name
+            np.testing.assert_allclose(
+                ours.astype(float), expected.astype(float), rtol=0, atol=limit, err_msg=case.name
+            )
+        compared += model is not None
+    assert compared > 650
+
+
 @pytest.fixture(
     params=[
         "cpu",
@@ -176,9 +240,8 @@ def classify(request, native, aarch64, tmp_path):
 def test_squeezenet_fp16_sees_an_espresso(classify, test_data):
     scores = classify(test_data / "models/squeezenet_fp16.onnx", *ESPRESSO)
     assert scores.dtype == np.float16
-    expected = np.zeros(1000)
-    expected[967] = 0.987
-    assert_same_class(scores, expected, are_logits=False)
+    assert scores.argmax() == 967
+    assert scores.max() == pytest.approx(0.987, abs=0.02)
 
 
 def test_cifar_classifier_keeps_its_class(classify, test_data):
