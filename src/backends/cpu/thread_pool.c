@@ -3,9 +3,12 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Long enough to bridge the gap between two layers, and short against a camera's frame. */
 #define SPIN_MS 0.5
@@ -13,6 +16,10 @@
 /* The gate counts the workers inside the current job in twos; its lowest bit lets more in. A job
  * never waits for a worker that has not come, so sleeping or descheduled ones cost nothing. */
 enum { GATE_OPEN = 1, GATE_WORKER = 2 };
+
+/* Workers sleep on a futex, since a condition variable adds 10 KB to a static program. These are
+ * its private wait and wake, which not every C library has a header for. */
+enum { SLEEP_WHILE_EQUAL = 128, WAKE_SLEEPERS = 129 };
 
 typedef struct worker {
     ac_thread_pool *pool;
@@ -28,8 +35,6 @@ struct ac_thread_pool {
     _Alignas(AC_ALIGNMENT) atomic_bool busy;
     atomic_bool stopping;
     atomic_int sleepers;
-    pthread_mutex_t mutex;
-    pthread_cond_t wake;
 
     const ac_allocator *allocator;
     const cpu_set_t *cores;
@@ -55,12 +60,9 @@ static unsigned await_job(ac_thread_pool *pool, unsigned seen)
     for (unsigned spins = 0; pool->generation == seen; relax(&spins)) {
         if (spins % 64 != 0 || ac_clock_ms() < give_up)
             continue;
-        pthread_mutex_lock(&pool->mutex);
         pool->sleepers++;
-        while (pool->generation == seen)
-            pthread_cond_wait(&pool->wake, &pool->mutex);
+        syscall(SYS_futex, &pool->generation, SLEEP_WHILE_EQUAL, seen, NULL);
         pool->sleepers--;
-        pthread_mutex_unlock(&pool->mutex);
     }
     return pool->generation;
 }
@@ -92,11 +94,8 @@ static void *serve(void *argument)
 static void announce(ac_thread_pool *pool)
 {
     pool->generation++;
-    if (pool->sleepers > 0) {
-        pthread_mutex_lock(&pool->mutex);
-        pthread_cond_broadcast(&pool->wake);
-        pthread_mutex_unlock(&pool->mutex);
-    }
+    if (pool->sleepers > 0)
+        syscall(SYS_futex, &pool->generation, WAKE_SLEEPERS, INT_MAX);
 }
 
 void ac_thread_pool_run(ac_thread_pool *pool, void (*work)(void *job, int thread), void *job)
@@ -125,8 +124,6 @@ ac_status ac_thread_pool_create(const ac_allocator *allocator, int threads, cons
         return AC_ERROR_OUT_OF_MEMORY;
     created->allocator = allocator;
     created->cores = cores;
-    pthread_mutex_init(&created->mutex, NULL);
-    pthread_cond_init(&created->wake, NULL);
     for (; created->worker_count < threads - 1; created->worker_count++) {
         worker *added = &created->workers[created->worker_count];
         added->pool = created;
@@ -149,7 +146,5 @@ void ac_thread_pool_destroy(ac_thread_pool *pool)
     announce(pool);
     for (int i = 0; i < pool->worker_count; i++)
         pthread_join(pool->workers[i].thread, NULL);
-    pthread_cond_destroy(&pool->wake);
-    pthread_mutex_destroy(&pool->mutex);
     ac_release(pool->allocator, pool);
 }
