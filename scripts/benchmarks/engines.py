@@ -132,16 +132,39 @@ def convert_for_litert(model: Path) -> Path:
     return Path("model_folded_float32.tflite")
 
 
+def quantize_for_litert(model: Path, images: list[Array]) -> Path:
+    """onnx2tf would spell out a quantised ONNX file in floats."""
+    from ai_edge_litert.interpreter import Interpreter
+    from ai_edge_quantizer import quantizer, recipe
+
+    ((signature, ends),) = Interpreter(str(model)).get_signature_list().items()
+    feeds = [{ends["inputs"][0]: np.moveaxis(image, 1, -1)} for image in images]
+    tool = quantizer.Quantizer(str(model), recipe.static_wi8_ai8())
+    path = Path("model_int8.tflite")
+    path.write_bytes(tool.quantize(tool.calibrate({signature: feeds})).quantized_model)
+    return path
+
+
 def litert(model: Path, threads: int, image: Array) -> Runner:
-    """It uses XNNPACK by default. Its converter leaves the input's transposition to the caller."""
+    """It uses XNNPACK by default, and leaves the input's layout and type to its caller."""
     from ai_edge_litert.interpreter import Interpreter
 
     interpreter = Interpreter(str(model), num_threads=threads)
     interpreter.allocate_tensors()
     source, output = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
-    is_transposed = tuple(source["shape"]) != image.shape
-    interpreter.set_tensor(source["index"], np.moveaxis(image, 1, -1) if is_transposed else image)
-    return Runner(interpreter.invoke, lambda: interpreter.get_tensor(output["index"]))
+    if tuple(source["shape"]) != image.shape:
+        image = np.moveaxis(image, 1, -1)
+    scale, zero_point = source["quantization"]
+    if scale:
+        image = np.clip(np.rint(image / scale) + zero_point, -128, 127).astype(np.int8)
+    interpreter.set_tensor(source["index"], image)
+
+    def result() -> Array:
+        scale, zero_point = output["quantization"]
+        values = np.asarray(interpreter.get_tensor(output["index"]), np.float32)
+        return np.asarray((values - zero_point) * (scale or 1))
+
+    return Runner(interpreter.invoke, result)
 
 
 @dataclass
@@ -149,26 +172,45 @@ class Peer:
     open: Callable[[Path, int, Array], Runner]
     packages: tuple[str, ...]  # the first is the peer itself
     convert: Callable[[Path], Path] = lambda model: model
-    without_int8: str = ""  # why it cannot run a quantised ONNX file in int8
+    quantize: Callable[[Path, list[Array]], Path] | None = None  # in place of the int8 file
+    without_int8: str = ""  # why it has no int8 here
 
 
+LITERT_TOOLS = (
+    *("onnx2tf", "sne4onnx", "sng4onnx"),
+    *("ai-edge-quantizer", "absl-py", "immutabledict", "litert-lm-builder", "scipy"),
+)
 PEERS = {
     "OpenVINO": Peer(openvino, ("openvino",)),
-    "ncnn": Peer(ncnn, ("ncnn", "pnnx"), convert_for_ncnn, "pnnx does not convert quantised ONNX"),
-    "MNN": Peer(mnn, ("MNN",), convert_for_mnn),
+    "ncnn": Peer(
+        ncnn,
+        ("ncnn", "pnnx"),
+        convert_for_ncnn,
+        without_int8="pnnx does not convert quantised ONNX, and its package has no quantiser",
+    ),
+    "MNN": Peer(
+        mnn,
+        ("MNN",),
+        convert_for_mnn,
+        without_int8="its converter crashes on quantised ONNX, and so does its quantiser",
+    ),
     "LiteRT": Peer(
-        litert,
-        ("ai-edge-litert", "onnx2tf", "sne4onnx", "sng4onnx"),
-        convert_for_litert,
-        "onnx2tf turns quantised ONNX into layers of floats",
+        litert, ("ai-edge-litert", *LITERT_TOOLS), convert_for_litert, quantize_for_litert
     ),
 }
 
 
-def convert_and_try(name: str, model: str, *shape: str) -> None:
+def convert_and_try(name: str, path: str) -> None:
     """Works in the current folder, and leaves the name of the peer's file in `converted`."""
-    converted = PEERS[name].convert(Path(shutil.copyfile(model, "model.onnx")))
-    runner = PEERS[name].open(converted, 1, np.ones([int(size) for size in shape], np.float32))
+    from benchmarks.models import CALIBRATION_IMAGES, Model
+
+    peer, model = PEERS[name], Model(Path(path))
+    quantize = peer.quantize if model.is_int8 else None
+    source = model.path.with_stem(model.name.removesuffix("_int8")) if quantize else model.path
+    converted = peer.convert(Path(shutil.copyfile(source, "model.onnx")))
+    if quantize:
+        converted = quantize(converted, [model.image(seed) for seed in range(CALIBRATION_IMAGES)])
+    runner = peer.open(converted, 1, model.image())
     runner.run()
     runner.result()
     for file in Path().glob("model*"):

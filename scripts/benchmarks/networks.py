@@ -55,9 +55,9 @@ def converted(options: Options, name: str, model: Model) -> Path:
     folder = options.cache / name / f"{model.name}-{digest}"
     if not (folder / "converted").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        command = [sys.executable, "-m", engines.__name__, name, model.path, *model.shape]
+        command = [sys.executable, "-m", engines.__name__, name, str(model.path)]
         with (folder / "log").open("w") as log:
-            if subprocess.call(list(map(str, command)), cwd=folder, stdout=log, stderr=log):
+            if subprocess.call(command, cwd=folder, stdout=log, stderr=log):
                 print(f"{name} failed on {model.name}; see {log.name}", file=sys.stderr)
                 raise AbsentError("it fails to convert or to run the model")
     return folder / (folder / "converted").read_text()

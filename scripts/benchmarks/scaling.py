@@ -16,8 +16,7 @@ from benchmarks.library import Context, Function, Graph, Tensor
 SIZES = ((3060, 5440), (9676, 17204))
 BATCHES = (8, 80)
 NETWORKS = ("resnet18", "mobilenet_v2")
-EVICTION_BYTES = 256 << 20
-GOAL = 11
+FACTOR, GOAL = 10, 11
 
 # By title: the function, its parameters, and how many outputs it has.
 FUNCTIONS = {
@@ -52,9 +51,10 @@ def frame(height: int, width: int) -> photo.Image:
 def vision(title: str, size: tuple[int, int], context: Context) -> Work:
     name, params, outputs = FUNCTIONS[title]
     height, width = size
-    inputs = [Tensor(context, frame(*size)[:height])]
     if name == "color_convert":
-        inputs = [Tensor(context, frame(*size), "NV12", size)]
+        inputs = [Tensor(context, frame(*size).copy(), "NV12", size)]
+    else:
+        inputs = [Tensor(context, frame(*size)[:height].copy())]
     if name == "warp_affine":
         matrix = [[0.966, 0.259, -0.05 * width], [-0.259, 0.966, 0.25 * height]]
         inputs.append(Tensor(context, np.array(matrix, np.float32)))
@@ -79,16 +79,21 @@ def resident_mebibytes() -> float:
     return int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0]) / 1024
 
 
-def compare(makers: list[Maker], rounds: int) -> tuple[list[float], list[float]]:
-    """The milliseconds of each, and the mebibytes that it holds after a run."""
-    works, sizes = [], []
-    for make in makers:
+def compare(small: Maker, large: Maker, copies: int, rounds: int) -> list[list[float]]:
+    """The milliseconds of each, and the mebibytes that each holds after a run.
+
+    A turn of the small size is ten runs, over so many copies of the work. The two then go through
+    as much memory, and take as long, so neither gains from the cache or from a lucky moment.
+    """
+    context, works, sizes = Context(1), [], []
+    for make in (large, *[small] * copies):
         before = resident_mebibytes()
-        works.append(make(Context(1)))
+        works.append(make(context))
         works[-1]()
         sizes.append(resident_mebibytes() - before)
-    other = np.ones(EVICTION_BYTES // 8, np.int64)
-    return race(works, rounds, repeats=1, before_turn=lambda: np.add(other, 1, out=other)), sizes
+    turn = works[1:] * (FACTOR // copies)
+    small_ms, large_ms = race([lambda: [work() for work in turn], works[0]], rounds, repeats=1)
+    return [[small_ms / FACTOR, large_ms], [sizes[1], sizes[0]]]
 
 
 def measure(options: Options, report: Report) -> None:
@@ -107,12 +112,11 @@ def measure(options: Options, report: Report) -> None:
     report.paragraph(f"{machine()}.")
     report.table("One thread", "Small, ms", "Large", "Ratio", "Small, MiB", "Large", "Ratio")
     ratios = []
-    for title, makers in cases.items():
-        pairs = compare(makers, options.rounds or 5)
-        ratios.append([large / small for small, large in pairs])
-        report.row(
-            title, *(f"{n:.1f}" for small, large in pairs for n in (small, large, large / small))
-        )
+    for title, (small, large) in cases.items():
+        copies = FACTOR if title in FUNCTIONS else 1  # a batch of 8 overflows the cache by itself
+        pairs = compare(small, large, copies, options.rounds or 5)
+        ratios.append([b / a for a, b in pairs])
+        report.row(title, *(f"{n:.1f}" for a, b in pairs for n in (a, b, b / a)))
     time, memory = np.max(ratios, axis=0)
     measured = f"time {time:.1f}x, memory {memory:.1f}x at most"
     goal = f"{GOAL}x at most"
