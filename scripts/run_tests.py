@@ -18,8 +18,8 @@ from xml.etree import ElementTree
 QEMU_AARCH64 = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
 QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
 
-# More processors for the int8 products, and the kernel that each must get. The A64FX has SVE, but no
-# dot product in NEON.
+# More processors for the int8 products, and the kernel that each must get. The A64FX has SVE, but
+# no dot product in NEON.
 INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 
 # SCons arguments. A folder as the target builds all that belongs in it.
@@ -140,7 +140,8 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
         for cpu, kernel in INT8_KERNELS.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
-            command = [*qemu, *program("arm64-v8a"), "quantized.c", "f16.c"]
+            files = ["quantized.c", "quantized_convolution.c", "f16.c"]
+            command = [*qemu, *program("arm64-v8a"), *files]
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
     suites["native"] = partial(run_c_tests, program("native"), CPU)
     return suites

@@ -28,11 +28,16 @@ typedef int16_t value;
 #endif
 
 /* Calls `function` with a last argument that is a constant: the vectors for this many columns. */
+#ifdef AC_SANITIZE /* where one copy is enough, and much quicker to compile */
+#define WITH_VECTORS(columns, function, ...)                                                       \
+    function(__VA_ARGS__, (int)ac_round_up(columns, COLUMN_STEP) / F32_LANES)
+#else
 #define WITH_VECTORS(columns, function, ...)                                                       \
     (VECTORS == 2 || (columns) > 3 * F32_LANES ? function(__VA_ARGS__, VECTORS)                    \
      : MASKS_TAILS && (columns) <= F32_LANES   ? function(__VA_ARGS__, FEWEST_VECTORS)             \
      : (columns) <= 2 * F32_LANES              ? function(__VA_ARGS__, 2)                          \
                                                : function(__VA_ARGS__, VECTORS - MASKS_TAILS))
+#endif
 
 typedef struct panel {
     vs32 biases[VECTORS];

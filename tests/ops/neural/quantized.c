@@ -1,56 +1,16 @@
-#include "backends/cpu/gemm_int8.h"
-#include "harness/sweep.h"
+#include "ops/neural/quantized.h"
 
-#include <math.h>
+#include "backends/cpu/gemm_int8.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static const ac_data_type types[] = {AC_TYPE_QASYMM8, AC_TYPE_QASYMM8_SIGNED,
-                                     AC_TYPE_QSYMM8,  AC_TYPE_QSYMM8_PER_CHANNEL,
-                                     AC_TYPE_QSYMM16, AC_TYPE_QASYMM16};
-enum { ACTIVATION_TYPES = 2, BYTE_TYPES = 4 };
-
-/* With a zero point, often an extreme one, and with scales on `axis` unless that is negative. */
-static ac_tensor_info quantized(sweep *s, ac_tensor_info info, int axis)
-{
-    int low = info.type == AC_TYPE_QASYMM8_SIGNED ? -128 : 0;
-    int high = info.type == AC_TYPE_QASYMM16         ? 65535
-               : info.type == AC_TYPE_QASYMM8        ? 255
-               : info.type == AC_TYPE_QASYMM8_SIGNED ? 127
-                                                     : 0;
-    int beyond = sweep_int(s, low - (high - low) / 4, high + (high - low) / 4);
-    info.quantization.zero_point = beyond < low ? low : beyond > high ? high : beyond;
-    if (axis < 0) {
-        info.quantization.scale = sweep_real(s, 0.01, 0.03);
-        return info;
-    }
-    float *scales = test_allocate((size_t)info.shape[axis] * sizeof(float) + 1);
-    for (int i = 0; i < info.shape[axis]; i++)
-        scales[i] = sweep_real(s, 0.01, 0.03);
-    info.quantization.scales = scales;
-    info.quantization.scale_count = (int)info.shape[axis];
-    info.quantization.axis = axis;
-    return info;
-}
-
-/* Of value `index` of a dense array. */
-static float scale_of(const ac_tensor_info *info, int64_t index)
-{
-    const ac_quantization *own = &info->quantization;
-    for (int axis = info->rank - 1; own->scales && axis > own->axis; axis--)
-        index /= info->shape[axis];
-    return own->scales ? own->scales[index % own->scale_count] : own->scale;
-}
-
-static int64_t steps_at(const array *values, int64_t index)
-{
-    return (int64_t)array_get(values, index) - values->info.quantization.zero_point;
-}
 
 static ac_tensor_info any_quantized(sweep *s)
 {
     int rank = sweep_int(s, 1, 4), axis = sweep_int(s, -2, rank - 1);
-    return quantized(s, ac_array_info(types[s->number % COUNT(types)], sweep_shape(s, rank)), axis);
+    return quantized(
+        s, ac_array_info(quantized_types[s->number % COUNT(quantized_types)], sweep_shape(s, rank)),
+        axis);
 }
 
 /* Each pair of types is an OpenCL program, so halves meet only one. */
@@ -92,39 +52,6 @@ SWEEP(dequantization, 60, ac_dequantization_configure(in[0], out[0], params, fun
         array_set(dst, i, (float)steps_at(src, i) * scale_of(&src->info, i));
 }
 
-static ac_activation any_clamp(sweep *s, float scale)
-{
-    return (ac_activation){sweep_int(s, AC_ACTIVATION_NONE, AC_ACTIVATION_CLAMP), -40.3f * scale,
-                           70.8f * scale};
-}
-
-static void set_requantized(array *dst, int64_t index, int64_t sum, double sum_scale,
-                            ac_activation activation)
-{
-    /* A double holds the product exactly while the sum is below 2^29. */
-    double scale = dst->info.quantization.scale;
-    double steps = floor((double)sum * (float)(sum_scale / scale) + 0.5);
-    if (activation.kind == AC_ACTIVATION_RELU)
-        steps = fmax(steps, 0);
-    if (activation.kind == AC_ACTIVATION_CLAMP)
-        steps = fmin(fmax(steps, nearbyint(activation.a / scale)), nearbyint(activation.b / scale));
-    array_set(dst, index, steps + dst->info.quantization.zero_point);
-}
-
-static array *any_bias(sweep *s, int64_t count)
-{
-    if (sweep_one_in(s, 3))
-        return sweep_no_input(s);
-    array *bias = sweep_input(s, ac_array_info(AC_TYPE_S32, AC_LIST(count)));
-    sweep_fill(s, bias, -20000, 20000);
-    return bias;
-}
-
-static int64_t bias_at(const array *bias, int64_t index)
-{
-    return bias ? (int64_t)array_get(bias, index) : 0;
-}
-
 SWEEP(output_stage, 120,
       ac_gemm_lowp_output_stage_configure(in[0], in[1], out[0], params, function))
 {
@@ -134,7 +61,8 @@ SWEEP(output_stage, 120,
     int axis = sweep_one_in(s, 2) ? rank - 1 : -1;
     array *src = sweep_input(s, quantized(s, ac_array_info(AC_TYPE_S32, shape), axis));
     array *bias = any_bias(s, columns);
-    ac_tensor_info info = quantized(s, ac_array_info(types[s->number % COUNT(types)], shape), -1);
+    ac_tensor_info info =
+        quantized(s, ac_array_info(quantized_types[s->number % COUNT(quantized_types)], shape), -1);
     float scale = info.quantization.scale = ldexpf(info.quantization.scale, -exponent);
     array *dst = sweep_output(s, info);
 
@@ -149,17 +77,6 @@ SWEEP(output_stage, 120,
         set_requantized(dst, i, steps_at(src, i) + bias_at(bias, i % columns),
                         params->src_scale != 0 ? params->src_scale : scale_of(&src->info, i),
                         params->activation);
-}
-
-static array *any_bytes(sweep *s, ac_tensor_info info, int type_count, int axis)
-{
-    info.type = types[sweep_int(s, 0, type_count - 1)];
-    axis = sweep_one_in(s, 2) ? axis : -1;
-    array *values = sweep_input(s, quantized(s, info, axis));
-    /* Pairs of extreme products are what saturates 16-bit sums. */
-    for (int64_t i = 0; s->number % 5 == 4 && i < values->count; i++)
-        array_set(values, i, sweep_one_in(s, 2) ? 1000 : -1000);
-    return values;
 }
 
 SWEEP(gemm, 80, ac_gemm_lowp_matrix_multiply_core_configure(in[0], in[1], in[2], out[0], function))
@@ -177,16 +94,6 @@ SWEEP(gemm, 80, ac_gemm_lowp_matrix_multiply_core_configure(in[0], in[1], in[2],
         array_set(dst, i, (double)sum);
     }
     s->implementation = "gemm_int8";
-}
-
-/* With a scale that keeps most sums of this depth within the type. */
-static array *layer_output(sweep *s, ac_tensor_info info, int64_t depth)
-{
-    info.type = types[sweep_int(s, 0, ACTIVATION_TYPES - 1)];
-    info = quantized(s, info, -1);
-    info.quantization.scale *= 4 * sqrtf((float)depth + 1);
-    s->needs_output_infos = true;
-    return sweep_output(s, info);
 }
 
 SWEEP(fully_connected, 40,
@@ -210,116 +117,6 @@ SWEEP(fully_connected, 40,
                         (double)scale_of(&src->info, 0) * scale_of(&weights->info, first),
                         params->activation);
     }
-}
-
-typedef struct layer {
-    const array *src, *weights;
-    ac_convolution_params *params;
-    int size[2], kernel[2], channels, columns; /* the last two of one group */
-} layer;
-
-static int64_t window_sum(const layer *of, int64_t image, int64_t y, int64_t x, int64_t output)
-{
-    const ac_convolution_params *params = of->params;
-    int64_t sum = 0, first = output / of->columns * of->channels;
-    for (int64_t i = 0; i < of->kernel[0]; i++) {
-        for (int64_t j = 0; j < of->kernel[1]; j++) {
-            int64_t line = y * params->stride[0] + i * params->dilation[0] - params->padding.top;
-            int64_t at = x * params->stride[1] + j * params->dilation[1] - params->padding.left;
-            bool inside = line >= 0 && line < of->size[0] && at >= 0 && at < of->size[1];
-            for (int c = 0; inside && c < of->channels; c++)
-                sum += steps_at(of->src, array_nhwc(of->src, image, line, at, first + c)) *
-                       steps_at(of->weights, array_nhwc(of->weights, output, i, j, c));
-        }
-    }
-    return sum;
-}
-
-/* The kernel and the parameters are chosen; the input has `spare` pixels beyond one window. */
-static void check_layer(sweep *s, layer of, const int *spare)
-{
-    ac_convolution_params *params = of.params;
-    const int padding[] = {params->padding.top + params->padding.bottom,
-                           params->padding.left + params->padding.right};
-    int out[2], groups = params->groups;
-    for (int axis = 0; axis < 2; axis++) {
-        of.size[axis] = (of.kernel[axis] - 1) * params->dilation[axis] + 1 + spare[axis];
-        out[axis] = (spare[axis] + padding[axis]) / params->stride[axis] + 1;
-    }
-    ac_layout layout = sweep_int(s, 0, 1), weights_layout = sweep_int(s, 0, 1);
-    int64_t batch = sweep_int(s, 1, 2), outputs = (int64_t)groups * of.columns;
-    int64_t inputs = (int64_t)groups * of.channels;
-    int64_t depth = (int64_t)of.kernel[0] * of.kernel[1] * of.channels;
-    of.src = any_bytes(s, nhwc_info(AC_TYPE_U8, layout, batch, of.size[0], of.size[1], inputs),
-                       ACTIVATION_TYPES, -1);
-    of.weights = any_bytes(
-        s, nhwc_info(AC_TYPE_U8, weights_layout, outputs, of.kernel[0], of.kernel[1], of.channels),
-        BYTE_TYPES, 0);
-    array *bias = any_bias(s, outputs);
-    array *dst =
-        layer_output(s, nhwc_info(AC_TYPE_U8, layout, batch, out[0], out[1], outputs), depth);
-    params->activation = any_clamp(s, dst->info.quantization.scale);
-    s->implementation = of.columns == 1 ? "depthwise_int8" : "gemm_int8";
-
-    for (int64_t i = 0; i < dst->count; i++) {
-        int64_t c = i % outputs, x = i / outputs % out[1], line = i / outputs / out[1];
-        int64_t sum = window_sum(&of, line / out[0], line % out[0], x, c) + bias_at(bias, c);
-        double scale = (double)scale_of(&of.src->info, 0) * scale_of(&of.weights->info, c * depth);
-        set_requantized(dst, array_nhwc(dst, line / out[0], line % out[0], x, c), sum, scale,
-                        params->activation);
-    }
-}
-
-static layer any_layer(sweep *s, int largest_kernel)
-{
-    ac_convolution_params *params = sweep_params(s, sizeof *params);
-    layer of = {.params = params, .channels = 1, .columns = 1};
-    int *before[] = {&params->padding.top, &params->padding.left};
-    int *after[] = {&params->padding.bottom, &params->padding.right};
-    for (int axis = 0; axis < 2; axis++) {
-        of.kernel[axis] = sweep_int(s, 1, largest_kernel);
-        params->stride[axis] = sweep_int(s, 1, 2);
-        params->dilation[axis] = sweep_int(s, 1, 2);
-        *before[axis] = sweep_int(s, 0, 2);
-        *after[axis] = sweep_int(s, 0, 2);
-    }
-    return of;
-}
-
-#define CONVOLVE ac_convolution_configure(in[0], in[1], in[2], NULL, out[0], params, function)
-
-SWEEP(convolution, 48, CONVOLVE)
-{
-    layer of = any_layer(s, 3);
-    of.params->groups = sweep_int(s, 1, 2);
-    of.channels = sweep_int(s, 1, s->number % 2 ? 4 : 40);
-    of.columns = sweep_int(s, 2, 20);
-    int spare[] = {sweep_int(s, 0, s->small ? 2 : 6), 0};
-    spare[1] = s->number == 1 ? 130 : sweep_int(s, 0, s->small ? 2 : 6);
-    check_layer(s, of, spare);
-}
-
-/* These are read where they lie, if their length is whole steps. */
-SWEEP(pointwise_convolution, 24, CONVOLVE)
-{
-    layer of = {.params = sweep_params(s, sizeof *of.params), .kernel = {1, 1}};
-    *of.params = (ac_convolution_params){.stride = {1, 1}, .dilation = {1, 1}};
-    of.params->groups = sweep_int(s, 1, 2);
-    of.channels = s->number % 4 ? 8 * sweep_int(s, 1, 5) : sweep_int(s, 2, 20);
-    of.columns = s->number % 3 ? 8 * sweep_int(s, 1, s->small ? 5 : 18) : sweep_length(s) + 1;
-    check_layer(s, of, (int[]){s->number % 2, sweep_int(s, 0, 6)});
-}
-
-SWEEP(depthwise_convolution, 40, CONVOLVE)
-{
-    layer of = any_layer(s, 5);
-    if (s->number % 3)
-        of.kernel[0] = of.kernel[1] = 3;
-    bool is_wide = s->number == 1; /* enough to be cut into parts */
-    of.params->groups = is_wide ? 17 : sweep_length(s) + 1;
-    int spare[] = {sweep_int(s, 0, s->small || is_wide ? 1 : 4), 0};
-    spare[1] = is_wide ? 300 : sweep_int(s, 0, s->small ? 2 : 6);
-    check_layer(s, of, spare);
 }
 
 /* Powers of two give ties, and the least multipliers need sums that F32 cannot hold. */
