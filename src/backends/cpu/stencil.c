@@ -154,6 +154,8 @@ void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second
     stream->down.dst[0] = stream->across.dst[0] = first_output;
     stream->down.dst[1] = stream->across.dst[1] = second_output;
     take_row(stream);
+    stream->across.upcoming =
+        ac_row(stream->src, ac_min(stream->next_source_row, stream->src->info.shape[0] - 1));
     if (stencil->columns)
         stencil->columns(&stream->down);
     if (stream->down.reads_image)

@@ -15,7 +15,8 @@ typedef struct ac_stencil_rows {
     void *dst[AC_MAX_STENCIL_OUTPUTS]; /* NULL where absent */
     size_t count;                      /* of values to write; at least AC_MAX_VECTOR_BYTES */
     size_t channels;
-    bool reads_image; /* `columns` sees the image's own rows, and not copies with a border */
+    bool reads_image;     /* `columns` sees the image's own rows, and not copies with a border */
+    const void *upcoming; /* the image's next row, to prefetch */
     const void *params;
 } ac_stencil_rows;
 

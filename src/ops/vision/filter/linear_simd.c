@@ -57,9 +57,18 @@ SIMD_INLINE void load_across(u16_pair *taps, const ac_stencil_rows *rows, int li
         taps[i] = u16_load_pair((const uint16_t *)rows->lines[line] + i * rows->channels + x);
 }
 
-SIMD_INLINE void weigh_columns(const ac_stencil_rows *rows, int line, weights w)
+/* One pass reads the image and the other writes dst, and each also asks for what the next needs, so
+ * that memory never idles. With narrower vectors, arithmetic is the limit. */
+SIMD_INLINE void prefetch(const void *row, size_t x, size_t value_size)
+{
+    for (size_t byte = 0; U8_LANES >= 32 && byte < U8_LANES * value_size; byte += AC_ALIGNMENT)
+        __builtin_prefetch(ac_advance(row, x * value_size + byte), 0, 2);
+}
+
+SIMD_INLINE void weigh_columns(const ac_stencil_rows *rows, int line, weights w, size_t dst_size)
 {
     AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        prefetch(rows->dst[line], x, dst_size);
         u16_pair taps[MAX_TAPS];
         load_column(taps, rows, x, w.radius);
         u16_store_pair((uint16_t *)rows->lines[line] + x, weigh(taps, w));
@@ -69,6 +78,7 @@ SIMD_INLINE void weigh_columns(const ac_stencil_rows *rows, int line, weights w)
 SIMD_INLINE void smooth_across(const ac_stencil_rows *rows, weights w, vu8 (*divide)(u16_pair))
 {
     AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        prefetch(rows->upcoming, x, sizeof(uint8_t));
         u16_pair taps[MAX_TAPS];
         load_across(taps, rows, 0, x, w.radius);
         u8_store((uint8_t *)rows->dst[0] + x, divide(weigh(taps, w)));
@@ -95,7 +105,7 @@ SIMD_INLINE vu8 by_256(u16_pair sum)
 #define SMOOTHING(name, w, divide)                                                                 \
     static void name##_columns(const ac_stencil_rows *restrict rows)                               \
     {                                                                                              \
-        weigh_columns(rows, 0, w);                                                                 \
+        weigh_columns(rows, 0, w, sizeof(uint8_t));                                                \
     }                                                                                              \
     static void name##_across(const ac_stencil_rows *restrict rows)                                \
     {                                                                                              \
@@ -110,11 +120,13 @@ SMOOTHING(gaussian5, BINOMIAL5, by_256)
 SIMD_INLINE void gradient_columns(const ac_stencil_rows *rows, weights smooth, weights slope)
 {
     if (!rows->dst[1]) {
-        weigh_columns(rows, 0, smooth);
+        weigh_columns(rows, 0, smooth, sizeof(int16_t));
     } else if (!rows->dst[0]) {
-        weigh_columns(rows, 1, slope);
+        weigh_columns(rows, 1, slope, sizeof(int16_t));
     } else {
         AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+            prefetch(rows->dst[0], x, sizeof(int16_t));
+            prefetch(rows->dst[1], x, sizeof(int16_t));
             u16_pair taps[MAX_TAPS];
             load_column(taps, rows, x, smooth.radius);
             u16_store_pair((uint16_t *)rows->lines[0] + x, weigh(taps, smooth));
@@ -132,6 +144,7 @@ SIMD_INLINE void gradient_across(const ac_stencil_rows *rows, int axis, weights 
         return;
     void *dst = rows->dst[axis];
     AC_EACH_VECTOR (x, rows->count, U8_LANES) {
+        prefetch(rows->upcoming, x, sizeof(uint8_t));
         u16_pair taps[MAX_TAPS];
         load_across(taps, rows, axis, x, w.radius);
         store(dst, x, taps, w);
