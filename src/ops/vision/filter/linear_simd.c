@@ -209,16 +209,16 @@ GRADIENT(sobel7, BINOMIAL7, SLOPE7, store_s32)
 GRADIENT_ACROSS(sixteenths, BINOMIAL7, SLOPE7, store_sixteenths)
 
 const ac_filter_kernels AC_SIMD(ac_smoothing_filters) = {{
-    [AC_BOX3X3] = {box_columns, box_across, 1},
-    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1},
-    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1},
+    [AC_BOX3X3] = {box_columns, box_across, 1, NULL},
+    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1, NULL},
+    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1, NULL},
 }};
 
 const ac_filter_kernels AC_SIMD(ac_gradient_filters) = {{
-    [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2},
-    [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2},
-    [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2},
-    [AC_SOBEL5X5] = {sobel5_columns, sobel5_across, 2},
-    [AC_SOBEL7X7] = {sobel7_columns, sobel7_across, 2},
-    [AC_SOBEL7X7_SIXTEENTHS] = {sobel7_columns, sixteenths_across, 2},
+    [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2, NULL},
+    [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2, NULL},
+    [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2, NULL},
+    [AC_SOBEL5X5] = {sobel5_columns, sobel5_across, 2, NULL},
+    [AC_SOBEL7X7] = {sobel7_columns, sobel7_across, 2, NULL},
+    [AC_SOBEL7X7_SIXTEENTHS] = {sobel7_columns, sixteenths_across, 2, NULL},
 }};
