@@ -34,8 +34,8 @@ ac_implementation_id ac_registry_implementation(const struct ac_operator *op, in
 /* The index of a function's implementation; -1 if its outputs are views. */
 int ac_registry_chosen(const ac_function *function);
 
-/* Those of an instruction set that kernels use on this processor, such as "+dot+fp16". */
-void ac_registry_print_extensions(ac_output output, ac_isa isa);
+/* Those of its instruction set that a context's kernels use, such as "+dot+fp16". */
+void ac_registry_print_extensions(ac_output output, ac_context *context);
 
 /* Lines for its operands, its keys with what they take, and its implementations. */
 void ac_registry_print(ac_output output, const struct ac_operator *op);

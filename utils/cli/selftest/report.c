@@ -77,8 +77,7 @@ void selftest_print_system(ac_context *context, bool json)
     name_processor(processor, sizeof processor);
     print_fact(json, "processor", "%s", processor);
     char extensions[64];
-    ac_registry_print_extensions(ac_to_buffer(extensions, sizeof extensions),
-                                 ac_context_isa(context));
+    ac_registry_print_extensions(ac_to_buffer(extensions, sizeof extensions), context);
     print_fact(json, "features", "%s%s; hwcap %#lx %#lx", ac_isa_name(ac_context_isa(context)),
                extensions, getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
     print_fact(json, "threads", "%d on cores %s", ac_context_threads(context),
