@@ -147,10 +147,15 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
     return suites
 
 
+def scons_command() -> list[str]:
+    """Tests that call SCons use the same options, so that nothing is compiled again."""
+    cache = ["compiler_cache=ccache"] if shutil.which("ccache") else []
+    return ["scons", "-s", "Werror=1", *cache]
+
+
 def build(name: str, arguments: list[str]) -> bool:
     start = time.monotonic()
-    cache = ["compiler_cache=ccache"] if shutil.which("ccache") else []
-    built = subprocess.run(["scons", "-s", "Werror=1", *cache, *arguments], check=False)
+    built = subprocess.run([*scons_command(), *arguments], check=False)
     outcome = "built" if built.returncode == 0 else "FAILED to build"
     print(f"{name:<11}{time.monotonic() - start:6.1f} s  {outcome}", flush=True)
     return built.returncode == 0

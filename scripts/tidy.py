@@ -60,7 +60,8 @@ def tidy(job: tuple[str, Flags]) -> bool:
 def main() -> None:
     files = sys.argv[1:]
     flags = build_flags()
-    sources = [file for file in files if file.endswith(".c")]
+    # Android's headers come only with scripts/check_android, which compiles those files.
+    sources = [file for file in files if file.endswith(".c") and "/android/" not in file]
     jobs = [(source, preferred(flags.get(source, [UNBUILT_FLAGS]))) for source in sources]
     if any(file.startswith("src/simd/") for file in files):
         kernels = sorted(source for source in flags if source.endswith("_simd.c"))
