@@ -24,6 +24,7 @@ NAMES = {
 }
 PACKAGES = [
     "musl-dev",
+    "linux-libc-dev",
     "libgcc-12-dev",
     "android-liblog-dev",
     "android-libnativehelper-dev",
@@ -44,7 +45,7 @@ STATIC_LOG = "int __android_log_write(int level, const char *tag, const char *te
 
 
 def unpack_packages(debian: str, folder: Path) -> Path:
-    """With lists of its own, as installing another architecture's packages can remove the host's."""
+    """With its own lists, as installing another architecture's packages can remove the host's."""
     (folder / "lists/partial").mkdir(parents=True)
     settings = {
         "APT::Architecture": debian,
@@ -68,7 +69,7 @@ def unpack_packages(debian: str, folder: Path) -> Path:
 
 def stub_sources(headers: Path) -> dict[str, str]:
     # On 32-bit targets musl's headers rename the calls that have to do with time.
-    text = "".join(path.read_text() for path in headers.rglob("*.h"))
+    text = "".join(path.read_text("latin-1") for path in headers.rglob("*.h"))
     renamed = dict(re.findall(r"__REDIR\((\w+), *(\w+)\)", text))
     _, *sections = re.split(r"\[(\w+)\]", re.sub("#.*", "", SYMBOLS.read_text()))
     sources = {}
@@ -84,6 +85,8 @@ def add_architecture(prebuilt: Path, arch: str, usr: Path) -> None:
     include, lib = prebuilt / "sysroot/usr/include" / triple, prebuilt / "sysroot/usr/lib" / triple
     shutil.copytree(next(usr.glob("include/*-musl*")), include, dirs_exist_ok=True)
     shutil.copytree(usr / "include/android/android", include / "android", dirs_exist_ok=True)
+    for kernel in (usr / "include/linux", usr / "include/asm-generic", *usr.glob("include/*/asm")):
+        shutil.copytree(kernel, include / kernel.name, dirs_exist_ok=True)
     shutil.copy(usr / "include/android/nativehelper/jni.h", include)
     (include / "sys/cdefs.h").write_text(BIONIC_MACROS)
     shutil.copytree(next(usr.glob("lib/*-musl*")), lib, dirs_exist_ok=True)
