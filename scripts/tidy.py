@@ -18,6 +18,7 @@ Flags = list[str]
 SAMPLED_KERNEL_FILES = 2
 GCC_ONLY = {"-fno-schedule-insns"}
 UNBUILT_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-I."]
+F16_FLAGS = ["-Isrc", "-DAC_SIMD_NEON", "--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16"]
 ARM_TARGETS = [
     ["--target=aarch64-linux-gnu", "-march=armv8-a"],
     ["--target=arm-linux-gnueabihf", "-march=armv7-a", "-mfpu=neon"],
@@ -33,6 +34,8 @@ def build_flags() -> dict[str, list[Flags]]:
         output = words.index("-o")
         # The compiler comes before the output, and the source comes last.
         flags[words[-1]].append([word for word in words[output + 2 : -1] if word not in GCC_ONLY])
+    for source in Path("src").rglob("*_f16_simd.c"):  # which only AArch64 builds
+        flags.setdefault(str(source), [UNBUILT_FLAGS + F16_FLAGS])
     return dict(flags)
 
 
@@ -64,7 +67,7 @@ def main() -> None:
     sources = [file for file in files if file.endswith(".c") and "/android/" not in file]
     jobs = [(source, preferred(flags.get(source, [UNBUILT_FLAGS]))) for source in sources]
     if any(file.startswith("src/simd/") for file in files):
-        kernels = sorted(source for source in flags if source.endswith("_simd.c"))
+        kernels = sorted(s for s in flags if s.endswith("_simd.c") and len(flags[s]) > 1)
         for source in kernels[:SAMPLED_KERNEL_FILES]:
             jobs += [(source, variant) for variant in other_instruction_sets(flags[source])]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -4,8 +4,6 @@
 
 #if defined(__aarch64__)
 #include <sys/auxv.h>
-#else
-const void *const ac_no_f16_kernel = NULL;
 #endif
 
 enum { PIECE = 512 };
@@ -35,12 +33,12 @@ static void activate_in_f32(const ac_call *call, ac_activation activation, uint1
 void ac_activate_f16(const ac_call *call, ac_activation activation, uint16_t *values,
                      size_t row_stride, int64_t rows, int64_t columns)
 {
+    ac_elementwise_kernel *kernel = AC_F16_KERNEL(ac_f16_elementwise)->activations[activation.kind];
     if (row_stride == (size_t)columns * sizeof *values) {
         columns *= rows;
         rows = 1;
     }
     ac_activation resolved = ac_activation_resolved(activation);
-    ac_elementwise_kernel *kernel = AC_F16_KERNEL(ac_f16_elementwise)->activations[activation.kind];
     for (int64_t row = 0; row < rows; row++) {
         uint16_t *line = ac_advance(values, row * row_stride);
         if (kernel)

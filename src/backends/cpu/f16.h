@@ -9,8 +9,7 @@
 #if defined(__aarch64__)
 #define AC_F16_KERNEL(name) (&name##_neon)
 #else
-#define AC_F16_KERNEL(name) ((__typeof__(&name##_neon))ac_no_f16_kernel)
-extern const void *const ac_no_f16_kernel;
+#define AC_F16_KERNEL(name) (__builtin_trap(), (__typeof__(&name##_neon))NULL)
 #endif
 
 /* For `plan`: NULL if the call's processor has half arithmetic. */

@@ -3,8 +3,8 @@
 
 static ac_elementwise_kernel *kernel_of(const ac_call *call)
 {
-    const ac_activation *activation = call->params;
-    return AC_F16_KERNEL(ac_f16_elementwise)->activations[activation->kind];
+    const ac_f16_elementwise_kernels *kernels = AC_F16_KERNEL(ac_f16_elementwise);
+    return kernels->activations[((const ac_activation *)call->params)->kind];
 }
 
 static const char *plan(ac_call *call)

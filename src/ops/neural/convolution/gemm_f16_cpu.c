@@ -68,7 +68,7 @@ static void locate_along(const ac_call *call, const char *line, int64_t left, in
         }
         int64_t first = ac_max(left, 0), end = ac_min(left + taps, width);
         pointers[i] = zeros;
-        if (first < end) {
+        if (line && first < end) {
             uint16_t *patch = patches + i * self->gemm.patch_length;
             pointers[i] = memset(patch, 0, (size_t)(taps * pixel));
             memcpy(ac_advance(patch, (first - left) * pixel), line + first * pixel,
