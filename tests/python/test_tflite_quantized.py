@@ -1,12 +1,22 @@
 """Quantised TFLite models against LiteRT's reference kernels."""
 
+import ctypes as c
 import json
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from benchmarks.library import Graph, LibraryError
+from benchmarks.library import (
+    TYPE_NUMBERS,
+    Graph,
+    Handle,
+    ImportParams,
+    Info,
+    LibraryError,
+    as_list,
+    call,
+)
 from onnx_models import assert_close
 from quantized_models import EVERYWHERE, TfliteModel, assert_within_steps, floats_in_plan
 from run_tests import POCL
@@ -191,6 +201,46 @@ def test_weights_alone_may_be_quantised(context):
             reference(contents, *m.feeds) if widens else Graph(context, contents)(*m.feeds)
         )
     assert_close(*results)
+
+
+def test_sixteen_bit_activations(context):
+    m = TfliteModel("i1")
+    x = m.scaled(m.input(m.random.integers(-(2**15), 2**15, (3, 20), "i2")), 1e-4, 0)
+    weights, bias = m.weights(6, 20), m.operand(m.random.integers(-(10**6), 10**6, 6, "i8"))
+    m.scaled(bias, 1e-4 * m.steps(weights)[0], 0)
+    y = m("FULLY_CONNECTED", x, weights, bias, options="FullyConnected", outputs=["i2"])
+    contents = m.bytes(m.scaled(y, 4e-4, 0))
+    assert_within_steps(Graph(context, contents)(*m.feeds)[0], reference(contents, *m.feeds)[0])
+
+
+def test_plain_bytes_may_feed_a_quantised_input(context):
+    m = TfliteModel("u1")
+    contents = m.bytes(convolution(m))
+    graph, fed = Graph.__new__(Graph), c.c_void_p()
+    Handle.__init__(graph, "graph", "ac_graph_create", context)
+    info = Info(4, as_list(m.feeds[0].shape).values, 1, TYPE_NUMBERS[m.dtype])
+    call("ac_graph_add_input", graph, b"bytes", c.byref(info), c.byref(fed))
+    params = ImportParams(contents, len(contents), (c.addressof(fed), 1))
+    call("ac_graph_import", graph, None, c.byref(params))
+    assert_within_steps(graph(*m.feeds)[0], reference(contents, *m.feeds)[0])
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1"])
+def test_the_tool_feeds_a_photo(native, tmp_path, dtype):
+    m = TfliteModel(dtype)
+    pixels = np.arange(16 * 16 * 3).astype(np.uint8).reshape(16, 16, 3)
+    Image.fromarray(pixels).save(tmp_path / "photo.png")
+    x = m.scaled(m.image(1, 16, 16, 3), 0.0173, 101)
+    (tmp_path / "model.tflite").write_bytes(m.bytes(x))
+    limits = np.iinfo(dtype)
+    normalized = np.clip(np.round((pixels - 100.0) / 50 / 0.0173) + 101, limits.min, limits.max)
+    plain = pixels.astype(int) + limits.min
+    for flags, expected in (((), plain), (("--mean=100", "--std=50"), normalized)):
+        files = tmp_path / "model.tflite", f"--input={tmp_path}/photo.png", f"--output={tmp_path}"
+        native("arm-compute", "run", *files, *flags)
+        np.testing.assert_array_equal(
+            np.load(tmp_path / "0.npy")[0], expected.astype(dtype), strict=True
+        )
 
 
 def test_detections_from_quantised_boxes(context):
