@@ -130,7 +130,6 @@ const ac_import_operator ac_onnx_microsoft[] = {
     {"QLinearGlobalAveragePool", plain, .variant = 1},
     {"QLinearLeakyRelu", plain, .variant = 1},
     {"QLinearMul", plain, .variant = 2},
-    {"QLinearReduceMean", plain, .variant = 1},
     {"QLinearSigmoid", plain, .variant = 1},
     {"QLinearSoftmax", softmax, .variant = 1},
     {"QLinearWhere", .convert = where},
