@@ -16,6 +16,12 @@ enum {
     ITEMS_PER_THREAD = 4,
 };
 
+/* A thread's last block, which it need not gather again for its next range of items. */
+typedef struct held_block {
+    int64_t number; /* through all batches, or -1 */
+    ac_gemm_int8_block block;
+} held_block;
+
 AC_DECLARE_INT8_KERNEL(const ac_gemm_int8_kernel, ac_gemm_int8);
 
 const ac_gemm_int8_kernel *ac_gemm_int8_kernel_for(const ac_call *call)
@@ -66,6 +72,7 @@ void ac_gemm_int8_plan(ac_call *call, ac_gemm_int8 *gemm, const ac_tensor_info *
 
     gemm->block_rows = choose_block_rows(gemm, ac_context_threads(call->context));
     size_t *scratch = &call->thread_scratch_bytes, bytes = (size_t)(gemm->block_rows * gemm->depth);
+    gemm->held_offset = ac_reserve(scratch, sizeof(held_block));
     gemm->rows_offset = ac_reserve(scratch, bytes);
     if (kernel->widen)
         gemm->wide_offset = ac_reserve(scratch, 2 * (bytes + AC_MAX_VECTOR_BYTES));
@@ -147,12 +154,18 @@ static void find_bytes(const task *work, int64_t batch, int64_t first, uint8_t *
     }
 }
 
-/* Fills in the block's side of A. */
+/* Fills in all but the panel's side of the block. */
 static void take_rows(const task *work, int64_t batch, int64_t first, void *scratch,
                       ac_gemm_int8_block *block)
 {
     const ac_gemm_int8 *gemm = work->gemm;
-    block->rows = (size_t)ac_min(gemm->block_rows, gemm->rows - first);
+    *block = (ac_gemm_int8_block){
+        .rows = (size_t)ac_min(gemm->block_rows, gemm->rows - first),
+        .depth = (size_t)gemm->depth,
+        .range = work->job->range,
+        .dst_stride = work->job->dst_stride,
+        .upcoming_bytes = gemm->panel_bytes,
+    };
     find_bytes(work, batch, first, ac_advance(scratch, gemm->rows_offset), block);
     if (gemm->b.zero_point) {
         int32_t *terms = ac_advance(scratch, gemm->terms_offset);
@@ -175,28 +188,33 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
     const ac_gemm_int8_job *job = work->job;
     int64_t blocks = ac_divide_up(gemm->rows, gemm->block_rows);
     int64_t value_size = job->range ? 1 : sizeof(int32_t);
-    ac_gemm_int8_block block = {
-        .depth = (size_t)gemm->depth, .range = job->range, .dst_stride = job->dst_stride};
+    held_block *held = ac_advance(scratch, gemm->held_offset);
+    ac_gemm_int8_block *block = &held->block;
 
     for (int64_t item = begin; item < end;) {
-        int64_t batch = item / gemm->panels / blocks;
-        int64_t first = item / gemm->panels % blocks * gemm->block_rows;
-        take_rows(work, batch, first, scratch, &block);
+        int64_t number = item / gemm->panels;
+        int64_t batch = number / blocks, first = number % blocks * gemm->block_rows;
+        if (held->number != number)
+            take_rows(work, batch, first, scratch, block);
+        held->number = number;
         uint8_t *dst = job->dst + first * job->dst_stride + batch * gemm->columns * value_size;
-        block.upcoming_bytes = gemm->panel_bytes;
         for (int64_t index = item % gemm->panels; index < gemm->panels && item < end;
              index++, item++) {
             int64_t column = index * gemm->panel_columns;
-            block.panel = panel_at(work->call, gemm, batch * gemm->panels + index);
-            block.columns = (size_t)ac_min(gemm->panel_columns, gemm->columns - column);
-            block.dst = dst + column * value_size;
-            gemm->kernel->multiply(&block);
+            block->panel = panel_at(work->call, gemm, batch * gemm->panels + index);
+            block->columns = (size_t)ac_min(gemm->panel_columns, gemm->columns - column);
+            block->dst = dst + column * value_size;
+            gemm->kernel->multiply(block);
         }
     }
 }
 
 void ac_gemm_int8_run(const ac_call *call, const ac_gemm_int8 *gemm, const ac_gemm_int8_job *job)
 {
+    for (int thread = 0; thread < ac_context_threads(call->context); thread++) {
+        size_t offset = thread * call->thread_scratch_bytes + gemm->held_offset;
+        ((held_block *)ac_advance(call->thread_scratch, offset))->number = -1;
+    }
     int64_t items = gemm->batches * ac_divide_up(gemm->rows, gemm->block_rows) * gemm->panels;
     int64_t cost = gemm->block_rows * gemm->panel_columns * (gemm->depth / 8 + 2);
     ac_parallel_for(call, items, cost, multiply_items, &(task){call, gemm, .job = job});

@@ -77,7 +77,7 @@ struct ac_gemm_int8 {
     const ac_gemm_int8_kernel *kernel;
     int64_t depth; /* the length, padded */
     int64_t block_rows, panel_columns, panels;
-    size_t panel_bytes, packed_offset, rows_offset, wide_offset, terms_offset;
+    size_t panel_bytes, packed_offset, held_offset, rows_offset, wide_offset, terms_offset;
     ac_int8_code a, b;
 };
 
