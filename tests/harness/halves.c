@@ -53,7 +53,7 @@ static array converted(const array *values, ac_data_type type)
     return result;
 }
 
-/* Gives each output the type that the function infers from these inputs. */
+/* Gives each output the type that goes with these inputs. */
 static ac_function *configure_dense(const sweep *s, sweep_configure *configure, const array *inputs,
                                     ac_tensor **out)
 {
@@ -61,8 +61,14 @@ static ac_function *configure_dense(const sweep *s, sweep_configure *configure, 
     ac_tensor *in[SWEEP_MAX_TENSORS + 1] = {0};
     for (int i = 0; i < s->input_count; i++)
         in[i] = inputs[i].values ? test_tensor(host, inputs[i].info, inputs[i].values) : NULL;
-    for (int i = 0; i < s->output_count; i++)
-        out[i] = s->outputs[i].values ? test_empty_tensor(host) : NULL;
+    for (int i = 0; i < s->output_count; i++) {
+        ac_tensor_info info = s->outputs[i].info;
+        if (info.type == AC_TYPE_F32 && !s->runs_on_host) /* lists of detections stay F32 */
+            info = ac_info_retyped(&info, inputs[0].info.type);
+        if (s->outputs[i].values)
+            out[i] =
+                s->needs_output_infos ? test_tensor(host, info, NULL) : test_empty_tensor(host);
+    }
     ac_function **function = test_function();
     CHECK_OK(configure(in, out, s->params, function));
     return *function;
@@ -70,7 +76,7 @@ static ac_function *configure_dense(const sweep *s, sweep_configure *configure, 
 
 bool sweep_halve(const sweep *s, sweep_configure *configure, sweep *halved)
 {
-    if (s->inputs[0].info.type != AC_TYPE_F32 || s->needs_output_infos)
+    if (s->inputs[0].info.type != AC_TYPE_F32)
         return false;
     *halved = *s;
     array rounded[SWEEP_MAX_TENSORS];

@@ -167,6 +167,8 @@ static void check_implementation(const trial *run, const char *name)
     if (strcmp(name, "view") == 0)
         return;
     CHECK_TEXT(strchr(name, ':') + 1, code);
+    if (strncmp(name, "f16_", 4) == 0 && test_computes_halves(run->context))
+        name += 4;
     if (on_cpu && run->s->implementation)
         CHECK_TEXT(name, test_format("%s:%s", run->s->implementation, code));
 }
