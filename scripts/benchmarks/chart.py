@@ -4,6 +4,7 @@ import math
 from html import escape
 
 WIDTH, LEFT, RIGHT, TOP, LINE = 720, 140, 50, 64, 24
+LEGEND_STEP = 102.0
 COLOURS = ("#d55e00", "#555555", "#0072b2", "#009e73", "#cc79a7", "#e6b800")  # safe if colour-blind
 
 
@@ -31,7 +32,7 @@ def draw(times: dict[str, dict[str, float]], engines: list[str], reference: str)
     unit, bottom = (WIDTH - LEFT - RIGHT) * 2 / halves, TOP + LINE * len(speeds)
     parts = [text(LEFT, 14, f"Speed on one thread, where {reference} is 1. Right is faster.")]
     for index, engine in enumerate(engines):
-        x: float = LEFT + 6 + 22 * index + 8 * sum(map(len, engines[:index]))
+        x = LEFT + 6 + index * LEGEND_STEP
         parts += [mark(x, 36, index), text(x + 10, 36, engine)]
     for half in range(halves + 1):
         x = LEFT + unit * half / 2

@@ -1,6 +1,6 @@
 /* The 3x3 filters that only compare. */
 #include "ops/vision/filter/filter.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 typedef struct three {
     vu8 a, b, c;
@@ -75,6 +75,11 @@ SIMD_INLINE void filter_lines(const ac_stencil_rows *rows, rank filter, size_t x
                               : choose(filter, first, first, first));
 }
 
+SIMD_INLINE vu8 load_once(const uint8_t *pixels)
+{
+    return (vu8)f32_held((vf32)u8_load(pixels));
+}
+
 /* A block sorts each pixel with its left and right neighbours once, for three rows of dst. Two such
  * rows also share the comparisons of the source rows that they have in common. */
 SIMD_INLINE void filter_block_at(const ac_rank_block *block, rank filter, size_t x, size_t left,
@@ -84,7 +89,8 @@ SIMD_INLINE void filter_block_at(const ac_rank_block *block, rank filter, size_t
     AC_UNROLL
     for (int y = 0; y < AC_RANK_ROWS + 2; y++) {
         const uint8_t *src = block->src[y];
-        rows[y] = sorted((three){u8_load(src + left), u8_load(src + x), u8_load(src + right)});
+        rows[y] =
+            sorted((three){load_once(src + left), load_once(src + x), load_once(src + right)});
         if (y < 2)
             continue;
         three p = rows[y % 2 ? y - 2 : y - 1], q = rows[y % 2 ? y - 1 : y];
