@@ -6,6 +6,7 @@ Each float tensor becomes f32, and keeps PyTorch's name and axis order: conv1.we
 """
 
 import argparse
+import pickle
 import re
 import sys
 import tempfile
@@ -41,7 +42,10 @@ def read_safetensors(path: Path) -> Weights:
 def read_state_dict(path: Path) -> Weights:
     import torch
 
-    state = torch.load(path, map_location="cpu", weights_only=True)
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)  # which runs no code
+    except pickle.UnpicklingError:
+        raise ValueError("it is not plain tensors; save a model's state_dict()") from None
     state = next((state[key] for key in CHECKPOINT_KEYS if isinstance(state.get(key), dict)), state)
     weights = {}
     for name, tensor in state.items():

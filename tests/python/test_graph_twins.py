@@ -98,6 +98,11 @@ def test_only_a_small_classifier_is_quantized(native, small):
 
 
 @pytest.mark.full
+def test_a_small_graph_matches_on_arm(aarch64, small):
+    check(small.run(aarch64)[1], small.reference)
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("name", SMALL)
 def test_the_kept_answers_are_the_twins(name):
     """If not: scripts/export_twins.py --small tests/data/twins"""
