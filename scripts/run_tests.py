@@ -27,8 +27,10 @@ BUILDS = {
     "native": ["build/native"],
     "sanitize": ["sanitize=address,undefined", "build_dir=sanitize", "tests", "tool"],
     "arm64-v8a": ["arch=arm64-v8a", "build/arm64-v8a"],
-    "armv7a": ["arch=armv7a", "build/armv7a"],
+    "armv7a": ["arch=armv7a", "library", "tool", "tests"],
 }
+# No test runs Armv7's examples, so only --full builds them.
+FULL_BUILDS = BUILDS | {"armv7a": ["arch=armv7a", "build/armv7a"]}
 
 CPU = {"AC_TEST_TARGETS": "cpu"}
 SMALL = {"AC_TEST_SCALE": "small"}
@@ -189,7 +191,7 @@ def main() -> None:
     if options.full:
         os.environ["AC_TEST_FULL"] = "1"
 
-    builds = {"native": ["tests"]} if options.filters else BUILDS
+    builds = {"native": ["tests"]} if options.filters else FULL_BUILDS if options.full else BUILDS
     if all(build(name, arguments) for name, arguments in builds.items()):
         total = run_suites(choose_suites(options.filters, options.full))
     else:
