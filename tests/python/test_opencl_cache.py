@@ -71,7 +71,7 @@ def test_a_tuned_network_gives_the_same_answer(native, tmp_path):
     tuned = native(*command, "--enable-tuner", "--tuner-mode=rapid", env=POCL)
     again = native(*command, "--verbose", env=POCL)
     assert "0.9997 - [id = 7]" in tuned.stdout
-    assert again.stdout == tuned.stdout
+    assert again.stdout.split("Top 5")[1] == tuned.stdout.split("Top 5")[1]
     assert again.stderr.count("tuner: hit") == len(entries(file)) > 0
 
 
