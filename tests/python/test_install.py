@@ -1,5 +1,6 @@
 """Installing and packaging, by the commands of docs/building.md."""
 
+import functools
 import os
 import re
 import tarfile
@@ -100,15 +101,14 @@ def test_every_library_links_and_another_version_is_refused(home, tmp_path):
 
 
 def test_only_the_packages_dynamic_tool_loads_a_driver(tmp_path):
-    package = unpack(tmp_path, "examples=0")
-    assert "use the package's opencl/ folder" in run(package / "bin/arm-compute", "devices")
-    assert "opencl 0: " in run(package / "opencl/arm-compute", "devices")
+    folder = unpack(tmp_path, "examples=0")
+    assert "use the package's opencl/ folder" in run(folder / "bin/arm-compute", "devices")
+    assert "opencl 0: " in run(folder / "opencl/arm-compute", "devices")
 
 
 @pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("board")
-    return {arch: unpack(folder, f"arch={arch}") for arch in ("arm64-v8a", "armv7a")}
+def package(tmp_path_factory):
+    return functools.cache(lambda arch: unpack(tmp_path_factory.mktemp("board"), f"arch={arch}"))
 
 
 @pytest.mark.parametrize(
@@ -117,22 +117,22 @@ def packages(tmp_path_factory):
         "qemu-aarch64 -cpu cortex-a53",
         "qemu-aarch64 -cpu cortex-a76 -p 16384",
         "qemu-aarch64 -cpu max",
-        "qemu-arm -cpu cortex-a9",
+        pytest.param("qemu-arm -cpu cortex-a9", marks=pytest.mark.full),
         pytest.param("qemu-aarch64 -cpu cortex-a53 -p 16384", marks=pytest.mark.full),
         pytest.param("qemu-aarch64 -cpu cortex-a76", marks=pytest.mark.full),
         pytest.param("qemu-aarch64 -cpu max -p 16384", marks=pytest.mark.full),
     ],
 )
-def test_a_package_runs_on_a_board_without_libraries(packages, tmp_path, emulator):
-    folder = packages["arm64-v8a" if "aarch64" in emulator else "armv7a"] / "bin"
+def test_a_package_runs_on_a_board_without_libraries(package, tmp_path, emulator):
+    folder = package("arm64-v8a" if "aarch64" in emulator else "armv7a") / "bin"
     report = run(*emulator.split(), folder / "arm-compute", "selftest", cwd=tmp_path)
     assert re.search(r"^neon +\d{3} implementations: \d{3,} cases passed, 0 failed", report, re.M)
     assert f"pages of {16 if '16384' in emulator else 4} KiB" in report
     assert run(*emulator.split(), folder / "graph_lenet", cwd=tmp_path).endswith("Test passed\n")
 
 
-def test_a_packages_dynamic_programs_find_its_libraries(packages, aarch64, tmp_path):
-    program = packages["arm64-v8a"] / "opencl/graph_lenet"
+def test_a_packages_dynamic_programs_find_its_libraries(package, aarch64, tmp_path):
+    program = package("arm64-v8a") / "opencl/graph_lenet"
     assert run(*aarch64.emulator, program, cwd=tmp_path).endswith("Test passed\n")
 
 
@@ -148,7 +148,7 @@ def test_shared_library_is_small_and_exports_what_the_headers_declare(aarch64, t
     assert exported == {*re.findall(r"^AC_API [^;(]*?\b(ac_\w+)\(", headers, re.M)}
 
 
-def test_the_default_is_a_big_little_boards_fast_cores(packages, tmp_path):
+def test_the_default_is_a_big_little_boards_fast_cores(package, tmp_path):
     """qemu looks for files under its -L folder first, and so shows the tool another sysfs."""
     allowed = sorted(os.sched_getaffinity(0))
     if len(allowed) < 2:
@@ -158,7 +158,7 @@ def test_the_default_is_a_big_little_boards_fast_cores(packages, tmp_path):
         (sysfs / f"cpu{core}").mkdir(parents=True)
         (sysfs / f"cpu{core}/cpu_capacity").write_text("1024\n" if core == allowed[-1] else "381\n")
     (sysfs / "present").write_text(f"0-{allowed[-1]}\n")
-    tool = ["qemu-aarch64", "-L", tmp_path, packages["arm64-v8a"] / "bin/arm-compute", "devices"]
+    tool = ["qemu-aarch64", "-L", tmp_path, package("arm64-v8a") / "bin/arm-compute", "devices"]
     assert f" 1 threads on cores {allowed[-1]}," in run(*tool)
     assert f" {len(allowed) - 1} threads on cores {allowed[0]}" in run(*tool, "--cores=little")
     assert f" {len(allowed)} threads on cores " in run(*tool, "--cores=all")

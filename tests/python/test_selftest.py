@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from manual import ROOT, run
+from run_tests import QEMU_ARMV7
 
 HOW_TO_ADD = """these implementations take no case of `arm-compute selftest`. For each, add a row to
 a table in utils/cli/selftest/cases_*.c (selftest.h explains them) that it accepts, such as
@@ -26,6 +27,11 @@ def test_every_instruction_set_passes(tool):
     found = results(tool("selftest", "--json"))
     assert [each["target"] for each in found] == (available[:0:-1] or ["portable"])
     assert all(each["passed"] > 800 for each in found)
+
+
+def test_armv7_passes():
+    report = run(*QEMU_ARMV7, ROOT / "build/armv7a/bin/arm-compute", "selftest", "--json")
+    assert json.loads(report)["results"][0]["passed"] > 800
 
 
 def test_every_cpu_implementation_has_a_case(aarch64):

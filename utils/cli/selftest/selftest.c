@@ -93,7 +93,7 @@ static ac_status check_case(void *user, const selftest_case *each)
     start_case(each, "the reference", "portable");
     selftest_run reference;
     ac_status status = selftest_configure(each, test->portable, NULL, NULL, &reference);
-    if (status == AC_OK)
+    if (status == AC_OK && !test->dry_run)
         status = ac_function_run(reference.function);
     if (status != AC_OK)
         report_failure(test);
