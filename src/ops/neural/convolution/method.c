@@ -82,7 +82,8 @@ static double direct_cycles(const ac_call *call)
                    (size.taps * size.channels > CACHED_DEPTH ? 1.3 : 1);
     double copying =
         (double)ac_info_extent(&call->inputs[AC_SRC].info, 0, 3) * size.channels / size.lanes * 3;
-    return fmin(tiles, dot_cycles(call) * (1 + 4 / width)) + copying + size.pixels / width * 150;
+    double products = fmin(tiles, dot_cycles(call) * (1 + 4 / width));
+    return fmax(products, streaming_cycles(size, size.taps)) + copying + size.pixels / width * 150;
 }
 
 static bool has_large_filters(sizes size, const ac_tiling *tiling)
