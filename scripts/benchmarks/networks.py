@@ -53,13 +53,15 @@ def converted(options: Options, name: str, model: Model) -> Path:
     versions = " ".join(map(version, PEERS[name].packages))
     digest = hashlib.sha256(versions.encode() + model.path.read_bytes()).hexdigest()[:8]
     folder = options.cache / name / f"{model.name}-{digest}"
-    if not (folder / "converted").exists():
+    if not (folder / "converted").exists() and not (folder / "failed").exists():
         folder.mkdir(parents=True, exist_ok=True)
         command = [sys.executable, "-m", engines.__name__, name, str(model.path)]
         with (folder / "log").open("w") as log:
             if subprocess.call(command, cwd=folder, stdout=log, stderr=log):
-                print(f"{name} failed on {model.name}; see {log.name}", file=sys.stderr)
-                raise AbsentError("it fails to convert or to run the model")
+                (folder / "failed").touch()
+    if (folder / "failed").exists():
+        print(f"{name} failed: see {folder}/log. To retry, delete that folder.", file=sys.stderr)
+        raise AbsentError("it fails to convert or to run the model")
     return folder / (folder / "converted").read_text()
 
 
