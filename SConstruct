@@ -14,6 +14,7 @@ usage: scons [OPTION=VALUE...] [TARGET...]
 
 Targets, which go to build/<arch>/{bin,lib}. The default is the first four.
     library, tool, examples, compile_commands, tests
+    docs        the reference of the headers, in build/docs/html; it needs doxygen
     install     headers, libraries, the tool, and pkg-config and CMake files, in install_dir
     package     a tarball in build/ with the same, static programs and the sample data
 
@@ -172,6 +173,9 @@ database = env.CompilationDatabase(build.File("compile_commands.json"))
 if build.name == "native":  # where editors look
     database += env.Command("compile_commands.json", database, Copy("$TARGET", "$SOURCE"))
 Default(Alias("compile_commands", database))
+
+headers = [File("docs/Doxyfile"), *Glob("arm_compute/*.h"), *Glob("arm_compute/*/*.h")]
+Alias("docs", env.Command("build/docs/html/index.html", headers, "doxygen $SOURCE"))
 
 Export("env")
 for folder in ("src", "utils", "examples", "tests") if env["utils"] else ("src",):
