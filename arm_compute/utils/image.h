@@ -15,9 +15,6 @@
 
 AC_BEGIN_DECLARATIONS
 
-#define AC_MAX_IMAGE_SIDE (1 << 20)
-#define AC_MAX_IMAGE_PIXELS (1 << 28)
-
 typedef struct ac_image_params {
     ac_format format; /**< What ac_image_load() creates: RGB888 (default), U8, F32 or RGBA8888. */
     bool bgr;         /**< The tensor has blue first. */

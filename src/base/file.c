@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -12,7 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ac_status ac_file_open(const char *path, int *descriptor, struct stat *facts)
+ac_status ac_file_check_size(uint64_t size, uint64_t limit)
+{
+    limit = limit < PTRDIFF_MAX ? limit : PTRDIFF_MAX;
+    if (size <= limit)
+        return AC_OK;
+    return ac_fail(AC_ERROR_UNSUPPORTED, "it is too large: the limit is %" PRIu64 " bytes", limit);
+}
+
+ac_status ac_file_open(const char *path, uint64_t limit, int *descriptor, struct stat *facts)
 {
     *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (*descriptor < 0) {
@@ -20,11 +29,11 @@ ac_status ac_file_open(const char *path, int *descriptor, struct stat *facts)
         return AC_ERROR_FILE;
     }
     bool is_regular = fstat(*descriptor, facts) == 0 && S_ISREG(facts->st_mode);
-    if (is_regular && (uint64_t)facts->st_size <= PTRDIFF_MAX)
-        return AC_OK;
-    close(*descriptor);
-    ac_fail(AC_ERROR_FILE, "it is %s", is_regular ? "too large to map" : "not a regular file");
-    return AC_ERROR_FILE;
+    ac_status status = is_regular ? ac_file_check_size((uint64_t)facts->st_size, limit)
+                                  : ac_fail(AC_ERROR_FILE, "it is not a regular file");
+    if (status != AC_OK)
+        close(*descriptor);
+    return status;
 }
 
 ac_status ac_file_map_open(int descriptor, size_t size, ac_span *contents)
@@ -36,11 +45,11 @@ ac_status ac_file_map_open(int descriptor, size_t size, ac_span *contents)
     return AC_OK;
 }
 
-ac_status ac_file_map(const char *path, ac_span *contents)
+ac_status ac_file_map(const char *path, uint64_t limit, ac_span *contents)
 {
     int descriptor;
     struct stat facts;
-    AC_TRY(ac_file_open(path, &descriptor, &facts));
+    AC_TRY(ac_file_open(path, limit, &descriptor, &facts));
     ac_status status = ac_file_map_open(descriptor, (size_t)facts.st_size, contents);
     close(descriptor);
     return status;

@@ -11,12 +11,14 @@ typedef struct ac_span {
     size_t size;
 } ac_span;
 
-/* Opens a regular file for reading. The caller closes it. */
+ac_status ac_file_check_size(uint64_t size, uint64_t limit);
+
+/* Opens a regular file of at most `limit` bytes for reading. The caller closes it. */
 struct stat;
-ac_status ac_file_open(const char *path, int *descriptor, struct stat *facts);
+ac_status ac_file_open(const char *path, uint64_t limit, int *descriptor, struct stat *facts);
 
 ac_status ac_file_map_open(int descriptor, size_t size, ac_span *contents);
-ac_status ac_file_map(const char *path, ac_span *contents);
+ac_status ac_file_map(const char *path, uint64_t limit, ac_span *contents);
 void ac_file_unmap(ac_span contents);
 
 /* Through a temporary file and a rename, so that readers see the old contents or the new. */

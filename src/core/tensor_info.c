@@ -1,3 +1,4 @@
+#include <arm_compute/core/limits.h>
 #include <arm_compute/core/tensor_info.h>
 
 #include "base/common.h"
@@ -119,8 +120,13 @@ static ac_status validate_size(const ac_tensor_info *info)
     size_t bytes = ac_tensor_info_element_size(info);
     for (int axis = 0; axis < info->rank; axis++)
         bytes = ac_size_multiply(bytes, (uint64_t)ac_max(info->shape[axis], 1));
-    if (bytes > PTRDIFF_MAX || ac_tensor_info_total_size(info) > PTRDIFF_MAX)
+    size_t total = ac_tensor_info_total_size(info);
+    uint64_t most = bytes > total ? bytes : total;
+    if (most > PTRDIFF_MAX)
         return AC_INVALID("%s is too large to address", ac_describe(info).text);
+    if (most > AC_MAX_TENSOR_BYTES)
+        return AC_UNSUPPORTED("%s is too large: the limit is %" PRId64 " bytes",
+                              ac_describe(info).text, AC_MAX_TENSOR_BYTES);
     return AC_OK;
 }
 

@@ -1,4 +1,5 @@
 #include <arm_compute/core/file_type.h>
+#include <arm_compute/core/limits.h>
 #include <arm_compute/graph/import.h>
 
 #include "import/model.h"
@@ -9,6 +10,7 @@ static ac_status import_contents(ac_graph *graph, ac_import_source *source,
                                  const ac_import_params *params)
 {
     ac_span contents = source->contents;
+    AC_TRY(ac_file_check_size(contents.size, AC_MAX_FILE_BYTES));
     ac_file_identity identity = ac_file_identify(contents.data, contents.size);
     if (identity.type != AC_FILE_UNKNOWN && identity.type != AC_FILE_TFLITE)
         return AC_INVALID("not a model: the file is %s", identity.description);

@@ -90,6 +90,12 @@ void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant)
                     ac_size_multiply(constant->storage->bytes, AC_FOLDING_PER_BYTE));
 }
 
+ac_status ac_import_check_count(size_t count, int limit, const char *what)
+{
+    return count <= (size_t)limit ? AC_OK
+                                  : AC_UNSUPPORTED("the model has more than %d %s", limit, what);
+}
+
 void ac_import_list_missing(ac_text *missing, ac_span domain, ac_span type)
 {
     char name[512];

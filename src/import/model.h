@@ -1,6 +1,7 @@
 /* What models of every format have: inputs, outputs, constants, and operators that are missing. */
 #pragma once
 
+#include <arm_compute/core/limits.h>
 #include <arm_compute/functions/quantization.h>
 
 #include "base/text.h"
@@ -25,6 +26,9 @@ ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *
 ac_status ac_import_plan(ac_import_model *model);
 
 void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant);
+
+/* Refuses a model with more than `limit` of something, such as "nodes". */
+ac_status ac_import_check_count(size_t count, int limit, const char *what);
 
 /* One message names each missing operator once. The domain may be empty. */
 enum { AC_MISSING_NAMES_SIZE = 1536 };

@@ -1,5 +1,7 @@
 #include "import/weight_file.h"
 
+#include <arm_compute/core/limits.h>
+
 #include "backends/cpu/cpu.h"
 #include "base/file.h"
 
@@ -17,7 +19,7 @@ ac_status ac_weight_file_open(ac_context *context, const char *path, ac_weight_f
     if (!created)
         return AC_ERROR_OUT_OF_MEMORY;
     struct stat facts;
-    ac_status status = ac_file_open(path, &created->descriptor, &facts);
+    ac_status status = ac_file_open(path, AC_MAX_FILE_BYTES, &created->descriptor, &facts);
     if (status != AC_OK) {
         ac_context_delete(context, created);
         return status;

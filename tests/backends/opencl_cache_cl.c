@@ -184,7 +184,7 @@ TEST(a_foreign_or_unwritable_file_is_left_alone)
     CHECK_ERROR(ac_opencl_save(context, AC_OPENCL_TUNINGS, test_temporary_path("missing/file")),
                 AC_ERROR_FILE, "missing/file: cannot write it: No such file");
     ac_span contents;
-    CHECK_OK(ac_file_map(path, &contents));
+    CHECK_OK(ac_file_map(path, SIZE_MAX, &contents));
     bool is_untouched = contents.size == 8 && memcmp(contents.data, "my notes", 8) == 0;
     ac_file_unmap(contents);
     CHECK(is_untouched);

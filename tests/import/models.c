@@ -38,7 +38,7 @@ static ac_graph *new_graph(ac_context *context)
 static ac_import_params sample_in_memory(const char *name)
 {
     ac_span file;
-    CHECK_OK(ac_file_map(test_data_path(name), &file));
+    CHECK_OK(ac_file_map(test_data_path(name), SIZE_MAX, &file));
     uint8_t *odd_address = (uint8_t *)test_allocate(file.size + 1) + 1;
     ac_import_params params = {memcpy(odd_address, file.data, file.size), .size = file.size};
     ac_file_unmap(file);

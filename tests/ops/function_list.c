@@ -12,7 +12,7 @@
 static char *read_page(void)
 {
     ac_span contents;
-    CHECK_OK(ac_file_map("docs/functions.md", &contents));
+    CHECK_OK(ac_file_map("docs/functions.md", SIZE_MAX, &contents));
     char *page = memcpy(test_allocate(contents.size + 1), contents.data, contents.size);
     ac_file_unmap(contents);
     return page;

@@ -169,16 +169,16 @@ def test_inconsistent_models_get_their_cause(cpu, small):
     refusal(cpu, proto, "'Conv0' is empty or given twice")
     proto.graph.node[0].input[0] = "Conv0"
     refusal(cpu, proto, "'Conv0' is used before any node writes it")
-    proto.graph.initializer[0].dims[0] = 2**40
+    proto.graph.initializer[0].dims[0] = 2**20
     refusal(cpu, proto, "weight1: it is F32 .*, but has 288")
 
 
 @pytest.mark.parametrize("operator", ["ConstantOfShape", "Expand", "Range", "Tile", "Concat"])
 def test_huge_constants_are_not_folded(cpu, operator):
-    model, size = Model(), 2**36
+    model, size = Model(), 2**32
     if operator == "Concat":
         x = model.operand([1.0])
-        for _ in range(36):
+        for _ in range(32):
             x = model.Concat(x, x, axis=0)
     else:
         operands = {"ConstantOfShape": [[size]], "Range": [0, size, 1]}

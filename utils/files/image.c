@@ -42,7 +42,8 @@ ac_status ac_image_read_header(const char *path, const ac_image_params *params,
     if (!header)
         return ac_fail(AC_ERROR_INVALID, "ac_image_read_header: header is NULL");
     ac_input input;
-    AC_TRY(ac_name_file(path, ac_input_open(path, params ? &params->memory : NULL, &input)));
+    AC_TRY(ac_name_file(path, ac_input_open(path, params ? &params->memory : NULL,
+                                            AC_MAX_IMAGE_FILE_BYTES, &input)));
     ac_image_scan scan;
     ac_status status = scan_image(&input, true, &scan);
     ac_input_close(&input);
@@ -58,7 +59,7 @@ static ac_status decode(const char *path, const ac_image_params *params, uint8_t
                         ac_pixels *pixels)
 {
     ac_input input;
-    AC_TRY(ac_input_open(path, &params->memory, &input));
+    AC_TRY(ac_input_open(path, &params->memory, AC_MAX_IMAGE_FILE_BYTES, &input));
     ac_image_scan scan;
     const ac_image_header *header = &scan.header;
     ac_status status = scan_image(&input, false, &scan);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,17 @@ static ac_status system_failure(const char *action)
     return ac_fail(AC_ERROR_FILE, "cannot %s the file: %s", action, strerror(errno));
 }
 
-static ac_status map_file(int descriptor, ac_input *input)
+static ac_status check_size(uint64_t size, uint64_t limit)
+{
+    limit = limit < PTRDIFF_MAX ? limit : PTRDIFF_MAX;
+    if (size <= limit)
+        return AC_OK;
+    return ac_fail(AC_ERROR_UNSUPPORTED, "the file is too large: the limit is %" PRIu64 " bytes",
+                   limit);
+}
+
+/* With `may_cut`, a file that is longer than the limit ends there. */
+static ac_status map_file(int descriptor, uint64_t limit, bool may_cut, ac_input *input)
 {
     struct stat file;
     if (fstat(descriptor, &file) != 0)
@@ -23,8 +34,9 @@ static ac_status map_file(int descriptor, ac_input *input)
     if (!S_ISREG(file.st_mode))
         return ac_fail(AC_ERROR_FILE, "this is a %s, not a file",
                        S_ISDIR(file.st_mode) ? "folder" : "pipe or a device");
-    if (file.st_size > PTRDIFF_MAX)
-        return ac_fail(AC_ERROR_UNSUPPORTED, "the file is too large for a 32-bit program");
+    if (may_cut && (uint64_t)file.st_size > limit)
+        file.st_size = (off_t)limit;
+    AC_TRY(check_size((uint64_t)file.st_size, limit));
     if (file.st_size == 0)
         return AC_OK;
     void *mapping = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -34,21 +46,25 @@ static ac_status map_file(int descriptor, ac_input *input)
     return AC_OK;
 }
 
-ac_status ac_input_open(const char *path, const ac_bytes *memory, ac_input *input)
+static ac_status open_file(const char *path, uint64_t limit, bool may_cut, ac_input *input)
 {
     *input = (ac_input){0};
-    if (memory && memory->data) {
-        *input = (ac_input){memory->data, memory->size, NULL};
-        return AC_OK;
-    }
     if (!path)
         return ac_fail(AC_ERROR_INVALID, "there is neither a path nor memory to read");
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return system_failure("open");
-    ac_status status = map_file(descriptor, input);
+    ac_status status = map_file(descriptor, limit, may_cut, input);
     close(descriptor);
     return status;
+}
+
+ac_status ac_input_open(const char *path, const ac_bytes *memory, uint64_t limit, ac_input *input)
+{
+    if (!memory || !memory->data)
+        return open_file(path, limit, false, input);
+    *input = (ac_input){memory->data, memory->size, NULL};
+    return check_size(memory->size, limit);
 }
 
 void ac_input_close(ac_input *input)
@@ -72,8 +88,9 @@ ac_status ac_file_detect(const char *path, ac_file_identity *identity)
 {
     if (!identity)
         return ac_fail(AC_ERROR_INVALID, "ac_file_detect: identity is NULL");
+    enum { TELLING_BYTES = 4096 };
     ac_input input;
-    AC_TRY(ac_name_file(path, ac_input_open(path, NULL, &input)));
+    AC_TRY(ac_name_file(path, open_file(path, TELLING_BYTES, true, &input)));
     *identity = ac_file_identify(input.data, input.size);
     ac_input_close(&input);
     return AC_OK;

@@ -1,6 +1,7 @@
 /* Whole files in, and files out that appear only once they are complete. */
 #pragma once
 
+#include <arm_compute/core/limits.h>
 #include <arm_compute/utils/file.h>
 
 #include <stdio.h>
@@ -11,8 +12,8 @@ typedef struct ac_input {
     void *mapping;
 } ac_input;
 
-/* Takes `memory` if it has data, and maps the path if not. */
-ac_status ac_input_open(const char *path, const ac_bytes *memory, ac_input *input);
+/* Takes `memory` if it has data, and maps the path if not. Either may have `limit` bytes. */
+ac_status ac_input_open(const char *path, const ac_bytes *memory, uint64_t limit, ac_input *input);
 void ac_input_close(ac_input *input);
 
 /* Fails with what the file is, and what was `wanted`. */

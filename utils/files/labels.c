@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LABEL_BYTES = 64 << 20 };
-
 /* One allocation: the names' text follows their addresses. */
 struct ac_labels {
     int64_t count;
@@ -19,8 +17,6 @@ static ac_status check_text(const ac_input *input)
     /* A class may well be called "P5". */
     if (type != AC_FILE_UNKNOWN && type != AC_FILE_PNM)
         return ac_input_refuse(input, "text with one label a line");
-    if (input->size > MAX_LABEL_BYTES)
-        return ac_fail(AC_ERROR_UNSUPPORTED, "the file is too large: labels may take 64 MiB");
     if (memchr(input->data, 0, input->size))
         return ac_fail(AC_ERROR_INVALID, "the file is binary or UTF-16; save the labels as UTF-8");
     return AC_OK;
@@ -81,7 +77,7 @@ ac_status ac_labels_load(const char *path, const ac_bytes *memory, ac_labels **l
     if (!labels)
         return ac_fail(AC_ERROR_INVALID, "ac_labels_load: labels is NULL");
     ac_input input;
-    AC_TRY(ac_name_file(path, ac_input_open(path, memory, &input)));
+    AC_TRY(ac_name_file(path, ac_input_open(path, memory, AC_MAX_LABEL_FILE_BYTES, &input)));
     ac_status status = parse(&input, labels);
     ac_input_close(&input);
     return ac_name_file(path, status);

@@ -16,7 +16,7 @@ typedef struct array {
 
 static ac_status open_array(const char *path, const ac_npy_params *params, array *file)
 {
-    AC_TRY(ac_input_open(path, params ? &params->memory : NULL, &file->input));
+    AC_TRY(ac_input_open(path, params ? &params->memory : NULL, AC_MAX_FILE_BYTES, &file->input));
     ac_status status = ac_npy_parse_header(&file->input, &file->header, &file->values);
     if (status != AC_OK)
         ac_input_close(&file->input);

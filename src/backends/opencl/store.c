@@ -1,5 +1,7 @@
 #include "backends/opencl/store.h"
 
+#include <arm_compute/core/limits.h>
+
 #include "base/hash.h"
 #include "runtime/report.h"
 
@@ -7,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { VERSION = 1, MAGIC_BYTES = 8, MAX_ENTRIES = 1 << 16 };
+enum { VERSION = 1, MAGIC_BYTES = 8 };
 
 /* Both are stored as they lie: every supported platform is little-endian. */
 typedef struct file_header {
@@ -114,7 +116,7 @@ static bool is_ours(const ac_cl_store *store, ac_span contents, file_header *hea
 }
 
 /* False once the rest cannot hold an entry. */
-static bool take_entry(ac_span *rest, ac_cl_entry *entry, bool *is_whole)
+static bool take_entry(ac_span *rest, ac_cl_entry *entry, uint64_t *checksum)
 {
     entry_header header;
     if (rest->size < sizeof header)
@@ -122,18 +124,30 @@ static bool take_entry(ac_span *rest, ac_cl_entry *entry, bool *is_whole)
     memcpy(&header, rest->data, sizeof header);
     size_t size = ac_size_add(sizeof header + (uint64_t)header.key_size + header.stamp_size,
                               header.value_size);
-    if (size > rest->size)
+    if (size > rest->size || header.checksum == 0) /* zeros are what a crash leaves */
         return false;
     entry->key = (ac_span){rest->data + sizeof header, header.key_size};
     entry->stamp = (ac_span){entry->key.data + header.key_size, header.stamp_size};
     entry->value = (ac_span){entry->stamp.data + header.stamp_size, (size_t)header.value_size};
-    *is_whole = header_of(entry).checksum == header.checksum;
+    *checksum = header.checksum;
     *rest = (ac_span){rest->data + size, rest->size - size};
     return true;
 }
 
+static ac_status check_count(const ac_cl_store *store, ac_span rest)
+{
+    ac_cl_entry entry;
+    uint64_t checksum;
+    for (int count = 1; take_entry(&rest, &entry, &checksum); count++)
+        if (count > AC_MAX_STORE_ENTRIES)
+            return AC_UNSUPPORTED("the %s has more than %d entries", store->noun,
+                                  AC_MAX_STORE_ENTRIES);
+    return AC_OK;
+}
+
 ac_status ac_cl_store_read(ac_cl_store *store, ac_span contents, const char *origin)
 {
+    AC_TRY(ac_file_check_size(contents.size, AC_MAX_STORE_BYTES));
     file_header header;
     if (!is_ours(store, contents, &header)) {
         ac_report_note(store->context, "%s: foreign, or of a later version: %s", store->noun,
@@ -143,12 +157,15 @@ ac_status ac_cl_store_read(ac_cl_store *store, ac_span contents, const char *ori
     ac_span rest = {0};
     if (contents.size > sizeof header)
         rest = (ac_span){contents.data + sizeof header, contents.size - sizeof header};
+    AC_TRY(check_count(store, rest));
     ac_cl_entry entry;
     uint32_t whole = 0;
-    for (bool is_whole; whole < MAX_ENTRIES && take_entry(&rest, &entry, &is_whole);
-         whole += is_whole)
+    for (uint64_t checksum; take_entry(&rest, &entry, &checksum);) {
+        bool is_whole = header_of(&entry).checksum == checksum;
+        whole += is_whole;
         if (is_whole && !place_of(store, entry.key))
             AC_TRY(put(store, entry));
+    }
     if (whole != header.entries || contents.size < sizeof header)
         ac_report_note(store->context, "%s: damaged; %" PRIu32 " entries are whole: %s",
                        store->noun, whole, origin);
@@ -158,7 +175,9 @@ ac_status ac_cl_store_read(ac_cl_store *store, ac_span contents, const char *ori
 static ac_status map_if_there(const char *path, ac_span *contents)
 {
     *contents = (ac_span){0};
-    return access(path, F_OK) != 0 && errno == ENOENT ? AC_OK : ac_file_map(path, contents);
+    return access(path, F_OK) != 0 && errno == ENOENT
+               ? AC_OK
+               : ac_file_map(path, AC_MAX_STORE_BYTES, contents);
 }
 
 ac_status ac_cl_store_restore(ac_cl_store *store, const char *path)

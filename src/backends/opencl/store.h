@@ -26,7 +26,8 @@ bool ac_cl_entry_has_stamp(const ac_cl_entry *entry, const char *stamp);
 
 ac_status ac_cl_store_put(ac_cl_store *store, const char *key, const char *stamp, ac_span value);
 
-/* Adds the whole entries whose keys are new. Anything else is logged, and is no error. */
+/* Adds the whole entries whose keys are new. Anything else is logged, and is no error unless
+ * it is beyond the limits. */
 ac_status ac_cl_store_read(ac_cl_store *store, ac_span contents, const char *origin);
 ac_status ac_cl_store_restore(ac_cl_store *store, const char *path);
 

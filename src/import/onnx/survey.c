@@ -4,7 +4,42 @@
 #include "import/onnx/node.h"
 #include "import/onnx/schema.h"
 
-enum { OLDEST_OPSET = 7, MAX_NAMES = 1 << 20, MAX_OPERANDS = 1 << 14, MAX_NESTING = 16 };
+enum { OLDEST_OPSET = 7 };
+
+typedef struct tally {
+    size_t nodes, tensors;
+} tally;
+
+static ac_status check_graph_limits(ac_span graph, int depth, tally *seen);
+
+static ac_status check_node_limits(ac_span node, int depth, tally *seen)
+{
+    AC_TRY(ac_import_check_count(++seen->nodes, AC_MAX_MODEL_NODES, "nodes"));
+    size_t operands = 0;
+    for (ac_proto field = {.rest = node}; ac_proto_next(&field);) {
+        seen->tensors += field.number == NODE_OUTPUT;
+        operands += field.number == NODE_INPUT || field.number == NODE_OUTPUT;
+        AC_TRY(ac_import_check_count(operands, AC_MAX_NODE_OPERANDS, "operands in one node"));
+        if (field.number == NODE_ATTRIBUTE)
+            AC_FOR_EACH_FIELD(inner, field.bytes, ATTRIBUTE_GRAPH)
+        AC_TRY(check_graph_limits(inner.bytes, depth + 1, seen));
+    }
+    return AC_OK;
+}
+
+/* This comes first, and stops at the first excess, however long the file is. */
+static ac_status check_graph_limits(ac_span graph, int depth, tally *seen)
+{
+    AC_TRY(ac_import_check_count((size_t)depth, AC_MAX_MODEL_NESTING, "levels of branches"));
+    for (ac_proto field = {.rest = graph}; ac_proto_next(&field);) {
+        seen->tensors += field.number == GRAPH_INITIALIZER || field.number == GRAPH_INPUT ||
+                         field.number == GRAPH_OUTPUT;
+        if (field.number == GRAPH_NODE)
+            AC_TRY(check_node_limits(field.bytes, depth, seen));
+        AC_TRY(ac_import_check_count(seen->tensors, AC_MAX_MODEL_TENSORS, "tensors"));
+    }
+    return AC_OK;
+}
 
 static bool are_whole(ac_span message, uint64_t number)
 {
@@ -14,21 +49,19 @@ static bool are_whole(ac_span message, uint64_t number)
     return true;
 }
 
-static bool is_whole_graph(ac_span graph, int depth)
+static bool is_whole_graph(ac_span graph)
 {
-    if (depth > MAX_NESTING || !ac_proto_is_whole(graph) || !are_whole(graph, GRAPH_NODE) ||
+    if (!ac_proto_is_whole(graph) || !are_whole(graph, GRAPH_NODE) ||
         !are_whole(graph, GRAPH_INITIALIZER) || !are_whole(graph, GRAPH_INPUT) ||
         !are_whole(graph, GRAPH_OUTPUT))
         return false;
     AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
     {
-        size_t outputs = ac_proto_count(node.bytes, NODE_OUTPUT);
-        if (!are_whole(node.bytes, NODE_ATTRIBUTE) || outputs == 0 ||
-            ac_proto_count(node.bytes, NODE_INPUT) + outputs > MAX_OPERANDS)
+        if (!are_whole(node.bytes, NODE_ATTRIBUTE) || ac_proto_count(node.bytes, NODE_OUTPUT) == 0)
             return false;
         AC_FOR_EACH_FIELD(attribute, node.bytes, NODE_ATTRIBUTE)
         AC_FOR_EACH_FIELD(inner, attribute.bytes, ATTRIBUTE_GRAPH)
-        if (!is_whole_graph(inner.bytes, depth + 1))
+        if (!is_whole_graph(inner.bytes))
             return false;
     }
     return true;
@@ -73,7 +106,8 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
     *survey = (ac_onnx_survey){.graph = ac_proto_bytes(model, MODEL_GRAPH)};
     if (survey->graph.size == 0)
         return AC_INVALID("the file is not an ONNX model");
-    if (!ac_proto_is_whole(model) || !is_whole_graph(survey->graph, 0))
+    AC_TRY(check_graph_limits(survey->graph, 0, &(tally){0}));
+    if (!ac_proto_is_whole(model) || !is_whole_graph(survey->graph))
         return AC_INVALID("the model is damaged or cut short");
 
     /* Merged models import the standard domain more than once; the newest counts. */
@@ -92,7 +126,5 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
         return AC_UNSUPPORTED("sparse initializers are not supported");
 
     survey->names = ac_onnx_count_names(survey->graph);
-    return survey->names <= MAX_NAMES
-               ? AC_OK
-               : AC_UNSUPPORTED("the model has more than %d tensors", MAX_NAMES);
+    return AC_OK;
 }

@@ -37,6 +37,20 @@ static void list_missing(ac_text *missing, ac_flat_table code)
                            name.size ? name : (ac_span){(const uint8_t *)number, strlen(number)});
 }
 
+static ac_status check_limits(const ac_tflite_survey *survey)
+{
+    int64_t tensors = ac_max(survey->tensors.count, survey->outputs.count);
+    AC_TRY(ac_import_check_count((size_t)tensors, AC_MAX_MODEL_TENSORS, "tensors"));
+    AC_TRY(ac_import_check_count((size_t)survey->operators.count, AC_MAX_MODEL_NODES, "nodes"));
+    for (int i = 0; i < survey->operators.count; i++) {
+        ac_flat_table operation = ac_flat_child_at(survey->operators, i);
+        size_t operands = (size_t)ac_flat_list(operation, OPERATOR_INPUTS, sizeof(int32_t)).count +
+                          (size_t)ac_flat_list(operation, OPERATOR_OUTPUTS, sizeof(int32_t)).count;
+        AC_TRY(ac_import_check_count(operands, AC_MAX_NODE_OPERANDS, "operands in one node"));
+    }
+    return AC_OK;
+}
+
 static ac_status check_operators(const ac_tflite_survey *survey)
 {
     char names[AC_MISSING_NAMES_SIZE];
@@ -65,6 +79,7 @@ ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
     if (version != SCHEMA_VERSION)
         return AC_UNSUPPORTED("the schema's version is %" PRId64 ", not %d", version,
                               SCHEMA_VERSION);
+    AC_TRY(check_limits(survey));
     AC_TRY(check_operators(survey));
     return survey->outputs.count ? AC_OK : AC_INVALID("the model has no output");
 }
