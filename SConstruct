@@ -122,6 +122,10 @@ env.Append(
 if env["sanitize"]:
     sanitizers = [f"-fsanitize={env['sanitize']}", "-fno-sanitize-recover=all"]
     env.Append(CFLAGS=[*sanitizers, "-O1", "-g1"], LINKFLAGS=sanitizers, CPPDEFINES=["AC_SANITIZE"])
+env["FUZZING"] = "fuzzer" in env["sanitize"]
+if env["FUZZING"]:
+    # clang's pointer check objects to NULL + 0. UBSAN_OPTIONS says whether a report ends the run.
+    env.Append(CFLAGS=["-fno-sanitize=pointer-overflow", "-fsanitize-recover=undefined"])
 env.Append(CFLAGS=verbatim(user_flags), LINKFLAGS=verbatim([*user_flags, *user_link_flags]))
 if not GetOption("silent"):
     env.Replace(

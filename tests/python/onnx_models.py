@@ -7,8 +7,6 @@ import numpy as np
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from benchmarks.library import call
-
 
 class Model:
     """Operands are names, None for one that is left out, or values, which become initialisers."""
@@ -97,6 +95,8 @@ class Summary(c.Structure):
 
 
 def summarize(graph):
+    from benchmarks.library import call  # only here, as it loads the native build
+
     summary = Summary()
     call("ac_graph_summarize", graph, c.byref(summary))
     return summary

@@ -103,7 +103,7 @@ static void quantize(const char *operand, ac_tensor_info *info, float scales[MAX
         info->quantization = (ac_quantization){.scale = (float)scale, .zero_point = zero_point};
         return;
     }
-    int count = info->shape[0] < MAX_VALUES ? (int)info->shape[0] : MAX_VALUES;
+    int count = (uint64_t)info->shape[0] < MAX_VALUES ? (int)info->shape[0] : MAX_VALUES;
     for (int i = 0; i < count; i++)
         scales[i] = (float)(scale * (7 + i % 5) / 9);
     info->quantization = (ac_quantization){.scales = scales, .scale_count = count};
@@ -115,12 +115,12 @@ static ac_status create_operand(ac_context *context, const char *operand, const 
     double shape[AC_MAX_RANK], channels = 0;
     ac_tensor_info info = {.rank = numbers_after(operand, "[", shape, AC_MAX_RANK)};
     for (int i = 0; i < info.rank; i++)
-        info.shape[i] = (int64_t)shape[i];
+        ac_scalar_store(AC_TYPE_S64, &info.shape[i], shape[i]);
     char name[32];
     take_piece(&operand, "[", name, sizeof name);
     AC_TRY(read_type(strcmp(name, "T") == 0 ? type : name, &info));
     if (numbers_after(operand, ":channels=", &channels, 1))
-        info.channels = (int)channels;
+        ac_scalar_store(AC_TYPE_S32, &info.channels, channels);
     if (strstr(operand, ":nchw"))
         info.layout = AC_LAYOUT_NCHW;
     if (strstr(operand, ":padded"))
@@ -134,11 +134,13 @@ static ac_status create_operand(ac_context *context, const char *operand, const 
 static ac_status fill_operand(ac_tensor *tensor, const char *operand, double seed)
 {
     numbers_after(operand, ":seed=", &seed, 1);
+    uint64_t whole_seed;
+    ac_scalar_store(AC_TYPE_U64, &whole_seed, seed);
     double numbers[MAX_VALUES] = {0};
     int count = numbers_after(operand, ":values=", numbers, MAX_VALUES);
     if (count == 0) {
         numbers_after(operand, ":range=", numbers, 2);
-        return ac_tensor_fill_random(tensor, (uint64_t)seed, numbers[0], numbers[1]);
+        return ac_tensor_fill_random(tensor, whole_seed, numbers[0], numbers[1]);
     }
     const ac_tensor_info *info = ac_tensor_get_info(tensor);
     size_t size = ac_data_type_size(info->type);
@@ -172,11 +174,15 @@ static ac_status create_given(const selftest_case *each, ac_context *context, se
             continue;
         }
         int index = is_output ? run->output_count++ : run->input_count++;
+        if (index == SELFTEST_MAX_OPERANDS)
+            return ac_fail(AC_ERROR_INVALID, "the case has too many operands");
         ac_tensor **tensor = is_output ? &run->outputs[index] : &run->inputs[index];
         if (*operand == '-' || *operand == '?')
             continue;
         AC_TRY(create_operand(context, operand, each->type, tensor));
-        AC_TRY(fill_operand(*tensor, operand, run->input_count + run->output_count));
+        if (!each->most_filled_bytes ||
+            ac_tensor_info_dense_size(ac_tensor_get_info(*tensor)) <= each->most_filled_bytes)
+            AC_TRY(fill_operand(*tensor, operand, run->input_count + run->output_count));
         if (!is_output && index > 0 && !strstr(operand, ":variable"))
             AC_TRY(ac_tensor_mark_constant(*tensor));
     }

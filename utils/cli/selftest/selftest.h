@@ -32,6 +32,7 @@ typedef struct selftest_case {
     const struct ac_operator *op;
     char params[SELFTEST_TEXT_BYTES], type[32], only[32];
     const selftest_row *row;
+    size_t most_filled_bytes; /* unless it is 0, larger operands get no values */
 } selftest_case;
 
 /* Calls `visit` for each case of a function, until it fails. */

@@ -1,0 +1,71 @@
+/* Imports an ONNX or TFLite model and runs it, and then has it planned again in some other way. */
+#include "base/hash.h"
+#include "fuzz/fuzz.h"
+#include "harness/random.h"
+
+/* Small values make sense as sizes and indices. Wild ones are any bits, and so NaN too. */
+static ac_status fill(ac_tensor *tensor, bool is_wild, random_state *random)
+{
+    const ac_tensor_info *info = ac_tensor_get_info(tensor);
+    size_t size = ac_data_type_size(info->type), bytes = ac_tensor_info_dense_size(info);
+    uint8_t *values;
+    AC_TRY(ac_tensor_map(tensor, AC_ACCESS_WRITE, (void **)&values));
+    if (is_wild && info->type != AC_TYPE_BOOL)
+        for (size_t at = 0; at < bytes; at++)
+            values[at] = (uint8_t)random_bits(random);
+    else
+        for (size_t at = 0; at < bytes; at += size)
+            ac_scalar_store(info->type, values + at, random_int(random, 0, 8) * 0.25);
+    return ac_tensor_unmap(tensor);
+}
+
+static ac_status run(ac_graph *graph, random_state *random)
+{
+    ac_graph_summary summary;
+    AC_TRY(ac_graph_summarize(graph, &summary));
+    if (summary.operations > FUZZ_MOST_OPERATIONS)
+        return AC_ERROR_UNSUPPORTED;
+    bool is_wild = random_int(random, 0, 3) == 0;
+    for (int i = 0; i < ac_graph_input_count(graph); i++)
+        AC_TRY(fill(ac_graph_input(graph, i), is_wild, random));
+    return ac_graph_run(graph);
+}
+
+static ac_status resize_inputs(ac_graph *graph, random_state *random)
+{
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        ac_list shape = ac_graph_input_constraint(graph, ac_graph_input(graph, i));
+        for (int axis = 0; axis < shape.count; axis++)
+            if (shape.values[axis] < 0)
+                shape.values[axis] = random_int(random, 0, 9);
+        AC_TRY(ac_graph_resize_input(graph, ac_graph_input(graph, i), shape));
+    }
+    return AC_OK;
+}
+
+static ac_status change_plan(ac_graph *graph, random_state *random)
+{
+    switch (random_int(random, 0, 2)) {
+    case 0: return resize_inputs(graph, random);
+    case 1: return ac_graph_set_precision(graph, AC_TYPE_F16);
+    default:
+        AC_TRY(ac_graph_calibrate(graph));
+        return ac_graph_set_precision(graph, random_int(random, 0, 1) ? AC_TYPE_QASYMM8
+                                                                      : AC_TYPE_QASYMM8_SIGNED);
+    }
+}
+
+bool fuzz_model(ac_context *context, ac_span input)
+{
+    random_state random = ac_hash(AC_HASH_START, input.data, input.size);
+    ac_import_params params = {input.data, input.size, .data_outlives_graph = random & 1};
+    ac_graph *graph;
+    FUZZ_EXPECT(ac_graph_create(context, &graph) == AC_OK);
+    bool is_imported = ac_graph_import(graph, NULL, &params) == AC_OK;
+    FUZZ_EXPECT(is_imported || ac_graph_input_count(graph) + ac_graph_output_count(graph) == 0);
+    bool has_run = is_imported && run(graph, &random) == AC_OK;
+    if (has_run && change_plan(graph, &random) == AC_OK)
+        run(graph, &random);
+    ac_graph_destroy(graph);
+    return has_run;
+}
