@@ -12,7 +12,8 @@ typedef struct ac_softmax_params {
 } ac_softmax_params;
 
 /** dst = e^(beta x src) / sum(e^(beta x src)) along an axis, of F32 or F16. The largest value is
- * subtracted first, so nothing overflows. Works in place.
+ * subtracted first, so nothing overflows. -infinity gives 0, and so masks a value. A line with a
+ * NaN, with +infinity or with nothing but -infinity is NaN throughout. Works in place.
  *
  * src and dst may also be QASYMM8 or QASYMM8_SIGNED. The exponentials then come from a table of
  * 30-bit fractions, and are summed exactly. The reciprocal of the sum is found in integers, and

@@ -13,6 +13,11 @@ static void expect_softmax(sweep *s, bool logarithm)
 {
     ac_list shape = s->number == 3 ? AC_LIST(2, 1001) : any_shape(s, sweep_int(s, 1, 4));
     int axis = s->number == 3 ? 1 : sweep_int(s, 0, shape.count - 1);
+    if (s->number % 3 == 1) { /* many short lines */
+        shape = AC_LIST(sweep_int(s, 1, 2), sweep_int(s, 32, 150), sweep_int(s, 32, 150));
+        axis = sweep_int(s, 1, 2);
+        shape.values[axis] = sweep_int(s, 1, sweep_one_in(s, 2) ? 20 : 70);
+    }
     ac_softmax_params *params = sweep_params(s, sizeof *params);
     *params = (ac_softmax_params){AC_LIST(axis), sweep_one_in(s, 2) ? 1 : 0.5f};
     array *src = any_bytes(s, shape, sweep_one_in(s, 4) ? 300 : 25);

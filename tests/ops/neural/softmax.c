@@ -6,6 +6,8 @@ static void expect_softmax(sweep *s, bool logarithm)
 {
     ac_softmax_params *params = sweep_params(s, sizeof *params);
     ac_list shape = sweep_shape(s, sweep_int(s, 1, 4));
+    if (s->number % 4 == 1) /* many short rows */
+        shape = AC_LIST(sweep_int(s, 16, 50), s->number / 3 + 1);
     int axis = shape.count - 1;
     if (sweep_one_in(s, 2)) {
         axis = sweep_int(s, 0, axis);

@@ -18,6 +18,9 @@ typedef struct ac_quantized_softmax {
 const char *ac_plan_quantized_softmax(ac_call *call);
 void ac_pack_softmax_weights(const ac_call *call);
 
+/* Short lines lie side by side in a tile, which has a row for each place in them. */
+enum { AC_SOFTMAX_TILE_LINES = AC_MAX_VECTOR_BYTES };
+
 /* `values` has room for whole vectors of bytes. */
 typedef struct ac_quantized_softmax_kernels {
     /* Returns the sum of the weights. The values become them, or for a logarithm the distances. */
@@ -25,6 +28,12 @@ typedef struct ac_quantized_softmax_kernels {
                       const ac_quantized_softmax *own);
     void (*scale)(uint8_t *line, const int32_t *values, float factor, float offset,
                   const ac_quantized_softmax *own);
+
+    /* The same for each line of a tile, of at most 2^16 rows. */
+    void (*weigh_tile)(int32_t *values, uint64_t *sums, const uint8_t *tile, const int32_t *weights,
+                       const ac_quantized_softmax *own);
+    void (*scale_tile)(uint8_t *tile, const int32_t *values, const float *factors,
+                       const float *offsets, const ac_quantized_softmax *own);
 } ac_quantized_softmax_kernels;
 AC_DECLARE_KERNEL(const ac_quantized_softmax_kernels, ac_byte_softmax);
 

@@ -17,8 +17,8 @@ typedef struct ac_softmax_problem {
 ac_softmax_problem ac_softmax_problem_of(const ac_call *call);
 
 typedef struct ac_softmax_kernels {
-    /* One row, where inner is 1; or `count` neighbouring columns. */
-    void (*row)(float *dst, const float *src, const ac_softmax_problem *problem);
+    /* `count` rows, where inner is 1; or that many neighbouring columns. */
+    void (*rows)(float *dst, const float *src, size_t count, const ac_softmax_problem *problem);
     void (*columns)(float *dst, const float *src, size_t count, const ac_softmax_problem *problem);
 } ac_softmax_kernels;
 AC_DECLARE_KERNEL(const ac_softmax_kernels, ac_softmax_table);

@@ -1,7 +1,10 @@
 #include "ops/neural/softmax/softmax.h"
 #include "simd/maths.h"
+#include "simd/transpose_f32.h"
 
 #include <math.h>
+
+enum { SHORT_ROW = 40 };
 
 /* `vectors` vectors, `step` floats apart. Each has `lanes` in use, but for the last. */
 typedef struct walk {
@@ -69,6 +72,58 @@ static void softmax_row(float *dst, const float *src, const ac_softmax_problem *
     softmax(dst, src, over, true, problem);
 }
 
+/* A square of up to `count` rows, from value `at` on, to or from vectors that have a row a lane. */
+SIMD_INLINE void turn_in(float *lanes, const float *rows, size_t count, size_t length, size_t at)
+{
+    vf32 square[F32_LANES];
+    AC_UNROLL
+    for (size_t i = 0; i < F32_LANES; i++)
+        square[i] = f32_load_first(rows + (i < count ? i : 0) * length + at, length);
+    f32_transpose(square);
+    AC_UNROLL
+    for (size_t i = 0; i < F32_LANES; i++)
+        f32_store(lanes + (at + i) * F32_LANES, square[i]);
+}
+
+SIMD_INLINE void turn_out(float *rows, const float *lanes, size_t count, size_t length, size_t at)
+{
+    vf32 square[F32_LANES];
+    AC_UNROLL
+    for (size_t i = 0; i < F32_LANES; i++)
+        square[i] = f32_load(lanes + (at + i) * F32_LANES);
+    f32_transpose(square);
+    AC_UNROLL
+    for (size_t i = 0; i < F32_LANES; i++)
+        if (i < count)
+            f32_store_first(rows + i * length + at, square[i], length);
+}
+
+/* Short rows would leave lanes idle, and spend their time on reductions across lanes. */
+static void softmax_short_rows(float *dst, const float *src, size_t count,
+                               const ac_softmax_problem *problem)
+{
+    float lanes[SHORT_ROW * F32_LANES];
+    size_t length = problem->length, last = length > F32_LANES ? length - F32_LANES : 0;
+    for (size_t at = 0; at < last + F32_LANES; at += F32_LANES)
+        turn_in(lanes, src, count, length, at < last ? at : last);
+    softmax(lanes, lanes, (walk){length, F32_LANES, F32_LANES, F32_LANES}, false, problem);
+    for (size_t at = 0; at < length; at += F32_LANES)
+        turn_out(dst, lanes, count, length, at < last ? at : last);
+}
+
+static void softmax_rows(float *dst, const float *src, size_t count,
+                         const ac_softmax_problem *problem)
+{
+    size_t length = problem->length;
+    bool are_short = length <= SHORT_ROW && problem->outer >= F32_LANES;
+    for (size_t row = 0; row < count; row += are_short ? F32_LANES : 1) {
+        if (are_short)
+            softmax_short_rows(dst + row * length, src + row * length, count - row, problem);
+        else
+            softmax_row(dst + row * length, src + row * length, problem);
+    }
+}
+
 static void softmax_columns(float *dst, const float *src, size_t count,
                             const ac_softmax_problem *problem)
 {
@@ -78,4 +133,4 @@ static void softmax_columns(float *dst, const float *src, size_t count,
     }
 }
 
-const ac_softmax_kernels AC_SIMD(ac_softmax_table) = {softmax_row, softmax_columns};
+const ac_softmax_kernels AC_SIMD(ac_softmax_table) = {softmax_rows, softmax_columns};
