@@ -7,8 +7,8 @@
 AC_BEGIN_DECLARATIONS
 
 typedef enum ac_pooling_kind {
-    AC_POOLING_MAX =
-        0, /**< Padding is ignored. With a NaN, it is NaN or any value of the window. */
+    /** Padding is ignored. A NaN in the window gives NaN, as it does for the other kinds. */
+    AC_POOLING_MAX = 0,
     AC_POOLING_AVERAGE = 1,
     AC_POOLING_L2 = 2, /**< The square root of the average of the squares. */
 } ac_pooling_kind;

@@ -19,6 +19,11 @@ INLINE pooled_pixel locate(tensor src, tensor dst, WINDOW, int quad, int x, int 
                           taps_at(window, position, src.shape.yz)};
 }
 
+INLINE float4 larger_or_nan(float4 a, float4 b)
+{
+    return b > a || isnan(b) ? b : a;
+}
+
 /* Takes every step-th tap of the pixel's window, from `start` on. */
 INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2 start, int step)
 {
@@ -30,7 +35,7 @@ INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2
             GATHER(T, 4, values, tensor_at(src, pixel.image, at.y, at.x, pixel.channel), SIZE_OF(T),
                    src.shape.x - pixel.channel);
             if (kind == POOLING_MAX)
-                result = values > result || isnan(values) ? values : result;
+                result = larger_or_nan(result, values);
             else
                 result += kind == POOLING_L2 ? values * values : values;
         }
@@ -64,7 +69,7 @@ kernel void pool(GRID, POOLING)
            reduce_taps(src, window, kind, pixel, (int2)0, 1));
 }
 
-DEFINE_GROUP_REDUCTION(group_max4, float4, fmax)
+DEFINE_GROUP_REDUCTION(group_max4, float4, larger_or_nan)
 DEFINE_GROUP_REDUCTION(group_sum4, float4, PLUS)
 
 /* A large window is shared among a work-group, as 8 x 8 items. */

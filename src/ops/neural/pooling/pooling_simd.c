@@ -4,10 +4,21 @@
 /* Enough independent results to hide the latency of each step. */
 enum { WIDE = 4 };
 
+SIMD_INLINE vf32 f32_max_or_nan(vf32 a, vf32 b)
+{
+#if defined(AC_SIMD_NEON)
+    return f32_max(a, b);
+#elif defined(AC_SIMD_AVX512)
+    return _mm512_mask_max_ps(a, _mm512_cmp_ps_mask(a, a, _CMP_ORD_Q), a, b);
+#else
+    return (vf32)((vs32)f32_max(a, b) | ~f32_equal(a, a));
+#endif
+}
+
 SIMD_INLINE vf32 accumulate(ac_pooling_kind kind, vf32 so_far, vf32 value)
 {
     if (kind == AC_POOLING_MAX)
-        return f32_max(so_far, value);
+        return f32_max_or_nan(so_far, value);
     return kind == AC_POOLING_L2 ? f32_fma(so_far, value, value) : f32_add(so_far, value);
 }
 
