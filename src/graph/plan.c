@@ -1,4 +1,5 @@
 /* Making, preparing and running the stages of a plan. */
+#include "base/float_mode.h"
 #include "core/quantization.h"
 #include "graph/stage.h"
 #include "graph/weights.h"
@@ -93,6 +94,7 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
 
 static ac_status add_stage(ac_graph *graph, bool is_running)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     ac_context *context = graph->source.context;
     int index = graph->stages.count;
     ac_stage *stage = ac_context_new(context, sizeof *stage);

@@ -2,6 +2,7 @@
 #include <arm_compute/core/limits.h>
 #include <arm_compute/graph/import.h>
 
+#include "base/float_mode.h"
 #include "import/model.h"
 #include "import/onnx/model.h"
 #include "import/tflite/model.h"
@@ -32,6 +33,7 @@ static ac_status import_contents(ac_graph *graph, ac_import_source *source,
 
 ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_params *params)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_REQUIRE(graph);
     params = params ? params : &(const ac_import_params){0};
     if (params->input_count > 0)

@@ -1,4 +1,5 @@
 /* From a configure call to a function. Nothing of the caller's changes until the last step. */
+#include "base/float_mode.h"
 #include "base/text.h"
 #include "runtime/function.h"
 #include "runtime/report.h"
@@ -242,6 +243,7 @@ static ac_status build(ac_function *function, const ac_request *request, bool re
 
 static ac_status configure(const ac_request *request, ac_recorder *recorder, ac_function **result)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_TRY(check_presence(request->op->inputs, request->inputs));
     AC_TRY(check_presence(request->op->outputs, request->outputs));
     ac_context *context = find_context(request);

@@ -1,5 +1,6 @@
 /* Preparing and running a function: binding memory, packing and staging. */
 #include "base/clock.h"
+#include "base/float_mode.h"
 #include "runtime/function.h"
 #include "runtime/report.h"
 
@@ -175,6 +176,7 @@ static ac_status blame_function(const ac_function *function, ac_status status)
 
 ac_status ac_function_prepare(ac_function *function)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_REQUIRE(function);
     return function->is_prepared ? AC_OK : blame_function(function, prepare(function));
 }
@@ -208,6 +210,7 @@ static ac_status run(ac_function *function)
 
 ac_status ac_function_run_unobserved(ac_function *function)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     if (!function->is_prepared)
         AC_TRY(prepare(function));
     return execute(function);
@@ -215,6 +218,7 @@ ac_status ac_function_run_unobserved(ac_function *function)
 
 ac_status ac_function_run(ac_function *function)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_REQUIRE(function);
     AC_TRY(ac_function_prepare(function));
     return blame_function(function, run(function));

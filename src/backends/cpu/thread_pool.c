@@ -1,6 +1,7 @@
 #include "backends/cpu/thread_pool.h"
 
 #include "base/clock.h"
+#include "base/float_mode.h"
 #include "base/memory.h"
 
 #include <limits.h>
@@ -78,6 +79,7 @@ static bool enter(ac_thread_pool *pool)
 
 static void *serve(void *argument)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     worker *self = argument;
     ac_thread_pool *pool = self->pool;
     if (pool->cores) /* if they have been taken away since, it works where it is */

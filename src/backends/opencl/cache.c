@@ -1,5 +1,6 @@
 #include "backends/opencl/cache.h"
 
+#include "base/float_mode.h"
 #include "base/hash.h"
 #include "runtime/report.h"
 
@@ -88,6 +89,7 @@ static ac_status store_binary(ac_cl_context *cl, const ac_cl_program *program)
  */
 static ac_status store_binaries(ac_cl_context *cl)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
     for (ac_cl_program *program = cl->programs; program; program = program->next) {
         if (!program->is_cached)

@@ -3,6 +3,7 @@
 #include "backends/opencl/cache.h"
 #include "backends/opencl/copy.h"
 #include "backends/opencl/real.h"
+#include "base/float_mode.h"
 #include "runtime/report.h"
 
 #include <string.h>
@@ -151,6 +152,7 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
 ac_status ac_context_create_opencl(const ac_context_options *options,
                                    const ac_opencl_options *opencl_options, ac_context **context)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_REQUIRE(context);
     ac_context *base;
     AC_TRY(ac_context_allocate(&opencl_backend, options, sizeof(ac_cl_context), &base));

@@ -1,5 +1,6 @@
 /* Listing devices, and choosing one. */
 #include "backends/opencl/driver.h"
+#include "base/float_mode.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -43,6 +44,7 @@ ac_status ac_cl_describe_device(const ac_cl_driver *driver, cl_device_id device,
 ac_status ac_opencl_devices(const ac_opencl_options *options, ac_opencl_device *devices,
                             int capacity, int *count)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     AC_REQUIRE(count);
     if (capacity > 0)
         AC_REQUIRE(devices);
