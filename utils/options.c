@@ -96,6 +96,8 @@ static ac_status take(const ac_option *option, const char *value)
 
 ac_status ac_options_parse(int argc, char **argv, const ac_option *own, ac_options *options)
 {
+    if (!argv || !options)
+        return ac_fail(AC_ERROR_INVALID, "ac_options_parse: argv or options is NULL");
     *options = (ac_options){.arguments = argv + 1};
     option_table table = all_options(own, options);
     struct option names[AC_MAX_OPTIONS + SHARED_OPTIONS + 1] = {0};
@@ -130,6 +132,8 @@ ac_status ac_options_parse(int argc, char **argv, const ac_option *own, ac_optio
 
 void ac_options_print_help(FILE *stream, const ac_option *own)
 {
+    if (!stream)
+        return;
     ac_options unused;
     option_table table = all_options(own, &unused);
     for (const ac_option *row = table.rows; row < table.rows + table.count; row++) {
@@ -143,6 +147,8 @@ void ac_options_print_help(FILE *stream, const ac_option *own)
 
 ac_status ac_options_start(ac_options *options)
 {
+    if (!options)
+        return ac_fail(AC_ERROR_INVALID, "ac_options_start: options is NULL");
     ac_context_options wanted = options->context_options;
     if (options->trace_path) {
         AC_TRY(ac_profile_create(&options->profile));
@@ -162,6 +168,8 @@ ac_status ac_options_start(ac_options *options)
 
 ac_status ac_options_finish(ac_options *options, ac_status status, FILE *stream)
 {
+    if (!options)
+        return ac_fail(AC_ERROR_INVALID, "ac_options_finish: options is NULL");
     if (status == AC_OK && options->context)
         status = ac_context_wait(options->context);
     if (status == AC_OK && options->context && options->cache_path &&

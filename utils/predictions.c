@@ -70,6 +70,8 @@ ac_status ac_top_predictions(ac_tensor *scores, const ac_labels *labels, int cou
 ac_status ac_print_top_predictions(FILE *stream, ac_tensor *scores, const ac_labels *labels,
                                    int count)
 {
+    if (!stream)
+        return ac_fail(AC_ERROR_INVALID, "ac_print_top_predictions: stream is NULL");
     AC_TRY(ac_check_tensor(scores));
     const ac_tensor_info *info = ac_tensor_get_info(scores);
     size_t classes = ac_tensor_info_dense_size(info) / ac_data_type_size(info->type);

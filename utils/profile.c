@@ -110,6 +110,8 @@ static layer *layer_of(ac_profile *profile, const ac_profile_event *event)
 void ac_profile_record(void *user, const ac_profile_event *event)
 {
     ac_profile *profile = user;
+    if (!profile || !event)
+        return;
     int thread = (int)syscall(SYS_gettid);
     pthread_mutex_lock(&profile->lock);
     run *runs = with_room(profile->runs, profile->run_count, sizeof *runs);

@@ -61,7 +61,7 @@ static ac_file_identity identify_text(const char *text, size_t size)
 ac_file_identity ac_file_identify(const void *data, size_t size)
 {
     const char *bytes = data;
-    if (size == 0)
+    if (!data || size == 0)
         return (ac_file_identity){AC_FILE_FOREIGN, "empty"};
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         const struct signature *known = &signatures[i];

@@ -7,7 +7,7 @@
 
 static inline ac_text ac_text_to(ac_output output)
 {
-    ac_text text = ac_text_in(output.buffer, output.size);
+    ac_text text = ac_text_in(output.buffer, output.buffer ? output.size : 0);
     text.stream = output.stream;
     return text;
 }

@@ -39,6 +39,8 @@ static int64_t level_size(int64_t size, float scale, int level)
 
 ac_tensor_info ac_pyramid_info_level(const ac_pyramid_info *info, int level)
 {
+    if (!info)
+        return (ac_tensor_info){0};
     float scale = info->scale != 0 ? info->scale : AC_PYRAMID_SCALE_HALF;
     ac_tensor_info result =
         ac_info_reshaped(&info->base, AC_LIST(level_size(info->base.shape[0], scale, level),

@@ -27,7 +27,8 @@ double ac_scalar_load(ac_data_type type, const void *address)
 {
     size_t size = ac_data_type_size(type);
     scalar value = {.u64 = 0};
-    memcpy(&value, address, size);
+    if (address)
+        memcpy(&value, address, size);
     if (type == AC_TYPE_F16)
         return ac_half_to_float(value.u16);
     if (type == AC_TYPE_F32)
@@ -62,7 +63,8 @@ void ac_scalar_store(ac_data_type type, void *address, double value)
         stored.u8 = value != 0;
     else
         stored.u64 = saturated_bits(value, 8 * (int)size, is_signed_integer(type));
-    memcpy(address, &stored, size);
+    if (address)
+        memcpy(address, &stored, size);
 }
 
 float ac_half_to_float(uint16_t half)

@@ -176,6 +176,8 @@ ac_status ac_tensor_info_validate(const ac_tensor_info *info)
 
 void ac_tensor_info_extend_padding(ac_tensor_info *info, ac_padding padding)
 {
+    if (!info)
+        return;
     ac_padding old = info->padding;
     *info = ac_info_like(info);
     info->padding = (ac_padding){
@@ -194,6 +196,8 @@ void ac_tensor_info_auto_padding(ac_tensor_info *info)
 
 ac_list ac_tensor_info_shape(const ac_tensor_info *info)
 {
+    if (!info)
+        return (ac_list){0};
     ac_list shape = {.count = info->rank};
     memcpy(shape.values, info->shape, sizeof shape.values);
     return shape;
@@ -201,6 +205,8 @@ ac_list ac_tensor_info_shape(const ac_tensor_info *info)
 
 int ac_tensor_info_dimensions(const ac_tensor_info *info)
 {
+    if (!info)
+        return 0;
     int leading = 0;
     while (leading < info->rank && info->shape[leading] == 1)
         leading++;
@@ -209,23 +215,27 @@ int ac_tensor_info_dimensions(const ac_tensor_info *info)
 
 int64_t ac_tensor_info_elements(const ac_tensor_info *info)
 {
-    return ac_info_extent(info, 0, info->rank);
+    return info ? ac_info_extent(info, 0, info->rank) : 0;
 }
 
 size_t ac_tensor_info_element_size(const ac_tensor_info *info)
 {
+    if (!info)
+        return 0;
     return ac_size_multiply(ac_data_type_size(info->type), (uint64_t)ac_max(info->channels, 1));
 }
 
 size_t ac_tensor_info_stride(const ac_tensor_info *info, int axis)
 {
-    if (axis >= info->rank || axis < -AC_MAX_RANK)
+    if (!info || axis >= info->rank || axis < -AC_MAX_RANK)
         return 0;
     return stride_of(info, axis < 0 ? axis + info->rank : axis);
 }
 
 size_t ac_tensor_info_total_size(const ac_tensor_info *info)
 {
+    if (!info)
+        return 0;
     if (info->parent.dimensions)
         return info->parent.total_size;
     size_t total = plane_size(info);
@@ -238,12 +248,16 @@ size_t ac_tensor_info_total_size(const ac_tensor_info *info)
 
 size_t ac_tensor_info_dense_size(const ac_tensor_info *info)
 {
+    if (!info)
+        return 0;
     ac_tensor_info dense = ac_info_like(info);
     return ac_tensor_info_total_size(&dense);
 }
 
 size_t ac_tensor_info_first_element_offset(const ac_tensor_info *info)
 {
+    if (!info)
+        return 0;
     if (info->parent.dimensions)
         return info->parent.first_element_offset;
     return (size_t)info->padding.top * stride_of(info, info->rank - 2) +
@@ -252,12 +266,16 @@ size_t ac_tensor_info_first_element_offset(const ac_tensor_info *info)
 
 bool ac_tensor_info_has_padding(const ac_tensor_info *info)
 {
+    if (!info)
+        return false;
     ac_padding padding = info->padding;
     return padding.top || padding.left || padding.bottom || padding.right;
 }
 
 ac_rectangle ac_tensor_info_valid_region(const ac_tensor_info *info)
 {
+    if (!info)
+        return (ac_rectangle){0};
     int64_t width = info->rank > 0 ? info->shape[info->rank - 1] : 1;
     int64_t height = info->rank > 1 ? info->shape[info->rank - 2] : 1;
     ac_padding margin = info->undefined_margin;
@@ -271,7 +289,7 @@ ac_rectangle ac_tensor_info_valid_region(const ac_tensor_info *info)
 
 ac_tensor_info ac_tensor_info_plane(const ac_tensor_info *info, int plane)
 {
-    int planes = ac_format_planes(info->format);
+    int planes = info ? ac_format_planes(info->format) : 0;
     if (plane < 0 || plane >= planes)
         return (ac_tensor_info){0};
     ac_tensor_info result = *info;

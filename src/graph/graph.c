@@ -135,9 +135,17 @@ ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor
 ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_info *info,
                              ac_tensor **input)
 {
+    AC_REQUIRE(graph);
     AC_REQUIRE(info);
-    AC_TRY(ac_graph_add_tensor(graph, name, info, input));
-    AC_TRY(ac_context_push(graph->source.context, &graph->inputs, *input));
+    AC_REQUIRE(input);
+    ac_graph_mark before = ac_graph_mark_of(graph);
+    ac_tensor *added;
+    AC_TRY(ac_graph_add_tensor(graph, name, info, &added));
+    if (ac_context_push(graph->source.context, &graph->inputs, added) != AC_OK) {
+        ac_graph_roll_back(graph, before);
+        return AC_ERROR_OUT_OF_MEMORY;
+    }
+    *input = added;
     ac_value *value = ac_value_in(&graph->source, *input);
     value->is_input = true;
     value->declared = (ac_list){info->rank, {-1, -1, -1, -1, -1, -1, -1, -1}};
@@ -152,7 +160,8 @@ ac_function **ac_graph_node(ac_graph *graph)
 
 static ac_status find_value(const ac_graph *graph, const ac_tensor *tensor, ac_value **value)
 {
-    AC_REQUIRE(graph);
+    if (!graph || !tensor)
+        return AC_INVALID("the %s is NULL", graph ? "tensor" : "graph");
     *value = ac_value_in(&graph->source, tensor);
     return *value ? AC_OK : AC_INVALID("the tensor is not one of the graph's");
 }

@@ -29,6 +29,8 @@ typedef struct layer_draft {
 
 void ac_layers_scope(ac_layers *net, const char *format, ...)
 {
+    if (!net)
+        return;
     if (!format) {
         net->scope[0] = '\0';
         return;
@@ -44,26 +46,28 @@ void ac_layers_scope(ac_layers *net, const char *format, ...)
 static bool begin(layer_draft *draft, ac_layers *net, const ac_tensor *x, const char *name)
 {
     *draft = (layer_draft){.net = net};
-    if (net->status != AC_OK)
+    if (!net || net->status != AC_OK)
         return false;
-    snprintf(draft->name, sizeof draft->name, "%s%s", net->scope, name);
+    snprintf(draft->name, sizeof draft->name, "%s%s", net->scope, name ? name : "");
     net->status = x ? ac_graph_add_tensor(net->graph, draft->name, NULL, &draft->output)
                     : AC_INVALID("%s: the input is NULL", draft->name);
     return net->status == AC_OK;
 }
 
-static void begin_unnamed(layer_draft *draft, ac_layers *net, const ac_tensor *x, const char *kind)
+static bool begin_unnamed(layer_draft *draft, ac_layers *net, const ac_tensor *x, const char *kind)
 {
     char name[48];
-    snprintf(name, sizeof name, "%s#%d", kind, ++net->unnamed);
-    begin(draft, net, x, name);
+    snprintf(name, sizeof name, "%s#%d", kind, net ? ++net->unnamed : 0);
+    return begin(draft, net, x, name);
 }
 
 ac_tensor *ac_layer_output(ac_layers *net, const char *kind)
 {
+    if (!net)
+        return NULL;
     char name[sizeof net->scope + 64];
     ac_tensor *output = NULL;
-    snprintf(name, sizeof name, "%s%s#%d", net->scope, kind, ++net->unnamed);
+    snprintf(name, sizeof name, "%s%s#%d", net->scope, kind ? kind : "", ++net->unnamed);
     AC_LAYER(net, ac_graph_add_tensor(net->graph, name, NULL, &output));
     return output;
 }
@@ -231,7 +235,8 @@ ac_tensor *ac_layer_lstm(ac_layers *net, ac_tensor *x, const char *name, int uni
 ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, "pooling");
+    if (!begin_unnamed(&draft, net, x, "pooling"))
+        return NULL;
     ac_pooling_params params = {
         .kind = layer.kind,
         .size = {layer.size, layer.size},
@@ -246,7 +251,8 @@ ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer
 ac_tensor *ac_layer_activation(ac_layers *net, ac_tensor *x, ac_activation activation)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, ac_activation_name(activation.kind));
+    if (!begin_unnamed(&draft, net, x, ac_activation_name(activation.kind)))
+        return NULL;
     return FINISH(draft,
                   ac_activation_configure(x, draft.output, &activation, ac_graph_node(net->graph)));
 }
@@ -259,7 +265,8 @@ ac_tensor *ac_layer_relu(ac_layers *net, ac_tensor *x)
 ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, "add");
+    if (!begin_unnamed(&draft, net, x, "add"))
+        return NULL;
     return FINISH(draft, ac_arithmetic_addition_configure(x, y, draft.output, NULL,
                                                           ac_graph_node(net->graph)));
 }
@@ -267,7 +274,8 @@ ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
 ac_tensor *ac_layer_multiply(ac_layers *net, ac_tensor *x, ac_tensor *y)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, "multiply");
+    if (!begin_unnamed(&draft, net, x, "multiply"))
+        return NULL;
     return FINISH(draft, ac_pixel_wise_multiplication_configure(x, y, draft.output, NULL,
                                                                 ac_graph_node(net->graph)));
 }
@@ -280,7 +288,8 @@ ac_tensor *ac_layer_scale(ac_layers *net, ac_tensor *x, float factor)
 ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, "reshape");
+    if (!begin_unnamed(&draft, net, x, "reshape"))
+        return NULL;
     ac_reshape_params params = {shape};
     return FINISH(draft, ac_reshape_configure(x, draft.output, &params, ac_graph_node(net->graph)));
 }
@@ -288,7 +297,8 @@ ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 ac_tensor *ac_layer_softmax(ac_layers *net, ac_tensor *x)
 {
     layer_draft draft;
-    begin_unnamed(&draft, net, x, "softmax");
+    if (!begin_unnamed(&draft, net, x, "softmax"))
+        return NULL;
     return FINISH(draft, ac_softmax_configure(x, draft.output, NULL, ac_graph_node(net->graph)));
 }
 
@@ -296,8 +306,7 @@ ac_tensor *ac_layer_concatenate(ac_layers *net, ac_tensor *const *parts, int cou
 {
     layer_draft draft;
     const ac_tensor *first = parts && count > 0 ? parts[0] : NULL;
-    begin_unnamed(&draft, net, first, "concatenate");
-    if (net->status != AC_OK)
+    if (!begin_unnamed(&draft, net, first, "concatenate"))
         return NULL;
     const ac_tensor_info *info = ac_tensor_get_info(first);
     ac_concatenate_params params = {info->rank == 4 && info->layout == AC_LAYOUT_NHWC ? 3 : 1};
@@ -307,6 +316,8 @@ ac_tensor *ac_layer_concatenate(ac_layers *net, ac_tensor *const *parts, int cou
 
 ac_tensor *ac_layer_constant(ac_layers *net, ac_list shape, const float *values)
 {
+    if (!net)
+        return NULL;
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, shape);
     ac_tensor *constant = NULL;
     AC_LAYER(net, ac_tensor_create(ac_graph_context(net->graph), &info, &constant));

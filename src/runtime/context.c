@@ -124,20 +124,20 @@ ac_context *ac_context_host(ac_context *context)
 
 ac_target ac_context_target(const ac_context *context)
 {
-    return context->backend->target;
+    return context ? context->backend->target : AC_TARGET_CPU;
 }
 
 ac_isa ac_context_isa(const ac_context *context)
 {
-    return context->host->options.isa;
+    return context ? context->host->options.isa : AC_ISA_BEST;
 }
 
 int ac_context_threads(const ac_context *context)
 {
-    return context->host->options.threads;
+    return context ? context->host->options.threads : 0;
 }
 
 const char *ac_context_device_name(const ac_context *context)
 {
-    return context->device_name;
+    return context ? context->device_name : "";
 }

@@ -5,7 +5,7 @@ static ac_status check_parent(const ac_tensor *parent, ac_tensor **view, const c
 {
     AC_TRY(ac_tensor_check(parent, caller));
     if (!view)
-        return AC_INVALID("%s: there is nowhere to put the result", caller);
+        return AC_INVALID("%s: the place for the result is NULL", caller);
     if (parent->recorder)
         return AC_INVALID("%s: a graph's tensor has no views; use a function", caller);
     return AC_OK;

@@ -129,7 +129,7 @@ __attribute__((cold)) ac_status ac_context_create_cpu(const ac_context_options *
 
 const char *ac_context_cores(const ac_context *context)
 {
-    return context->host->options.cores;
+    return context ? context->host->options.cores : "";
 }
 
 ac_status ac_context_pin_caller(const ac_context *context)

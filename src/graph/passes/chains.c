@@ -19,7 +19,7 @@ static ac_status inspect(ac_recorder *recorder, const ac_request *request, ac_fu
 }
 
 /* Whether the implementation that the node would get by itself can be in a chain. */
-static bool can_link(const ac_node *node)
+static bool can_link(const ac_node *node, ac_status *failure)
 {
     const ac_tensor_info *src = &node->inputs[AC_SRC]->info;
     if (src->type != AC_TYPE_F32 || src->layout != node->outputs[0]->info.layout ||
@@ -32,29 +32,36 @@ static bool can_link(const ac_node *node)
     ac_request request = ac_node_request(node);
     request.recorder = &answer.recorder;
     ac_function *none;
-    return ac_configure_request(&request, &none) == AC_OK && answer.runs_in_bands;
+    if (ac_configure_request(&request, &none) == AC_ERROR_OUT_OF_MEMORY)
+        *failure = AC_ERROR_OUT_OF_MEMORY;
+    return answer.runs_in_bands;
 }
 
-static ac_node *convolution_before(const ac_recording *recording, const ac_node *node)
+static ac_node *convolution_before(const ac_recording *recording, const ac_node *node,
+                                   ac_status *failure)
 {
     const ac_tensor *src = node->inputs[AC_SRC];
     size_t share = ac_tensor_info_dense_size(&src->info) / ac_context_threads(recording->context);
     if (share <= CACHED_TENSOR_BYTES || !ac_is_private(recording, src))
         return NULL;
     ac_node *producer = ac_value_in(recording, src)->producer;
-    return producer && producer->op == &ac_op_convolution && can_link(producer) ? producer : NULL;
+    return producer && producer->op == &ac_op_convolution && can_link(producer, failure) ? producer
+                                                                                         : NULL;
 }
 
 static ac_status chain_up_to(ac_recording *recording, ac_node *last)
 {
     ac_chain_params params = {.pools = last->op == &ac_op_pooling};
-    ac_node *earlier = convolution_before(recording, last);
-    if (!earlier || !can_link(last))
-        return AC_OK;
+    ac_status status = AC_OK;
+    ac_node *earlier = convolution_before(recording, last, &status);
+    if (!earlier || !can_link(last, &status))
+        return status;
     ac_node *backwards[AC_CHAIN_MOST_CONVOLUTIONS] = {last};
     int count = !params.pools;
-    for (; earlier && count < AC_COUNT(backwards); earlier = convolution_before(recording, earlier))
+    for (; earlier && count < AC_COUNT(backwards);
+         earlier = convolution_before(recording, earlier, &status))
         backwards[count++] = earlier;
+    AC_TRY(status);
 
     ac_tensor *inputs[1 + AC_CHAIN_MOST_CONVOLUTIONS * AC_CHAIN_INPUTS_EACH] = {
         backwards[count - 1]->inputs[AC_SRC]};
