@@ -30,7 +30,11 @@ BUILDS = {
     "armv7a": ["arch=armv7a", "library", "tool", "tests"],
 }
 # No test runs Armv7's examples, so only --full builds them.
-FULL_BUILDS = BUILDS | {"armv7a": ["arch=armv7a", "build/armv7a"]}
+FULL_BUILDS = BUILDS | {
+    "armv7a": ["arch=armv7a", "build/armv7a"],
+    "threads": ["sanitize=thread", "build_dir=threads", "tests"],
+}
+THREADED_TESTS = ["robustness/threads.c", "backends/cpu.c", "graph/", "import/models.c:clones"]
 
 CPU = {"AC_TEST_TARGETS": "cpu"}
 SMALL = {"AC_TEST_SCALE": "small"}
@@ -140,6 +144,9 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), plain)
         suites["python"] = run_python_tests
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
+        if full:
+            command = [*program("threads"), *THREADED_TESTS]
+            suites["threads"] = partial(run_c_tests, command, CPU | SMALL)
         for cpu, kernel in INT8_KERNELS.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
             files = ["quantized.c", "quantized_convolution.c", "f16.c"]

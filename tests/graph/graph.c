@@ -173,25 +173,3 @@ TEST(the_first_error_of_the_layers_sticks)
     CHECK(ac_layer_fully_connected(&net, ac_layer_relu(&net, x), "fc", 3) == NULL);
     CHECK_ERROR(net.status, AC_ERROR_INVALID, "stage2.conv: convolution: the kernel covers 3x3");
 }
-
-TEST(any_allocation_may_fail)
-{
-    ac_status status = AC_ERROR_OUT_OF_MEMORY;
-    for (int failing = 1; status != AC_OK; failing += test_is_small() ? 7 : 1) {
-        allocations counts = {.failing = failing};
-        ac_context_options options = counting_options(&counts);
-        ac_context *context = NULL;
-        ac_graph *graph = NULL;
-        status = ac_context_create_cpu(&options, &context);
-        status = status ? status : ac_graph_create(context, &graph);
-        status =
-            status ? status
-                   : build_block(graph, nhwc_info(AC_TYPE_F32, AC_LAYOUT_NCHW, 1, 2, 2, 3), false);
-        status = status ? status : ac_graph_run(graph);
-        ac_graph_destroy(graph);
-        ac_context_destroy(context);
-        test_note("allocation %d: %s", failing, ac_error_message());
-        CHECK_EQUAL(status, counts.made >= failing ? AC_ERROR_OUT_OF_MEMORY : AC_OK);
-        CHECK_EQUAL(counts.live, 0);
-    }
-}

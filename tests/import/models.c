@@ -258,23 +258,3 @@ TEST(damaged_models_are_refused_or_run)
     for (int i = 0; i < COUNT(quantized_samples); i++)
         check_damage(quantized_samples[i]);
 }
-
-static void check_failing_allocations(const char *name)
-{
-    ac_import_params params = sample_in_memory(name);
-    allocations all = {0};
-    CHECK_OK(try_model(&params, &all));
-    for (int failing = 1; failing <= all.made; failing += test_is_small() ? 61 : 7) {
-        test_note("%s, allocation %d", name, failing);
-        ac_status status = try_model(&params, &(allocations){.failing = failing});
-        CHECK(status == AC_ERROR_OUT_OF_MEMORY || status == AC_OK);
-    }
-}
-
-TEST(any_allocation_of_an_import_may_fail)
-{
-    check_failing_allocations(onnx_sample);
-    check_failing_allocations(tflite_sample);
-    for (int i = 0; i < COUNT(quantized_samples); i++)
-        check_failing_allocations(quantized_samples[i]);
-}

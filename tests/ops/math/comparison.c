@@ -69,6 +69,26 @@ SWEEP(comparison_select, 72, ac_select_configure(in[0], in[1], in[2], out[0], fu
     }
 }
 
+TEST(comparison_select_refuses_to_requantise)
+{
+    ac_context *context = test_context();
+    ac_tensor_info info = ac_array_info(AC_TYPE_QASYMM8, AC_LIST(2));
+    info.quantization = (ac_quantization){.scale = 0.5f, .zero_point = 3};
+    ac_tensor_info scaled = info, shifted = info;
+    scaled.quantization.scale = 0.25f;
+    shifted.quantization.zero_point = 4;
+    ac_tensor *condition = test_tensor(context, ac_array_info(AC_TYPE_BOOL, AC_LIST(2)), NULL);
+    ac_tensor *a = test_tensor(context, info, NULL), *dst = test_tensor(context, info, NULL);
+    CHECK_OK(ac_select_configure(condition, a, a, dst, NULL));
+    for (int i = 0; i < 2; i++) {
+        ac_tensor *other = test_tensor(context, i ? shifted : scaled, NULL);
+        CHECK_ERROR(ac_select_configure(condition, a, a, other, NULL), AC_ERROR_UNSUPPORTED,
+                    "dst must have the scale and the zero point");
+        CHECK_ERROR(ac_select_configure(condition, a, other, dst, NULL), AC_ERROR_UNSUPPORTED,
+                    "but b has");
+    }
+}
+
 TEST(comparison_names_types_that_differ)
 {
     ac_context *context = test_context();

@@ -1,0 +1,13 @@
+/* An OpenCL driver that forwards to the system's, fails on request and counts what is alive. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The library exports one of these, called `stand_in`. */
+typedef struct stand_in_controls {
+    int calls;          /* so far, without those that release */
+    int failing;        /* the number of the one to refuse, from 1 */
+    const char *failed; /* its name */
+    int live;           /* references to objects, and maps */
+    bool rounds_upward; /* leaves that mode behind when it starts, compiles or launches */
+} stand_in_controls;

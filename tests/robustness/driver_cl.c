@@ -1,0 +1,154 @@
+/* Each call to the OpenCL driver fails in turn, and each allocation of a context that has one. */
+#include "driver/stand_in.h"
+#include "harness/allocator.h"
+#include "harness/contexts.h"
+#include "harness/test.h"
+#include "robustness/life.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct setting {
+    const workload *work;
+    ac_opencl_options options;
+    bool profiles;
+    const char *fresh_file; /* removed before each life */
+    stand_in_controls *driver;
+    uint64_t results;
+} setting;
+
+static setting *with_stand_in(const workload *work)
+{
+    if (strstr(ac_context_device_name(test_opencl_context()), "Oclgrind"))
+        test_leave_out(); /* the kernels are not what is tested */
+    setting *s = test_allocate(sizeof *s);
+    s->work = work;
+    s->options.library = "$ORIGIN/../lib/libstand_in_driver.so";
+    void *library = dlopen(s->options.library, RTLD_NOW);
+    if (!library)
+        FAIL("%s", dlerror());
+    s->driver = dlsym(library, "stand_in");
+    *s->driver = (stand_in_controls){0};
+    return s;
+}
+
+static void ignore_event(void *user, const ac_profile_event *event)
+{
+    (void)user, (void)event;
+}
+
+/* What the context can do without is no failure: a cached binary, a build option, a file that is
+ * saved unasked, or the last wait. */
+static bool is_dispensable(const setting *s)
+{
+    const char *call = s->driver->failed;
+    return !call ? s->options.cache_path != NULL
+                 : strstr(call, "Program") || strcmp(call, "clFinish") == 0;
+}
+
+/* Returns how many allocations there were. */
+static int live(setting *s, int failing_call, int failing_allocation, bool goes_on)
+{
+    allocations counts = {.failing = failing_allocation};
+    life trial = {s->work, counting_options(&counts), .opencl = &s->options};
+    trial.options.threads = 1;
+    trial.options.profile = s->profiles ? ignore_event : NULL;
+    *s->driver = (stand_in_controls){.failing = failing_call, .live = s->driver->live};
+    if (s->fresh_file)
+        unlink(s->fresh_file);
+    int borrowed = s->driver->live;
+
+    ac_status status = life_continue(&trial);
+    test_note("call %d, allocation %d, in %s: %s", failing_call, failing_allocation,
+              life_step_name(&trial), ac_error_message());
+    if (status != AC_OK && failing_call)
+        CHECK_ERROR(status, AC_ERROR_DEVICE, s->driver->failed);
+    else if (status != AC_OK)
+        CHECK_ERROR(status, AC_ERROR_OUT_OF_MEMORY, " bytes");
+    if (goes_on)
+        CHECK_OK(life_continue(&trial));
+    life_end(&trial);
+
+    if (!failing_call && !failing_allocation)
+        s->results = trial.results;
+    else if (status == AC_OK)
+        CHECK(is_dispensable(s));
+    CHECK(!life_is_over(&trial) || trial.results == s->results);
+    CHECK_EQUAL(s->driver->live, borrowed);
+    CHECK_EQUAL(counts.live, 0);
+    return counts.made;
+}
+
+static void fail_each_in_turn(setting *s, int stride)
+{
+    live(s, 0, 0, true);
+    int allocation_count = live(s, 0, 0, true), call_count = s->driver->calls;
+    stride = getenv("AC_TEST_FULL") ? 1 : stride;
+    for (int call = 1; call <= call_count; call += call < 32 ? 1 : stride) {
+        live(s, call, 0, false);
+        live(s, call, 0, true);
+    }
+    for (int allocation = 1; allocation <= allocation_count; allocation += stride)
+        live(s, 0, allocation, true);
+}
+
+TEST(any_call_of_a_profiled_network_may_fail)
+{
+    setting *s = with_stand_in(workloads);
+    s->profiles = true;
+    fail_each_in_turn(s, 11);
+}
+
+TEST(any_call_may_fail_while_programs_are_saved_and_restored)
+{
+    setting *s = with_stand_in(workloads);
+    s->fresh_file = s->options.cache_path = test_temporary_path("cache");
+    fail_each_in_turn(s, 23);
+    s->fresh_file = NULL;
+    fail_each_in_turn(s, 23);
+}
+
+TEST(any_call_may_fail_while_tuning_on_the_applications_queue)
+{
+    setting *s = with_stand_in(workloads);
+    ac_context *owner;
+    ac_opencl_handles handles;
+    CHECK_OK(ac_context_create_opencl(NULL, &s->options, &owner));
+    CHECK_OK(ac_context_get_opencl(owner, &handles));
+    s->options.queue = handles.queue;
+    s->options.tuner = AC_TUNER_RAPID;
+    fail_each_in_turn(s, 47);
+    ac_context_destroy(owner);
+}
+
+/* These have stages, nodes on the host and calibration, and take long to compile. */
+TEST(any_call_of_an_imported_model_may_fail)
+{
+    static const int chosen[] = {2, 3, 6};
+    for (int i = 0; i < COUNT(chosen); i++) {
+        setting *s = with_stand_in(&workloads[chosen[i]]);
+        if (!getenv("AC_TEST_FULL"))
+            test_skip("runs with scripts/test --full");
+        fail_each_in_turn(s, 1);
+    }
+}
+
+TEST(a_driver_cannot_change_the_callers_rounding)
+{
+    setting *s = with_stand_in(workloads);
+    s->options.cache_path = test_temporary_path("cache");
+    s->driver->rounds_upward = true;
+    life trial = {workloads, .opencl = &s->options};
+    volatile float tiny = 0x1p-30f;
+    int count;
+    CHECK_OK(ac_opencl_devices(&s->options, NULL, 0, &count));
+    while (1 + tiny == 1 && fegetround() == FE_TONEAREST && !life_is_over(&trial))
+        CHECK_OK(life_step(&trial));
+    bool is_kept = 1 + tiny == 1 && fegetround() == FE_TONEAREST;
+    test_note("before %s", life_step_name(&trial));
+    life_end(&trial);
+    fesetround(FE_TONEAREST);
+    CHECK(is_kept);
+}
