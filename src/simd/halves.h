@@ -49,7 +49,7 @@ SIMD_INLINE vf32 f32_load_halves(const uint16_t *values)
 SIMD_INLINE void f32_store_halves(uint16_t *values, vf32 floats)
 {
     vs32 size = (vs32)floats & INT32_MAX;
-    vs32 normal = (size - HALF_REBIAS + 0xfff + (size >> 13 & 1)) >> 13;
+    vs32 normal = (vs32)((vu32)size - HALF_REBIAS + 0xfff + ((vu32)size >> 13 & 1)) >> 13;
     /* The floats from 0.5 on are as far apart as the subnormal halves. */
     vs32 subnormal = (vs32)f32_add((vf32)size, f32_splat(0.5f)) - (vs32)f32_splat(0.5f);
     vs32 not_finite = 0x7c00 | ((size > (vs32)f32_splat(__builtin_inff())) & 0x200);
