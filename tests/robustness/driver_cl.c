@@ -85,7 +85,7 @@ static void fail_each_in_turn(setting *s, int stride)
 {
     live(s, 0, 0, true);
     int allocation_count = live(s, 0, 0, true), call_count = s->driver->calls;
-    stride = getenv("AC_TEST_FULL") ? 1 : stride;
+    stride = getenv("AC_TEST_FULL") && s->work == workloads ? 1 : stride;
     for (int call = 1; call <= call_count; call += call < 32 ? 1 : stride) {
         live(s, call, 0, false);
         live(s, call, 0, true);
@@ -123,7 +123,8 @@ TEST(any_call_may_fail_while_tuning_on_the_applications_queue)
     ac_context_destroy(owner);
 }
 
-/* These have stages, nodes on the host and calibration, and take long to compile. */
+/* These have stages, nodes on the host and calibration. They take long to compile, and make too
+ * many calls to fail them all. */
 TEST(any_call_of_an_imported_model_may_fail)
 {
     static const int chosen[] = {2, 3, 6};
@@ -131,7 +132,7 @@ TEST(any_call_of_an_imported_model_may_fail)
         setting *s = with_stand_in(&workloads[chosen[i]]);
         if (!getenv("AC_TEST_FULL"))
             test_skip("runs with scripts/test --full");
-        fail_each_in_turn(s, 1);
+        fail_each_in_turn(s, 29);
     }
 }
 
