@@ -42,8 +42,9 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_run(target, AC_ISA_PORTABLE, (ac_span){data, size});
-    return 0;
+    /* Few refused inputs may join the corpus, or the search would dwell on error messages. */
+    bool is_accepted = fuzz_run(target, AC_ISA_PORTABLE, (ac_span){data, size});
+    return is_accepted || ac_hash(AC_HASH_START, data, size) >> 60 == 0 ? 0 : -1;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
