@@ -1,5 +1,7 @@
 #include "ops/neural/softmax/quantized_softmax.h"
 
+#include <math.h>
+
 static const ac_field fields[] = {
     AC_LIST_FIELD(ac_softmax_params, axis),
     AC_FLOAT_FIELD(ac_softmax_params, beta),
@@ -29,6 +31,8 @@ static ac_status infer(ac_call *call)
     AC_TRY(ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis));
     if (params->beta < 0)
         return AC_INVALID("beta is negative: %g", params->beta);
+    if (isinf(params->beta))
+        return AC_INVALID("beta is infinite");
     ac_tensor_info usual = ac_info_like(&call->inputs[0].info);
     if (ac_is_quantized(&usual))
         usual.quantization = call->op->variant == AC_SOFTMAX
