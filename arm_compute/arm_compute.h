@@ -4,6 +4,7 @@
 
 #include <arm_compute/core/activation.h>
 #include <arm_compute/core/file_type.h>
+#include <arm_compute/core/limits.h>
 #include <arm_compute/core/print.h>
 #include <arm_compute/core/pyramid_info.h>
 #include <arm_compute/core/status.h>

@@ -21,7 +21,7 @@ static ac_status classify(model_example *job)
     AC_TRY(ac_graph_import(graph, job->model_path, &after_it));
 
     AC_TRY(ac_graph_run(graph));
-    return ac_print_top_predictions(stdout, ac_graph_output(graph, 0), job->labels, 5);
+    return ac_top_predictions_print(ac_graph_output(graph, 0), job->labels, 5, stdout);
 }
 
 int main(int argc, char **argv)

@@ -30,7 +30,7 @@ static ac_status detect_faces(model_example *job)
     ac_tensor *scores = rows_of(&net, 0, 2), *boxes = rows_of(&net, 1, 4);
     ac_tensor *faces = ac_layer_output(&net, "faces"), *count = ac_layer_output(&net, "count");
     AC_TRY(net.status);
-    ac_box_limit_params limits = {
+    ac_box_with_non_maxima_suppression_limit_params limits = {
         .score_threshold = 0.7f, .iou_threshold = 0.3f, .edges = AC_BOX_CONTINUOUS};
     AC_TRY(ac_box_with_non_maxima_suppression_limit_configure(scores, boxes, NULL, faces, count,
                                                               NULL, &limits, ac_graph_node(graph)));

@@ -110,7 +110,7 @@ static ac_status run(void *state)
     network *net = state;
     for (int i = 0; i < STEPS; i++)
         AC_TRY(ac_function_run(net->steps[i]));
-    return ac_print_top_predictions(stdout, net->values[STEPS], NULL, 5);
+    return ac_top_predictions_print(net->values[STEPS], NULL, 5, stdout);
 }
 
 static void teardown(void *state)

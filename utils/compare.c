@@ -29,13 +29,14 @@ static double difference_at(const ac_values *actual, const ac_values *expected, 
     return fabs((double)(int64_t)(first_bits - second_bits));
 }
 
-static ac_status compare(const ac_values *actual, const ac_values *expected, ac_comparison *result)
+static ac_status compare(const ac_values *actual, const ac_values *expected,
+                         ac_tensor_difference *result)
 {
     ac_list shape = ac_value_shape(&actual->info), expected_shape = ac_value_shape(&expected->info);
     if (!ac_shapes_match(shape, expected_shape))
         return ac_fail(AC_ERROR_INVALID, "compare: the shape is %s, but %s was expected",
                        ac_list_as_text(shape).text, ac_list_as_text(expected_shape).text);
-    *result = (ac_comparison){.values = (int64_t)actual->count};
+    *result = (ac_tensor_difference){.values = (int64_t)actual->count};
     size_t worst = 0;
     double magnitude = 0;
     for (size_t i = 0; i < actual->count; i++) {
@@ -57,16 +58,17 @@ static ac_status compare(const ac_values *actual, const ac_values *expected, ac_
     return AC_OK;
 }
 
-ac_status ac_tensor_compare(ac_tensor *actual, ac_tensor *expected, ac_comparison *comparison)
+ac_status ac_tensor_compare(ac_tensor *actual, ac_tensor *expected,
+                            ac_tensor_difference *difference)
 {
-    if (!comparison)
-        return ac_fail(AC_ERROR_INVALID, "ac_tensor_compare: comparison is NULL");
+    if (!difference)
+        return ac_fail(AC_ERROR_INVALID, "ac_tensor_compare: difference is NULL");
     ac_values first = {0}, second = {0};
     ac_status status = ac_values_read(actual, &first);
     if (status == AC_OK)
         status = ac_values_read(expected, &second);
     if (status == AC_OK)
-        status = compare(&first, &second, comparison);
+        status = compare(&first, &second, difference);
     free(first.data);
     free(second.data);
     return status;
@@ -74,7 +76,7 @@ ac_status ac_tensor_compare(ac_tensor *actual, ac_tensor *expected, ac_compariso
 
 ac_status ac_tensor_check_close(ac_tensor *actual, ac_tensor *expected, double tolerance)
 {
-    ac_comparison result = {0};
+    ac_tensor_difference result = {0};
     AC_TRY(ac_tensor_compare(actual, expected, &result));
     if (result.relative_error <= tolerance)
         return AC_OK;

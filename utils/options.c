@@ -130,7 +130,7 @@ ac_status ac_options_parse(int argc, char **argv, const ac_option *own, ac_optio
     return AC_OK;
 }
 
-void ac_options_print_help(FILE *stream, const ac_option *own)
+void ac_options_print_help(const ac_option *own, FILE *stream)
 {
     if (!stream)
         return;

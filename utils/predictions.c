@@ -67,11 +67,11 @@ ac_status ac_top_predictions(ac_tensor *scores, const ac_labels *labels, int cou
     return status;
 }
 
-ac_status ac_print_top_predictions(FILE *stream, ac_tensor *scores, const ac_labels *labels,
-                                   int count)
+ac_status ac_top_predictions_print(ac_tensor *scores, const ac_labels *labels, int count,
+                                   FILE *stream)
 {
     if (!stream)
-        return ac_fail(AC_ERROR_INVALID, "ac_print_top_predictions: stream is NULL");
+        return ac_fail(AC_ERROR_INVALID, "ac_top_predictions_print: stream is NULL");
     AC_TRY(ac_check_tensor(scores));
     const ac_tensor_info *info = ac_tensor_get_info(scores);
     size_t classes = ac_tensor_info_dense_size(info) / ac_data_type_size(info->type);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint64_t ac_free_memory(void)
+uint64_t ac_available_memory(void)
 {
     static const char key[] = "MemAvailable:";
     FILE *meminfo = fopen("/proc/meminfo", "re");

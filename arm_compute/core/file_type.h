@@ -1,10 +1,17 @@
 /** @file
- * What a file holds, judged by its first bytes and never by its name. */
+ * A file's contents, and what they hold, judged by their first bytes and never by a name. */
 #pragma once
 
 #include <arm_compute/core/types.h>
 
 AC_BEGIN_DECLARATIONS
+
+/** A file's contents in memory. When a loader gets these, its path only names them in messages,
+ * and may be NULL. */
+typedef struct ac_bytes {
+    const void *data;
+    size_t size;
+} ac_bytes;
 
 typedef enum ac_file_type {
     AC_FILE_UNKNOWN = 0, /**< Also ONNX, which has no signature. */

@@ -19,8 +19,8 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_arithmetic_params {
-    ac_activation
-        activation;    /**< Applied to a float result; a quantised one takes ReLU or a clamp. */
+    /** Applied to a float result; a quantised one takes ReLU or a clamp. */
+    ac_activation activation;
     bool saturate;     /**< Integers stop at the ends of their range; otherwise they wrap. */
     ac_data_type type; /**< dst's. By default the one it has, else S16 for a mix, else a's. */
 

@@ -31,8 +31,7 @@ typedef struct ac_fuse_batch_normalization_params {
  * this by themselves.
  *
  * @p weights is F32 or F16, with the output channels as its first axis. The others are [channels],
- * and
- * @p beta, @p gamma and @p bias may be NULL. */
+ * and @p beta, @p gamma and @p bias may be NULL. */
 AC_API ac_status ac_fuse_batch_normalization_configure(
     ac_tensor *weights, ac_tensor *mean, ac_tensor *variance, ac_tensor *beta, ac_tensor *gamma,
     ac_tensor *bias, ac_tensor *fused_weights, ac_tensor *fused_bias,

@@ -24,31 +24,35 @@ typedef enum ac_depth_order {
     AC_DEPTH_CRD = 1, /**< (c x block + y) x block + x, as in PyTorch's pixel shuffle. */
 } ac_depth_order;
 
-typedef struct ac_depth_params {
+typedef struct ac_space_to_depth_params {
     int block; /**< Its height and width. 0 means 1. */
     ac_depth_order order;
-} ac_depth_params;
+} ac_space_to_depth_params;
 
 /** Spreads the channels of each pixel over a block of pixels. */
 AC_API ac_status ac_depth_to_space_configure(ac_tensor *src, ac_tensor *dst,
-                                             const ac_depth_params *params, ac_function **function);
+                                             const ac_space_to_depth_params *params,
+                                             ac_function **function);
 
 /** The reverse. In DCR order it is also the Arm Compute Library's reorg layer. */
 AC_API ac_status ac_space_to_depth_configure(ac_tensor *src, ac_tensor *dst,
-                                             const ac_depth_params *params, ac_function **function);
+                                             const ac_space_to_depth_params *params,
+                                             ac_function **function);
 
-typedef struct ac_batch_params {
+typedef struct ac_space_to_batch_params {
     int block[2];       /**< 0 means 1. */
     ac_padding padding; /**< Zeros added before space_to_batch, or cropped after batch_to_space. */
-} ac_batch_params;
+} ac_space_to_batch_params;
 
 /** Pixel (y, x) of each block of image n goes to image (y x block width + x) x batch + n. */
 AC_API ac_status ac_space_to_batch_configure(ac_tensor *src, ac_tensor *dst,
-                                             const ac_batch_params *params, ac_function **function);
+                                             const ac_space_to_batch_params *params,
+                                             ac_function **function);
 
 /** The reverse. */
 AC_API ac_status ac_batch_to_space_configure(ac_tensor *src, ac_tensor *dst,
-                                             const ac_batch_params *params, ac_function **function);
+                                             const ac_space_to_batch_params *params,
+                                             ac_function **function);
 
 typedef struct ac_im2col_params {
     int size[2];        /**< Of the kernel. */

@@ -6,17 +6,17 @@
 
 AC_BEGIN_DECLARATIONS
 
-typedef enum ac_comparison_operation {
+typedef enum ac_comparison_kind {
     AC_COMPARISON_EQUAL = 0,
     AC_COMPARISON_NOT_EQUAL = 1,
     AC_COMPARISON_GREATER = 2,
     AC_COMPARISON_GREATER_EQUAL = 3,
     AC_COMPARISON_LESS = 4,
     AC_COMPARISON_LESS_EQUAL = 5,
-} ac_comparison_operation;
+} ac_comparison_kind;
 
 typedef struct ac_comparison_params {
-    ac_comparison_operation operation;
+    ac_comparison_kind kind;
 } ac_comparison_params;
 
 /** Compares a with b, which are both F32, F16, BOOL or of one integer type. dst is BOOL. NaN is

@@ -39,7 +39,7 @@ typedef enum ac_soft_suppression {
     AC_SOFT_GAUSSIAN = 2, /**< Any overlap multiplies it by e^(-overlap^2 / sigma). */
 } ac_soft_suppression;
 
-typedef struct ac_box_limit_params {
+typedef struct ac_box_with_non_maxima_suppression_limit_params {
     float iou_threshold;
     float score_threshold; /**< Scores must be above it. */
     int max_detections;    /**< In an image; 0 means no limit. */
@@ -47,14 +47,15 @@ typedef struct ac_box_limit_params {
     ac_soft_suppression soft;
     float sigma;          /**< 0 means 0.5. */
     float min_soft_score; /**< Under soft suppression, a lower score drops out. */
-} ac_box_limit_params;
+} ac_box_with_non_maxima_suppression_limit_params;
 
 /** Caffe2's BoxWithNMSLimit. `scores` is [n,classes], where class 0 of several is the background,
  * and `boxes` is [n,4 x classes] or [n,4]. `splits` is S32 [images] with how many of the n rows
  * each image has, or NULL for one image; a negative number counts as 0, and rows end at n. */
 AC_API ac_status ac_box_with_non_maxima_suppression_limit_configure(
     ac_tensor *scores, ac_tensor *boxes, ac_tensor *splits, ac_tensor *detections, ac_tensor *count,
-    ac_tensor *sources, const ac_box_limit_params *params, ac_function **function);
+    ac_tensor *sources, const ac_box_with_non_maxima_suppression_limit_params *params,
+    ac_function **function);
 
 typedef struct ac_generate_proposals_params {
     int image_size[2];   /**< Height and width, to which boxes are clipped; 0 means no limit. */
@@ -112,8 +113,7 @@ typedef struct ac_detection_post_process_params {
     int max_detections;    /**< Boxes in an image; 0 means no limit. */
     bool regular;        /**< Suppresses each class apart, instead of boxes by their best class. */
     int max_per_class;   /**< If regular; 0 means no limit. */
-    int classes_per_box; /**< If not: a box gives rows for so many of its best classes; 0 means 1.
-                          */
+    int classes_per_box; /**< If not: a box's so many best classes get rows; 0 means 1. */
 } ac_detection_post_process_params;
 
 /** TFLite's Detection_PostProcess. `anchors` is [n,4] with rows of centre y, centre x, height and

@@ -67,11 +67,11 @@ AC_API ac_status ac_custom_convolution_configure(ac_tensor *src, ac_tensor *dst,
                                                  const ac_custom_convolution_params *params,
                                                  ac_function **function);
 
-typedef enum ac_non_linear_function {
+typedef enum ac_non_linear_kind {
     AC_NON_LINEAR_MEDIAN = 0, /**< Of an even number of values, the larger of the middle two. */
     AC_NON_LINEAR_MIN = 1,
     AC_NON_LINEAR_MAX = 2,
-} ac_non_linear_function;
+} ac_non_linear_kind;
 
 typedef enum ac_mask_pattern {
     AC_MASK_BOX = 0,
@@ -81,7 +81,7 @@ typedef enum ac_mask_pattern {
 } ac_mask_pattern;
 
 typedef struct ac_non_linear_filter_params {
-    ac_non_linear_function function;
+    ac_non_linear_kind kind;
     int size; /**< Odd, up to 9; 0 means 3. */
     ac_mask_pattern pattern;
     /** Only for AC_MASK_CUSTOM: size x size values from 0 to 255, row by row, of which those above

@@ -57,14 +57,14 @@ AC_API ac_status ac_bitwise_not_configure(ac_tensor *src, ac_tensor *dst, ac_fun
 AC_API ac_status ac_table_lookup_configure(ac_tensor *src, ac_tensor *table, ac_tensor *dst,
                                            ac_function **function);
 
-typedef enum ac_threshold_type {
+typedef enum ac_threshold_kind {
     AC_THRESHOLD_BINARY = 0, /**< src > threshold */
     AC_THRESHOLD_RANGE = 1,  /**< threshold <= src <= upper */
-} ac_threshold_type;
+} ac_threshold_kind;
 
 /** The numbers are from 0 to 255, and 0 is a value like any other: a mask needs `true_value`. */
 typedef struct ac_threshold_params {
-    ac_threshold_type type;
+    ac_threshold_kind kind;
     int threshold, upper;
     int true_value, false_value;
 } ac_threshold_params;

@@ -9,7 +9,7 @@
 
 AC_BEGIN_DECLARATIONS
 
-typedef enum ac_reduction {
+typedef enum ac_reduction_kind {
     AC_REDUCTION_SUM = 0,
     AC_REDUCTION_MEAN = 1, /**< Integers round towards zero. */
     AC_REDUCTION_PRODUCT = 2,
@@ -20,13 +20,13 @@ typedef enum ac_reduction {
     AC_REDUCTION_L2 = 7, /**< The square root of SUM_SQUARE. Floats only, here and below. */
     AC_REDUCTION_LOG_SUM = 8,
     AC_REDUCTION_LOG_SUM_EXP = 9, /**< Does not overflow. */
-} ac_reduction;
+} ac_reduction_kind;
 
-typedef struct ac_reduction_params {
-    ac_reduction operation;
+typedef struct ac_reduction_operation_params {
+    ac_reduction_kind kind;
     ac_list axes;   /**< In any order; none means all. */
     bool keep_dims; /**< They stay, with size 1. */
-} ac_reduction_params;
+} ac_reduction_operation_params;
 
 /** Reduces src over some axes, to its own type. NaN spreads.
  *
@@ -38,7 +38,7 @@ typedef struct ac_reduction_params {
  * extreme of src less its zero point is requantised (quantization.h); for a mean, the multiplier
  * includes the division. */
 AC_API ac_status ac_reduction_operation_configure(ac_tensor *src, ac_tensor *dst,
-                                                  const ac_reduction_params *params,
+                                                  const ac_reduction_operation_params *params,
                                                   ac_function **function);
 
 typedef struct ac_arg_min_max_params {

@@ -7,8 +7,8 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_reshape_params {
-    ac_list
-        shape; /**< One size may be -1, for what is left. None means dst's shape, or a scalar. */
+    /** One size may be -1, for what is left. None means dst's shape, or a scalar. */
+    ac_list shape;
 } ac_reshape_params;
 
 /** Takes any type. A @p dst without an info becomes a view of @p src if the strides allow it, and

@@ -64,7 +64,7 @@ typedef struct ac_crop_resize_params {
 /** TensorFlow's crop_and_resize: the corner pixels of image i of @p dst lie at those of box i.
  *
  * @param boxes  F32 or F16 [count,4]: top, left, bottom and right, where src's corner pixels are 0
- * and 1.
+ *               and 1.
  * @param images S32 [count]: the image of the batch that each box is in. */
 AC_API ac_status ac_crop_resize_configure(ac_tensor *src, ac_tensor *boxes, ac_tensor *images,
                                           ac_tensor *dst, const ac_crop_resize_params *params,
@@ -86,8 +86,7 @@ typedef struct ac_grid_sample_params {
 /** ONNX's GridSample in two dimensions.
  *
  * @param grid F32 or F16 [batch,height,width,2], whatever its layout says: x and then y of each
- * pixel of
- *             @p dst, where src is -1 to 1. NaN counts as far before the first pixel. */
+ *             pixel of @p dst, where src is -1 to 1. NaN counts as far before the first pixel. */
 AC_API ac_status ac_grid_sample_configure(ac_tensor *src, ac_tensor *grid, ac_tensor *dst,
                                           const ac_grid_sample_params *params,
                                           ac_function **function);

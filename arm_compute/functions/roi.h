@@ -15,10 +15,10 @@
 
 AC_BEGIN_DECLARATIONS
 
-typedef enum ac_roi_align_mode {
+typedef enum ac_roi_align_kind {
     AC_ROI_ALIGN_AVERAGE = 0,
     AC_ROI_ALIGN_MAX = 1, /**< As in ONNX: the largest weighted pixel of any sample. */
-} ac_roi_align_mode;
+} ac_roi_align_kind;
 
 typedef enum ac_roi_coordinates {
     AC_ROI_HALF_PIXEL = 0, /**< Scaled coordinates move by -0.5; PyTorch calls this aligned. */
@@ -32,7 +32,7 @@ typedef struct ac_roi_params {
     float spatial_scale; /**< From the regions' coordinates to src's; 0 means 1. */
 
     /* For ac_roi_align_configure() only. */
-    ac_roi_align_mode mode;
+    ac_roi_align_kind kind;
     ac_roi_coordinates coordinates;
     int sampling_ratio; /**< Samples along a side of a bin; 0 means its length, rounded up. */
 } ac_roi_params;

@@ -6,7 +6,7 @@
 
 AC_BEGIN_DECLARATIONS
 
-typedef enum ac_unary {
+typedef enum ac_unary_kind {
     AC_UNARY_ABS = 0,
     AC_UNARY_NEG = 1,
     AC_UNARY_SIGN = 2, /**< -1, 0 or 1 */
@@ -34,11 +34,11 @@ typedef enum ac_unary {
     AC_UNARY_IS_INF = 24,
     AC_UNARY_IS_POSITIVE_INF = 25,
     AC_UNARY_IS_NEGATIVE_INF = 26,
-} ac_unary;
+} ac_unary_kind;
 
-typedef struct ac_unary_params {
-    ac_unary operation;
-} ac_unary_params;
+typedef struct ac_elementwise_unary_params {
+    ac_unary_kind kind;
+} ac_elementwise_unary_params;
 
 /** Applies a function to each value of an F32 or F16 tensor, on any channels. Works in place.
  *
@@ -48,7 +48,7 @@ typedef struct ac_unary_params {
  *
  * Those that give numbers take quantised tensors as ac_activation_configure() does. */
 AC_API ac_status ac_elementwise_unary_configure(ac_tensor *src, ac_tensor *dst,
-                                                const ac_unary_params *params,
+                                                const ac_elementwise_unary_params *params,
                                                 ac_function **function);
 
 AC_END_DECLARATIONS

@@ -2,25 +2,25 @@
  * Loads trained models into graphs. docs/models.md lists what is supported. */
 #pragma once
 
+#include <arm_compute/core/file_type.h>
 #include <arm_compute/graph/graph.h>
 
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_import_params {
-    /** The model's bytes, such as an Android asset's, at any alignment. The path then only names
-     * the model in messages, and external data is refused. */
-    const void *data;
-    size_t size;
+    /** Load these bytes, such as an Android asset's, and not the path. They may have any alignment,
+     * but no external data. */
+    ac_bytes memory;
 
     /** Tensors of the graph that feed the model's first inputs, such as what `preprocess` writes.
      * The model's other inputs, and those given as NULL, become the graph's. */
     ac_tensor *const *inputs;
     int input_count;
 
-    /** Promises that `data` stays as it is until the graph and its clones are destroyed. The graph
-     * then holds its weights once. Otherwise it keeps a copy too, and is done with `data` when the
-     * call returns. */
-    bool data_outlives_graph;
+    /** Promises that `memory` stays as it is until the graph and its clones are destroyed. The
+     * graph then holds its weights once. Otherwise it keeps a copy too, and is done with `memory`
+     * when the call returns. */
+    bool memory_outlives_graph;
 } ac_import_params;
 
 /** Adds an ONNX model, of opset 7 or later, or a TFLite model to a graph that may already

@@ -94,7 +94,7 @@ typedef struct ac_opencl_handles {
     struct _cl_command_queue *queue; /**< In order: what you enqueue follows earlier runs. */
 } ac_opencl_handles;
 
-AC_API ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles);
+AC_API ac_status ac_context_opencl_handles(ac_context *context, ac_opencl_handles *handles);
 
 /** A tensor in the application's buffer, which it retains and never copies. @p offset is the
  * start of the padding, if any, and is a multiple of the data type's size; the buffer may end at
@@ -104,6 +104,7 @@ AC_API ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info
 
 /** The tensor's buffer, allocated if need be, and the offset in bytes of its first element. The
  * buffer belongs to the tensor. A tensor that wraps host memory has none. */
-AC_API ac_status ac_tensor_get_opencl(ac_tensor *tensor, struct _cl_mem **buffer, size_t *offset);
+AC_API ac_status ac_tensor_opencl_buffer(ac_tensor *tensor, struct _cl_mem **buffer,
+                                         size_t *offset);
 
 AC_END_DECLARATIONS

@@ -10,7 +10,7 @@
 
 AC_BEGIN_DECLARATIONS
 
-typedef struct ac_comparison {
+typedef struct ac_tensor_difference {
     int64_t values, different; /**< How many were compared, and how many are not equal. */
     double max_difference;
     double relative_error; /**< max_difference over the largest finite expected magnitude. */
@@ -18,10 +18,10 @@ typedef struct ac_comparison {
         ac_list position; /**< In the actual tensor; for planar YUV, an index in its dense bytes. */
         double actual, expected;
     } worst; /**< The first value with the largest difference. */
-} ac_comparison;
+} ac_tensor_difference;
 
 AC_API ac_status ac_tensor_compare(ac_tensor *actual, ac_tensor *expected,
-                                   ac_comparison *comparison);
+                                   ac_tensor_difference *difference);
 
 /** Fails, with the worst element in its message, if the relative error exceeds @p tolerance. */
 AC_API ac_status ac_tensor_check_close(ac_tensor *actual, ac_tensor *expected, double tolerance);

@@ -12,14 +12,7 @@
 
 AC_BEGIN_DECLARATIONS
 
-/** A file's contents in memory. When a loader gets these, its path only names them in messages,
- * and may be NULL. */
-typedef struct ac_bytes {
-    const void *data;
-    size_t size;
-} ac_bytes;
-
 /** ac_file_identify() for a path. */
-AC_API ac_status ac_file_detect(const char *path, ac_file_identity *identity);
+AC_API ac_status ac_file_identify_path(const char *path, ac_file_identity *identity);
 
 AC_END_DECLARATIONS

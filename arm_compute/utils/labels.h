@@ -11,6 +11,10 @@ AC_BEGIN_DECLARATIONS
 
 typedef struct ac_labels ac_labels;
 
+typedef struct ac_labels_params {
+    ac_bytes memory; /**< Load these bytes, and not the path. */
+} ac_labels_params;
+
 typedef struct ac_prediction {
     int64_t id;
     double score;      /**< The real value, if the tensor has a quantisation scale. */
@@ -19,8 +23,9 @@ typedef struct ac_prediction {
 
 /** Reads UTF-8 text in which line N names class N, counting from 0. Lines end in LF, CRLF or CR.
  * A byte-order mark, spaces around a name and blank lines at the end are dropped, and control
- * characters become spaces. @p memory may be NULL. */
-AC_API ac_status ac_labels_load(const char *path, const ac_bytes *memory, ac_labels **labels);
+ * characters become spaces. */
+AC_API ac_status ac_labels_load(const char *path, const ac_labels_params *params,
+                                ac_labels **labels);
 AC_API void ac_labels_destroy(ac_labels *labels);
 
 AC_API int64_t ac_labels_count(const ac_labels *labels);
@@ -37,7 +42,7 @@ AC_API ac_status ac_top_predictions(ac_tensor *scores, const ac_labels *labels, 
 
 /** Prints `---------- Top 5 predictions ----------`, then lines like `0.4151 - [id = 4], label`:
  * @p count of them, or one for each class where there are fewer. */
-AC_API ac_status ac_print_top_predictions(FILE *stream, ac_tensor *scores, const ac_labels *labels,
-                                          int count);
+AC_API ac_status ac_top_predictions_print(ac_tensor *scores, const ac_labels *labels, int count,
+                                          FILE *stream);
 
 AC_END_DECLARATIONS

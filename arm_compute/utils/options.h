@@ -54,7 +54,7 @@ typedef struct ac_options {
 AC_API ac_status ac_options_parse(int argc, char **argv, const ac_option *own, ac_options *options);
 
 /** A line for each of the program's own options, and then for the shared ones. */
-AC_API void ac_options_print_help(FILE *stream, const ac_option *own);
+AC_API void ac_options_print_help(const ac_option *own, FILE *stream);
 
 /** Creates the context, and the profile if one was asked for. Pins the caller to its cores. */
 AC_API ac_status ac_options_start(ac_options *options);

@@ -8,6 +8,6 @@ AC_BEGIN_DECLARATIONS
 
 /** Bytes that programs can still allocate without swapping: MemAvailable of /proc/meminfo, or 0
  * where there is none. */
-AC_API uint64_t ac_free_memory(void);
+AC_API uint64_t ac_available_memory(void);
 
 AC_END_DECLARATIONS

@@ -39,7 +39,7 @@ static ac_status import_asset(ac_graph *graph, AAssetManager *assets, const char
     AAsset *asset = AAssetManager_open(assets, name, AASSET_MODE_BUFFER);
     if (!asset)
         return ac_fail(AC_ERROR_FILE, "there is no asset '%s'", name);
-    ac_import_params model = {.data = AAsset_getBuffer(asset), .size = AAsset_getLength(asset)};
+    ac_import_params model = {.memory = {AAsset_getBuffer(asset), AAsset_getLength(asset)}};
     ac_status status = model.data ? ac_graph_import(graph, name, &model)
                                   : ac_fail(AC_ERROR_FILE, "cannot read the asset '%s'", name);
     AAsset_close(asset);

@@ -45,7 +45,7 @@ ac_status ac_opencl_restore_from_memory(ac_context *context, ac_opencl_store whi
     return refuse();
 }
 
-ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
+ac_status ac_context_opencl_handles(ac_context *context, ac_opencl_handles *handles)
 {
     return refuse();
 }
@@ -56,7 +56,7 @@ ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info *info,
     return refuse();
 }
 
-ac_status ac_tensor_get_opencl(ac_tensor *tensor, struct _cl_mem **buffer, size_t *offset)
+ac_status ac_tensor_opencl_buffer(ac_tensor *tensor, struct _cl_mem **buffer, size_t *offset)
 {
     return refuse();
 }

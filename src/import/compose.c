@@ -103,10 +103,10 @@ ac_tensor *ac_import_activate(ac_import_node *node, ac_tensor *tensor, ac_activa
     return ac_import_apply(node, &ac_op_activation, AC_TENSORS(tensor), &activation);
 }
 
-ac_tensor *ac_import_unary(ac_import_node *node, ac_unary operation, ac_tensor *tensor)
+ac_tensor *ac_import_unary(ac_import_node *node, ac_unary_kind operation, ac_tensor *tensor)
 {
     return ac_import_apply(node, &ac_op_elementwise_unary, AC_TENSORS(tensor),
-                           &(ac_unary_params){operation});
+                           &(ac_elementwise_unary_params){operation});
 }
 
 ac_tensor *ac_import_binary(ac_import_node *node, const ac_operator *op, ac_tensor *a, ac_tensor *b)
@@ -120,7 +120,7 @@ ac_tensor *ac_import_with_scalar(ac_import_node *node, const ac_operator *op, ac
     return ac_import_binary(node, op, a, a ? ac_import_scalar(node, a->info.type, b) : NULL);
 }
 
-ac_tensor *ac_import_compare(ac_import_node *node, ac_comparison_operation operation, ac_tensor *a,
+ac_tensor *ac_import_compare(ac_import_node *node, ac_comparison_kind operation, ac_tensor *a,
                              ac_tensor *b)
 {
     return ac_import_apply(node, &ac_op_comparison, AC_TENSORS(a, b),
@@ -132,11 +132,11 @@ ac_tensor *ac_import_select(ac_import_node *node, ac_tensor *condition, ac_tenso
     return ac_import_apply(node, &ac_op_select, AC_TENSORS(condition, a, b), NULL);
 }
 
-ac_tensor *ac_import_reduce(ac_import_node *node, ac_reduction operation, ac_tensor *tensor,
+ac_tensor *ac_import_reduce(ac_import_node *node, ac_reduction_kind operation, ac_tensor *tensor,
                             ac_list axes)
 {
     return ac_import_apply(node, &ac_op_reduction_operation, AC_TENSORS(tensor),
-                           &(ac_reduction_params){operation, axes, .keep_dims = true});
+                           &(ac_reduction_operation_params){operation, axes, .keep_dims = true});
 }
 
 ac_tensor *ac_import_squeeze(ac_import_node *node, ac_list axes)

@@ -36,17 +36,17 @@ ac_tensor *ac_import_broadcast(ac_import_node *node, ac_tensor *tensor, ac_list 
 ac_tensor *ac_import_join(ac_import_node *node, ac_tensors parts, int axis);
 
 ac_tensor *ac_import_activate(ac_import_node *node, ac_tensor *tensor, ac_activation activation);
-ac_tensor *ac_import_unary(ac_import_node *node, ac_unary operation, ac_tensor *tensor);
+ac_tensor *ac_import_unary(ac_import_node *node, ac_unary_kind operation, ac_tensor *tensor);
 ac_tensor *ac_import_binary(ac_import_node *node, const ac_operator *op, ac_tensor *a,
                             ac_tensor *b);
 ac_tensor *ac_import_with_scalar(ac_import_node *node, const ac_operator *op, ac_tensor *a,
                                  double b);
-ac_tensor *ac_import_compare(ac_import_node *node, ac_comparison_operation operation, ac_tensor *a,
+ac_tensor *ac_import_compare(ac_import_node *node, ac_comparison_kind operation, ac_tensor *a,
                              ac_tensor *b);
 ac_tensor *ac_import_select(ac_import_node *node, ac_tensor *condition, ac_tensor *a, ac_tensor *b);
 
 /* The axes stay, with size 1. None means all. */
-ac_tensor *ac_import_reduce(ac_import_node *node, ac_reduction operation, ac_tensor *tensor,
+ac_tensor *ac_import_reduce(ac_import_node *node, ac_reduction_kind operation, ac_tensor *tensor,
                             ac_list axes);
 
 /* Input 0 without some axes of size 1, where none means all of them, or with new ones. */

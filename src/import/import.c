@@ -39,9 +39,9 @@ ac_status ac_graph_import(ac_graph *graph, const char *path, const ac_import_par
     if (params->input_count > 0)
         AC_REQUIRE(params->inputs);
     ac_import_source source = {.context = ac_graph_context(graph)};
-    if (params->data) {
-        source.contents = (ac_span){params->data, params->size};
-        source.outlives_graph = params->data_outlives_graph;
+    if (params->memory.data) {
+        source.contents = (ac_span){params->memory.data, params->memory.size};
+        source.outlives_graph = params->memory_outlives_graph;
     } else {
         AC_REQUIRE(path);
         source.path = path;

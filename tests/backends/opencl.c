@@ -20,10 +20,10 @@ TEST(a_cpu_context_has_no_opencl_objects)
 {
     ac_context *host = ac_context_host(test_context());
     ac_opencl_handles handles;
-    CHECK_ERROR(ac_context_get_opencl(host, &handles), AC_ERROR_INVALID, "not OpenCL's");
+    CHECK_ERROR(ac_context_opencl_handles(host, &handles), AC_ERROR_INVALID, "not OpenCL's");
     ac_tensor *tensor = test_tensor(host, ac_array_info(AC_TYPE_U8, AC_LIST(3)), NULL);
     struct _cl_mem *buffer;
     size_t offset;
-    CHECK_ERROR(ac_tensor_get_opencl(tensor, &buffer, &offset), AC_ERROR_INVALID, "host memory");
+    CHECK_ERROR(ac_tensor_opencl_buffer(tensor, &buffer, &offset), AC_ERROR_INVALID, "host memory");
 }
 #endif

@@ -100,9 +100,9 @@ static cl_mem application_buffer(size_t bytes, const void *contents)
 TEST(an_application_brings_its_own_queue_and_buffers)
 {
     ac_opencl_handles given, kept;
-    CHECK_OK(ac_context_get_opencl(test_opencl_context(), &given));
+    CHECK_OK(ac_context_opencl_handles(test_opencl_context(), &given));
     ac_context *context = own_context(NULL, (ac_opencl_options){.queue = given.queue});
-    CHECK_OK(ac_context_get_opencl(context, &kept));
+    CHECK_OK(ac_context_opencl_handles(context, &kept));
     CHECK(kept.context == given.context && kept.device == given.device &&
           kept.queue == given.queue);
 
@@ -135,7 +135,7 @@ TEST(an_application_gets_the_buffer_of_a_view)
                             &view));
     cl_mem buffer;
     size_t offset;
-    CHECK_OK(ac_tensor_get_opencl(test_keep(view), &buffer, &offset));
+    CHECK_OK(ac_tensor_opencl_buffer(test_keep(view), &buffer, &offset));
     CHECK_EQUAL(offset, 8);
     check_values(wrap(context, 3, buffer, offset), values + 2);
 }

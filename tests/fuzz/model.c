@@ -58,7 +58,7 @@ static ac_status change_plan(ac_graph *graph, random_state *random)
 bool fuzz_model(ac_context *context, ac_span input)
 {
     random_state random = ac_hash(AC_HASH_START, input.data, input.size);
-    ac_import_params params = {input.data, input.size, .data_outlives_graph = random & 1};
+    ac_import_params params = {{input.data, input.size}, .memory_outlives_graph = random & 1};
     ac_graph *graph;
     FUZZ_EXPECT(ac_graph_create(context, &graph) == AC_OK);
     bool is_imported = ac_graph_import(graph, NULL, &params) == AC_OK;

@@ -35,14 +35,14 @@ static ac_graph *new_graph(ac_context *context)
     return graph;
 }
 
-static ac_import_params sample_in_memory(const char *name)
+static ac_bytes sample_in_memory(const char *name)
 {
     ac_span file;
     CHECK_OK(ac_file_map(test_data_path(name), SIZE_MAX, &file));
     uint8_t *odd_address = (uint8_t *)test_allocate(file.size + 1) + 1;
-    ac_import_params params = {memcpy(odd_address, file.data, file.size), .size = file.size};
+    ac_bytes memory = {memcpy(odd_address, file.data, file.size), file.size};
     ac_file_unmap(file);
-    return params;
+    return memory;
 }
 
 static uint8_t sample_pixel(int index)
@@ -77,9 +77,9 @@ static void check_from_memory(const char *name)
 {
     FOR_EACH_CONTEXT (context) {
         ac_graph *graph = new_graph(context);
-        ac_import_params params = sample_in_memory(name);
+        ac_import_params params = {.memory = sample_in_memory(name)};
         CHECK_OK(ac_graph_import(graph, NULL, &params));
-        memset((void *)params.data, 0xff, params.size);
+        memset((void *)params.memory.data, 0xff, params.memory.size);
         CHECK_OK(run_sample(graph));
         check_sample_result(graph);
     }
@@ -230,7 +230,7 @@ static ac_status try_model(const ac_import_params *params, allocations *counts)
 
 static void check_damage(const char *name)
 {
-    ac_import_params whole = sample_in_memory(name);
+    ac_bytes whole = sample_in_memory(name);
     uint8_t *bytes = test_allocate(whole.size);
     random_state random = 1;
     int refused = 0, rounds = test_is_small() ? 400 : 2000;
@@ -244,7 +244,8 @@ static void check_damage(const char *name)
                                         : *byte + random_int(&random, -2, 2));
         }
         test_note("%s, round %d", name, round);
-        ac_status status = try_model(&(ac_import_params){copy, .size = size}, &(allocations){0});
+        ac_status status =
+            try_model(&(ac_import_params){.memory = {copy, size}}, &(allocations){0});
         CHECK(status != AC_OK || size == whole.size);
         refused += status != AC_OK;
     }

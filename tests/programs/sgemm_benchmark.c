@@ -59,9 +59,9 @@ static ac_status run_clblast(bench *self)
     ac_opencl_handles handles;
     struct _cl_mem *buffers[TENSORS];
     size_t offset, n = self->size;
-    AC_TRY(ac_context_get_opencl(self->context, &handles));
+    AC_TRY(ac_context_opencl_handles(self->context, &handles));
     for (int i = A; i <= DST; i++)
-        AC_TRY(ac_tensor_get_opencl(self->tensors[i], &buffers[i], &offset));
+        AC_TRY(ac_tensor_opencl_buffer(self->tensors[i], &buffers[i], &offset));
     int code = self->clblast(CLBLAST_ROW_MAJOR, CLBLAST_NO_TRANSPOSE, CLBLAST_NO_TRANSPOSE, n, n, n,
                              1, buffers[A], 0, n, buffers[B], 0, n, 0, buffers[DST], 0, n,
                              &handles.queue, NULL);

@@ -73,7 +73,7 @@ def test_every_library_links_and_another_version_is_refused(home, tmp_path):
     installed = home / "arm_compute_c"
     headers = sorted(path.relative_to(installed / "include") for path in installed.rglob("*.h"))
     includes = "".join(f"#include <{header}>\n" for header in headers)
-    main = "int main() { return !ac_free_memory() || !ac_isa_available(AC_ISA_PORTABLE); }"
+    main = "int main() { return !ac_available_memory() || !ac_isa_available(AC_ISA_PORTABLE); }"
     (tmp_path / "app.cpp").write_text(includes + main)
     (tmp_path / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.18)

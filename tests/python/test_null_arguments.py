@@ -50,7 +50,7 @@ OPTIONAL = re.compile(
     r"""\w+\.params | ac_(context_create|opencl)_\w+\.\w*options
     | \w+_configure\.\w+ | ac_configure_by_name\.function | ac_fail\.format
     | ac_tensor_create\.info | ac_graph_add_tensor\.(name|info) | ac_graph_add_input\.name
-    | ac_opencl_save_to_memory\.buffer | ac_labels_load\.memory | \w+_top_predictions\.labels
+    | ac_opencl_save_to_memory\.buffer | ac_top_predictions\w*\.labels
     | ac_options_parse\.own | ac_options_finish\.stream""",
     re.VERBOSE,
 )

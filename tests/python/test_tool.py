@@ -117,7 +117,7 @@ def test_convert_writes_what_pillow_reads(tool, tmp_path):
     for name, expected in (("b.png", pixels), ("b.ppm", pixels[..., :3])):
         tool("convert", tmp_path / "a.PNG", tmp_path / name)
         np.testing.assert_array_equal(Image.open(tmp_path / name), expected)
-    tool("convert", tmp_path / "b.ppm", tmp_path / "grey.npy", "--grey")
+    tool("convert", tmp_path / "b.ppm", tmp_path / "grey.npy", "--gray")
     grey = pixels[..., :3] @ [0.299, 0.587, 0.114]
     np.testing.assert_allclose(np.load(tmp_path / "grey.npy"), grey, rtol=0, atol=0.501)
 

@@ -63,8 +63,8 @@ def test_a_colour_image_and_its_array_are_both_rgb(op, tmp_path):
 
 def test_a_grey_function_suggests_grey(op):
     line = "fast_corners threshold=40 --input=data/chelsea.png"
-    assert "--grey reads a colour image as grey" in op(line, status=1).stderr
-    corners, count = op(line, "--grey").arrays
+    assert "--gray reads a colour image as grey" in op(line, status=1).stderr
+    corners, count = op(line, "--gray").arrays
     assert count[0] == np.count_nonzero(corners.any(axis=1)) > 0
 
 

@@ -44,7 +44,7 @@ def test_masked_and_custom_filters_equal_opencvs(op, root):
     sharpen = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]])
     cases = {
         "non_linear_filter size=5": cv2.medianBlur(photo, 5),
-        "non_linear_filter size=7 function=min pattern=cross": cv2.erode(photo, cross),
+        "non_linear_filter size=7 kind=min pattern=cross": cv2.erode(photo, cross),
         "custom_convolution matrix=0,-1,0,-1,5,-1,0,-1,0 border=reflect": cv2.filter2D(
             photo, -1, sharpen
         ),

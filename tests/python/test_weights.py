@@ -174,7 +174,7 @@ def test_memory_that_outlives_the_graph_is_not_copied():
             ("size", c.c_size_t),
             ("inputs", c.c_void_p),
             ("input_count", c.c_int),
-            ("data_outlives_graph", c.c_bool),
+            ("memory_outlives_graph", c.c_bool),
         )
 
     contents, context = network().SerializeToString(), Context()

@@ -116,7 +116,7 @@ TEST(any_call_may_fail_while_tuning_on_the_applications_queue)
     ac_context *owner;
     ac_opencl_handles handles;
     CHECK_OK(ac_context_create_opencl(NULL, &s->options, &owner));
-    CHECK_OK(ac_context_get_opencl(owner, &handles));
+    CHECK_OK(ac_context_opencl_handles(owner, &handles));
     s->options.queue = handles.queue;
     s->options.tuner = AC_TUNER_RAPID;
     fail_each_in_turn(s, 47);

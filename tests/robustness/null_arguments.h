@@ -50,7 +50,7 @@ static struct _cl_mem *buffer(void)
     struct _cl_mem *made = NULL;
     size_t offset;
     MADE(ac_tensor_create(context, &info, &owner));
-    MADE(ac_tensor_get_opencl(owner, &made, &offset));
+    MADE(ac_tensor_opencl_buffer(owner, &made, &offset));
     return made;
 }
 
@@ -78,7 +78,7 @@ static void set_up(void)
     MADE(ac_graph_add_input(graph, "name", &info, &input));
     MADE(ac_pyramid_create(context, &pyramid_info, &pyramid));
     MADE(ac_memory_group_create(context, &group));
-    MADE(ac_labels_load(NULL, &(ac_bytes){"a\nb\n", 4}, &labels));
+    MADE(ac_labels_load(NULL, &(ac_labels_params){{"a\nb\n", 4}}, &labels));
     MADE(ac_profile_create(&profile));
     net = (ac_layers){.graph = graph};
     stream = fopen("/dev/null", "w");

@@ -164,10 +164,10 @@ TEST(pooling_spreads_nan)
 TEST(reductions_spread_nan)
 {
     const char *name = "reduction_operation";
-    check_rule((rule){name, ALONG("axes", "operation=max"), .expect = largest});
-    check_rule((rule){name, ALONG("axes", "operation=min"), .expect = smallest});
-    check_rule((rule){name, ALONG("axes", "operation=mean"), .expect = mean});
-    check_rule((rule){name, ALONG("axes", "operation=log_sum_exp"), .expect = log_sum_exp});
+    check_rule((rule){name, ALONG("axes", "kind=max"), .expect = largest});
+    check_rule((rule){name, ALONG("axes", "kind=min"), .expect = smallest});
+    check_rule((rule){name, ALONG("axes", "kind=mean"), .expect = mean});
+    check_rule((rule){name, ALONG("axes", "kind=log_sum_exp"), .expect = log_sum_exp});
 }
 
 TEST(the_first_nan_is_the_extreme)

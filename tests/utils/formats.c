@@ -163,12 +163,13 @@ TEST(types_come_from_the_content)
     };
     ac_file_identity identity;
     for (int i = 0; i < COUNT(files); i++) {
-        CHECK_OK(ac_file_detect(format_path(files[i].name), &identity));
+        CHECK_OK(ac_file_identify_path(format_path(files[i].name), &identity));
         CHECK_EQUAL(identity.type, files[i].type);
     }
     CHECK_EQUAL(ac_file_identify("\x1c\0\0\0TFL3", 8).type, AC_FILE_TFLITE);
     CHECK_TEXT(ac_file_identify("\x80\4\x95", 3).description, "a pickled Python object");
-    CHECK_ERROR(ac_file_detect(format_path("none"), &identity), AC_ERROR_FILE, "No such file");
-    CHECK_ERROR(ac_file_detect(format_path("png"), &identity), AC_ERROR_FILE,
+    CHECK_ERROR(ac_file_identify_path(format_path("none"), &identity), AC_ERROR_FILE,
+                "No such file");
+    CHECK_ERROR(ac_file_identify_path(format_path("png"), &identity), AC_ERROR_FILE,
                 "png: this is a folder");
 }

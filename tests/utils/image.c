@@ -142,9 +142,9 @@ static double round_trip_difference(const char *name, ac_format format, int qual
     CHECK_OK(ac_image_load_into(test_data_path("formats/png/rgba.png"), NULL, image));
     CHECK_OK(ac_image_save(test_temporary_path(name), &params, image));
     CHECK_OK(ac_image_load(test_context(), test_temporary_path(name), &params, &again));
-    ac_comparison comparison;
-    CHECK_OK(ac_tensor_compare(test_keep(again), image, &comparison));
-    return comparison.max_difference;
+    ac_tensor_difference difference;
+    CHECK_OK(ac_tensor_compare(test_keep(again), image, &difference));
+    return difference.max_difference;
 }
 
 TEST(saved_images_load_again)

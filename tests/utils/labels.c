@@ -37,9 +37,10 @@ TEST(files_from_any_editor_read_alike)
 TEST(what_is_no_list_of_labels_is_named)
 {
     ac_labels *labels;
-    CHECK_ERROR(ac_labels_load("l.txt", &TEXT_BYTES("\xff\xfez\0"), &labels), AC_ERROR_INVALID,
-                "l.txt: the file is binary or UTF-16");
-    CHECK_ERROR(ac_labels_load("l.txt", &TEXT_BYTES("\r\n"), &labels), AC_ERROR_INVALID, "blank");
+    CHECK_ERROR(ac_labels_load("l.txt", &(ac_labels_params){TEXT_BYTES("\xff\xfez\0")}, &labels),
+                AC_ERROR_INVALID, "l.txt: the file is binary or UTF-16");
+    CHECK_ERROR(ac_labels_load("l.txt", &(ac_labels_params){TEXT_BYTES("\r\n")}, &labels),
+                AC_ERROR_INVALID, "blank");
     CHECK_ERROR(ac_labels_load(test_data_path("formats/bad/html_404.jpg"), NULL, &labels),
                 AC_ERROR_INVALID, "HTML page");
 }
@@ -51,8 +52,8 @@ TEST(top_predictions_print_best_first)
     ac_tensor *scores = test_tensor(test_context(), info, (uint8_t[]){2, 4, 2, 5});
     char text[256] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
-    CHECK_OK(ac_print_top_predictions(stream, scores, labels_from("a\nb\n100%s\nd\033[2J"), 5));
-    CHECK_OK(ac_print_top_predictions(stream, scores, NULL, 1));
+    CHECK_OK(ac_top_predictions_print(scores, labels_from("a\nb\n100%s\nd\033[2J"), 5, stream));
+    CHECK_OK(ac_top_predictions_print(scores, NULL, 1, stream));
     fclose(stream);
     CHECK_TEXT(text, "---------- Top 4 predictions ----------\n"
                      "0.5000 - [id = 3], d [2J\n"

@@ -13,7 +13,7 @@ TEST(comparison_finds_the_worst_element)
 {
     ac_tensor *expected = floats((float[]){1, -8, 3, NAN}),
               *actual = floats((float[]){1.5f, -8, 5, NAN});
-    ac_comparison result;
+    ac_tensor_difference result;
     CHECK_OK(ac_tensor_compare(actual, expected, &result));
     CHECK(result.values == 4 && result.different == 2);
     CHECK(result.max_difference == 2 && result.relative_error == 0.25);
@@ -35,7 +35,7 @@ TEST(comparison_of_quantised_and_wide_integers)
     CHECK_OK(ac_tensor_check_close(test_tensor(test_context(), info, (uint8_t[]){0, 10, 11, 255}),
                                    floats((float[]){-5, 0, 0.5f, 122.5f}), 0));
     info = ac_array_info(AC_TYPE_S64, AC_LIST(1));
-    ac_comparison result;
+    ac_tensor_difference result;
     CHECK_OK(ac_tensor_compare(test_tensor(test_context(), info, &(int64_t){INT64_MAX - 3}),
                                test_tensor(test_context(), info, &(int64_t){INT64_MAX}), &result));
     CHECK(result.max_difference == 3);
@@ -84,5 +84,5 @@ TEST(free_memory_is_a_part_of_all_memory)
     FILE *meminfo = fopen("/proc/meminfo", "r");
     CHECK(meminfo && fgets(total, sizeof total, meminfo) && fclose(meminfo) == 0);
     uint64_t all = strtoull(total + sizeof "MemTotal:", NULL, 10) * 1024;
-    CHECK(ac_free_memory() > all / 1024 && ac_free_memory() <= all);
+    CHECK(ac_available_memory() > all / 1024 && ac_available_memory() <= all);
 }

@@ -42,7 +42,7 @@ static cli_exit print_help(const cli_command *command, const ac_option *own,
     cli_exit result = command->explain ? command->explain(options) : CLI_SUCCESS;
     if (result == CLI_SUCCESS) {
         puts("options:");
-        ac_options_print_help(stdout, own);
+        ac_options_print_help(own, stdout);
     }
     return result;
 }

@@ -63,7 +63,7 @@ static ac_status compare_layers(const request *wanted)
     fputs(wanted->json ? "{\"layers\":[" : "    error         layer\n", stdout);
     for (; *checkpoint; checkpoint++) {
         const char *name = ac_graph_tensor_name(wanted->graphs[TESTED], *checkpoint);
-        ac_comparison result;
+        ac_tensor_difference result;
         if (ac_tensor_compare(ac_graph_find(wanted->graphs[TESTED], name),
                               ac_graph_find(wanted->graphs[REFERENCE], name), &result) != AC_OK)
             result.relative_error = INFINITY; /* the shapes differ */

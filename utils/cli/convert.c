@@ -30,7 +30,7 @@ static ac_status convert(ac_context *context, const request *wanted, ac_tensor *
     cli_file file;
     AC_TRY(cli_file_open(wanted->from, &file));
     if (wanted->grey && !file.is_image)
-        return ac_fail(AC_ERROR_INVALID, "%s: --grey is for images, but this is an NPY array",
+        return ac_fail(AC_ERROR_INVALID, "%s: --gray is for images, but this is an NPY array",
                        file.path);
     bool to_npy = has_extension(wanted->to, "npy");
     ac_tensor_info info = file.info;

@@ -22,7 +22,7 @@ static void print_text(const ac_context *cpu, const ac_opencl_device *devices, i
 {
     printf("%s: %s, %d threads on cores %s, %" PRIu64 " MiB free\n  instruction sets: ",
            ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
-           ac_context_cores(cpu), ac_free_memory() >> 20);
+           ac_context_cores(cpu), ac_available_memory() >> 20);
     print_instruction_sets(" ", "");
     putchar('\n');
     for (int i = 0; i < count; i++) {
@@ -47,7 +47,7 @@ static void print_json(const ac_context *cpu, const ac_opencl_device *devices, i
     printf("{\"cpu\":{\"name\":\"%s\",\"isa\":\"%s\",\"threads\":%d,\"cores\":\"%s\",\"free_"
            "bytes\":%" PRIu64 ",\"instruction_sets\":[",
            ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
-           ac_context_cores(cpu), ac_free_memory());
+           ac_context_cores(cpu), ac_available_memory());
     print_instruction_sets(",", "\"");
     fputs("]},\"opencl\":[", stdout);
     for (int i = 0; i < count; i++) {

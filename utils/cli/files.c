@@ -8,7 +8,7 @@
 ac_status cli_file_open(const char *path, cli_file *file)
 {
     ac_file_identity identity;
-    AC_TRY(ac_file_detect(path, &identity));
+    AC_TRY(ac_file_identify_path(path, &identity));
     if (identity.type == AC_FILE_NPY) {
         ac_npy_header header;
         AC_TRY(ac_npy_read_header(path, NULL, &header));

@@ -155,7 +155,7 @@ static ac_status show_any(ac_context *context, const char *path, request *wanted
                           ac_tensor **tensor)
 {
     ac_file_identity identity;
-    AC_TRY(ac_file_detect(path, &identity));
+    AC_TRY(ac_file_identify_path(path, &identity));
     if (identity.type == AC_FILE_FOREIGN)
         return ac_fail(AC_ERROR_INVALID,
                        "%s: expected an image, an NPY array or a model, but the file is %s", path,

@@ -13,7 +13,7 @@ static void print_help(FILE *stream)
         fprintf(stream, "  %-10s%s\n", (*each)->name, (*each)->summary);
     fputs("\noptions of every command:\n", stream);
     bool json;
-    ac_options_print_help(stream, (const ac_option[]){CLI_JSON_OPTION(&json), {0}});
+    ac_options_print_help((const ac_option[]){CLI_JSON_OPTION(&json), {0}}, stream);
     fputs(
         "\n`arm-compute COMMAND --help` says more, and `arm-compute --version` gives the version.\n"
         "The exit status is 1 for a failure, and 2 for wrong usage.\n",

@@ -186,7 +186,7 @@ static cli_exit run(int argc, char **argv)
          .take = cli_take_output_type, .user = inputs},
         {"layout", "NHWC|NCHW", "of all inputs of rank 4; the default is NHWC",
          .take = cli_take_layout, .user = inputs},
-        {"grey", NULL, "read every image as grey", .flag = &inputs->grey},
+        {"gray", NULL, "read every image as grey", .flag = &inputs->grey},
         {"output", "DIR", "write DIR/0.npy, DIR/1.npy and so on, a file a plane",
          .text = &wanted.folder},
         {"output-count", "N", "ask for the first N outputs only",

@@ -111,7 +111,7 @@ static ac_status explain_refusal(cli_call *call, ac_context *context)
     ac_status status = validate(call, context, 0);
     snprintf(first, sizeof first, "%s", ac_error_message());
     if (validate(call, context, AS_GREY) == AC_OK)
-        return ac_fail(status, "%s; --grey reads a colour image as grey", first);
+        return ac_fail(status, "%s; --gray reads a colour image as grey", first);
     if (!arrays || validate(call, context, arrays) == AC_OK || !strcmp(first, ac_error_message()))
         return ac_fail(status, "%s", first);
     return ac_fail(status, "%s; read %s: %s", first, other_name, ac_error_message());

@@ -46,7 +46,7 @@ static ac_status print_text(request *wanted)
     }
     if (wanted->labels)
         AC_TRY(
-            ac_print_top_predictions(stdout, ac_graph_output(wanted->graph, 0), wanted->labels, 5));
+            ac_top_predictions_print(ac_graph_output(wanted->graph, 0), wanted->labels, 5, stdout));
     ac_timings_print(&wanted->timings, false);
     return AC_OK;
 }

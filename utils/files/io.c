@@ -84,10 +84,10 @@ ac_status ac_name_file(const char *path, ac_status status)
     return status == AC_OK || !path ? status : ac_fail(status, "%s: %s", path, ac_error_message());
 }
 
-ac_status ac_file_detect(const char *path, ac_file_identity *identity)
+ac_status ac_file_identify_path(const char *path, ac_file_identity *identity)
 {
     if (!identity)
-        return ac_fail(AC_ERROR_INVALID, "ac_file_detect: identity is NULL");
+        return ac_fail(AC_ERROR_INVALID, "ac_file_identify_path: identity is NULL");
     enum { TELLING_BYTES = 4096 };
     ac_input input;
     AC_TRY(ac_name_file(path, open_file(path, TELLING_BYTES, true, &input)));

@@ -72,10 +72,11 @@ static ac_status parse(const ac_input *input, ac_labels **result)
     return AC_OK;
 }
 
-ac_status ac_labels_load(const char *path, const ac_bytes *memory, ac_labels **labels)
+ac_status ac_labels_load(const char *path, const ac_labels_params *params, ac_labels **labels)
 {
     if (!labels)
         return ac_fail(AC_ERROR_INVALID, "ac_labels_load: labels is NULL");
+    const ac_bytes *memory = params ? &params->memory : NULL;
     ac_input input;
     AC_TRY(ac_name_file(path, ac_input_open(path, memory, AC_MAX_LABEL_FILE_BYTES, &input)));
     ac_status status = parse(&input, labels);

@@ -87,7 +87,7 @@ static ac_status report(graph_example *base)
 {
     state *self = (state *)base;
     if ((!self->list.file || base->flags.image) && graph_example_can_predict(base))
-        AC_TRY(ac_print_top_predictions(stdout, self->probabilities, base->labels, TOP));
+        AC_TRY(ac_top_predictions_print(self->probabilities, base->labels, TOP, stdout));
     return self->list.file ? validate(self) : AC_OK;
 }
 

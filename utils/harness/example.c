@@ -71,7 +71,7 @@ int example_main(int argc, char **argv, const example *program)
     if (status == AC_OK && options.help) {
         printf("Usage: %s [OPTION...]\n%s\nThe default target is %s.\n\n", name, program->summary,
                program->target == PREFERS_CPU ? "NEON" : "CL");
-        ac_options_print_help(stdout, program->options);
+        ac_options_print_help(program->options, stdout);
         return PASSED;
     }
     if (status == AC_OK && options.argument_count > 0)

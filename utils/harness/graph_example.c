@@ -168,7 +168,7 @@ static ac_status setup(void *state, ac_context *context)
     printf("Labels : %s\n\n", origin(self, flags->labels, "none"));
 
     AC_TRY(ac_timings_start(&self->timings, flags->runs));
-    ac_bytes labels = embedded_bytes(self->embedded, "labels");
+    ac_labels_params labels = {embedded_bytes(self->embedded, "labels")};
     if (flags->labels || self->embedded)
         AC_TRY(ac_labels_load(origin(self, flags->labels, NULL), flags->labels ? NULL : &labels,
                               &self->labels));

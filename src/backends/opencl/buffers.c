@@ -123,7 +123,7 @@ ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info *info,
     return status;
 }
 
-ac_status ac_tensor_get_opencl(ac_tensor *tensor, cl_mem *buffer, size_t *offset)
+ac_status ac_tensor_opencl_buffer(ac_tensor *tensor, cl_mem *buffer, size_t *offset)
 {
     AC_TRY(ac_tensor_check(tensor, __func__));
     AC_REQUIRE(buffer);

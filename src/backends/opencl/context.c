@@ -172,7 +172,7 @@ ac_status ac_cl_check_context(const ac_context *context, const char *caller)
     return AC_OK;
 }
 
-ac_status ac_context_get_opencl(ac_context *context, ac_opencl_handles *handles)
+ac_status ac_context_opencl_handles(ac_context *context, ac_opencl_handles *handles)
 {
     AC_TRY(ac_cl_check_context(context, __func__));
     AC_REQUIRE(handles);

@@ -68,7 +68,7 @@ static bool is_gelu_gate(const ac_recording *recording, const ac_tensor *x, cons
 {
     const ac_node *node =
         ac_producer(recording, without(recording, gate, 1), &ac_op_elementwise_unary);
-    return node && ((const ac_unary_params *)node->params)->operation == AC_UNARY_ERF &&
+    return node && ((const ac_elementwise_unary_params *)node->params)->kind == AC_UNARY_ERF &&
            is_near(multiple_of(recording, node->inputs[0], x), sqrt(0.5));
 }
 

@@ -56,7 +56,7 @@ static bool is_carrier(const ac_node *node)
     if (type && *(const int *)ac_advance(node->params, type->offset))
         return false;
     if (node->op == &ac_op_reduction_operation)
-        return ((const ac_reduction_params *)node->params)->operation == AC_REDUCTION_MEAN;
+        return ((const ac_reduction_operation_params *)node->params)->kind == AC_REDUCTION_MEAN;
     return is_among(node, carriers);
 }
 
@@ -97,7 +97,7 @@ static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float 
         return scan_finite_values(constant, largest);
     float extremes[2];
     for (int i = 0; i < 2; i++) {
-        ac_reduction_params params = {.operation = i ? AC_REDUCTION_MAX : AC_REDUCTION_MIN};
+        ac_reduction_operation_params params = {.kind = i ? AC_REDUCTION_MAX : AC_REDUCTION_MIN};
         ac_tensor *found;
         AC_TRY(ac_fold(self->recording, &ac_op_reduction_operation, AC_TENSORS(constant), &params,
                        &found));

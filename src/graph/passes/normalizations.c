@@ -11,9 +11,8 @@ enum { SRC, SCALE, BIAS };
 static ac_tensor *averaged(const ac_recording *recording, const ac_tensor *mean, int *first)
 {
     const ac_node *node = ac_producer(recording, mean, &ac_op_reduction_operation);
-    const ac_reduction_params *params = node ? node->params : NULL;
-    if (!node || params->operation != AC_REDUCTION_MEAN || !params->keep_dims ||
-        !params->axes.count)
+    const ac_reduction_operation_params *params = node ? node->params : NULL;
+    if (!node || params->kind != AC_REDUCTION_MEAN || !params->keep_dims || !params->axes.count)
         return NULL;
     int rank = mean->info.rank;
     *first = rank - params->axes.count;
@@ -36,7 +35,7 @@ static ac_tensor *centred(const ac_recording *recording, const ac_tensor *differ
 static ac_status rewrite_division(ac_recording *recording, ac_node *node)
 {
     const ac_node *root = ac_producer(recording, node->inputs[1], &ac_op_elementwise_unary);
-    if (!root || ((const ac_unary_params *)root->params)->operation != AC_UNARY_SQRT)
+    if (!root || ((const ac_elementwise_unary_params *)root->params)->kind != AC_UNARY_SQRT)
         return AC_OK;
     float epsilon = 0;
     int first = 0;

@@ -149,13 +149,13 @@ ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_te
 static ac_status find_extremes(ac_recording *recording, ac_tensor *constant, int axis, float *low,
                                float *high)
 {
-    ac_reduction_params params = {0};
+    ac_reduction_operation_params params = {0};
     for (int other = 0; axis >= 0 && other < constant->info.rank; other++)
         if (other != axis)
             params.axes.values[params.axes.count++] = other;
     for (int is_high = 0; is_high < 2; is_high++) {
         ac_tensor *found;
-        params.operation = is_high ? AC_REDUCTION_MAX : AC_REDUCTION_MIN;
+        params.kind = is_high ? AC_REDUCTION_MAX : AC_REDUCTION_MIN;
         AC_TRY(
             ac_fold(recording, &ac_op_reduction_operation, AC_TENSORS(constant), &params, &found));
         AC_TRY(

@@ -40,6 +40,6 @@ ac_status ac_rewrite_reshape(ac_recording *recording, ac_node *node)
         ac_same_list(ac_tensor_info_shape(&node->outputs[0]->info),
                      AC_LIST(in[0], outer, in[2] * inner, in[3] * inner)))
         return ac_replace_node(recording, node, &ac_op_depth_to_space, AC_TENSORS(src),
-                               &(ac_depth_params){(int)inner, AC_DEPTH_CRD});
+                               &(ac_space_to_depth_params){(int)inner, AC_DEPTH_CRD});
     return AC_OK;
 }

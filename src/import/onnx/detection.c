@@ -51,7 +51,7 @@ static ac_tensor *roi_align(ac_import_node *node)
 {
     const char *name = "coordinate_transformation_mode";
     ac_roi_params params = {
-        .mode = ac_onnx_choice(node, "mode", "avg max"),
+        .kind = ac_onnx_choice(node, "mode", "avg max"),
         .coordinates = node->opset < 16 && !ac_onnx_has(node, name)
                            ? AC_ROI_OUTPUT_HALF_PIXEL
                            : ac_onnx_choice(node, name, "half_pixel output_half_pixel"),

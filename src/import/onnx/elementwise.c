@@ -14,7 +14,7 @@ static ac_tensor *is_infinite(ac_import_node *node)
     if (!negative && !positive)
         return ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_BOOL, 0),
                                    ac_tensor_info_shape(ac_import_info(node, 0)));
-    ac_unary one_sign = negative ? AC_UNARY_IS_NEGATIVE_INF : AC_UNARY_IS_POSITIVE_INF;
+    ac_unary_kind one_sign = negative ? AC_UNARY_IS_NEGATIVE_INF : AC_UNARY_IS_POSITIVE_INF;
     return ac_import_unary(node, negative && positive ? AC_UNARY_IS_INF : one_sign,
                            ac_import_input(node, 0));
 }

@@ -35,7 +35,7 @@ static ac_tensor *dequantize(ac_import_node *node)
     return ac_import_cast(node, ac_onnx_dequantize(node, 0, spread_of(node)), type);
 }
 
-static ac_tensor *extreme(ac_import_node *node, ac_reduction reduction, const ac_operator *op)
+static ac_tensor *extreme(ac_import_node *node, ac_reduction_kind reduction, const ac_operator *op)
 {
     ac_tensor *found = ac_import_reduce(node, reduction, ac_import_input(node, 0), (ac_list){0});
     return ac_import_with_scalar(node, op, ac_import_reshape(node, found, (ac_list){0}), 0);

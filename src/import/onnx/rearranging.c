@@ -120,8 +120,8 @@ static ac_tensor *center_crop_pad(ac_import_node *node)
 
 static ac_tensor *blocks(ac_import_node *node)
 {
-    ac_depth_params params = {ac_onnx_int(node, "blocksize", 0),
-                              ac_onnx_choice(node, "mode", "DCR CRD")};
+    ac_space_to_depth_params params = {ac_onnx_int(node, "blocksize", 0),
+                                       ac_onnx_choice(node, "mode", "DCR CRD")};
     if (params.block == 0)
         return AC_IMPORT_FAIL(node, AC_INVALID("blocksize is missing or 0"));
     return move(node, &params);

@@ -5,15 +5,16 @@
 static ac_tensor *reduce(ac_import_node *node)
 {
     ac_tensor *src = ac_import_input(node, 0);
-    ac_reduction_params params = {node->row->variant, ac_onnx_list_or_input(node, "axes", 1),
-                                  .keep_dims = ac_onnx_int(node, "keepdims", 1)};
+    ac_reduction_operation_params params = {node->row->variant,
+                                            ac_onnx_list_or_input(node, "axes", 1),
+                                            .keep_dims = ac_onnx_int(node, "keepdims", 1)};
     if (!ac_onnx_int(node, "noop_with_empty_axes", 0) || params.axes.count > 0)
         return ac_import_apply(node, &ac_op_reduction_operation, AC_TENSORS(src), &params);
 
     /* Nothing is added up, but squares and logarithms are still taken. */
     ac_tensor *column =
         ac_import_reshape(node, src, AC_LIST(ac_tensor_info_elements(ac_import_info(node, 0)), 1));
-    return ac_import_reshape(node, ac_import_reduce(node, params.operation, column, AC_LIST(1)),
+    return ac_import_reshape(node, ac_import_reduce(node, params.kind, column, AC_LIST(1)),
                              ac_import_shape_of(src));
 }
 

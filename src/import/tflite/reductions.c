@@ -5,7 +5,8 @@
 static ac_tensor *reduce(ac_import_node *node)
 {
     ac_list given = ac_import_required_list(node, 1);
-    ac_reduction_params params = {node->row->variant, .keep_dims = ac_tflite_option(node, 0)};
+    ac_reduction_operation_params params = {node->row->variant,
+                                            .keep_dims = ac_tflite_option(node, 0)};
     unsigned seen = 0;
     for (int i = 0; i < given.count; i++) {
         int axis = ac_import_axis(node, 0, given.values[i]);

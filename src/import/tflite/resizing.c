@@ -80,12 +80,12 @@ static ac_tensor *nearest(ac_import_node *node)
 static ac_tensor *depth_blocks(ac_import_node *node)
 {
     return ac_tflite_apply(
-        node, &(ac_depth_params){.block = ac_tflite_positive(node, 0, "the block size")});
+        node, &(ac_space_to_depth_params){.block = ac_tflite_positive(node, 0, "the block size")});
 }
 
 static ac_tensor *batch_blocks(ac_import_node *node)
 {
-    ac_batch_params params;
+    ac_space_to_batch_params params;
     int amounts[4];
     read_amounts(node, 1, 2, 1, params.block);
     read_amounts(node, 2, 4, 0, amounts);

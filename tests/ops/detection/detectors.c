@@ -43,7 +43,9 @@ static void expect_detections(sweep *s, box_list found)
     s->tolerance = 1e-5;
 }
 
-static void soft_suppress(box_list left, const ac_box_limit_params *params, box_list *kept)
+static void soft_suppress(box_list left,
+                          const ac_box_with_non_maxima_suppression_limit_params *params,
+                          box_list *kept)
 {
     for (box_list_sort(&left, 0); left.count && left.items->score >= params->min_soft_score;
          box_list_sort(&left, 0)) {
@@ -62,9 +64,9 @@ SWEEP(box_limit, 36,
       ac_box_with_non_maxima_suppression_limit_configure(in[0], in[1], in[2], out[0], out[1],
                                                          out[2], params, function))
 {
-    ac_box_limit_params *params = sweep_params(s, sizeof *params);
-    *params = (ac_box_limit_params){0.3f,          0.25f,         sweep_int(s, 0, 2) * 9,
-                                    s->number % 2, s->number % 3, .min_soft_score = 0.1f};
+    ac_box_with_non_maxima_suppression_limit_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_box_with_non_maxima_suppression_limit_params){
+        0.3f, 0.25f, sweep_int(s, 0, 2) * 9, s->number % 2, s->number % 3, .min_soft_score = 0.1f};
     int64_t n = sweep_length(s), classes = sweep_int(s, 1, 4),
             sets = sweep_one_in(s, 2) ? 1 : classes;
     array *scores = floats(s, AC_LIST(n, classes), 0, 1),

@@ -34,7 +34,7 @@ static double sample(const region *of, double y, double x, bool largest)
 
 static double aligned_bin(const region *of, const ac_roi_params *params, const int *bin)
 {
-    bool moves = params->coordinates == AC_ROI_HALF_PIXEL, largest = params->mode;
+    bool moves = params->coordinates == AC_ROI_HALF_PIXEL, largest = params->kind;
     double start[2], step[2];
     int samples[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -132,7 +132,7 @@ static void make_case(sweep *s, ac_roi_params *params, bin_reference *reference)
 SWEEP(roi_align, 48, ac_roi_align_configure(in[0], in[1], in[2], in[3], out[0], params, function))
 {
     ac_roi_params *params = sweep_params(s, sizeof *params);
-    params->mode = s->number % 2;
+    params->kind = s->number % 2;
     params->coordinates = s->number / 2 % 2;
     params->sampling_ratio = sweep_one_in(s, 2) ? 0 : sweep_int(s, 1, 5);
     s->tolerance = 1e-5;

@@ -7,7 +7,7 @@
 SWEEP(comparison, 132, ac_comparison_configure(in[0], in[1], out[0], params, function))
 {
     ac_comparison_params *params = sweep_params(s, sizeof *params);
-    params->operation = s->number % 6;
+    params->kind = s->number % 6;
     ac_data_type type = number_types[s->number % (NUMBER_TYPES + 1)];
     ac_list shapes[2], shape = sweep_broadcast(s, 2, shapes);
     array *a = sweep_numbers(s, type, shapes[0]), *b = sweep_numbers(s, type, shapes[1]);
@@ -20,8 +20,7 @@ SWEEP(comparison, 132, ac_comparison_configure(in[0], in[1], out[0], params, fun
         bool answers[] = {order == 0, order != 0, order > 0, order >= 0, order < 0, order <= 0};
         bool is_unordered = isnan(array_get(a, x)) || isnan(array_get(b, y));
         array_set(dst, i,
-                  is_unordered ? params->operation == AC_COMPARISON_NOT_EQUAL
-                               : answers[params->operation]);
+                  is_unordered ? params->kind == AC_COMPARISON_NOT_EQUAL : answers[params->kind]);
     }
     s->implementation = "elementwise";
 }

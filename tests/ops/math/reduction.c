@@ -44,7 +44,7 @@ static int64_t output_of(ac_list shape, unsigned axes, int64_t index)
     return output;
 }
 
-static void reduce_floats(const array *src, array *dst, unsigned axes, ac_reduction operation)
+static void reduce_floats(const array *src, array *dst, unsigned axes, ac_reduction_kind operation)
 {
     double *totals = test_allocate((size_t)dst->count * sizeof *totals);
     for (int64_t i = 0; i < dst->count; i++)
@@ -74,7 +74,8 @@ static void reduce_floats(const array *src, array *dst, unsigned axes, ac_reduct
                                                       : totals[i]);
 }
 
-static void reduce_integers(const array *src, array *dst, unsigned axes, ac_reduction operation)
+static void reduce_integers(const array *src, array *dst, unsigned axes,
+                            ac_reduction_kind operation)
 {
     uint64_t *totals = test_allocate((size_t)dst->count * sizeof *totals);
     bool is_extreme = operation == AC_REDUCTION_MIN || operation == AC_REDUCTION_MAX;
@@ -106,8 +107,8 @@ static void reduce_integers(const array *src, array *dst, unsigned axes, ac_redu
 
 SWEEP(reduction, 500, ac_reduction_operation_configure(in[0], out[0], params, function))
 {
-    ac_reduction_params *params = sweep_params(s, sizeof *params);
-    ac_reduction operation = params->operation = s->number % (AC_REDUCTION_LOG_SUM_EXP + 1);
+    ac_reduction_operation_params *params = sweep_params(s, sizeof *params);
+    ac_reduction_kind operation = params->kind = s->number % (AC_REDUCTION_LOG_SUM_EXP + 1);
     params->keep_dims = sweep_one_in(s, 2);
     ac_list shape = sweep_axes(s, 0);
     if (shape.count && sweep_one_in(s, 16))
@@ -266,7 +267,7 @@ TEST(reduction_keeps_long_sums_accurate)
         ((float *)tenths.values)[i] = 0.1f;
     FOR_EACH_CONTEXT (context)
         for (int axes = 1; axes <= 2; axes++) {
-            ac_reduction_params params = {AC_REDUCTION_MEAN, {axes, {0, 1}}, false};
+            ac_reduction_operation_params params = {AC_REDUCTION_MEAN, {axes, {0, 1}}, false};
             ac_tensor *dst = test_empty_tensor(context);
             ac_function **function = test_function();
             CHECK_OK(ac_reduction_operation_configure(
@@ -291,7 +292,7 @@ TEST(reduction_over_the_pixels_of_nchw_that_lies_as_nhwc)
         ac_tensor *src = NULL, *dst = test_empty_tensor(context);
         ac_function **function = test_function();
         CHECK_OK(ac_tensor_wrap(context, &info, memory, sizeof memory, &src));
-        ac_reduction_params params = {AC_REDUCTION_SUM, AC_LIST(2, 3), true};
+        ac_reduction_operation_params params = {AC_REDUCTION_SUM, AC_LIST(2, 3), true};
         CHECK_OK(ac_reduction_operation_configure(test_keep(src), dst, &params, function));
         CHECK_OK(ac_function_run(*function));
         const float *sums = test_values(dst);
@@ -319,7 +320,7 @@ TEST(reduction_names_bad_axes)
     ac_tensor *src = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(0, 3)), NULL);
     ac_tensor *dst = test_empty_tensor(context);
     CHECK_ERROR(ac_reduction_operation_configure(
-                    src, dst, &(ac_reduction_params){.axes = AC_LIST(1, -1)}, NULL),
+                    src, dst, &(ac_reduction_operation_params){.axes = AC_LIST(1, -1)}, NULL),
                 AC_ERROR_INVALID, "name axis 1 twice");
     CHECK_ERROR(ac_cumulative_sum_configure(src, dst,
                                             &(ac_cumulative_sum_params){.axis = AC_LIST(2)}, NULL),

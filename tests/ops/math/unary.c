@@ -6,7 +6,7 @@
 
 enum { OPERATIONS = AC_UNARY_IS_NEGATIVE_INF + 1 };
 
-static double reference(ac_unary operation, double x)
+static double reference(ac_unary_kind operation, double x)
 {
     static double (*const functions[OPERATIONS])(double) = {
         [AC_UNARY_ABS] = fabs,        [AC_UNARY_FLOOR] = floor, [AC_UNARY_CEIL] = ceil,
@@ -33,17 +33,16 @@ static double reference(ac_unary operation, double x)
 SWEEP(unary_of_floats, 4 * OPERATIONS,
       ac_elementwise_unary_configure(in[0], out[0], params, function))
 {
-    ac_unary_params *params = sweep_params(s, sizeof *params);
-    params->operation = s->number % OPERATIONS;
-    bool is_half = s->number >= 3 * OPERATIONS && params->operation < AC_UNARY_SIN;
+    ac_elementwise_unary_params *params = sweep_params(s, sizeof *params);
+    params->kind = s->number % OPERATIONS;
+    bool is_half = s->number >= 3 * OPERATIONS && params->kind < AC_UNARY_SIN;
     ac_list shape = sweep_shape(s, sweep_int(s, 0, 4));
     array *src = sweep_numbers(s, is_half ? AC_TYPE_F16 : AC_TYPE_F32, shape);
     sweep_specials(s, src);
     array *dst = sweep_output(
-        s,
-        ac_array_info(params->operation >= AC_UNARY_IS_NAN ? AC_TYPE_BOOL : src->info.type, shape));
+        s, ac_array_info(params->kind >= AC_UNARY_IS_NAN ? AC_TYPE_BOOL : src->info.type, shape));
     for (int64_t i = 0; i < dst->count; i++)
-        array_set(dst, i, reference(params->operation, array_get(src, i)));
+        array_set(dst, i, reference(params->kind, array_get(src, i)));
     s->tolerance = is_half ? 1e-3 : 1e-6;
     s->in_place = true;
     s->implementation = "elementwise";
@@ -52,15 +51,15 @@ SWEEP(unary_of_floats, 4 * OPERATIONS,
 SWEEP(unary_of_integers, 6 * INTEGER_TYPES,
       ac_elementwise_unary_configure(in[0], out[0], params, function))
 {
-    ac_unary_params *params = sweep_params(s, sizeof *params);
-    params->operation = s->number % 3;
+    ac_elementwise_unary_params *params = sweep_params(s, sizeof *params);
+    params->kind = s->number % 3;
     array *src = sweep_numbers(s, number_types[s->number % INTEGER_TYPES], sweep_shape(s, 2));
     array *dst = sweep_output(s, src->info);
     for (int64_t i = 0; i < dst->count; i++) {
         uint64_t bits = (uint64_t)integer_get(src, i);
         int64_t sign = (int64_t)reference(AC_UNARY_SIGN, array_get(src, i));
         integer_set(dst, i,
-                    (uint64_t[]){bits * (uint64_t)sign, -bits, (uint64_t)sign}[params->operation]);
+                    (uint64_t[]){bits * (uint64_t)sign, -bits, (uint64_t)sign}[params->kind]);
     }
     s->in_place = true;
 }
@@ -89,7 +88,7 @@ TEST(unary_functions_are_accurate_over_the_whole_range)
     random_state random = 1;
     for (int i = 0; i < count; i++)
         values[i] = any_float(&random, i);
-    for (ac_unary operation = 0; operation < AC_UNARY_IS_NAN; operation++) {
+    for (ac_unary_kind operation = 0; operation < AC_UNARY_IS_NAN; operation++) {
         for (int i = 0; i < count; i++)
             expected[i] = reference(operation, values[i]);
         FOR_EACH_CONTEXT (context) {
@@ -97,8 +96,8 @@ TEST(unary_functions_are_accurate_over_the_whole_range)
             ac_tensor *src =
                 test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(count)), values);
             ac_function **function = test_function();
-            CHECK_OK(
-                ac_elementwise_unary_configure(src, src, &(ac_unary_params){operation}, function));
+            CHECK_OK(ac_elementwise_unary_configure(
+                src, src, &(ac_elementwise_unary_params){operation}, function));
             CHECK_OK(ac_function_run(*function));
             double ulps = ac_context_target(context) == AC_TARGET_CPU ? 6 : 16;
             check_ulps(test_values(src), expected, values, count,
@@ -110,6 +109,7 @@ TEST(unary_functions_are_accurate_over_the_whole_range)
 TEST(unary_names_a_type_that_a_function_does_not_take)
 {
     ac_tensor *src = test_tensor(test_context(), ac_array_info(AC_TYPE_S32, AC_LIST(2)), NULL);
-    CHECK_ERROR(ac_elementwise_unary_configure(src, src, &(ac_unary_params){AC_UNARY_EXP}, NULL),
+    CHECK_ERROR(ac_elementwise_unary_configure(src, src,
+                                               &(ac_elementwise_unary_params){AC_UNARY_EXP}, NULL),
                 AC_ERROR_UNSUPPORTED, "src is S32 [2], but its type must be F16 or F32");
 }

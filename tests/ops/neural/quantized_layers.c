@@ -53,31 +53,31 @@ SWEEP(log_softmax, 40, ac_log_softmax_configure(in[0], out[0], params, function)
 
 SWEEP(reduction, 131, ac_reduction_operation_configure(in[0], out[0], params, function))
 {
-    static const ac_reduction operations[] = {
+    static const ac_reduction_kind operations[] = {
         AC_REDUCTION_MEAN, AC_REDUCTION_SUM, AC_REDUCTION_MEAN, AC_REDUCTION_MAX, AC_REDUCTION_MIN};
-    ac_reduction_params *params = sweep_params(s, sizeof *params);
-    *params = (ac_reduction_params){operations[s->number % COUNT(operations)], .keep_dims = true};
+    ac_reduction_operation_params *params = sweep_params(s, sizeof *params);
+    *params = (ac_reduction_operation_params){operations[s->number % COUNT(operations)],
+                                              .keep_dims = true};
     ac_list shape = s->number % 16 == 5 ? AC_LIST(3, 700) : any_shape(s, sweep_int(s, 1, 5)),
             kept = shape;
     for (int axis = 0; axis < shape.count; axis++)
         if (sweep_one_in(s, 2) || (axis == shape.count - 1 && !params->axes.count))
             kept.values[params->axes.values[params->axes.count++] = axis] = 1;
     array *src = any_bytes(s, shape, 4);
-    array *dst = sweep_usual_output(s, in_shape(src, kept), params->operation ? 4 : 40);
+    array *dst = sweep_usual_output(s, in_shape(src, kept), params->kind ? 4 : 40);
 
     double *totals = test_allocate((size_t)dst->count * sizeof *totals);
     int *counts = test_allocate((size_t)dst->count * sizeof *counts);
     for (int64_t i = 0; i < src->count; i++) {
         int64_t at = array_broadcast(dst, src, i);
         double value = real_at(src, i), total = totals[at];
-        totals[at] = !counts[at]++                           ? value
-                     : params->operation == AC_REDUCTION_MAX ? fmax(total, value)
-                     : params->operation == AC_REDUCTION_MIN ? fmin(total, value)
-                                                             : total + value;
+        totals[at] = !counts[at]++                      ? value
+                     : params->kind == AC_REDUCTION_MAX ? fmax(total, value)
+                     : params->kind == AC_REDUCTION_MIN ? fmin(total, value)
+                                                        : total + value;
     }
     for (int64_t i = 0; i < dst->count; i++)
-        set_real(s, dst, i, totals[i] / (params->operation == AC_REDUCTION_MEAN ? counts[i] : 1),
-                 1e-4);
+        set_real(s, dst, i, totals[i] / (params->kind == AC_REDUCTION_MEAN ? counts[i] : 1), 1e-4);
     s->implementation = "quantized";
 }
 
@@ -106,7 +106,8 @@ SWEEP(top_1, 8, ac_top_k_configure(in[0], out[0], NULL, &(ac_top_k_params){.k = 
 }
 
 SWEEP(exponential, 8,
-      ac_elementwise_unary_configure(in[0], out[0], &(ac_unary_params){AC_UNARY_EXP}, function))
+      ac_elementwise_unary_configure(in[0], out[0], &(ac_elementwise_unary_params){AC_UNARY_EXP},
+                                     function))
 {
     array *src = any_bytes(s, sweep_shape(s, 2), 4), *dst = sweep_usual_output(s, src->info, 8);
     for (int64_t i = 0; i < dst->count; i++)
@@ -293,7 +294,7 @@ TEST(every_layer_refuses_a_bad_scale_or_zero_point)
                                         "concatenate", "elementwise_unary"};
     for (int i = 0; i < COUNT(unary); i++)
         check_refusals(unary[i], NULL, 1);
-    check_refusals("reduction_operation", "operation=mean axes=1 keep_dims=true", 1);
+    check_refusals("reduction_operation", "kind=mean axes=1 keep_dims=true", 1);
     check_refusals("arithmetic_addition", NULL, 2);
 }
 

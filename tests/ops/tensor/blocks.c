@@ -70,7 +70,7 @@ SWEEP(channel_shuffle, 60, ac_channel_shuffle_configure(in[0], out[0], params, f
 
 static void make_depth_case(sweep *s, bool to_space)
 {
-    ac_depth_params *params = sweep_params(s, sizeof *params);
+    ac_space_to_depth_params *params = sweep_params(s, sizeof *params);
     int block = params->block = sweep_int(s, 1, 3);
     params->order = sweep_int(s, 0, 1);
     pixel size = any_size(s);
@@ -103,7 +103,7 @@ SWEEP(space_to_depth, 30, ac_space_to_depth_configure(in[0], out[0], params, fun
 
 static void make_batch_case(sweep *s, bool to_space)
 {
-    ac_batch_params *params = sweep_params(s, sizeof *params);
+    ac_space_to_batch_params *params = sweep_params(s, sizeof *params);
     int rows = params->block[0] = sweep_int(s, 1, 3),
         columns = params->block[1] = sweep_int(s, 1, 3);
     ac_padding pad = params->padding = any_padding(s);
@@ -201,10 +201,12 @@ SWEEP(upsample, 20, ac_upsample_configure(in[0], out[0], params, function))
 TEST(blocks_that_do_not_fit_are_named)
 {
     ac_tensor *src = some_tensor(AC_TYPE_F32, AC_LIST(1, 4, 5, 6)), *dst = some_output();
-    CHECK_ERROR(ac_depth_to_space_configure(src, dst, &(ac_depth_params){.block = 2}, NULL),
-                AC_ERROR_INVALID, "blocks of 2x2");
-    CHECK_ERROR(ac_space_to_batch_configure(src, dst, &(ac_batch_params){.block = {2, 2}}, NULL),
-                AC_ERROR_INVALID, "do not fit F32 [1,4,5,6] in NHWC");
+    CHECK_ERROR(
+        ac_depth_to_space_configure(src, dst, &(ac_space_to_depth_params){.block = 2}, NULL),
+        AC_ERROR_INVALID, "blocks of 2x2");
+    CHECK_ERROR(
+        ac_space_to_batch_configure(src, dst, &(ac_space_to_batch_params){.block = {2, 2}}, NULL),
+        AC_ERROR_INVALID, "do not fit F32 [1,4,5,6] in NHWC");
     CHECK_ERROR(ac_channel_shuffle_configure(src, dst, &(ac_channel_shuffle_params){4}, NULL),
                 AC_ERROR_INVALID, "4 groups do not divide the 6 channels");
     CHECK_ERROR(ac_im2col_configure(src, dst, &(ac_im2col_params){.size = {5, 5}}, NULL),

@@ -15,7 +15,8 @@ static ac_status configure(int which, ac_tensor *src, ac_tensor *dst, ac_functio
     case 2:
         return ac_channel_shuffle_configure(src, dst, &(ac_channel_shuffle_params){2}, function);
     case 3:
-        return ac_depth_to_space_configure(src, dst, &(ac_depth_params){2, AC_DEPTH_CRD}, function);
+        return ac_depth_to_space_configure(src, dst, &(ac_space_to_depth_params){2, AC_DEPTH_CRD},
+                                           function);
     case 4: return ac_reverse_configure(src, dst, &(ac_reverse_params){AC_LIST(1, 2)}, function);
     default:
         return ac_resize_configure(src, dst, &(ac_resize_params){.scale = {2, 1.5f}}, function);

@@ -19,7 +19,7 @@ SWEEP(non_linear_filter, 72, ac_non_linear_filter_configure(in[0], out[0], param
     ac_filter_params border = sweep_border(s);
     params->border = border.border;
     params->border_value = border.border_value;
-    params->function = s->number % 3;
+    params->kind = s->number % 3;
     params->pattern = sweep_int(s, 0, 3);
     int size = params->size = sweep_one_in(s, 3) ? 3 : 2 * sweep_int(s, 0, 4) + 1;
     if (params->pattern == AC_MASK_CUSTOM) {
@@ -40,7 +40,7 @@ SWEEP(non_linear_filter, 72, ac_non_linear_filter_configure(in[0], out[0], param
         neighbourhood(values, src, i, border, size, size);
         for (int tap = 0; tap < count; tap++)
             values[tap] = values[places[tap]];
-        array_set(dst, i, value_of_rank(values, count, ranks[params->function]));
+        array_set(dst, i, value_of_rank(values, count, ranks[params->kind]));
     }
     s->implementation = "stencil";
 }

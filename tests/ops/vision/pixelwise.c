@@ -138,7 +138,7 @@ SWEEP(table_lookup, 48, ac_table_lookup_configure(in[0], in[1], out[0], function
 SWEEP(threshold, 40, ac_threshold_configure(in[0], out[0], params, function))
 {
     ac_threshold_params *params = sweep_params(s, sizeof *params);
-    params->type = s->number % 2;
+    params->kind = s->number % 2;
     params->threshold = s->number < 8 ? s->number / 2 % 2 * 255 : sweep_int(s, 0, 255);
     params->upper = s->number < 8 ? 255 : sweep_int(s, 0, 255);
     params->true_value = sweep_int(s, 0, 255);
@@ -146,7 +146,7 @@ SWEEP(threshold, 40, ac_threshold_configure(in[0], out[0], params, function))
     array *src = sweep_image(s, 4), *dst = sweep_output(s, src->info);
     for (int64_t i = 0; i < dst->count; i++) {
         double value = array_get(src, i);
-        bool passes = params->type == AC_THRESHOLD_RANGE
+        bool passes = params->kind == AC_THRESHOLD_RANGE
                           ? value >= params->threshold && value <= params->upper
                           : value > params->threshold;
         array_set(dst, i, passes ? params->true_value : params->false_value);

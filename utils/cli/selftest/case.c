@@ -229,9 +229,9 @@ static ac_status compare_output(ac_tensor *actual, ac_tensor *expected, double s
     const ac_tensor_info *info = ac_tensor_get_info(actual);
     if (ac_tensor_info_has_padding(info))
         return compare_padding(actual, expected);
-    ac_comparison comparison;
-    AC_TRY(ac_tensor_compare(actual, expected, &comparison));
-    if (comparison.max_difference <= slack)
+    ac_tensor_difference difference;
+    AC_TRY(ac_tensor_compare(actual, expected, &difference));
+    if (difference.max_difference <= slack)
         return AC_OK;
     double tolerance = info->type == AC_TYPE_F32   ? F32_TOLERANCE
                        : info->type == AC_TYPE_F16 ? F16_TOLERANCE

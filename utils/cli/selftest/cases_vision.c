@@ -16,7 +16,7 @@ const selftest_row selftest_vision[] = {
     {"accumulate_weighted", "alpha=0.3", "U8", TWO_IMAGES, 0},
     {"table_lookup", "", "U8", IMAGE " T[256]", 0},
     {"table_lookup", "", "S16", IMAGE " T[65536]", 0},
-    {"threshold", "type=binary|range threshold=70 upper=190 true_value=9", "U8", IMAGE, 0},
+    {"threshold", "kind=binary|range threshold=70 upper=190 true_value=9", "U8", IMAGE, 0},
     {"magnitude", "norm=l2|l1", "S16 S32", IMAGE ":range=-2000,2000 " IMAGE ":range=-2000,2000", 0},
     {"phase", "range=signed|unsigned", "S16 S32", IMAGE ":range=9,2000 " IMAGE ":range=9,2000", 1},
 
@@ -25,7 +25,7 @@ const selftest_row selftest_vision[] = {
     {"gaussian3x3", "", "U8", "T[150,330]", 0}, /* enough for threads */
     {"custom_convolution", "height=3 width=3 matrix=1,2,1,3,6,3,1,2,1 type=U8|S16", "U8", IMAGE, 0},
     {"custom_convolution", "height=3 width=5 matrix=1,-2,3,4,0,9,7,-1,2,2,5,1,0,3,-4", "U8", IMAGE, 0},
-    {"non_linear_filter", "function=median|min|max size=5 pattern=disk", "U8", IMAGE, 0},
+    {"non_linear_filter", "kind=median|min|max size=5 pattern=disk", "U8", IMAGE, 0},
     {"non_maxima_suppression3x3", "", "U8 F32", IMAGE, 0},
     {"canny_edge", "lower_threshold=300 upper_threshold=600 norm=l1|l2", "U8", IMAGE, 0},
     {"fast_corners", "threshold=30 suppress=true|false capacity=200", "U8", "T[21,83]", 0},

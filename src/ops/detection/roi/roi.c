@@ -2,12 +2,12 @@
 
 #include "ops/neural/window.h"
 
-static const char *const modes[] = {"average", "max"};
+static const char *const kinds[] = {"average", "max"};
 static const char *const coordinates[] = {"half_pixel", "output_half_pixel"};
 
 /* Pooling has a tail of these. */
 static const ac_field fields[] = {
-    AC_ENUM_FIELD(ac_roi_params, mode, modes),
+    AC_ENUM_FIELD(ac_roi_params, kind, kinds),
     AC_ENUM_FIELD(ac_roi_params, coordinates, coordinates),
     AC_INT_FIELD(ac_roi_params, sampling_ratio, 0, 1024),
 

@@ -14,7 +14,7 @@ static ac_status run(const ac_call *call)
     ac_cl_int(&launch, call->inputs[AC_ROI_IMAGES].info.type == AC_TYPE_S64);
     ac_cl_float(&launch, ac_roi_scale(params));
     ac_cl_int(&launch, call->op->variant == AC_ROI_ALIGN);
-    ac_cl_int(&launch, params->mode == AC_ROI_ALIGN_MAX);
+    ac_cl_int(&launch, params->kind == AC_ROI_ALIGN_MAX);
     ac_cl_int(&launch, params->coordinates == AC_ROI_HALF_PIXEL);
     ac_cl_int(&launch, params->sampling_ratio);
     return ac_cl_run(&launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],

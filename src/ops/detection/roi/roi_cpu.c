@@ -111,7 +111,7 @@ static bool is_inside(const side *along, int position)
 
 static void align(bin *self, int row, int column)
 {
-    bool largest = ((const ac_roi_params *)self->call->params)->mode == AC_ROI_ALIGN_MAX;
+    bool largest = ((const ac_roi_params *)self->call->params)->kind == AC_ROI_ALIGN_MAX;
     float scale = largest ? 1 : 1 / fmaxf((float)self->y.samples * (float)self->x.samples, 1);
     self->taps.takes_largest = largest;
     self->taps.start =

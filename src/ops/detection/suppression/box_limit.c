@@ -6,13 +6,13 @@ enum { SCORES, BOXES, SPLITS };
 static const char *const soft_names[] = {"none", "linear", "gaussian"};
 
 static const ac_field fields[] = {
-    AC_FLOAT_FIELD(ac_box_limit_params, iou_threshold),
-    AC_FLOAT_FIELD(ac_box_limit_params, score_threshold),
-    AC_SIZE_FIELD(ac_box_limit_params, max_detections),
-    AC_ENUM_FIELD(ac_box_limit_params, edges, ac_box_edges_names),
-    AC_ENUM_FIELD(ac_box_limit_params, soft, soft_names),
-    AC_FLOAT_FIELD(ac_box_limit_params, sigma),
-    AC_FLOAT_FIELD(ac_box_limit_params, min_soft_score),
+    AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, iou_threshold),
+    AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, score_threshold),
+    AC_SIZE_FIELD(ac_box_with_non_maxima_suppression_limit_params, max_detections),
+    AC_ENUM_FIELD(ac_box_with_non_maxima_suppression_limit_params, edges, ac_box_edges_names),
+    AC_ENUM_FIELD(ac_box_with_non_maxima_suppression_limit_params, soft, soft_names),
+    AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, sigma),
+    AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, min_soft_score),
     {0},
 };
 
@@ -27,7 +27,7 @@ static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at,
 
 static float decay(const ac_suppression *task, float overlap)
 {
-    const ac_box_limit_params *params = task->call->params;
+    const ac_box_with_non_maxima_suppression_limit_params *params = task->call->params;
     return params->soft == AC_SOFT_LINEAR
                ? 1 - overlap
                : expf(-overlap * overlap / ac_float_or(params->sigma, 0.5f));
@@ -35,7 +35,7 @@ static float decay(const ac_suppression *task, float overlap)
 
 static ac_suppression describe(const ac_call *call)
 {
-    const ac_box_limit_params *params = call->params;
+    const ac_box_with_non_maxima_suppression_limit_params *params = call->params;
     const int64_t *shape = call->inputs[SCORES].info.shape;
     const ac_operand *splits = call->inputs[SPLITS].present ? &call->inputs[SPLITS] : NULL;
     return (ac_suppression){
@@ -63,7 +63,7 @@ static ac_suppression describe(const ac_call *call)
 
 static ac_status infer(ac_call *call)
 {
-    const ac_box_limit_params *params = call->params;
+    const ac_box_with_non_maxima_suppression_limit_params *params = call->params;
     AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 2));
     AC_TRY(ac_expect_type(call, SPLITS, AC_TYPES(S32)));
@@ -83,7 +83,7 @@ const ac_operator ac_op_box_with_non_maxima_suppression_limit = {
     .inputs = "scores boxes splits?",
     .outputs = "detections count sources?",
     .fields = fields,
-    .params_size = sizeof(ac_box_limit_params),
+    .params_size = sizeof(ac_box_with_non_maxima_suppression_limit_params),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),
@@ -91,7 +91,8 @@ const ac_operator ac_op_box_with_non_maxima_suppression_limit = {
 
 ac_status ac_box_with_non_maxima_suppression_limit_configure(
     ac_tensor *scores, ac_tensor *boxes, ac_tensor *splits, ac_tensor *detections, ac_tensor *count,
-    ac_tensor *sources, const ac_box_limit_params *params, ac_function **function)
+    ac_tensor *sources, const ac_box_with_non_maxima_suppression_limit_params *params,
+    ac_function **function)
 {
     return ac_configure(&ac_op_box_with_non_maxima_suppression_limit,
                         AC_TENSORS(scores, boxes, splits), AC_TENSORS(detections, count, sources),

@@ -45,8 +45,7 @@ ac_arithmetic_task ac_arithmetic_task_of(const ac_call *call)
         task.saturate = params->saturate && !is_shift(task.operation);
         set_scale(&task, params->scale);
     } else if (task.operation == AC_EQUAL) {
-        ac_comparison_operation comparison =
-            ((const ac_comparison_params *)call->params)->operation;
+        ac_comparison_kind comparison = ((const ac_comparison_params *)call->params)->kind;
         task.operation = AC_EQUAL + (int)comparison;
         if (comparison >= AC_COMPARISON_LESS) {
             task.operation -= AC_COMPARISON_LESS - AC_COMPARISON_GREATER;

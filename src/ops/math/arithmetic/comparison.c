@@ -3,7 +3,7 @@
 
 static const char *const names[] = {"equal",         "not_equal", "greater",
                                     "greater_equal", "less",      "less_equal"};
-static const ac_field fields[] = {AC_ENUM_FIELD(ac_comparison_params, operation, names), {0}};
+static const ac_field fields[] = {AC_ENUM_FIELD(ac_comparison_params, kind, names), {0}};
 
 static ac_status infer(ac_call *call)
 {

@@ -9,9 +9,9 @@ static const char *const names[] = {"sum",        "mean", "product", "min",     
                                     "sum_square", "l1",   "l2",      "log_sum", "log_sum_exp"};
 
 static const ac_field reduction_fields[] = {
-    AC_ENUM_FIELD(ac_reduction_params, operation, names),
-    AC_LIST_FIELD(ac_reduction_params, axes),
-    AC_BOOL_FIELD(ac_reduction_params, keep_dims),
+    AC_ENUM_FIELD(ac_reduction_operation_params, kind, names),
+    AC_LIST_FIELD(ac_reduction_operation_params, axes),
+    AC_BOOL_FIELD(ac_reduction_operation_params, keep_dims),
     {0},
 };
 
@@ -69,12 +69,12 @@ static ac_tensor_info reduced_info(const ac_tensor_info *src, unsigned axes, boo
 
 static ac_status infer_reduction(ac_call *call)
 {
-    const ac_reduction_params *params = call->params;
+    const ac_reduction_operation_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
-    unsigned axes, types = params->operation >= AC_REDUCTION_L2 ? AC_FLOAT_TYPES : AC_NUMBER_TYPES;
-    if (params->operation == AC_REDUCTION_MIN || params->operation == AC_REDUCTION_MAX)
+    unsigned axes, types = params->kind >= AC_REDUCTION_L2 ? AC_FLOAT_TYPES : AC_NUMBER_TYPES;
+    if (params->kind == AC_REDUCTION_MIN || params->kind == AC_REDUCTION_MAX)
         types |= AC_TYPES(BOOL);
-    if (params->operation <= AC_REDUCTION_MAX && params->operation != AC_REDUCTION_PRODUCT)
+    if (params->kind <= AC_REDUCTION_MAX && params->kind != AC_REDUCTION_PRODUCT)
         types |= AC_ASYMMETRIC8_TYPES;
     AC_TRY(ac_expect_type(call, 0, types));
     AC_TRY(find_axes(src, &params->axes, &axes));
@@ -181,9 +181,9 @@ ac_reduction_task ac_reduction_task_of(const ac_call *call)
     const ac_list *axis = NULL;
     unsigned axes = 0;
     if (call->op->variant == REDUCTION) {
-        const ac_reduction_params *params = call->params;
-        task.operation = params->operation;
-        task.fold = folds[params->operation];
+        const ac_reduction_operation_params *params = call->params;
+        task.operation = params->kind;
+        task.fold = folds[params->kind];
         find_axes(src, &params->axes, &axes);
     } else if (call->op->variant == ARG_MIN_MAX) {
         const ac_arg_min_max_params *params = call->params;
@@ -207,7 +207,7 @@ const ac_operator ac_op_reduction_operation = {
     .inputs = "src",
     .outputs = "dst",
     .fields = reduction_fields,
-    .params_size = sizeof(ac_reduction_params),
+    .params_size = sizeof(ac_reduction_operation_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .variant = REDUCTION,
     .infer = infer_reduction,
@@ -217,7 +217,7 @@ const ac_operator ac_op_reduction_operation = {
 };
 
 ac_status ac_reduction_operation_configure(ac_tensor *src, ac_tensor *dst,
-                                           const ac_reduction_params *params,
+                                           const ac_reduction_operation_params *params,
                                            ac_function **function)
 {
     return ac_configure(&ac_op_reduction_operation, AC_TENSORS(src), AC_TENSORS(dst), params,

@@ -10,7 +10,7 @@ enum {
     FOLD_MAGNITUDES,
     FOLD_EXPONENTIALS
 };
-enum { MEAN = 1, L2 = 7, LOG_SUM = 8 }; /* of ac_reduction */
+enum { MEAN = 1, L2 = 7, LOG_SUM = 8 }; /* of ac_reduction_kind */
 
 INLINE int4 offsets_of(const loop_nest *loop, uint index)
 {

@@ -26,7 +26,7 @@ typedef struct ac_reduction_task {
     ac_loop reduced; /* over the axes that it works along: src alone */
     int axis;        /* if it works along just one */
     ac_fold fold;
-    ac_reduction operation; /* which decides what happens to a total at the end */
+    ac_reduction_kind operation; /* which decides what happens to a total at the end */
     bool smallest, last_index;
 } ac_reduction_task;
 

@@ -215,7 +215,7 @@ static void arg_across(ac_totals *totals, const void *values, size_t width, size
 
 static void finish(ac_totals *totals, size_t count, float values_in_each)
 {
-    ac_reduction operation = totals->task->operation;
+    ac_reduction_kind operation = totals->task->operation;
     for (size_t x = 0; x < count; x += F32_LANES) {
         vf32 total = f32_load(totals->floats + x);
         if (operation == AC_REDUCTION_MEAN)

@@ -29,11 +29,11 @@ static const char *const names[AC_UNARY_COUNT] = {"abs",
                                                   "is_inf",
                                                   "is_positive_inf",
                                                   "is_negative_inf"};
-static const ac_field fields[] = {AC_ENUM_FIELD(ac_unary_params, operation, names), {0}};
+static const ac_field fields[] = {AC_ENUM_FIELD(ac_elementwise_unary_params, kind, names), {0}};
 
 static ac_status infer(ac_call *call)
 {
-    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
     const ac_tensor_info *src = &call->inputs[0].info;
     if (ac_is_quantized(src) && operation < AC_UNARY_IS_NAN) {
         AC_TRY(ac_expect_values(call, 0, AC_LAYER_TYPES));
@@ -46,7 +46,7 @@ static ac_status infer(ac_call *call)
 
 static void fill_table(const ac_call *call)
 {
-    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
     ac_fill_table(call->packed.data, &call->inputs[0].info, &call->outputs[0].info,
                   ac_unary_table_portable.f32[operation], NULL);
 }
@@ -56,7 +56,7 @@ const ac_operator ac_op_elementwise_unary = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_unary_params),
+    .params_size = sizeof(ac_elementwise_unary_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_unary_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table),
@@ -65,7 +65,8 @@ const ac_operator ac_op_elementwise_unary = {
 };
 
 ac_status ac_elementwise_unary_configure(ac_tensor *src, ac_tensor *dst,
-                                         const ac_unary_params *params, ac_function **function)
+                                         const ac_elementwise_unary_params *params,
+                                         ac_function **function)
 {
     return ac_configure(&ac_op_elementwise_unary, AC_TENSORS(src), AC_TENSORS(dst), params,
                         function);

@@ -1,4 +1,5 @@
-/* ints.s0 is an ac_unary. Rare functions have a kernel of their own, which is slow to build. */
+/* ints.s0 is an ac_unary_kind. Rare functions have a kernel of their own, which is slow to build.
+ */
 #include "elementwise.cl"
 
 enum {

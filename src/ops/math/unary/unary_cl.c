@@ -5,7 +5,7 @@ extern const ac_cl_source ac_cl_unary, ac_cl_unary_integers;
 
 static ac_status run(const ac_call *call)
 {
-    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
     ac_cl_elementwise_work work = {
         .source = &ac_cl_unary,
         .kernel = operation >= AC_UNARY_IS_NAN ? "classify"

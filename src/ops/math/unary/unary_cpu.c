@@ -4,7 +4,7 @@
 static void wide_integers(void *dst, const void *const *sources, size_t count, const void *params)
 {
     const ac_call *call = params;
-    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
     bool is_signed = call->inputs[0].info.type == AC_TYPE_S64;
     for (size_t i = 0; i < count; i++) {
         uint64_t x = ((const uint64_t *)sources[0])[i];
@@ -18,7 +18,7 @@ static void wide_integers(void *dst, const void *const *sources, size_t count, c
 
 static ac_status run(const ac_call *call)
 {
-    ac_unary operation = ((const ac_unary_params *)call->params)->operation;
+    ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
     const ac_unary_kernels *kernels = AC_KERNEL(call, ac_unary_table);
     ac_data_type type = call->inputs[0].info.type;
     ac_elementwise work = {.dst = &call->outputs[0], .sources = {&call->inputs[0]}};

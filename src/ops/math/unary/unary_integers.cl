@@ -1,6 +1,6 @@
 #include "any_type.cl"
 
-enum { ABS, NEG, SIGN }; /* ac_unary, in ints.s0 */
+enum { ABS, NEG, SIGN }; /* ac_unary_kind, in ints.s0 */
 
 EACH_VALUE(integers)
 {

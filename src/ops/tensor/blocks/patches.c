@@ -129,14 +129,14 @@ static ac_status infer_blocks(ac_call *call, ac_nhwc *sizes, int64_t *deep, cons
 static const char *const orders[] = {"dcr", "crd"};
 
 static const ac_field depth_fields[] = {
-    AC_SIZE_FIELD(ac_depth_params, block),
-    AC_ENUM_FIELD(ac_depth_params, order, orders),
+    AC_SIZE_FIELD(ac_space_to_depth_params, block),
+    AC_ENUM_FIELD(ac_space_to_depth_params, order, orders),
     {0},
 };
 
 static ac_status infer_depth(ac_call *call)
 {
-    const ac_depth_params *params = call->params;
+    const ac_space_to_depth_params *params = call->params;
     ac_nhwc sizes = ac_nhwc_of(&call->inputs[0].info);
     return infer_blocks(call, &sizes, &sizes.channels, (int[]){params->block, params->block},
                         (ac_padding){0});
@@ -144,7 +144,7 @@ static ac_status infer_depth(ac_call *call)
 
 static ac_status move_depth(const ac_call *call)
 {
-    const ac_depth_params *params = call->params;
+    const ac_space_to_depth_params *params = call->params;
     patches at = blocks_of(call, (int[]){params->block, params->block}, (ac_padding){0});
     ptrdiff_t side = ac_or_one(params->block), channels = (ptrdiff_t)image_of(call)->info.shape[3];
     at.tap[1] = params->order == AC_DEPTH_DCR ? channels * at.channel : at.channel;
@@ -155,21 +155,21 @@ static ac_status move_depth(const ac_call *call)
 }
 
 static const ac_field batch_fields[] = {
-    AC_SIZE_FIELD(ac_batch_params, block),
-    AC_PADDING_FIELD(ac_batch_params, padding),
+    AC_SIZE_FIELD(ac_space_to_batch_params, block),
+    AC_PADDING_FIELD(ac_space_to_batch_params, padding),
     {0},
 };
 
 static ac_status infer_batch(ac_call *call)
 {
-    const ac_batch_params *params = call->params;
+    const ac_space_to_batch_params *params = call->params;
     ac_nhwc sizes = ac_nhwc_of(&call->inputs[0].info);
     return infer_blocks(call, &sizes, &sizes.batch, params->block, params->padding);
 }
 
 static ac_status move_batch(const ac_call *call)
 {
-    const ac_batch_params *params = call->params;
+    const ac_space_to_batch_params *params = call->params;
     patches at = blocks_of(call, params->block, params->padding);
     at.tap[1] = (ptrdiff_t)image_of(call)->info.shape[0] * at.batch;
     at.tap[0] = (ptrdiff_t)at.window.size[1] * at.tap[1];
@@ -230,13 +230,14 @@ const ac_operator ac_op_space_to_depth = {
     .inputs = "src",
     .outputs = "dst",
     .fields = depth_fields,
-    .params_size = sizeof(ac_depth_params),
+    .params_size = sizeof(ac_space_to_depth_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer_depth,
     .implementations = AC_MOVES(.run = move_depth),
 };
 
-ac_status ac_space_to_depth_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params,
+ac_status ac_space_to_depth_configure(ac_tensor *src, ac_tensor *dst,
+                                      const ac_space_to_depth_params *params,
                                       ac_function **function)
 {
     return ac_configure(&ac_op_space_to_depth, AC_TENSORS(src), AC_TENSORS(dst), params, function);
@@ -247,14 +248,15 @@ const ac_operator ac_op_depth_to_space = {
     .inputs = "src",
     .outputs = "dst",
     .fields = depth_fields,
-    .params_size = sizeof(ac_depth_params),
+    .params_size = sizeof(ac_space_to_depth_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .variant = TO_IMAGE,
     .infer = infer_depth,
     .implementations = AC_MOVES(.run = move_depth),
 };
 
-ac_status ac_depth_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_depth_params *params,
+ac_status ac_depth_to_space_configure(ac_tensor *src, ac_tensor *dst,
+                                      const ac_space_to_depth_params *params,
                                       ac_function **function)
 {
     return ac_configure(&ac_op_depth_to_space, AC_TENSORS(src), AC_TENSORS(dst), params, function);
@@ -265,13 +267,14 @@ const ac_operator ac_op_space_to_batch = {
     .inputs = "src",
     .outputs = "dst",
     .fields = batch_fields,
-    .params_size = sizeof(ac_batch_params),
+    .params_size = sizeof(ac_space_to_batch_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer_batch,
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = ac_pack_zero, .run = move_batch),
 };
 
-ac_status ac_space_to_batch_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params,
+ac_status ac_space_to_batch_configure(ac_tensor *src, ac_tensor *dst,
+                                      const ac_space_to_batch_params *params,
                                       ac_function **function)
 {
     return ac_configure(&ac_op_space_to_batch, AC_TENSORS(src), AC_TENSORS(dst), params, function);
@@ -282,14 +285,15 @@ const ac_operator ac_op_batch_to_space = {
     .inputs = "src",
     .outputs = "dst",
     .fields = batch_fields,
-    .params_size = sizeof(ac_batch_params),
+    .params_size = sizeof(ac_space_to_batch_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .variant = TO_IMAGE,
     .infer = infer_batch,
     .implementations = AC_MOVES(.run = move_batch),
 };
 
-ac_status ac_batch_to_space_configure(ac_tensor *src, ac_tensor *dst, const ac_batch_params *params,
+ac_status ac_batch_to_space_configure(ac_tensor *src, ac_tensor *dst,
+                                      const ac_space_to_batch_params *params,
                                       ac_function **function)
 {
     return ac_configure(&ac_op_batch_to_space, AC_TENSORS(src), AC_TENSORS(dst), params, function);

@@ -2,11 +2,11 @@
 
 #include "core/names.h"
 
-static const char *const function_names[] = {"median", "min", "max"};
+static const char *const kinds[] = {"median", "min", "max"};
 static const char *const pattern_names[] = {"box", "cross", "disk", "custom"};
 
 static const ac_field fields[] = {
-    AC_ENUM_FIELD(ac_non_linear_filter_params, function, function_names),
+    AC_ENUM_FIELD(ac_non_linear_filter_params, kind, kinds),
     AC_INT_FIELD(ac_non_linear_filter_params, size, 0, AC_MAX_FILTER_SIZE),
     AC_ENUM_FIELD(ac_non_linear_filter_params, pattern, pattern_names),
     AC_INT_FIELD(ac_non_linear_filter_params, mask, 0, UINT8_MAX),

@@ -12,7 +12,7 @@ typedef struct ac_filter_mask {
 
 ac_filter_mask ac_filter_mask_of(const ac_non_linear_filter_params *params);
 
-/* By ac_non_linear_function. Their params are an ac_filter_mask. */
+/* By ac_non_linear_kind. Their params are an ac_filter_mask. */
 typedef struct ac_non_linear_kernels {
     ac_stencil_kernel *of[AC_NON_LINEAR_MAX + 1];
 } ac_non_linear_kernels;

@@ -17,13 +17,13 @@ static void pack(const ac_call *call)
 static ac_status run(const ac_call *call)
 {
     const ac_non_linear_filter_params *params = call->params;
-    bool is_median = params->function == AC_NON_LINEAR_MEDIAN;
+    bool is_median = params->kind == AC_NON_LINEAR_MEDIAN;
     ac_cl_launch launch =
         ac_cl_start_stencil(call, &ac_cl_non_linear, is_median ? "masked_median" : "masked_extreme",
                             params->border, params->border_value);
     ac_cl_buffer(&launch, call->packed);
     if (!is_median)
-        ac_cl_int(&launch, params->function == AC_NON_LINEAR_MAX);
+        ac_cl_int(&launch, params->kind == AC_NON_LINEAR_MAX);
     return ac_cl_run_stencil(&launch);
 }
 

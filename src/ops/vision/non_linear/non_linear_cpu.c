@@ -17,7 +17,7 @@ static const char *plan(ac_call *call)
     const ac_non_linear_filter_params *params = call->params;
     self->mask = ac_filter_mask_of(params);
     self->stencil = (ac_stencil){
-        .kernel = AC_KERNEL(call, ac_non_linear_table)->of[params->function],
+        .kernel = AC_KERNEL(call, ac_non_linear_table)->of[params->kind],
         .params = &self->mask,
         .radius_x = self->mask.radius,
         .radius_y = self->mask.radius,
@@ -26,7 +26,7 @@ static const char *plan(ac_call *call)
     };
     if (is_3x3_box(self))
         self->stencil =
-            ac_filter_stencil(AC_KERNEL(call, ac_rank_filters), of_3x3_box[params->function],
+            ac_filter_stencil(AC_KERNEL(call, ac_rank_filters), of_3x3_box[params->kind],
                               (ac_filter_params){params->border, params->border_value});
     ac_stencil_plan(call);
     return NULL;

@@ -7,7 +7,7 @@ enum {
                AC_TYPES(S32) | AC_TYPES(U64) | AC_TYPES(S64),
 };
 
-static const char *const threshold_types[] = {"binary", "range"};
+static const char *const threshold_kinds[] = {"binary", "range"};
 
 static const ac_field squared_fields[] = {
     AC_INT_FIELD(ac_accumulate_squared_params, shift, 0, 15),
@@ -18,7 +18,7 @@ static const ac_field weighted_fields[] = {
     {0},
 };
 static const ac_field threshold_fields[] = {
-    AC_ENUM_FIELD(ac_threshold_params, type, threshold_types),
+    AC_ENUM_FIELD(ac_threshold_params, kind, threshold_kinds),
     AC_INT_FIELD(ac_threshold_params, threshold, 0, UINT8_MAX),
     AC_INT_FIELD(ac_threshold_params, upper, 0, UINT8_MAX),
     AC_INT_FIELD(ac_threshold_params, true_value, 0, UINT8_MAX),
@@ -37,7 +37,7 @@ ac_pixelwise_numbers ac_pixelwise_numbers_of(const ac_call *call)
         numbers.first = (int32_t)ac_min(lroundf(alpha * 32768), INT16_MAX);
     } else if (call->op->variant == AC_THRESHOLD) {
         const ac_threshold_params *params = call->params;
-        bool is_binary = params->type == AC_THRESHOLD_BINARY;
+        bool is_binary = params->kind == AC_THRESHOLD_BINARY;
         numbers = (ac_pixelwise_numbers){params->threshold + is_binary,
                                          is_binary ? UINT8_MAX : params->upper, params->true_value,
                                          params->false_value};
