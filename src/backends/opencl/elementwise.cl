@@ -38,6 +38,17 @@ DEFINE_SOURCE(load_x, X_TYPE)
 DEFINE_SOURCE(load_y, Y_TYPE)
 DEFINE_SOURCE(load_z, Z_TYPE)
 
+#if !IS_FLOAT(DST_TYPE)
+/* Clamps, and converts once: NVIDIA's driver 580 mixes up the lanes of a choice between
+ * convert_short4_sat() and convert_short4(). */
+INLINE VECTOR(DST_TYPE, 4) narrowed(int4 x, bool saturates)
+{
+    int4 lowest = (int)max((long)LOWEST(DST_TYPE), (long)INT_MIN);
+    int4 highest = (int)min((ulong)HIGHEST(DST_TYPE), (ulong)INT_MAX);
+    return CONVERT(DST_TYPE, 4, saturates ? clamp(x, lowest, highest) : x);
+}
+#endif
+
 static void store_dst(VECTOR(DST_TYPE, 4) values, global uchar *address, int step, int count)
 {
     SCATTER(DST_TYPE, 4, values, address, step, count);

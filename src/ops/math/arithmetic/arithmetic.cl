@@ -15,7 +15,7 @@ INLINE VECTOR(DST_TYPE, 4) pixel_result(int4 x, int4 y, int4 ints)
         exact = ints.s2 == 255 ? (exact + 127) / 255 : exact >> ints.s3;
         exact = (x ^ y) < 0 ? -exact : exact;
     }
-    return ints.s1 ? SATURATE(DST_TYPE, 4, exact) : CONVERT(DST_TYPE, 4, exact);
+    return narrowed(exact, ints.s1);
 }
 
 ELEMENTWISE(pixels, pixel_result(convert_int4(x), convert_int4(y), ints))

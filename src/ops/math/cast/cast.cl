@@ -6,10 +6,5 @@ ELEMENTWISE(cast, x)
 #elif IS_FLOAT(X_TYPE)
 ELEMENTWISE(cast, fmin(fmax(ints.s1 ? rint(x) : x, 0), UCHAR_MAX)) /* to U8; fmax() makes NaN 0 */
 #else
-INLINE VECTOR(DST_TYPE, 4) narrowed(int4 x, bool saturates)
-{
-    return saturates ? SATURATE(DST_TYPE, 4, x) : CONVERT(DST_TYPE, 4, x);
-}
-
 ELEMENTWISE(cast, narrowed(convert_int4(x) << ints.s2 >> ints.s3, ints.s0))
 #endif
