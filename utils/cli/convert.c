@@ -55,7 +55,7 @@ static cli_exit run(int argc, char **argv)
 {
     request wanted = {0};
     const ac_option own[] = {
-        {"grey", NULL, "read an image as grey; in .npy it is then [H,W]", .flag = &wanted.grey},
+        {"gray", NULL, "read an image as grey; in .npy it is then [H,W]", .flag = &wanted.grey},
         {"quality", "N", "of a JPEG, up to 100; the default is 95",
          .integer = &wanted.params.quality, .minimum = 1},
         CLI_JSON_OPTION(&wanted.json),
