@@ -43,9 +43,9 @@ DEFINE_SOURCE(load_z, Z_TYPE)
  * convert_short4_sat() and convert_short4(). */
 INLINE VECTOR(DST_TYPE, 4) narrowed(int4 x, bool saturates)
 {
-    int4 lowest = (int)max((long)LOWEST(DST_TYPE), (long)INT_MIN);
-    int4 highest = (int)min((ulong)HIGHEST(DST_TYPE), (ulong)INT_MAX);
-    return CONVERT(DST_TYPE, 4, saturates ? clamp(x, lowest, highest) : x);
+    int lowest = saturates ? (int)max((long)LOWEST(DST_TYPE), (long)INT_MIN) : INT_MIN;
+    int highest = saturates ? (int)min((ulong)HIGHEST(DST_TYPE), (ulong)INT_MAX) : INT_MAX;
+    return CONVERT(DST_TYPE, 4, clamp(x, (int4)lowest, (int4)highest));
 }
 #endif
 

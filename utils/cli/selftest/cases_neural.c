@@ -13,6 +13,7 @@
 const selftest_row selftest_neural[] = {
     {"convolution", "padding=1 activation=relu method=gemm|direct|winograd", FLOATS, "T[1,7,9,19] T[35,3,3,19] T[35] T[1,7,9,35]", 0},
     {"convolution", "padding=1 method=winograd", "F32", "T[1,18,17,16] T[16,3,3,16]", 0}, /* Winograd's larger tile */
+    {"convolution", "padding=1 method=winograd", "F32", "T[1,8,8,100] T[75,3,3,100]", 0}, /* filters transformed late */
     {"convolution", "", FLOATS, MAP " T[70,1,1,37] T[70]", 0},
     {"convolution", "stride=2 padding=2", FLOATS, "T[1,3,13,15]:nchw T[19,3,5,5]:nchw T[19]", 0},
     {"convolution", "padding=3 method=fft", "F32", "T[1,9,11,3] T[5,7,7,3] T[5]", 0},

@@ -79,18 +79,19 @@ AC_DECLARE_KERNEL(const ac_transform_kernels, ac_fourier);
 
 /* The products of F(4,3) for a vector of filters, which are transformed in registers on the way. */
 typedef struct ac_late_product {
-    const float *taps;   /* [channels][y][x][lanes] */
-    const float *inputs; /* [point][tiles, rounded up to AC_LATE_TILES][tile_step] */
-    float *sums;         /* [point][tiles, rounded up to AC_LATE_TILES][lanes] */
-    size_t tiles, channels, tile_step;
-    size_t input_step, sums_step; /* from point to point */
+    const float *taps;   /* [channel][y][x][lanes] */
+    const float *inputs; /* [part of the channels][group][point][AC_LATE_TILES][AC_LATE_CHANNELS] */
+    float *sums;         /* [group][point][AC_LATE_TILES][lanes] */
+    size_t groups, channels;
 } ac_late_product;
 
-enum { AC_LATE_TILES = 4 };
+enum { AC_LATE_TILES = 4, AC_LATE_CHANNELS = 32, AC_LATE_POINTS = 36 };
+enum { AC_LATE_POINT_STEP = AC_LATE_TILES * AC_LATE_CHANNELS };
 
 typedef struct ac_late_kernels {
-    /* Puts transformed inputs into the order that `multiply` reads, in place. Optional. */
-    void (*arrange)(float *inputs, size_t tiles, size_t tile_step, size_t input_step);
+    /* These put packed taps, and transformed inputs, into the form that `multiply` reads. */
+    void (*scale)(float *taps, size_t channels);
+    void (*arrange)(float *inputs, size_t points);
     void (*multiply)(const ac_late_product *product);
 } ac_late_kernels;
 AC_DECLARE_KERNEL(const ac_late_kernels, ac_winograd_late);

@@ -34,7 +34,8 @@ static void plan_scratch(ac_call *call, state *self)
     size_t point_bytes = (size_t)tiling->points * sizeof(float),
            *bytes = &call->thread_scratch_bytes;
     self->input_row =
-        (size_t)ac_round_up(tiling->parts * tiling->channels, self->gemm.kernel->lanes);
+        (size_t)ac_round_up(tiling->parts * tiling->channels,
+                            self->is_late ? AC_LATE_CHANNELS : self->gemm.kernel->lanes);
     int64_t rows =
         ac_clamp(BLOCK_BYTES / (int64_t)point_bytes / ((int64_t)self->input_row + columns),
                  FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
@@ -78,6 +79,23 @@ static const char *plan(ac_call *call, ac_convolution_method method)
     return NULL;
 }
 
+static void pack_late_panel(const ac_call *call, ac_gemm_panel panel, int64_t first)
+{
+    const ac_operand *weights = &call->inputs[AC_WEIGHTS];
+    const size_t *strides = weights->info.strides;
+    int64_t channels = weights->info.shape[3];
+    ac_gemm_weights source = {
+        .data = ac_row(weights, first),
+        .column_stride = strides[0],
+        .depth_strides = {strides[3], strides[1], strides[2]},
+        .depth_sizes = {channels, 3, 3},
+        .scale = 1,
+    };
+    AC_KERNEL(call, ac_gemm_pack_f32)(panel.rows, (size_t)panel.width, &source,
+                                      (size_t)panel.columns);
+    AC_KERNEL(call, ac_winograd_late)->scale(panel.rows, (size_t)channels);
+}
+
 static void pack_panels(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     (void)scratch;
@@ -90,6 +108,10 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
         int64_t first = group * tiling->outputs + column;
         ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, group, column);
         ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
+        if (self->is_late) {
+            pack_late_panel(call, panel, first);
+            continue;
+        }
         ac_filter_block block = {
             .tiling = tiling,
             .tables = call->packed.data,
@@ -106,18 +128,8 @@ static void pack(const ac_call *call)
 {
     const state *self = call->state;
     ac_tiling_pack_tables(call, &self->tiling);
-    if (!self->is_late) {
-        ac_parallel_for(call, self->tiling.groups * self->panels,
-                        4 * self->gemm.segment_length * self->gemm.panel_columns, pack_panels,
-                        call);
-        return;
-    }
-    ac_gemm_weights taps_first = ac_convolution_weights(call), weights = taps_first;
-    for (int axis = 0; axis < 3; axis++) {
-        weights.depth_sizes[axis] = taps_first.depth_sizes[(axis + 2) % 3];
-        weights.depth_strides[axis] = taps_first.depth_strides[(axis + 2) % 3];
-    }
-    ac_gemm_pack(call, &self->gemm, &weights);
+    ac_parallel_for(call, self->tiling.groups * self->panels,
+                    4 * self->gemm.segment_length * self->gemm.panel_columns, pack_panels, call);
 }
 
 typedef struct block {
@@ -150,36 +162,68 @@ static ac_tile tile_in(const block *tiles, const ac_operand *image)
     };
 }
 
-static void transform_inputs(const block *tiles, held_block *held)
+static ac_tile input_tile(const block *tiles, int64_t index)
 {
     const state *self = tiles->call->state;
     const ac_tiling *tiling = &self->tiling;
     const ac_operand *src = &tiles->call->inputs[AC_SRC];
-    float *inputs = ac_advance(tiles->scratch, self->inputs_offset);
-    for (int64_t row = 0; row < tiles->count * tiling->parts; row++)
-        held->rows[row] = inputs + row * self->input_row;
     ac_tile tile = tile_in(tiles, src);
-    tile.channels = (size_t)tiling->channels;
-    tile.row_step = self->input_row;
-    tile.point_step = self->input_point;
+    place corner = place_of(tiling, tiles->first + index);
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t origin =
+            corner.at[axis] * tiling->window.stride[axis] - tiling->window.before[axis];
+        tile.first[axis] = ac_clamp(-origin, 0, tiling->input[axis]);
+        tile.end[axis] =
+            ac_clamp(src->info.shape[1 + axis] - origin, tile.first[axis], tiling->input[axis]);
+        corner.at[axis] = tile.first[axis] < tile.end[axis] ? origin + tile.first[axis] : 0;
+    }
+    tile.pixels =
+        ac_pixel(src, corner.image, corner.at[0], corner.at[1]) + tiles->group * tiling->channels;
+    return tile;
+}
+
+static void transform_inputs(const block *tiles, held_block *held)
+{
+    const state *self = tiles->call->state;
+    int64_t parts = self->tiling.parts;
+    float *inputs = ac_advance(tiles->scratch, self->inputs_offset);
+    for (int64_t row = 0; row < tiles->count * parts; row++)
+        held->rows[row] = inputs + row * self->input_row;
     for (int64_t i = 0; i < tiles->count; i++) {
-        place corner = place_of(tiling, tiles->first + i);
-        for (int axis = 0; axis < 2; axis++) {
-            int64_t origin =
-                corner.at[axis] * tiling->window.stride[axis] - tiling->window.before[axis];
-            tile.first[axis] = ac_clamp(-origin, 0, tiling->input[axis]);
-            tile.end[axis] =
-                ac_clamp(src->info.shape[1 + axis] - origin, tile.first[axis], tiling->input[axis]);
-            corner.at[axis] = tile.first[axis] < tile.end[axis] ? origin + tile.first[axis] : 0;
-        }
-        tile.pixels = ac_pixel(src, corner.image, corner.at[0], corner.at[1]) +
-                      tiles->group * tiling->channels;
-        tile.points = inputs + i * tiling->parts * self->input_row;
+        ac_tile tile = input_tile(tiles, i);
+        tile.channels = (size_t)self->tiling.channels;
+        tile.row_step = self->input_row;
+        tile.point_step = self->input_point;
+        tile.points = inputs + i * parts * self->input_row;
         self->kernels->input(&tile);
     }
-    const ac_late_kernels *late = AC_KERNEL(tiles->call, ac_winograd_late);
-    if (self->is_late && late->arrange)
-        late->arrange(inputs, (size_t)tiles->count, self->input_row, self->input_point);
+}
+
+/* Where a tile's first point is, among groups of tiles with so many values each. */
+static int64_t late_offset(int64_t tile, int64_t values)
+{
+    return ((tile - tile % AC_LATE_TILES) * AC_LATE_POINTS + tile % AC_LATE_TILES) * values;
+}
+
+/* The last tile repeats to fill its group. */
+static void transform_late_inputs(const block *tiles)
+{
+    const state *self = tiles->call->state;
+    int64_t count = ac_round_up(tiles->count, AC_LATE_TILES), channels = self->tiling.channels;
+    float *inputs = ac_advance(tiles->scratch, self->inputs_offset);
+    for (int64_t i = 0; i < count; i++) {
+        const ac_tile whole = input_tile(tiles, ac_min(i, tiles->count - 1));
+        ac_tile tile = whole;
+        tile.point_step = AC_LATE_POINT_STEP;
+        for (int64_t c = 0; c < channels; c += AC_LATE_CHANNELS) {
+            tile.pixels = whole.pixels + c;
+            tile.channels = (size_t)ac_min(channels - c, AC_LATE_CHANNELS);
+            tile.points = inputs + c * count * AC_LATE_POINTS + late_offset(i, AC_LATE_CHANNELS);
+            self->kernels->input(&tile);
+        }
+    }
+    AC_KERNEL(tiles->call, ac_winograd_late)
+        ->arrange(inputs, (size_t)count * self->input_row * AC_LATE_POINTS / AC_LATE_POINT_STEP);
 }
 
 static void multiply_points(const block *tiles, ac_gemm_panel panel)
@@ -190,9 +234,8 @@ static void multiply_points(const block *tiles, ac_gemm_panel panel)
            width = (size_t)panel.width;
     float *sums = ac_advance(tiles->scratch, self->sums_offset);
     if (self->is_late) {
-        ac_late_product product = {panel.rows,           held->rows[0],   sums,
-                                   (size_t)tiles->count, depth,           self->input_row,
-                                   self->input_point,    self->sums_point};
+        ac_late_product product = {panel.rows, ac_advance(tiles->scratch, self->inputs_offset),
+                                   sums, (size_t)ac_divide_up(tiles->count, AC_LATE_TILES), depth};
         AC_KERNEL(tiles->call, ac_winograd_late)->multiply(&product);
         return;
     }
@@ -226,7 +269,7 @@ static void transform_outputs(const block *tiles, ac_gemm_panel panel, int64_t c
     ac_tile tile = tile_in(tiles, dst);
     tile.channels = (size_t)panel.columns;
     tile.row_step = (size_t)panel.width;
-    tile.point_step = self->sums_point;
+    tile.point_step = self->is_late ? AC_LATE_TILES * (size_t)panel.width : self->sums_point;
     tile.bias = panel.bias;
     bool is_fused = ac_activation_bounds(params->activation, &tile.low, &tile.high);
     column += tiles->group * tiling->outputs;
@@ -240,8 +283,9 @@ static void transform_outputs(const block *tiles, ac_gemm_panel panel, int64_t c
         tile.pixels = ac_pixel(dst, corner.image, corner.at[0], corner.at[1]) + column;
         if (residual->present)
             tile.residual = ac_pixel(residual, corner.image, corner.at[0], corner.at[1]) + column;
-        tile.points = (float *)ac_advance(tiles->scratch, self->sums_offset) +
-                      i * tiling->parts * panel.width;
+        tile.points =
+            (float *)ac_advance(tiles->scratch, self->sums_offset) +
+            (self->is_late ? late_offset(i, panel.width) : i * tiling->parts * panel.width);
         self->kernels->output(&tile);
         for (int64_t y = 0; !is_fused && y < tile.end[0]; y++)
             ac_activate_rows(call, params->activation,
@@ -262,7 +306,9 @@ static void compute_items(const void *argument, int64_t begin, int64_t end, void
         block tiles = {call, scratch, number / self->blocks,
                        .first = number % self->blocks * self->block_tiles};
         tiles.count = ac_min(self->block_tiles, self->tiling.tiles - tiles.first);
-        if (held->number != number)
+        if (held->number != number && self->is_late)
+            transform_late_inputs(&tiles);
+        else if (held->number != number)
             transform_inputs(&tiles, held);
         held->number = number;
         ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, tiles.group, column);

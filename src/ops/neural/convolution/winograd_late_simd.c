@@ -1,0 +1,177 @@
+/* The products of F(4,3) with filters that are transformed in registers on the way. Every operand
+ * is at a constant distance from one of three pointers: Intel's cores split an indexed one. */
+#include "ops/neural/convolution/winograd_simd.h"
+#include "simd/transpose_f32.h"
+
+enum { HELD_POINTS = SIMD_REGISTERS == 32 ? 6 : 3 }; /* of a row, whose sums are in registers */
+enum { TAPS_STEP = 9 * F32_LANES, SUMS_STEP = AC_LATE_TILES * F32_LANES };
+enum { PREFETCHES = F32_LANES > 8 ? 2 : 1 }; /* for each channel, to reach every line */
+
+typedef vf32 row_sums[HELD_POINTS][AC_LATE_TILES];
+
+/* Some channels, whose taps stay in the first cache, of one group of tiles. */
+typedef struct part {
+    const float *taps, *inputs;
+    float *sums;
+    size_t channels;
+    bool is_first;
+    uintptr_t upcoming, upcoming_step;
+} part;
+
+/* Multiplies the middle row and the middle column by NEAR, once and for all. */
+static void scale_taps(float *taps, size_t channels)
+{
+    for (; channels > 0; channels--, taps += TAPS_STEP) {
+        for (int i = 1; i < 9; i += 2)
+            f32_store(taps + i * F32_LANES,
+                      f32_multiply(f32_load(taps + i * F32_LANES), f32_splat(NEAR)));
+        f32_store(taps + 4 * F32_LANES,
+                  f32_multiply(f32_load(taps + 4 * F32_LANES), f32_splat(0.5f)));
+    }
+}
+
+/* Makes each point [channel][tile], so that one load serves several products. */
+static void arrange(float *inputs, size_t points)
+{
+    for (; points > 0; points--, inputs += AC_LATE_POINT_STEP) {
+        vf32 zipped[AC_LATE_CHANNELS / F32_LANES][AC_LATE_TILES];
+        AC_UNROLL
+        for (int i = 0; i < AC_COUNT(zipped); i++) {
+            AC_UNROLL
+            for (int t = 0; t < 2; t++) {
+                const float *first = inputs + t * AC_LATE_CHANNELS + i * F32_LANES;
+                vf32 a = f32_load(first), b = f32_load(first + 2 * AC_LATE_CHANNELS);
+                zipped[i][t] = f32_zip_low(a, b);
+                zipped[i][t + 2] = f32_zip_high(a, b);
+            }
+        }
+        AC_UNROLL
+        for (int i = 0; i < AC_LATE_POINT_STEP / F32_LANES; i += 2) {
+            const vf32 *pair = zipped[i / AC_LATE_TILES] + i % AC_LATE_TILES;
+            f32_store(inputs + i * F32_LANES, f32_zip_low(pair[0], pair[1]));
+            f32_store(inputs + (i + 1) * F32_LANES, f32_zip_high(pair[0], pair[1]));
+        }
+    }
+}
+
+#ifdef AC_SIMD_AVX512
+/* Ice Lake broadcasts only once a cycle. So one broadcast brings two tiles, in turns along the
+ * lanes, and meets the filters both as they are and with their neighbours swapped. */
+SIMD_INLINE vf32 swap_neighbours(vf32 values)
+{
+    return _mm512_permute_ps(values, 0xb1);
+}
+
+SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
+{
+    vf32 swapped = swap_neighbours(filter);
+    AC_UNROLL
+    for (int t = 0; t < AC_LATE_TILES; t += 2) {
+        double pair;
+        memcpy(&pair, inputs + t, sizeof pair);
+        vf32 tiles = (vf32)_mm512_set1_pd(pair);
+        sums[t] = f32_fma(sums[t], filter, tiles);
+        sums[t + 1] = f32_fma(sums[t + 1], swapped, tiles);
+        __asm__ volatile("" : "+v"(sums[t]), "+v"(sums[t + 1])); /* or gcc reorders, and spills */
+    }
+}
+
+static void separate_tiles(float *sums, size_t vectors)
+{
+    for (; vectors > 0; vectors -= 2, sums += 2 * F32_LANES) {
+        vf32 straight = f32_load(sums), crossed = swap_neighbours(f32_load(sums + F32_LANES));
+        f32_store(sums, _mm512_mask_blend_ps(0xaaaa, straight, crossed));
+        f32_store(sums + F32_LANES, _mm512_mask_blend_ps(0xaaaa, crossed, straight));
+    }
+}
+#else
+SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
+{
+    AC_UNROLL
+    for (int t = 0; t < AC_LATE_TILES; t++)
+#ifdef SIMD_HAS_FMA_LANE
+        sums[t] = f32_fma_lane(sums[t], filter, f32_load(inputs), t);
+#else
+        sums[t] = f32_fma(sums[t], filter, f32_splat(inputs[t]));
+#endif
+}
+#endif
+
+/* Each pair of points is used up before the next is made, as the sums leave only eight registers.
+ */
+SIMD_INLINE void add_products(row_sums sums, const vf32 *line, const float *inputs, int first)
+{
+    static const int order[] = {0, 5, 1, 2, 3, 4};
+    AC_UNROLL
+    for (int i = 0; i < LARGEST; i++) {
+        int x = order[i] - first;
+        if (x >= 0 && x < HELD_POINTS)
+            add_point(sums[x], transform_scaled_tap(line, order[i]),
+                      inputs + x * AC_LATE_POINT_STEP);
+    }
+}
+
+/* Row y of the filter's transform, from point `first` on. */
+SIMD_INLINE void multiply_row(part *work, int y, int first)
+{
+    row_sums sums;
+    float *out = work->sums + (y * LARGEST + first) * SUMS_STEP;
+    AC_UNROLL
+    for (int i = 0; i < HELD_POINTS * AC_LATE_TILES; i++)
+        sums[i / AC_LATE_TILES][i % AC_LATE_TILES] =
+            work->is_first ? f32_splat(0) : f32_load(out + i * F32_LANES);
+
+    const float *middle = work->taps + 3 * F32_LANES, *end = middle + work->channels * TAPS_STEP;
+    const float *inputs = work->inputs + (y * LARGEST + first) * AC_LATE_POINT_STEP;
+    for (; middle < end; middle += TAPS_STEP) {
+        for (int i = 0; i < PREFETCHES; i++, work->upcoming += work->upcoming_step)
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            __builtin_prefetch((const void *)work->upcoming, 0, 2);
+        vf32 line[3];
+        AC_UNROLL
+        for (int x = 0; x < 3; x++) {
+            const float *tap = middle + x * F32_LANES;
+            vf32 column[] = {f32_load(tap - 3 * F32_LANES), f32_load(tap),
+                             f32_load(tap + 3 * F32_LANES)};
+            line[x] = f32_held(transform_scaled_tap(column, y));
+        }
+        add_products(sums, line, inputs, first);
+        SIMD_ADVANCE(inputs, AC_LATE_TILES);
+    }
+    AC_UNROLL
+    for (int i = 0; i < HELD_POINTS * AC_LATE_TILES; i++)
+        f32_store(out + i * F32_LANES, sums[i / AC_LATE_TILES][i % AC_LATE_TILES]);
+}
+
+SIMD_INLINE void multiply_rows(part *work)
+{
+    AC_UNROLL
+    for (int first = 0; first < LARGEST; first += HELD_POINTS) {
+        AC_UNROLL
+        for (int y = 0; y < LARGEST; y++)
+            multiply_row(work, y, first);
+    }
+}
+
+static void multiply(const ac_late_product *product)
+{
+    size_t passes = product->groups * AC_LATE_POINTS / HELD_POINTS;
+    part work = {.inputs = product->inputs,
+                 .upcoming_step = TAPS_STEP * sizeof(float) / (passes * PREFETCHES)};
+    for (size_t c = 0; c < product->channels; c += AC_LATE_CHANNELS) {
+        work.taps = product->taps + c * TAPS_STEP;
+        work.channels = (size_t)ac_min((int64_t)(product->channels - c), AC_LATE_CHANNELS);
+        work.is_first = c == 0;
+        work.upcoming = (uintptr_t)(work.taps + work.channels * TAPS_STEP);
+        for (size_t group = 0; group < product->groups; group++) {
+            work.sums = product->sums + group * AC_LATE_POINTS * SUMS_STEP;
+            multiply_rows(&work);
+            work.inputs += AC_LATE_POINTS * AC_LATE_POINT_STEP;
+        }
+    }
+#ifdef AC_SIMD_AVX512
+    separate_tiles(product->sums, product->groups * AC_LATE_POINTS * AC_LATE_TILES);
+#endif
+}
+
+const ac_late_kernels AC_SIMD(ac_winograd_late) = {scale_taps, arrange, multiply};
