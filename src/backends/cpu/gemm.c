@@ -25,6 +25,12 @@ typedef struct task {
     bool is_uncached;
 } task;
 
+/* Memory to prefetch while a panel is multiplied. */
+typedef struct span {
+    uintptr_t start;
+    size_t bytes;
+} span;
+
 static int64_t depth_of(const ac_gemm *gemm)
 {
     return gemm->segments * gemm->segment_length;
@@ -59,13 +65,18 @@ ac_gemm_panel ac_gemm_panel_at(const ac_call *call, const ac_gemm *gemm, int64_t
     return panel_in(gemm, first + before * (depth_of(gemm) + 1), column);
 }
 
+static bool caches_weights(const ac_gemm *gemm)
+{
+    return depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) <= CACHED_WEIGHT_BYTES &&
+           !gemm->packs_while_running;
+}
+
 static int64_t choose_block_rows(const ac_gemm *gemm)
 {
     /* Weights that do not stay in the cache are read again for each block, so those get few. */
     int64_t row_bytes = (gemm->segment_length + gemm->patch_length + 1) * (int64_t)sizeof(float);
     int64_t rows = ac_clamp(ROW_BLOCK_BYTES / row_bytes, FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
-    if (depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) > CACHED_WEIGHT_BYTES ||
-        gemm->packs_while_running)
+    if (!caches_weights(gemm))
         rows = MOST_BLOCK_ROWS;
     rows = ac_clamp(POINTER_BYTES / (gemm->segments * (int64_t)sizeof(float *)), 1, rows);
     int64_t evened = ac_divide_up(gemm->rows, ac_divide_up(gemm->rows, rows));
@@ -159,7 +170,8 @@ void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix v
 
 /* The depth goes in blocks of several short segments, or of parts of a long one. Each block but
  * the first adds to dst. */
-static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low, float high)
+static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low, float high,
+                           span ahead)
 {
     int64_t length = gemm->segment_length, width = padded(gemm, (int64_t)block->columns);
     int64_t blocks = ac_max((depth_of(gemm) + BLOCK_DEPTH / 2) / BLOCK_DEPTH, 1);
@@ -176,8 +188,10 @@ static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low,
             block->low = is_last ? low : -INFINITY;
             block->high = is_last ? high : INFINITY;
             const float *next = block->panel + block->segments * block->length * (size_t)width;
-            block->upcoming = (uintptr_t)next;
-            block->upcoming_bytes = (size_t)(next - block->panel) * sizeof(float);
+            block->upcoming = ahead.bytes ? ahead.start : (uintptr_t)next;
+            block->upcoming_bytes = ahead.bytes ? ahead.bytes / (size_t)blocks
+                                                : (size_t)(next - block->panel) * sizeof(float);
+            ahead.start += block->upcoming_bytes;
             gemm->kernel->multiply(block);
 
             block->panel = next;
@@ -217,6 +231,24 @@ static ac_gemm_panel pack_now(const task *work, int64_t column, void *scratch)
     return panel;
 }
 
+/* Where the weights stay in the cache, it is the widest of the matrices that has to be waited for.
+ * This is a panel's share of its next block of rows, or nothing. */
+static span next_rows(const task *work, ac_gemm_rows rows, int64_t column)
+{
+    const ac_gemm *gemm = work->gemm;
+    const ac_gemm_job *job = work->job;
+    bool is_a = !job->locate && depth_of(gemm) >= gemm->columns;
+    ac_matrix widest = is_a ? job->a : job->addend.data ? job->addend : job->dst;
+    size_t row_bytes = (size_t)(is_a ? depth_of(gemm) : gemm->columns) * sizeof(float);
+    if (!caches_weights(gemm) || widest.row_stride != row_bytes || rows.first == 0 ||
+        gemm->rows * (int64_t)row_bytes <= CACHED_RESULT_BYTES)
+        return (span){0};
+    size_t column_bytes = (size_t)rows.count * row_bytes / (size_t)gemm->columns;
+    return (span){(uintptr_t)widest.data + (size_t)(rows.first + rows.count) * row_bytes +
+                      (size_t)column * column_bytes,
+                  (size_t)ac_min(gemm->panel_columns, gemm->columns - column) * column_bytes};
+}
+
 /* One block of rows times the columns from `begin` up to `end`. */
 static void multiply_block(const task *work, ac_gemm_rows rows, int64_t b_number, int64_t begin,
                            int64_t end, void *scratch)
@@ -249,7 +281,7 @@ static void multiply_block(const task *work, ac_gemm_rows rows, int64_t b_number
             .dst_stride = job->dst.row_stride / sizeof(float),
             .is_uncached = work->is_uncached,
         };
-        multiply_depth(gemm, &block, low, high);
+        multiply_depth(gemm, &block, low, high, next_rows(work, rows, column));
     }
     ac_matrix results = {element(job->dst, rows.first, begin), .row_stride = job->dst.row_stride};
     if (!is_fused)
