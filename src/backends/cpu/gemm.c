@@ -232,7 +232,8 @@ static ac_gemm_panel pack_now(const task *work, int64_t column, void *scratch)
 }
 
 /* Where the weights stay in the cache, it is the widest of the matrices that has to be waited for.
- * This is a panel's share of its next block of rows, or nothing. */
+ * This is a panel's share of its next block of rows, or nothing. The first block brings in the
+ * weights. */
 static span next_rows(const task *work, ac_gemm_rows rows, int64_t column)
 {
     const ac_gemm *gemm = work->gemm;

@@ -8,6 +8,7 @@
 
 /* A line's left border lies in its margin, so that the image's first pixel is aligned. */
 enum { LARGEST_PIXEL = 16, MARGIN = LARGEST_PIXEL * (AC_MAX_STENCIL_ROWS + 1) / 2 };
+enum { PIECE = 2048, HALO = AC_MAX_VECTOR_BYTES }; /* values of a wide row */
 
 size_t ac_line_bytes(const ac_tensor_info *image, int radius, size_t value_size)
 {
@@ -148,19 +149,29 @@ static void extend_lines(const ac_stencil_stream *stream)
     }
 }
 
-void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second_output)
+static inline void begin_row(ac_stencil_stream *stream, void *first_output, void *second_output)
 {
-    const ac_stencil *stencil = stream->stencil;
     stream->down.dst[0] = stream->across.dst[0] = first_output;
     stream->down.dst[1] = stream->across.dst[1] = second_output;
     take_row(stream);
     stream->across.upcoming =
         ac_row(stream->src, ac_min(stream->next_source_row, stream->src->info.shape[0] - 1));
+}
+
+static inline void run_kernels(const ac_stencil_stream *stream)
+{
+    const ac_stencil *stencil = stream->stencil;
     if (stencil->columns)
         stencil->columns(&stream->down);
     if (stream->down.reads_image)
         extend_lines(stream);
     stencil->kernel(&stream->across);
+}
+
+void ac_stencil_next(ac_stencil_stream *stream, void *first_output, void *second_output)
+{
+    begin_row(stream, first_output, second_output);
+    run_kernels(stream);
 }
 
 void ac_stencil_plan(ac_call *call)
@@ -187,6 +198,32 @@ static void filter_narrow_row(const ac_call *call, ac_stencil_stream *stream, in
     }
 }
 
+/* In pieces, so that the lines stay in the first cache. Each reads a halo beyond its own values. */
+static void filter_wide_row(const ac_call *call, ac_stencil_stream *stream, int64_t y)
+{
+    const ac_stencil *stencil = stream->stencil;
+    size_t count = stream->down.count, src_size = ac_data_type_size(stream->src->info.type);
+    begin_row(stream, output_row(call, 0, y), output_row(call, 1, y));
+    for (size_t first = 0, end; first < count; first = end) {
+        end = count - first < 2 * PIECE ? count : first + PIECE;
+        size_t before = first ? HALO : 0, after = end < count ? HALO : 0;
+        ac_stencil_stream piece = *stream;
+        piece.down.count = before + (end - first) + after;
+        piece.across.count = end - first;
+        piece.across.upcoming = ac_advance(piece.across.upcoming, first * src_size);
+        for (int i = 0; i <= 2 * stencil->radius_y; i++)
+            piece.down.src[i] = ac_advance(piece.down.src[i], (first - before) * src_size);
+        for (int i = 0; i < stencil->line_count; i++)
+            piece.across.lines[i] =
+                ac_advance(piece.across.lines[i], before * stencil->line_value_size);
+        for (int i = 0; i < AC_MAX_STENCIL_OUTPUTS; i++)
+            if (piece.down.dst[i])
+                piece.down.dst[i] = piece.across.dst[i] = ac_advance(
+                    piece.down.dst[i], first * ac_data_type_size(call->outputs[i].info.type));
+        run_kernels(&piece);
+    }
+}
+
 static void filter_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;
@@ -196,6 +233,8 @@ static void filter_rows(const void *argument, int64_t begin, int64_t end, void *
     for (int64_t y = begin; y < end; y++) {
         if (is_narrow)
             filter_narrow_row(call, &stream, y);
+        else if (stream.down.reads_image && stream.down.count >= 2 * PIECE)
+            filter_wide_row(call, &stream, y);
         else
             ac_stencil_next(&stream, output_row(call, 0, y), output_row(call, 1, y));
     }

@@ -50,7 +50,7 @@ SWEEP(custom_convolution, 100, ac_custom_convolution_configure(in[0], out[0], pa
     ac_data_type type = sweep_one_in(s, 2) ? AC_TYPE_U8 : AC_TYPE_S16;
     s->needs_output_infos = sweep_one_in(s, 2);
     params->type = s->needs_output_infos ? AC_TYPE_UNKNOWN : type;
-    array *src = sweep_image(s, count > 25 ? 1 : 4);
+    array *src = sweep_stencil_image(s, count > 25 ? 1 : 4);
     if (sweep_one_in(s, 6))
         sweep_fill(s, src, 250, 255);
     array *dst = sweep_filtered(s, src, type, border, params->height, params->width);

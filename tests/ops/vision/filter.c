@@ -15,7 +15,7 @@ static ac_filter_params *filter_params(sweep *s)
 static void smoothing_case(sweep *s, int size, const int *weights, int divisor)
 {
     ac_filter_params border = *filter_params(s);
-    array *src = sweep_image(s, 4);
+    array *src = sweep_stencil_image(s, 4);
     if (sweep_one_in(s, 10))
         sweep_fill(s, src, 255, 255);
     array *dst = sweep_filtered(s, src, AC_TYPE_U8, border, size, size);
@@ -60,7 +60,7 @@ FILTER(dilate, rank_case, 8)
 static void gradient_case(sweep *s, int size, const int *slope, const int *smooth)
 {
     ac_filter_params border = *filter_params(s);
-    array *src = sweep_image(s, 4);
+    array *src = sweep_stencil_image(s, 4);
     if (sweep_one_in(s, 3)) /* the steepest slopes */
         for (int64_t i = 0; i < src->count; i++)
             array_set(src, i, (i / src->info.channels / 5 + s->number) % 2 * 255);

@@ -7,6 +7,16 @@ ac_filter_params sweep_border(sweep *s)
     return (ac_filter_params){s->number % 4, sweep_int(s, 0, 255)};
 }
 
+array *sweep_stencil_image(sweep *s, int channels)
+{
+    if (s->number < 2 || s->number > 5)
+        return sweep_image(s, channels);
+    ac_tensor_info wide = ac_array_info(AC_TYPE_U8, AC_LIST(2, 0));
+    wide.channels = sweep_int(s, 1, channels);
+    wide.shape[1] = sweep_int(s, 4100, s->small ? 4300 : 6400) / wide.channels;
+    return sweep_input(s, wide);
+}
+
 ac_filter_params case_filter_params(const char *parameters)
 {
     return (ac_filter_params){case_border(parameters), (int)case_number(parameters, "value")};

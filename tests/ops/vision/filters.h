@@ -7,6 +7,9 @@
 ac_filter_params sweep_border(sweep *s);
 ac_filter_params case_filter_params(const char *parameters);
 
+/* As sweep_image(), but four cases are wide enough to be filtered in pieces. */
+array *sweep_stencil_image(sweep *s, int channels);
+
 /* The next output, for a filter of this size. */
 array *sweep_filtered(sweep *s, const array *src, ac_data_type type, ac_filter_params border,
                       int height, int width);

@@ -2,6 +2,8 @@
 #include "simd/interleave.h"
 #include "simd/scan.h"
 
+enum { AHEAD = 4096 }; /* bytes of an integral, which memory takes more slowly than it is made */
+
 /* Quarter i of the lanes of two vectors. */
 SIMD_INLINE vu32 widen_quarter(const vu16 *halves, size_t i)
 {
@@ -18,8 +20,8 @@ SIMD_INLINE vu32 integrate_vector(uint32_t *dst, const uint32_t *above, vu8 pixe
     AC_UNROLL
     for (size_t i = 0; i < 4; i++) {
         size_t x = i * F32_LANES;
-        if (x * sizeof *dst % AC_ALIGNMENT == 0)
-            __builtin_prefetch(dst + x + 1024, 1, 2);
+        if (x * sizeof *dst % AC_ALIGNMENT == 0) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            __builtin_prefetch((const void *)((uintptr_t)dst + x * sizeof *dst + AHEAD), 1, 2);
         sums = before + widen_quarter(halves, i);
         if (x < count)
             u32_store_first(dst + x, sums + u32_load_first(above + x, count - x), count - x);
