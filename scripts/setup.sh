@@ -7,6 +7,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 venv=${venv:-$PWD/.venv}
 
 build_packages=(gcc libc6-dev scons libstb-dev opencl-c-headers)
+opencl_packages=(pocl-opencl-icd ocl-icd-libopencl1 oclgrind)
+test_python=(pytest numpy onnx onnxruntime opencv-python-headless huggingface_hub safetensors pillow
+    ai-edge-litert)
 cross_packages=()
 [[ $(uname -m) == aarch64 ]] || cross_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 [[ $(uname -m) == armv[78]l ]] || cross_packages+=(gcc-arm-linux-gnueabihf libc6-dev-armhf-cross)
