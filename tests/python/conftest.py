@@ -16,6 +16,11 @@ ROOT = Path(__file__).resolve().parents[2]
 SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
+def pytest_itemcollected(item):
+    """Lets -k choose tests by their fixtures, as in -k 'not aarch64'."""
+    item.extra_keyword_matches.update(item.fixturenames)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("full") and not os.environ.get("AC_TEST_FULL"):
         pytest.skip("runs with scripts/test --full")
