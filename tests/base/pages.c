@@ -3,13 +3,15 @@
 #include "harness/random.h"
 #include "harness/test.h"
 
-#include <sys/mman.h>
+#include <errno.h>
+#include <unistd.h>
 
 enum { PIECES = 40, UNIT = 256 << 10 }; /* four pages of any size */
 
-static bool is_mapped(void *piece)
+/* Not msync, for which all of a 32-bit program's addresses are mapped under qemu. */
+static bool is_mapped(const char *piece)
 {
-    return msync(piece, 1, MS_ASYNC) == 0;
+    return access(piece, F_OK) == 0 || errno != EFAULT;
 }
 
 TEST(neighbours_that_come_back_serve_a_larger_piece)

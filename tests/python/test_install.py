@@ -142,7 +142,8 @@ def test_shared_library_is_small_and_exports_what_the_headers_declare(aarch64, t
     print(f"shared library: {stripped.stat().st_size} bytes")
     assert stripped.stat().st_size < 2_500_000
 
-    listing = run("aarch64-linux-gnu-nm", "-D", "--defined-only", "-A", *folder.glob("*.so"))
+    libraries = folder.glob("libarm_compute*.so")
+    listing = run("aarch64-linux-gnu-nm", "-D", "--defined-only", "-A", *libraries)
     exported = {line.split()[-1] for line in listing.splitlines()}
     headers = "".join(path.read_text() for path in ROOT.glob("arm_compute/**/*.h"))
     assert exported == {*re.findall(r"^AC_API [^;(]*?\b(ac_\w+)\(", headers, re.M)}

@@ -146,8 +146,8 @@ def test_one_message_lists_all_missing_operators(cpu):
 
 def test_what_is_not_implemented_is_named(cpu, small):
     model = Model()
-    half = model.input(model.noise(1, 1, 3, 3).astype(np.float16))
-    assert refusal(cpu, model.proto(model.Conv(half, half)), "Conv.*F16").is_unsupported
+    wide = model.input(model.noise(1, 1, 3, 3).astype(np.float64))
+    assert refusal(cpu, model.proto(model.Conv(wide, wide)), "Conv.*F64").is_unsupported
     proto = small[0]
     proto.graph.node[0].attribute.append(helper.make_attribute("novelty", 1))
     assert refusal(cpu, proto, "Conv: the attribute 'novelty'").is_unsupported

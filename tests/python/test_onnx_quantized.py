@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import QuantFormat
 from PIL import Image, ImageOps
 
@@ -70,6 +70,22 @@ def exposing_integers(path):
     return proto.SerializeToString()
 
 
+def unsaturated_reference(proto):
+    """Without VNNI, onnxruntime sums U8 x S8 in 16 bits, so it gets the same weights as U8."""
+    stored = {each.name: numpy_helper.to_array(each) for each in proto.graph.initializer}
+    unsigned = {}
+    for node in proto.graph.node:
+        if node.op_type in ("QLinearConv", "QLinearMatMul", "QGemm"):
+            input_zero, weights_zero = stored[node.input[2]], stored[node.input[5]]
+            if (input_zero.dtype, weights_zero.dtype) == (np.uint8, np.int8):
+                for index in (3, 5):
+                    shifted = stored[node.input[index]].astype(int) + 128
+                    node.input[index] += "/unsigned"
+                    unsigned[node.input[index]] = np.asarray(shifted, np.uint8)
+    proto.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in unsigned.items())
+    return reference(proto.SerializeToString())
+
+
 @pytest.mark.parametrize("per_channel", [False, True], ids=["per tensor", "per channel"])
 @pytest.mark.parametrize("activations", ["u1", "i1"])
 @pytest.mark.parametrize("form", [QuantFormat.QDQ, QuantFormat.QOperator], ids=str)
@@ -86,8 +102,8 @@ def test_networks_stay_in_integers(
 
     # A tie that rounds the other way moves what follows, though seldom by more than a step.
     contents = exposing_integers(path)
-    results = zip(Graph(context, contents)(*m.feeds), reference(contents)(*m.feeds), strict=True)
-    for ours, expected in results:
+    theirs = unsaturated_reference(onnx.load_from_string(contents))
+    for ours, expected in zip(Graph(context, contents)(*m.feeds), theirs(*m.feeds), strict=True):
         assert_within_steps(ours, expected, 2)
 
 
@@ -279,7 +295,8 @@ def test_a_trained_classifier(request, root, native, test_data, tmp_path, build,
     flags = f"--input={tmp_path}/cat.npy", f"--output={tmp_path}/out", f"--target={device}"
     request.getfixturevalue(build)("arm-compute", "run", path, *flags, env=POCL)
 
-    logits, (expected,) = np.load(tmp_path / "out/0.npy"), reference(path)(image)
+    logits = np.load(tmp_path / "out/0.npy")
+    (expected,) = unsaturated_reference(onnx.load(path))(image)
     assert np.exp(logits[0, EGYPTIAN_CAT]) / np.exp(logits).sum() == pytest.approx(0.97, abs=0.02)
     assert np.abs(logits - expected).max() <= 0.05 * np.ptp(expected)
     assert floats_in_plan(native, path) == ["dequantization"]
