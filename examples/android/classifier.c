@@ -40,8 +40,9 @@ static ac_status import_asset(ac_graph *graph, AAssetManager *assets, const char
     if (!asset)
         return ac_fail(AC_ERROR_FILE, "there is no asset '%s'", name);
     ac_import_params model = {.memory = {AAsset_getBuffer(asset), AAsset_getLength(asset)}};
-    ac_status status = model.data ? ac_graph_import(graph, name, &model)
-                                  : ac_fail(AC_ERROR_FILE, "cannot read the asset '%s'", name);
+    ac_status status = model.memory.data
+                           ? ac_graph_import(graph, name, &model)
+                           : ac_fail(AC_ERROR_FILE, "cannot read the asset '%s'", name);
     AAsset_close(asset);
     return status;
 }
