@@ -39,6 +39,8 @@ def onnxruntime(model: Path, threads: int, image: Array) -> Runner:
     options.log_severity_level = 3
     # Its workers spin during a run, as by default, but not on into another engine's.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    # On x86 without VNNI, its int8 sums otherwise saturate at 16 bits.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     feed = {session.get_inputs()[0].name: image}
     outputs: list[Array] = []
