@@ -1,5 +1,6 @@
 /* Device memory, the library's own and the application's. */
 #include "backends/opencl/context.h"
+#include "base/float_mode.h"
 #include "runtime/tensor.h"
 
 static ac_status fill_with_zeros(ac_cl_context *cl, ac_address start, size_t bytes, cl_event *event)
@@ -60,6 +61,7 @@ ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_
         [AC_MAP_UPDATE] = CL_MAP_READ | CL_MAP_WRITE,
         [AC_MAP_REPLACE] = CL_MAP_WRITE_INVALIDATE_REGION,
     };
+    AC_IN_DEFAULT_FLOAT_MODE; /* queued kernels may run now, on this thread */
     ac_cl_context *cl = ac_cl_context_of(context);
     cl_int code;
     void *mapped =

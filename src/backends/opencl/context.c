@@ -8,8 +8,10 @@
 
 #include <string.h>
 
+/* A driver may run queued kernels on the thread that waits for them, and so in its mode. */
 static ac_status wait(ac_context *context)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     ac_cl_context *cl = ac_cl_context_of(context);
     AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
     pthread_mutex_lock(&cl->lock);
@@ -21,6 +23,7 @@ static ac_status wait(ac_context *context)
 /* There is nobody left to tell of an error. */
 static void destroy(ac_context *context)
 {
+    AC_IN_DEFAULT_FLOAT_MODE;
     ac_cl_context *cl = ac_cl_context_of(context);
     if (cl->handles.queue)
         cl->driver.clFinish(cl->handles.queue);
