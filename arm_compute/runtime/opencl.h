@@ -38,8 +38,8 @@ typedef struct ac_opencl_options {
     struct _cl_command_queue *queue;
 
     /** Files that are restored now, and saved by ac_context_wait() and at the context's end if
-     * there is something new. Their failures are only logged. Default of the first:
-     * `AC_OPENCL_CACHE`. */
+     * there is something new. A wait between preparing and running saves nothing. Their failures
+     * are only logged. Default of the first: `AC_OPENCL_CACHE`. */
     const char *cache_path, *tuner_path;
 
     ac_tuner_mode tuner;
@@ -74,7 +74,7 @@ typedef enum ac_opencl_store {
 } ac_opencl_store;
 
 /** Adds what the context has to a file, in one rename. A file of any other kind is an error, and is
- * left as it is. */
+ * left as it is. Save programs after their first run, as some drivers finish compiling then. */
 AC_API ac_status ac_opencl_save(ac_context *context, ac_opencl_store which, const char *path);
 
 /** Call this before functions are prepared. A missing file is no error. Nor are entries that are

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { VALUES = 4096, FILE_HEADER = 16, ENTRY_HEADER = 24 };
 
@@ -168,6 +169,23 @@ TEST(the_automatic_cache_is_saved_and_restored)
     run->options.cache_path = test_temporary_path("cache.bin");
     check_start(run, "miss");
     check_start(run, "hit");
+}
+
+TEST(a_wait_saves_programs_only_once_they_have_run)
+{
+    start *run = new_start();
+    const char *path = run->options.cache_path = test_temporary_path("cache.bin");
+    ac_context *context = new_context(run);
+    ac_tensor *value = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(1)), &(float){1});
+    ac_function **function = test_function();
+    CHECK_OK(ac_activation_configure(value, value, &(ac_activation){AC_ACTIVATION_LINEAR, 2, 0},
+                                     function));
+    CHECK_OK(ac_function_prepare(*function));
+    CHECK_OK(ac_context_wait(context));
+    CHECK(access(path, F_OK) != 0);
+    CHECK_OK(ac_function_run(*function));
+    CHECK_OK(ac_context_wait(context));
+    CHECK(access(path, F_OK) == 0);
 }
 
 TEST(a_foreign_or_unwritable_file_is_left_alone)

@@ -1,5 +1,6 @@
 """The program cache and the tuner across processes, and the OpenCL examples."""
 
+import re
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,8 +31,16 @@ def entries(path):
 def test_a_second_start_compiles_nothing(native, tmp_path):
     cache = tmp_path / "cache.bin"
     command = ("graph_lenet", "--target=CL", f"--cl-cache={cache}", "--verbose")
-    first = native(*command, env=POCL)
-    second = native(*command, env=POCL | {"POCL_KERNEL_CACHE": "0"})
+    # PoCL finishes a kernel at its first launch, which only its own log shows.
+    env = POCL | {
+        "POCL_KERNEL_CACHE": "0",
+        "POCL_WORK_GROUP_SPECIALIZATION": "1",
+        "POCL_DEBUG": "llvm",
+    }
+    first, second = native(*command, env=env), native(*command, env=env)
+    compiled = re.compile(r"file for kernel (\w+)")
+    assert "multiply_tile" in compiled.findall(first.stderr)
+    assert compiled.findall(second.stderr) == []
     assert first.stderr.count("cache: miss") == len(entries(cache)) > 0
     assert second.stderr.count("cache: hit") == len(entries(cache))
     assert "miss" not in second.stderr

@@ -86,7 +86,7 @@ static ac_status store_binary(ac_cl_context *cl, const ac_cl_program *program)
 }
 
 /* Binaries are asked for late, because some drivers finish compiling at a kernel's creation or run.
- */
+ * Asking again does not help: PoCL repeats its first answer. */
 static ac_status store_binaries(ac_cl_context *cl)
 {
     AC_IN_DEFAULT_FLOAT_MODE;

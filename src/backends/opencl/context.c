@@ -15,7 +15,8 @@ static ac_status wait(ac_context *context)
     ac_cl_context *cl = ac_cl_context_of(context);
     AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
     pthread_mutex_lock(&cl->lock);
-    ac_cl_stores_update(cl);
+    if (!cl->awaits_first_run) /* binaries taken now could be unfinished; see store_binaries() */
+        ac_cl_stores_update(cl);
     pthread_mutex_unlock(&cl->lock);
     return AC_OK;
 }

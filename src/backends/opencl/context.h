@@ -33,8 +33,9 @@ typedef struct ac_cl_context {
     ac_cl_store cache, tunings;
     const char *wished_options; /* build options that the driver may refuse; see programs.c */
     bool are_options_probed;
-    int unflushed; /* launches since the driver was last told to start */
-    int timers;    /* nested calls of ac_cl_time() */
+    bool awaits_first_run; /* nothing was enqueued since a function was prepared */
+    int unflushed;         /* launches since the driver was last told to start */
+    int timers;            /* nested calls of ac_cl_time() */
     ac_vector events;
 } ac_cl_context;
 

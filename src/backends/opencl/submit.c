@@ -39,6 +39,7 @@ ac_status ac_cl_submit(ac_cl_context *cl, const ac_cl_launch *launch, const size
     ac_cl_built_kernel *kernel;
     AC_TRY(ac_cl_find_kernel(cl, launch->source, launch->defines, launch->name, &kernel));
     AC_TRY(set_arguments(cl, kernel, launch, group ? NULL : grid));
+    cl->awaits_first_run = launch->call->rehearsal;
     if (launch->call->rehearsal)
         return AC_OK;
 

@@ -35,10 +35,11 @@ static ac_status measure(ac_cl_context *cl, ac_status (*work)(void *), void *arg
         AC_TRY(work(argument));
         return add_durations(cl, first, ms);
     }
-    AC_TRY(ac_context_wait(&cl->base));
+    /* Not ac_context_wait(), which would add the saving of the program cache to the time. */
+    AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
     double start = ac_clock_ms();
     AC_TRY(work(argument));
-    AC_TRY(ac_context_wait(&cl->base));
+    AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
     *ms = ac_clock_ms() - start;
     return AC_OK;
 }
