@@ -81,3 +81,14 @@ def keeps(subject, old, new):
     if kind in ("inputs", "outputs") and not all(name.endswith("?") for name in added):
         return False
     return new[: len(old)] == old and (kind in MAY_GROW or not added)
+
+
+def unlisted_breaks(old, new, changelog):
+    """A break is listed if the newest release's upgrade steps name its subject, as `code`."""
+    newest = changelog.partition("## ")[2].partition("\n## ")[0]
+    steps = newest.partition("### Upgrading")[2].partition("\n### ")[0]
+    return {
+        subject: (parts, new.get(subject))
+        for subject, parts in old.items()
+        if not keeps(subject, parts, new.get(subject)) and f"`{subject.split()[1]}`" not in steps
+    }

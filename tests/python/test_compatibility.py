@@ -19,17 +19,27 @@ from run_tests import OCLGRIND
 STORED = ROOT / "tests/data/compatibility/0.1"
 
 
-def test_the_api_keeps_what_is_recorded(native):
-    old, new = public_api.recorded(), public_api.current(native)
-    broken = {
-        subject: (parts, new.get(subject))
-        for subject, parts in old.items()
-        if not public_api.keeps(subject, parts, new.get(subject))
-    }
-    assert broken == {}, "these were released, and may only grow"
+def test_the_api_keeps_what_was_released(native):
+    new = public_api.current(native)
+    changelog = (ROOT / "CHANGELOG.md").read_text()
+    broken = public_api.unlisted_breaks(public_api.recorded(), new, changelog)
+    assert broken == {}, "these were released: keep them, or give an upgrade step in CHANGELOG.md"
     if os.environ.get("AC_UPDATE_API"):
         public_api.record(new)
-    assert new == public_api.recorded(), "AC_UPDATE_API=1 records additions, which are for good"
+
+
+@pytest.mark.parametrize(
+    ("changelog", "is_allowed"),
+    [
+        ("## Unreleased\n### Upgrading\n- `ac_f` takes no `b`.\n### Fixed\n", True),
+        ("## Unreleased\n### Upgrading\n- `ac_f2` takes no `b`.\n", False),
+        ("## Unreleased\n### Upgrading\n### Fixed\n- `ac_f` takes no `b`.\n", False),
+        ("## Unreleased\n## 0.1\n### Upgrading\n- `ac_f` takes no `b`.\n", False),
+    ],
+)
+def test_a_break_needs_an_upgrade_step(changelog, is_allowed):
+    old, new = {"call ac_f": ["a", "b"]}, {"call ac_f": ["a"]}
+    assert (public_api.unlisted_breaks(old, new, changelog) == {}) == is_allowed
 
 
 @pytest.mark.parametrize(
