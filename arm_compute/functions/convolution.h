@@ -8,10 +8,13 @@
 AC_BEGIN_DECLARATIONS
 
 /** How to convolve. Winograd and FFT compute tiles of pixels together: their rounding errors, about
- * 1e-6, are relative to the largest values of a tile, and a NaN or an infinity in the input can
- * turn its whole tile into NaN. To rule that out, ask for another method. */
+ * 1e-6, are relative to the largest values of a tile, so a sum of zeros need not be 0, and a NaN or
+ * an infinity in the input can turn its whole tile into NaN. The other methods are plain sums. */
 typedef enum ac_convolution_method {
-    /** The one that should be fastest for the shapes and the processor. */
+    /** The one that should be fastest for the shapes and the processor. Preparing the function
+     * changes Winograd or FFT for plain sums if the weights are not constant, or look designed
+     * rather than trained: whole numbers, or small multiples of one number in each filter. A graph
+     * also takes plain sums where the result reaches a comparison, a rounding or a divisor. */
     AC_CONVOLUTION_AUTOMATIC = 0,
     AC_CONVOLUTION_DIRECT = 1, /**< For depthwise layers, and few input or output channels. */
     AC_CONVOLUTION_GEMM = 2,
@@ -19,6 +22,7 @@ typedef enum ac_convolution_method {
     AC_CONVOLUTION_WINOGRAD = 3,
     /** For large kernels: up to 1024 taps, which cover up to 128 pixels a side. */
     AC_CONVOLUTION_FFT = 4,
+    AC_CONVOLUTION_PLAIN = 5, /**< The fastest that is neither Winograd nor FFT. */
 } ac_convolution_method;
 
 /** Pairs are y, then x. */
@@ -40,7 +44,7 @@ typedef struct ac_convolution_params {
  * It is also quantised. Then @p src is QASYMM8 or QASYMM8_SIGNED, and @p dst comes with an info of
  * either type. The weights are of any 8-bit quantised type, and may have a scale for each output
  * channel. The bias is S32, in steps of the product of the two scales. There is no residual, and
- * the method is automatic. quantization.h states the arithmetic and the activations.
+ * the method is automatic or plain. quantization.h states the arithmetic and the activations.
  *
  * @param weights  [O,H,W,I] in NHWC, or [O,I,H,W] in NCHW, with I = input channels / groups. Mark
  *                 them and the bias constant, or they are packed again for each run.

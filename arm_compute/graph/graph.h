@@ -9,8 +9,13 @@
  *     ac_graph_add_output(graph, blurred);
  *
  * A node may also use ordinary tensors of the context, such as weights, which should be marked
- * constant. Each tensor is written by one node, before any other reads it. A graph owns its
- * tensors, and only its inputs and outputs have values. It has one caller at a time. */
+ * constant. Each tensor is written by one node, before any other reads it. A graph has one caller
+ * at a time.
+ *
+ * A graph owns its tensors: they last as long as it does, and destroying one does nothing. Only
+ * its inputs and outputs have values, and ac_tensor_read() refuses an output that no run has
+ * finished. Their memory moves when a shape changes, so they have no views, and are not operands
+ * of ordinary functions. For either, bind them to ordinary tensors, and use those. */
 #pragma once
 
 #include <arm_compute/runtime/function.h>
@@ -39,7 +44,8 @@ AC_API ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_
 AC_API ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor_info *info,
                                      ac_tensor **tensor);
 
-/** The last argument of a configure call that is to record a node. */
+/** The last argument of a configure call that records a node, which takes at least one of the
+ * graph's tensors. */
 AC_API ac_function **ac_graph_node(ac_graph *graph);
 
 /** Makes any of the graph's tensors readable after a run. */
@@ -60,12 +66,16 @@ AC_API const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *
  * imported model may fix sizes; those of other inputs are all free. */
 AC_API ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input);
 
-/** Gives an input another shape, and new memory. The graph plans again, and keeps its packed
- * weights. The outputs' infos follow at the next prepare or run. */
+/** Gives an input another shape, and new memory; one that was bound must be bound again, or
+ * written, before the next run. The graph plans again, and keeps its packed weights. The outputs'
+ * infos follow at the next prepare or run. Asking for the shape that it has changes and costs
+ * nothing. */
 AC_API ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape);
 
 /** Makes an input or an output use the memory, shape and strides of an ordinary tensor, such as a
- * wrapped one. This plans again, so bind once, and use ac_tensor_rebind() for each frame. */
+ * wrapped one, of the same type and quantisation. This plans again, so bind once, and use
+ * ac_tensor_rebind() or ac_tensor_swap() for each frame. A run fails if an output shares memory
+ * with an input, another output or an operand of a node. */
 AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory);
 /** @} */
 
@@ -77,6 +87,21 @@ AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memor
  * types, and docs/precision.md and docs/quantization.md say what else does. A change plans the
  * graph again. */
 AC_API ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type);
+
+/** What a graph does for speed, unless it is told not to. */
+typedef enum ac_optimization {
+    /** Convolutions whose method is automatic may take Winograd or FFT. Turn this off if your own
+     * code relies on exact zeros in an output of trained weights; see ac_convolution_method. */
+    AC_OPTIMIZATION_WINOGRAD = 1,
+    AC_OPTIMIZATION_FUSION = 2,  /**< Several nodes become one function. */
+    AC_OPTIMIZATION_CHAINS = 4,  /**< Layers run together, a few rows at a time. */
+    AC_OPTIMIZATION_SHARING = 8, /**< Intermediate tensors share memory. */
+    AC_OPTIMIZATION_ALL = 15,
+} ac_optimization;
+
+/** Turns off these optimisations, joined with `|`, and turns on the others. A change plans the
+ * graph again. */
+AC_API ac_status ac_graph_disable(ac_graph *graph, unsigned optimizations);
 
 /** Runs the graph in F32 on its present inputs, whatever its precision, and widens the range that
  * it has seen of each tensor. Call it once the graph is built, for each of some typical inputs. */

@@ -56,7 +56,8 @@ AC_API ac_status ac_tensor_view_axis_as_channels(ac_tensor *parent, ac_tensor **
 /** The same memory as a tensor of @p context: an OpenCL context, or its ac_context_host(). */
 AC_API ac_status ac_tensor_share(ac_tensor *tensor, ac_context *context, ac_tensor **shared);
 
-/** Gives up the caller's reference. Functions and views that use the tensor keep it alive. */
+/** Gives up the caller's reference. Functions and views that use the tensor keep it alive. It does
+ * nothing to a graph's tensor or a pyramid's level, even after their owner is destroyed. */
 AC_API void ac_tensor_destroy(ac_tensor *tensor);
 /** @} */
 

@@ -17,7 +17,8 @@ typedef struct ac_tensor_difference {
     struct {
         ac_list position; /**< In the actual tensor; for planar YUV, an index in its dense bytes. */
         double actual, expected;
-    } worst; /**< The first value with the largest difference. */
+    } worst;      /**< The first value with the largest difference. */
+    int64_t nans; /**< How many of the actual values are NaN. */
 } ac_tensor_difference;
 
 AC_API ac_status ac_tensor_compare(ac_tensor *actual, ac_tensor *expected,

@@ -63,7 +63,7 @@ ac_quantization_params ac_calibrated_quantization(const ac_graph *graph, const a
 
 static ac_status infer(ac_call *call)
 {
-    call->outputs[0].info = ac_array_info(AC_TYPE_U8, (ac_list){0});
+    call->outputs[0].info = ac_array_info(AC_TYPE_F32, (ac_list){0});
     return AC_OK;
 }
 

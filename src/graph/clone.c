@@ -42,6 +42,7 @@ static ac_status clone_node(const ac_graph *graph, ac_graph *clone, const ac_nod
 
 static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
 {
+    clone->disabled = graph->disabled;
     clone->precision = graph->precision;
     clone->folding_limit = graph->folding_limit;
     AC_TRY(ac_graph_copy_ranges(clone, graph));

@@ -13,7 +13,7 @@ static ac_status update_info(ac_value *value)
         return AC_OK;
     }
     if (!value->is_bound)
-        return ac_tensor_renew(value->tensor, &planned);
+        return ac_graph_renew_end(value, &planned);
     if (!ac_same_elements(own, &planned))
         return AC_INVALID("it is %s, but is bound to %s", ac_describe(&planned).text,
                           ac_describe(own).text);
@@ -32,7 +32,8 @@ static ac_status connect_output(ac_stage *stage, ac_value *output)
     ac_tensor *copy;
     AC_TRY(ac_recording_add_value(&stage->recording, output->name, NULL, &copy));
     AC_TRY(ac_tensor_follow(copy, output->tensor));
-    ac_value_in(&stage->recording, copy)->is_kept = true;
+    ac_value *value = ac_value_in(&stage->recording, copy);
+    value->is_kept = value->has_given_info = true;
     return ac_reshape_configure(output->lowered, copy, NULL, ac_graph_node(stage->graph));
 }
 
@@ -56,8 +57,8 @@ ac_status ac_stage_connect(ac_stage *stage)
             if (!value || !value->producer || value->producer->place >= stage->end_node)
                 continue;
             ac_value *computed = ac_value_in(&stage->recording, value->lowered);
-            if (computed)
-                computed->is_kept = true;
+            if (computed) /* what a later stage does with it is not known yet */
+                computed->is_kept = computed->is_sensitive = true;
         }
     }
     return AC_OK;

@@ -93,6 +93,7 @@ void ac_graph_destroy(ac_graph *graph)
     ac_context *context = graph->source.context;
     ac_graph_drop_stages(graph, 0);
     ac_memos_drop_stale(graph);
+    ac_function_destroy(graph->no_function);
     ac_recording_clear(&graph->source);
 
     for (int i = 0; i < graph->ranges.count; i++)
@@ -122,12 +123,24 @@ ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type)
     return AC_OK;
 }
 
+ac_status ac_graph_disable(ac_graph *graph, unsigned optimizations)
+{
+    AC_REQUIRE(graph);
+    if (optimizations & ~(unsigned)AC_OPTIMIZATION_ALL)
+        return AC_INVALID("%#x is not a set of ac_optimization", optimizations);
+    if (optimizations != graph->disabled)
+        ac_graph_drop_stages(graph, 0);
+    graph->disabled = optimizations;
+    return AC_OK;
+}
+
 ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor_info *info,
                               ac_tensor **tensor)
 {
     AC_REQUIRE(graph);
     AC_REQUIRE(tensor);
     AC_TRY(ac_recording_add_value(&graph->source, name ? name : "", info, tensor));
+    (*tensor)->recorder->node_place = &graph->no_function;
     (*tensor)->recorder->has_no_values = true;
     return AC_OK;
 }
@@ -155,24 +168,35 @@ ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_
 
 ac_function **ac_graph_node(ac_graph *graph)
 {
-    return graph ? &graph->no_function : NULL;
+    if (!graph)
+        return NULL;
+    if (graph->no_function) {
+        graph->stray_call = graph->no_function->op->name;
+        ac_function_destroy(graph->no_function);
+        graph->no_function = NULL;
+    }
+    return &graph->no_function;
 }
 
-static ac_status find_value(const ac_graph *graph, const ac_tensor *tensor, ac_value **value)
+ac_value *ac_graph_value(const ac_graph *graph, const ac_tensor *tensor)
 {
+    ac_value *value = graph ? ac_value_in(&graph->source, tensor) : NULL;
     if (!graph || !tensor)
-        return AC_INVALID("the %s is NULL", graph ? "tensor" : "graph");
-    *value = ac_value_in(&graph->source, tensor);
-    return *value ? AC_OK : AC_INVALID("the tensor is not one of the graph's");
+        ac_fail(AC_ERROR_INVALID, "the %s is NULL", graph ? "tensor" : "graph");
+    else if (!value)
+        ac_fail(AC_ERROR_INVALID, "the tensor is not one of the graph's");
+    return value;
 }
 
 ac_status ac_graph_add_output(ac_graph *graph, ac_tensor *tensor)
 {
-    ac_value *value;
-    AC_TRY(find_value(graph, tensor, &value));
+    ac_value *value = ac_graph_value(graph, tensor);
+    if (!value)
+        return AC_ERROR_INVALID;
     if (!value->is_input && !value->producer)
         return AC_INVALID("no node writes '%s'", value->name);
     AC_TRY(ac_context_push(graph->source.context, &graph->outputs, tensor));
+    value->recorder.awaits_values |= value->recorder.has_no_values;
     value->is_output = true;
     value->recorder.has_no_values = false;
     ac_graph_drop_stages(graph, 0);
@@ -214,69 +238,4 @@ const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *tensor)
 {
     const ac_value *value = graph ? ac_value_in(&graph->source, tensor) : NULL;
     return value ? value->name : NULL;
-}
-
-ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
-{
-    const ac_value *value = graph ? ac_value_in(&graph->source, input) : NULL;
-    return value ? value->declared : (ac_list){0};
-}
-
-bool ac_same_list(ac_list a, ac_list b)
-{
-    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
-}
-
-bool ac_shape_fits(ac_list constraint, ac_list shape)
-{
-    for (int axis = 0; axis < constraint.count; axis++)
-        if (constraint.values[axis] >= 0 && constraint.values[axis] != shape.values[axis])
-            return false;
-    return constraint.count < 0 || constraint.count == shape.count;
-}
-
-static ac_status check_input_shape(const ac_value *input, ac_list shape)
-{
-    if (!ac_shape_fits(input->declared, shape))
-        return AC_INVALID("'%s' takes %s, not %s", input->name,
-                          ac_describe_list(input->declared).text, ac_describe_list(shape).text);
-    return AC_OK;
-}
-
-ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape)
-{
-    ac_value *value;
-    AC_TRY(find_value(graph, input, &value));
-    if (!value->is_input)
-        return AC_INVALID("'%s' is not an input", value->name);
-    AC_TRY(check_input_shape(value, shape));
-    ac_tensor_info info = ac_info_reshaped(&input->info, shape);
-    AC_TRY(ac_blame(value->name, ac_tensor_renew(input, &info)));
-    value->is_bound = false;
-    ac_graph_drop_stages(graph, 0);
-    return AC_OK;
-}
-
-ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
-{
-    ac_value *value;
-    AC_TRY(find_value(graph, end, &value));
-    AC_TRY(ac_tensor_check(memory, __func__));
-    if (!value->is_input && !value->is_output)
-        return AC_INVALID("'%s' is neither an input nor an output", value->name);
-    if (memory->context != graph->source.context || memory->recorder)
-        return AC_INVALID("'%s' can be bound only to an ordinary tensor of the graph's context",
-                          value->name);
-    ac_tensor_info old = end->info;
-    if (ac_tensor_has_info(end) &&
-        (memory->info.type != old.type || memory->info.channels != old.channels))
-        return AC_INVALID("'%s' is %s, and cannot be bound to %s", value->name,
-                          ac_describe(&old).text, ac_describe(&memory->info).text);
-    if (value->is_input)
-        AC_TRY(check_input_shape(value, ac_tensor_info_shape(&memory->info)));
-    AC_TRY(ac_tensor_follow(end, memory));
-    end->info.layout = old.layout; /* what the axes mean is the graph's to say */
-    value->is_bound = true;
-    ac_graph_drop_stages(graph, 0);
-    return AC_OK;
 }

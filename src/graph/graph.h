@@ -8,7 +8,9 @@ struct ac_graph {
     ac_recording source;       /* first, so that a value leads here */
     ac_vector inputs, outputs; /* of ac_tensor * */
     ac_function *no_function;  /* what configure calls write to */
+    const char *stray_call;    /* the name of one that made a function, and so no node */
 
+    unsigned disabled;      /* see ac_graph_disable() */
     ac_data_type precision; /* see ac_graph_set_precision() */
     ac_vector ranges;       /* what calibration has seen of each value */
     bool is_calibrating, is_calibrated;
@@ -43,6 +45,18 @@ bool ac_shape_fits(ac_list constraint, ac_list shape);
 
 /* Appends a node with an expander; see ac_node. Its outputs get their infos from a plan. */
 ac_status ac_graph_add_deferred(ac_graph *graph, const ac_node *node);
+
+/* Refuses a graph whose inputs and outputs, as they are bound now, would give a wrong result. */
+ac_status ac_graph_check_ends(const ac_graph *graph);
+
+/* Gives one of the graph's tensors another info, and new memory of its own. */
+ac_status ac_graph_renew_end(ac_value *end, const ac_tensor_info *info);
+
+/* Whether reading the outputs is an error, since no run has finished them. */
+void ac_graph_await_outputs(const ac_graph *graph, bool await);
+
+/* NULL, with a message, for a tensor that is not the graph's. */
+ac_value *ac_graph_value(const ac_graph *graph, const ac_tensor *tensor);
 
 /* Makes the plan as far as no values are needed, and gives the graph's tensors their infos. */
 ac_status ac_graph_plan(ac_graph *graph);

@@ -151,7 +151,7 @@ ac_tensor *ac_layer_convolution(ac_layers *net, ac_tensor *x, const char *name,
         .groups = layer.groups,
     };
     if (net->without_transforms)
-        params.method = inputs == 1 ? AC_CONVOLUTION_DIRECT : AC_CONVOLUTION_GEMM;
+        params.method = AC_CONVOLUTION_PLAIN;
     x = FINISH(draft, ac_convolution_configure(x, weights, bias, NULL, draft.output, &params,
                                                ac_graph_node(net->graph)));
     if (layer.normalization)

@@ -89,8 +89,10 @@ ac_function **ac_lowering_node(ac_lowering *lowering)
 ac_status ac_lowering_read(ac_lowering *lowering, ac_tensor *tensor, void *values, size_t bytes)
 {
     ac_stage *stage = lowering->stage;
-    if (tensor->storage->constant || bytes == 0)
+    if (tensor->storage->constant || bytes == 0) {
+        tensor->storage->frozen = tensor->storage->constant; /* the plan depends on its values */
         return ac_tensor_read(tensor, values, bytes);
+    }
     if (!lowering->is_running || ac_value_in(&stage->recording, tensor)) {
         lowering->waits = true;
         return AC_UNSUPPORTED("a shape depends on values that the same node computes");

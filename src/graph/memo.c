@@ -201,11 +201,20 @@ ac_status ac_memos_fold(ac_graph *graph, ac_function *function)
     return status;
 }
 
+static bool has_weights_to_pack(const ac_function *function)
+{
+    return !function->is_prepared && function->packed && function->implementation->packed_inputs;
+}
+
 ac_status ac_memos_prepare(ac_graph *graph, ac_function *function, int stage, ac_pages *pages)
 {
-    const ac_implementation *packer = function->implementation;
-    if (function->is_prepared || !function->packed || !packer->packed_inputs)
+    /* Weights that are packed already have passed the revision, and may have been shed since. */
+    if (has_weights_to_pack(function) && function->implementation->revise &&
+        !recall(graph, function, function->implementation, stage))
+        AC_TRY(ac_blame(function->layer, ac_function_revise(function)));
+    if (!has_weights_to_pack(function))
         return ac_function_prepare(function);
+    const ac_implementation *packer = function->implementation;
     const ac_memo *memo = recall(graph, function, packer, stage);
     if (memo)
         ac_storage_replace(&function->packed, memo->result);

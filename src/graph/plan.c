@@ -58,14 +58,35 @@ static ac_status create_function(ac_stage *stage, const ac_node *node)
     }
 
     AC_TRY(ac_memory_group_add_function(stage->memory, function));
+    bool shares = !(stage->graph->disabled & AC_OPTIMIZATION_SHARING);
     for (int i = 0; i < node->output_count; i++) {
         const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
         if (value)
             value->tensor->info.layout = value->layout;
-        if (value && !value->is_kept && (value->is_placed || !value->tensor->is_view))
+        if (shares && value && !value->is_kept && (value->is_placed || !value->tensor->is_view))
             AC_TRY(ac_memory_group_add_tensor(stage->memory, value->tensor));
     }
     return AC_OK;
+}
+
+static ac_status optimize(ac_stage *stage)
+{
+    ac_recording *recording = &stage->recording;
+    unsigned enabled = ~stage->graph->disabled;
+    ac_remove_dead_nodes(recording);
+    if (enabled & AC_OPTIMIZATION_FUSION) {
+        AC_TRY(ac_rewrite_nodes(recording));
+        ac_remove_dead_nodes(recording);
+        AC_TRY(ac_fuse_nodes(recording));
+    }
+    AC_TRY(ac_convert_to_integers(stage));
+    AC_TRY(ac_choose_plain_sums(recording, !(enabled & AC_OPTIMIZATION_WINOGRAD)));
+    if (stage->graph->precision == AC_TYPE_F16)
+        AC_TRY(ac_convert_to_half(recording));
+    ac_remove_dead_nodes(recording);
+    if (enabled & AC_OPTIMIZATION_CHAINS)
+        AC_TRY(ac_chain_nodes(recording));
+    return enabled & AC_OPTIMIZATION_SHARING ? ac_place_parts(recording) : AC_OK;
 }
 
 static ac_status build_stage(ac_stage *stage, bool is_running)
@@ -73,16 +94,7 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     ac_recording *recording = &stage->recording;
     AC_TRY(ac_stage_lower(stage, is_running));
     AC_TRY(ac_stage_connect(stage));
-    ac_remove_dead_nodes(recording);
-    AC_TRY(ac_rewrite_nodes(recording));
-    ac_remove_dead_nodes(recording);
-    AC_TRY(ac_fuse_nodes(recording));
-    AC_TRY(ac_convert_to_integers(stage));
-    if (stage->graph->precision == AC_TYPE_F16)
-        AC_TRY(ac_convert_to_half(recording));
-    ac_remove_dead_nodes(recording);
-    AC_TRY(ac_chain_nodes(recording));
-    AC_TRY(ac_place_parts(recording));
+    AC_TRY(optimize(stage));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
     for (int place = 0; place < recording->nodes.count; place++) {
         const ac_node *node = ac_node_at(recording, place);
@@ -137,6 +149,12 @@ static ac_status prepare_stage(ac_graph *graph, int index)
 ac_status ac_graph_plan(ac_graph *graph)
 {
     AC_REQUIRE(graph);
+    ac_graph_node(graph); /* which notices a stray call */
+    if (graph->stray_call)
+        return AC_INVALID(
+            "a call of %s was given ac_graph_node(), but none of the graph's tensors, "
+            "so it would never run; have it write one from ac_graph_add_tensor()",
+            graph->stray_call);
     return graph->stages.count ? AC_OK : add_stage(graph, false);
 }
 
@@ -167,9 +185,8 @@ static ac_status drop_if_outdated(ac_graph *graph, int index)
     return AC_OK;
 }
 
-ac_status ac_graph_run(ac_graph *graph)
+static ac_status run_stages(ac_graph *graph)
 {
-    AC_TRY(ac_graph_prepare(graph));
     for (int index = 0;; index++) {
         if (index < graph->stages.count)
             AC_TRY(drop_if_outdated(graph, index));
@@ -182,4 +199,15 @@ ac_status ac_graph_run(ac_graph *graph)
         if (is_last(stage))
             return AC_OK;
     }
+}
+
+ac_status ac_graph_run(ac_graph *graph)
+{
+    AC_REQUIRE(graph);
+    ac_graph_await_outputs(graph, true);
+    AC_TRY(ac_graph_check_ends(graph));
+    AC_TRY(ac_graph_prepare(graph));
+    AC_TRY(run_stages(graph));
+    ac_graph_await_outputs(graph, false);
+    return AC_OK;
 }

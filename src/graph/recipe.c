@@ -61,7 +61,7 @@ static void destroy(ac_origin *origin, ac_context *context)
 {
     recipe *self = (recipe *)origin;
     for (int i = 0; i < self->input_count + self->output_count; i++)
-        ac_tensor_destroy(self->tensors[i]);
+        ac_tensor_release(self->tensors[i]);
     ac_context_delete(context, self);
 }
 
@@ -113,7 +113,7 @@ static ac_status put_off(const ac_function *function, int ancestors, ac_storage 
 
 ac_status ac_recipe_fold(ac_function *function, ac_storage *result)
 {
-    bool can_wait = result->bytes >= AC_LEAST_SHED_BYTES;
+    bool can_wait = result->bytes >= (size_t)ac_threshold(function->context, AC_LEAST_SHED_BYTES);
     int ancestors = 0;
     for (int i = 0; i < function->call.input_count; i++) {
         const ac_tensor *input = function->tensors[i];

@@ -6,7 +6,7 @@ void ac_recording_remove(ac_recording *recording, ac_node *node)
 {
     ((ac_node **)recording->nodes.items)[node->place] = NULL;
     for (int i = 0; i < node->input_count + node->output_count; i++)
-        ac_tensor_destroy(node->inputs[i]);
+        ac_tensor_release(node->inputs[i]);
     ac_context_delete(recording->context, node);
 }
 
@@ -35,7 +35,7 @@ void ac_recording_truncate(ac_recording *recording, int nodes, int values)
     for (int i = values; i < recording->values.count; i++) {
         ac_value *value = ac_value_at(recording, i);
         value->tensor->recorder = NULL;
-        ac_tensor_destroy(value->tensor);
+        ac_tensor_release(value->tensor);
         ac_context_delete(recording->context, value);
     }
     recording->nodes.count = nodes;
@@ -55,11 +55,11 @@ ac_status ac_recording_add_value(ac_recording *recording, const char *name,
 {
     ac_context *context = recording->context;
     ac_tensor *created;
-    AC_TRY(ac_tensor_create(context, info, &created));
+    AC_TRY(ac_tensor_create_owned(context, info, &created));
     ac_value *value = ac_context_new(context, sizeof *value + strlen(name) + 1);
     if (!value || ac_context_push(context, &recording->values, value) != AC_OK) {
         ac_context_delete(context, value);
-        ac_tensor_destroy(created);
+        ac_tensor_release(created);
         return AC_ERROR_OUT_OF_MEMORY;
     }
     value->recorder.record = recording->record;
@@ -80,7 +80,7 @@ ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
     AC_TRY(ac_recording_add_value(recording, "", NULL, tensor));
     AC_TRY(ac_tensor_alias(constant, info, 0, &view));
     ac_tensor_exchange(*tensor, view);
-    ac_tensor_destroy(view);
+    ac_tensor_release(view);
     return AC_OK;
 }
 
@@ -144,7 +144,7 @@ void ac_node_set(ac_tensor **place, ac_tensor *tensor)
 {
     ac_tensor *old = *place;
     *place = ac_tensor_retain(tensor);
-    ac_tensor_destroy(old);
+    ac_tensor_release(old);
 }
 
 ac_request ac_node_request(const ac_node *node)

@@ -25,6 +25,7 @@ typedef struct ac_value {
     /* In a plan. */
     bool is_kept;   /* needed after its stage, so not in the arena and never fused away */
     bool is_placed; /* a pass chose its strides, and perhaps memory in the arena that it shares */
+    bool is_sensitive; /* a tiny error in it could become a large one; see plain_sums.c */
     int readers;
     ac_layout layout;     /* as lowered, which an importer may have set by hand */
     uint64_t identity;    /* the same in every plan, for calibration; 0 if a pass made the value */
@@ -97,6 +98,14 @@ static inline ac_value *ac_value_in(const ac_recording *recording, const ac_tens
 {
     ac_value *value = tensor ? (ac_value *)tensor->recorder : NULL;
     return value && value->recording == recording ? value : NULL;
+}
+
+/* What stands in for such a tensor must keep its info too: its node may depend on that, as a
+ * reshape without parameters does. */
+static inline bool ac_has_given_info(const ac_recording *recording, const ac_tensor *tensor)
+{
+    const ac_value *value = ac_value_in(recording, tensor);
+    return value && value->has_given_info;
 }
 
 /* Puts a tensor, or NULL, in one of a node's places. */

@@ -83,6 +83,8 @@ ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
         ac_function *function = ac_pointer_at(&stage->functions, i);
         if (status == AC_OK)
             status = ac_memos_prepare(stage->graph, function, index, &pages);
+        if (status == AC_OK) /* preparing may have chosen an implementation that packs less */
+            status = visit_read_in_runs(function, pin, NULL);
         for_each_input(function, ac_storage_let_go);
         for (int b = 0; status == AC_OK && b < function->binding_count; b++)
             ac_storage_shed(function->bindings[b].tensor->storage, &pages);

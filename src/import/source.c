@@ -67,7 +67,8 @@ static ac_status load(ac_import_source *source, const ac_tensor_info *info, stor
 {
     AC_TRY(ac_tensor_create(source->context, info, tensor));
     ac_storage *storage = (*tensor)->storage;
-    if (!is_lasting || storage->bytes < AC_LEAST_SHED_BYTES) {
+    if (!is_lasting ||
+        storage->bytes < (size_t)ac_threshold(storage->context, AC_LEAST_SHED_BYTES)) {
         AC_TRY(fill(&place, storage, &source->pages, &place.checksum));
         return ac_tensor_mark_constant(*tensor);
     }

@@ -201,7 +201,7 @@ static ac_status create_inferred_outputs(ac_function *function, bool as_views, b
             info = in_graph ? ac_info_in_preferred_order(function->op, inputs, &info) : info;
             AC_TRY(ac_tensor_create(function->context, &info, slot));
         }
-        ac_tensor_destroy(given);
+        ac_tensor_release(given);
     }
     return AC_OK;
 }
@@ -220,7 +220,7 @@ static void hand_over_outputs(ac_function *function, ac_tensors outputs)
             if (function->bindings[b].tensor == inferred)
                 function->bindings[b].tensor = given;
         *slot = ac_tensor_retain(given);
-        ac_tensor_destroy(inferred);
+        ac_tensor_release(inferred);
     }
 }
 
@@ -285,6 +285,11 @@ ac_status ac_configure_request(const ac_request *request, ac_function **function
 {
     ac_recorder *recorder = request->recorder ? request->recorder : find_recorder(request->outputs);
     recorder = recorder ? recorder : find_recorder(request->inputs);
+    if (recorder && recorder->node_place && function && function != recorder->node_place)
+        return AC_INVALID("%s: a call on a graph's tensor adds a node, so its last argument is "
+                          "ac_graph_node(graph); for a function of its own, bind the graph's input "
+                          "or output to an ordinary tensor, and use that",
+                          request->op->name);
     return ac_blame(request->op->name, configure(request, recorder, function));
 }
 

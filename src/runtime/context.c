@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_THREADS = 256, MAX_VERBOSE = 2 };
+enum { MAX_THREADS = 256, MAX_VERBOSE = 2, MAX_THRESHOLD_SHIFT = 30 };
 
 static const char *const isa_names[] = {"best", "portable", "neon", "avx2", "avx512"};
 
@@ -68,12 +68,15 @@ ac_status ac_context_allocate(const ac_backend *backend, const ac_context_option
 {
     ac_context_options resolved = options ? *options : (ac_context_options){0};
     AC_TRY(resolve_options(&resolved));
+    int threshold_shift = 0;
+    AC_TRY(default_from_environment("AC_TEST_SHRINK", MAX_THRESHOLD_SHIFT, &threshold_shift));
     ac_context *created = ac_allocate_zeroed(&resolved.allocator, size);
     if (!created)
         return AC_ERROR_OUT_OF_MEMORY;
     created->backend = backend;
     created->host = created;
     created->options = resolved;
+    created->threshold_shift = threshold_shift;
     created->created_ms = ac_clock_ms();
     *context = created;
     return AC_OK;

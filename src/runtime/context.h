@@ -40,6 +40,7 @@ struct ac_context {
     const char *device_name;
     double created_ms;
     atomic_bool log_has_header;
+    int threshold_shift; /* see ac_threshold() */
 };
 
 /* Allocates `size` zeroed bytes for a target's context, and fills in the shared part. */
@@ -51,6 +52,13 @@ ac_context *ac_context_retain(ac_context *context);
 static inline bool ac_context_is_device(const ac_context *context)
 {
     return context->backend->target != AC_TARGET_CPU;
+}
+
+/* A size at which work is cut into blocks, or takes another path. AC_TEST_SHRINK=N halves all such
+ * sizes N times, so that small and quick tests reach what otherwise only large tensors do. */
+static inline int64_t ac_threshold(const ac_context *context, int64_t size)
+{
+    return ac_max(size >> context->host->threshold_shift, 1);
 }
 
 /* Zeroed host memory for objects. */

@@ -11,7 +11,7 @@ void ac_function_destroy(ac_function *function)
     if (!function || !ac_reference_drop(&function->references))
         return;
     for (int i = 0; i < ac_function_tensor_count(function); i++)
-        ac_tensor_destroy(function->tensors[i]);
+        ac_tensor_release(function->tensors[i]);
     ac_storage_release(function->packed);
     ac_storage_release(function->scratch);
     ac_storage_release(function->widened);
@@ -41,20 +41,12 @@ bool ac_function_reads_only_constants(const ac_function *function)
 static ac_status check_pair(const ac_function *function, const ac_binding *output,
                             const ac_binding *other)
 {
-    /* Different storages meet only where the caller wrapped the same memory twice. */
-    const ac_tensor *a = output->tensor, *b = other->tensor;
-    const struct ac_storage_memory *x = &a->storage->memory, *y = &b->storage->memory;
-    bool both_wrapped = x->wrapped && y->wrapped;
-    bool same_buffer = (x->borrowed || y->borrowed) && x->buffer == y->buffer;
-    if (a->storage != b->storage && !both_wrapped && !same_buffer)
-        return AC_OK;
-    uintptr_t a_start = a->offset + (both_wrapped ? (uintptr_t)x->buffer : x->offset);
-    uintptr_t b_start = b->offset + (both_wrapped ? (uintptr_t)y->buffer : y->offset);
-    if (!ac_infos_overlap(&a->info, a_start, &b->info, b_start))
+    ac_tensor *a = output->tensor, *b = other->tensor;
+    if (!ac_tensors_overlap(a, b))
         return AC_OK;
 
     bool in_place = (function->op->traits & AC_TRAIT_IN_PLACE) && !other->is_output;
-    if (in_place && a_start == b_start && ac_same_shape(&a->info, &b->info) &&
+    if (in_place && ac_tensor_start(a) == ac_tensor_start(b) && ac_same_shape(&a->info, &b->info) &&
         ac_same_strides(&a->info, &b->info))
         return AC_OK;
     return AC_INVALID(

@@ -45,6 +45,7 @@ struct ac_function {
     ac_storage *widened;          /* on the host, while there is packing to do */
     size_t thread_scratch_offset;
     bool is_prepared, repacks, has_work;
+    bool is_revised; /* its parameters changed after its implementation was chosen */
 
     const char *layer;
     char implementation_name[48];
@@ -71,6 +72,9 @@ bool ac_function_reads_only_constants(const ac_function *function);
 
 /* Whether it packs before each run, as some of what it packs is not constant. */
 bool ac_function_repacks(const ac_function *function);
+
+/* The first step of preparing; see `revise` in ac_implementation. It may replace `packed`. */
+ac_status ac_function_revise(ac_function *function);
 
 /* A run that the log and the profile do not see. */
 ac_status ac_function_run_unobserved(ac_function *function);

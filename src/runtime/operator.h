@@ -82,6 +82,11 @@ typedef struct ac_implementation {
      * and parameters, but no values. Optional. */
     const char *(*plan)(ac_call *call);
 
+    /* Sees the first packed input once, when the function is prepared; it has values only if it is
+     * constant. True if that made it change the parameters, and an implementation is then chosen
+     * again. An implementation with this has no overwritable inputs. Optional. */
+    bool (*revise)(void *params, const ac_operand *weights);
+
     /* Fills call->packed.data with tables, or from the packed inputs. It runs on the host for every
      * target: once if those inputs are constant, else before each run. Optional. */
     void (*pack)(const ac_call *call);
@@ -145,6 +150,10 @@ typedef struct ac_operator {
      * for, so that the tool can create them. It comes before `infer`: the call has no outputs, and
      * only the ranges of its fields and the presence of its inputs are checked. Optional. */
     int (*count_outputs)(const ac_call *call);
+
+    /* A bit for each input in which a tiny error can become a large one, such as a divisor or what
+     * is rounded. A float operator with an integer output need not say so. Optional. */
+    uint32_t (*sensitive_inputs)(const struct ac_operator *op, const void *params);
 
     const ac_implementation *const *implementations; /* best first */
 } ac_operator;

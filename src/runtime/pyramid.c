@@ -1,6 +1,6 @@
 #include <arm_compute/runtime/pyramid.h>
 
-#include "runtime/context.h"
+#include "runtime/tensor.h"
 
 struct ac_pyramid {
     ac_context *context;
@@ -24,7 +24,7 @@ ac_status ac_pyramid_create(ac_context *context, const ac_pyramid_info *info, ac
     ac_status status = AC_OK;
     for (int level = 0; level < info->levels && status == AC_OK; level++) {
         ac_tensor_info image = ac_pyramid_info_level(info, level);
-        status = ac_tensor_create(context, &image, &created->levels[level]);
+        status = ac_tensor_create_owned(context, &image, &created->levels[level]);
     }
     if (status == AC_OK)
         *pyramid = created;
@@ -38,7 +38,7 @@ void ac_pyramid_destroy(ac_pyramid *pyramid)
     if (!pyramid)
         return;
     for (int level = 0; level < pyramid->info.levels; level++)
-        ac_tensor_destroy(pyramid->levels[level]);
+        ac_tensor_release(pyramid->levels[level]);
     ac_context_delete_holder(pyramid->context, pyramid);
 }
 

@@ -1,6 +1,7 @@
 /* Preparing and running a function: binding memory, packing and staging. */
 #include "base/clock.h"
 #include "base/float_mode.h"
+#include "base/text.h"
 #include "runtime/function.h"
 #include "runtime/report.h"
 
@@ -136,8 +137,36 @@ bool ac_function_repacks(const ac_function *function)
     return false;
 }
 
+static ac_status show_weights(ac_function *function)
+{
+    ac_binding *binding = function->bindings;
+    while (!binding->is_packed)
+        binding++;
+    ac_operand weights = {
+        .present = true, .constant = binding->tensor->storage->constant, .info = binding->info};
+    if (weights.constant)
+        AC_TRY(map_binding(binding, &weights.at));
+    function->is_revised |=
+        function->implementation->revise((void *)function->call.params, &weights);
+    return unmap_bindings(function);
+}
+
+ac_status ac_function_revise(ac_function *function)
+{
+    if (function->packed && !function->packed->frozen && function->implementation->revise)
+        AC_TRY(show_weights(function));
+    if (!function->is_revised)
+        return AC_OK;
+    char reasons[1];
+    ac_text declined = ac_text_in(reasons, sizeof reasons);
+    AC_TRY(ac_function_select(function, NULL, true, &declined));
+    function->is_revised = false;
+    return AC_OK;
+}
+
 __attribute__((cold)) static ac_status prepare(ac_function *function)
 {
+    AC_TRY(ac_function_revise(function));
     function->repacks = ac_function_repacks(function);
     for (int i = 0; i < function->binding_count; i++) {
         ac_storage *storage = function->bindings[i].tensor->storage;

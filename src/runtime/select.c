@@ -28,6 +28,7 @@ static void create_bindings(ac_function *function)
 {
     int count = ac_function_tensor_count(function);
     ac_operand *planes = &function->call.inputs[count];
+    function->binding_count = 0;
     for (int i = 0; i < count; i++) {
         ac_tensor *tensor = function->tensors[i];
         ac_operand *operand = &function->call.inputs[i];
@@ -110,6 +111,7 @@ static const char *try_implementation(ac_function *function,
 
 static ac_status create_storage(ac_context *context, size_t bytes, ac_storage **storage)
 {
+    ac_storage_release(*storage);
     *storage = bytes ? ac_storage_create(context, bytes) : NULL;
     return bytes && !*storage ? AC_ERROR_OUT_OF_MEMORY : AC_OK;
 }

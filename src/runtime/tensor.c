@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+/* The bit of an address that marks an owned tensor. Every tensor is aligned to this. */
+enum { OWNED = 8 };
+_Static_assert(_Alignof(ac_tensor) <= OWNED, "a tensor must be able to lie at either address");
+
 ac_tensor *ac_tensor_retain(ac_tensor *tensor)
 {
     if (tensor)
@@ -10,15 +14,21 @@ ac_tensor *ac_tensor_retain(ac_tensor *tensor)
     return tensor;
 }
 
-void ac_tensor_destroy(ac_tensor *tensor)
+void ac_tensor_release(ac_tensor *tensor)
 {
     if (!tensor || !ac_reference_drop(&tensor->references))
         return;
     for (int i = 0; i < AC_MAX_PLANES; i++)
-        ac_tensor_destroy(tensor->planes[i]);
+        ac_tensor_release(tensor->planes[i]);
     ac_storage_release(tensor->storage);
     ac_context_delete(tensor->context, (void *)tensor->info.quantization.scales);
-    ac_context_delete_holder(tensor->context, tensor);
+    ac_context_delete_holder(tensor->context, tensor->block);
+}
+
+void ac_tensor_destroy(ac_tensor *tensor)
+{
+    if (!((uintptr_t)tensor & OWNED))
+        ac_tensor_release(tensor);
 }
 
 ac_status ac_tensor_check(const ac_tensor *tensor, const char *caller)
@@ -31,12 +41,14 @@ ac_status ac_tensor_check(const ac_tensor *tensor, const char *caller)
     return AC_OK;
 }
 
-ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_storage *storage,
-                        size_t offset)
+static ac_tensor *create_in(ac_context *context, const ac_tensor_info *info, ac_storage *storage,
+                            size_t offset, bool is_owned)
 {
-    ac_tensor *tensor = ac_context_new(context, sizeof *tensor);
-    if (!tensor)
+    void *block = ac_context_new(context, sizeof(ac_tensor) + OWNED);
+    if (!block)
         return NULL;
+    ac_tensor *tensor = ac_advance(block, ((uintptr_t)block & OWNED) ^ (is_owned ? OWNED : 0));
+    tensor->block = block;
     tensor->context = ac_context_retain(context);
     tensor->info = *info;
     tensor->storage = ac_storage_retain(storage);
@@ -48,11 +60,17 @@ ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_stor
     float *scales = ac_context_new(context, ac_size_add(bytes, 1));
     tensor->info.quantization.scales = scales;
     if (!scales) {
-        ac_tensor_destroy(tensor);
+        ac_tensor_release(tensor);
         return NULL;
     }
     memcpy(scales, info->quantization.scales, bytes);
     return tensor;
+}
+
+ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_storage *storage,
+                        size_t offset)
+{
+    return create_in(context, info, storage, offset, false);
 }
 
 void ac_tensor_exchange(ac_tensor *first, ac_tensor *second)
@@ -85,10 +103,9 @@ static ac_status add_consecutive_planes(ac_tensor *image)
     return AC_OK;
 }
 
-ac_status ac_tensor_create(ac_context *context, const ac_tensor_info *info, ac_tensor **tensor)
+static ac_status create(ac_context *context, const ac_tensor_info *info, bool is_owned,
+                        ac_tensor **tensor)
 {
-    AC_REQUIRE(context);
-    AC_REQUIRE(tensor);
     ac_tensor_info own = {0};
     if (info) {
         AC_TRY(ac_blame("tensor", ac_tensor_info_validate(info)));
@@ -100,14 +117,27 @@ ac_status ac_tensor_create(ac_context *context, const ac_tensor_info *info, ac_t
     if (!storage)
         return AC_ERROR_OUT_OF_MEMORY;
     ac_tensor *created =
-        ac_tensor_in(context, &own, storage, ac_tensor_info_first_element_offset(&own));
+        create_in(context, &own, storage, ac_tensor_info_first_element_offset(&own), is_owned);
     ac_storage_release(storage);
     if (!created || (ac_tensor_part_count(created) > 1 && add_consecutive_planes(created))) {
-        ac_tensor_destroy(created);
+        ac_tensor_release(created);
         return AC_ERROR_OUT_OF_MEMORY;
     }
     *tensor = created;
     return AC_OK;
+}
+
+ac_status ac_tensor_create(ac_context *context, const ac_tensor_info *info, ac_tensor **tensor)
+{
+    AC_REQUIRE(context);
+    AC_REQUIRE(tensor);
+    return create(context, info, false, tensor);
+}
+
+ac_status ac_tensor_create_owned(ac_context *context, const ac_tensor_info *info,
+                                 ac_tensor **tensor)
+{
+    return create(context, info, true, tensor);
 }
 
 ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info)
@@ -115,7 +145,7 @@ ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info)
     ac_tensor *fresh;
     AC_TRY(ac_tensor_create(tensor->context, info, &fresh));
     ac_tensor_exchange(tensor, fresh);
-    ac_tensor_destroy(fresh);
+    ac_tensor_release(fresh);
     return AC_OK;
 }
 
@@ -146,7 +176,7 @@ ac_status ac_tensor_wrap(ac_context *context, const ac_tensor_info *info, void *
     if (status == AC_OK)
         *tensor = created;
     else
-        ac_tensor_destroy(created);
+        ac_tensor_release(created);
     return status;
 }
 
@@ -211,7 +241,7 @@ ac_status ac_tensor_wrap_planes(ac_context *context, const ac_tensor_info *info,
     for (int i = 0; i < count; i++) {
         if (image && count > 1)
             image->planes[i] = ac_tensor_retain(parts[i]);
-        ac_tensor_destroy(parts[i]);
+        ac_tensor_release(parts[i]);
     }
     if (image) {
         image->info.format = info->format;

@@ -11,11 +11,16 @@ struct ac_request;
 typedef struct ac_recorder {
     ac_status (*record)(struct ac_recorder *recorder, const struct ac_request *request,
                         ac_function *function);
-    bool has_no_values; /* the tensor is inside the graph */
+
+    /* Of the tensors that a user sees. */
+    ac_function **node_place; /* what a configure call must be given; see ac_graph_node() */
+    bool has_no_values;       /* the tensor is inside the graph */
+    bool awaits_values;       /* an output until a run ends well; an input that lost its binding */
 } ac_recorder;
 
 struct ac_tensor {
     ac_references references;
+    void *block; /* that it lies in; see ac_tensor_create_owned() */
     ac_context *context;
     ac_tensor_info info; /* resolved; without a type until it is known */
     ac_storage *storage; /* never NULL; a planar image has its first plane's */
@@ -25,7 +30,15 @@ struct ac_tensor {
     ac_recorder *recorder;            /* of the graph that the tensor belongs to */
 };
 
+/* The library's own references, to any tensor or NULL. */
 ac_tensor *ac_tensor_retain(ac_tensor *tensor);
+void ac_tensor_release(ac_tensor *tensor);
+
+/* As ac_tensor_create(), for a graph or a pyramid that lends the tensor to users. They may pass it
+ * to ac_tensor_destroy(), which must do nothing, even after its owner has freed it. So a bit of
+ * its address, and not a field, says that it is owned. */
+ac_status ac_tensor_create_owned(ac_context *context, const ac_tensor_info *info,
+                                 ac_tensor **tensor);
 
 static inline bool ac_tensor_has_info(const ac_tensor *tensor)
 {
@@ -34,6 +47,12 @@ static inline bool ac_tensor_has_info(const ac_tensor *tensor)
 
 /* Refuses a tensor that is NULL or has no info, on behalf of the public call `caller`. */
 ac_status ac_tensor_check(const ac_tensor *tensor, const char *caller);
+
+/* The same, before its memory is used. It also refuses one inside a graph, which has none. */
+ac_status ac_tensor_open(ac_tensor *tensor, ac_access access, const char *caller);
+
+/* Whether the elements of two tensors, or of any of their planes, share bytes. */
+bool ac_tensors_overlap(ac_tensor *first, ac_tensor *second);
 
 /* The parts that have memory: the planes of a planar image, or else the tensor itself. */
 static inline int ac_tensor_part_count(const ac_tensor *tensor)
@@ -63,3 +82,10 @@ ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info);
 
 /* Gives a tensor object the info and the memory of another. */
 ac_status ac_tensor_follow(ac_tensor *tensor, const ac_tensor *other);
+
+/* Where its first element is: an address in wrapped memory, or else an offset into its buffer. */
+static inline uintptr_t ac_tensor_start(const ac_tensor *tensor)
+{
+    const struct ac_storage_memory *memory = &tensor->storage->memory;
+    return tensor->offset + (memory->wrapped ? (uintptr_t)memory->buffer : memory->offset);
+}

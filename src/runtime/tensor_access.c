@@ -6,15 +6,25 @@
 
 #include <string.h>
 
+ac_status ac_tensor_open(ac_tensor *tensor, ac_access access, const char *caller)
+{
+    AC_TRY(ac_tensor_check(tensor, caller));
+    if (tensor->recorder && tensor->recorder->has_no_values)
+        return AC_INVALID("%s: a tensor inside a graph has no values; make it an output", caller);
+    if (tensor->recorder && access != AC_ACCESS_READ)
+        tensor->recorder->awaits_values = false;
+    return AC_OK;
+}
+
 ac_status ac_tensor_allocate(ac_tensor *tensor)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, AC_ACCESS_READ, __func__));
     return ac_storage_allocate(tensor->storage, true);
 }
 
 ac_status ac_tensor_mark_constant(ac_tensor *tensor)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, AC_ACCESS_READ, __func__));
     if (tensor->is_view && !tensor->storage->constant)
         return AC_INVALID("a view cannot be constant on its own; mark its parent");
     for (int i = 0; i < ac_tensor_part_count(tensor); i++)
@@ -48,8 +58,8 @@ static ac_status check_swappable(ac_tensor *first, ac_tensor *second)
 
 ac_status ac_tensor_swap(ac_tensor *first, ac_tensor *second)
 {
-    AC_TRY(ac_tensor_check(first, __func__));
-    AC_TRY(ac_tensor_check(second, __func__));
+    AC_TRY(ac_tensor_open(first, AC_ACCESS_WRITE, __func__));
+    AC_TRY(ac_tensor_open(second, AC_ACCESS_WRITE, __func__));
     AC_TRY(check_swappable(first, second));
     AC_TRY(ac_tensor_allocate(first));
     AC_TRY(ac_tensor_allocate(second));
@@ -66,8 +76,6 @@ ac_status ac_tensor_swap(ac_tensor *first, ac_tensor *second)
 
 static ac_status check_access(const ac_tensor *tensor, ac_access access)
 {
-    if (tensor->recorder && tensor->recorder->has_no_values)
-        return AC_INVALID("a tensor inside a graph has no values; make it an output");
     if (access != AC_ACCESS_READ && tensor->storage->frozen)
         return AC_INVALID("%s is constant and in use, so it cannot be written",
                           ac_describe(&tensor->info).text);
@@ -76,7 +84,7 @@ static ac_status check_access(const ac_tensor *tensor, ac_access access)
 
 ac_status ac_tensor_map(ac_tensor *tensor, ac_access access, void **first_element)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, access, __func__));
     AC_REQUIRE(first_element);
     if (tensor->planes[0])
         return AC_INVALID("%s is planar; map each of its planes", ac_describe(&tensor->info).text);
@@ -134,12 +142,15 @@ static ac_status transfer(ac_tensor *tensor, ac_access access, char *values, siz
 
 ac_status ac_tensor_read(ac_tensor *tensor, void *values, size_t bytes)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, AC_ACCESS_READ, __func__));
+    if (tensor->recorder && tensor->recorder->awaits_values)
+        return AC_INVALID("%s has no values yet; run its graph first",
+                          ac_describe(&tensor->info).text);
     return transfer(tensor, AC_ACCESS_READ, values, bytes);
 }
 
 ac_status ac_tensor_write(ac_tensor *tensor, const void *values, size_t bytes)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, AC_ACCESS_WRITE, __func__));
     return transfer(tensor, AC_ACCESS_WRITE, (char *)values, bytes);
 }

@@ -7,7 +7,10 @@ static ac_status check_parent(const ac_tensor *parent, ac_tensor **view, const c
     if (!view)
         return AC_INVALID("%s: the place for the result is NULL", caller);
     if (parent->recorder)
-        return AC_INVALID("%s: a graph's tensor has no views; use a function", caller);
+        return AC_INVALID(
+            "%s: a graph's tensor has no views, since its memory moves; add a node, or "
+            "bind it to an ordinary tensor and view that",
+            caller);
     return AC_OK;
 }
 
@@ -87,21 +90,11 @@ ac_status ac_tensor_view(ac_tensor *parent, ac_list origin, ac_list shape, ac_te
         ac_list corner = AC_LIST(origin.values[0] >> shift, origin.values[1] >> shift);
         if (view_box(parent->planes[i], corner, ac_tensor_info_shape(&plane),
                      &created->planes[i])) {
-            ac_tensor_destroy(created);
+            ac_tensor_release(created);
             return AC_ERROR_OUT_OF_MEMORY;
         }
     }
     *view = created;
-    return AC_OK;
-}
-
-ac_status ac_tensor_view_plane(ac_tensor *image, int plane, ac_tensor **view)
-{
-    AC_TRY(ac_tensor_check(image, __func__));
-    AC_REQUIRE(view);
-    if (plane < 0 || plane >= ac_tensor_part_count(image))
-        return AC_INVALID("%s has no plane %d", ac_describe(&image->info).text, plane);
-    *view = ac_tensor_retain(ac_tensor_part(image, plane));
     return AC_OK;
 }
 
@@ -148,11 +141,23 @@ static ac_tensor *share(const ac_tensor *tensor, ac_context *context)
     for (int i = 0; shared && i < AC_MAX_PLANES && tensor->planes[i]; i++) {
         shared->planes[i] = share(tensor->planes[i], context);
         if (!shared->planes[i]) {
-            ac_tensor_destroy(shared);
+            ac_tensor_release(shared);
             return NULL;
         }
     }
     return shared;
+}
+
+ac_status ac_tensor_view_plane(ac_tensor *image, int plane, ac_tensor **view)
+{
+    AC_TRY(check_parent(image, view, __func__));
+    if (plane < 0 || plane >= ac_tensor_part_count(image))
+        return AC_INVALID("%s has no plane %d", ac_describe(&image->info).text, plane);
+    ac_tensor *created = share(ac_tensor_part(image, plane), image->context);
+    if (!created)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *view = created;
+    return AC_OK;
 }
 
 ac_status ac_tensor_follow(ac_tensor *tensor, const ac_tensor *other)
@@ -161,7 +166,7 @@ ac_status ac_tensor_follow(ac_tensor *tensor, const ac_tensor *other)
     if (!shared)
         return AC_ERROR_OUT_OF_MEMORY;
     ac_tensor_exchange(tensor, shared);
-    ac_tensor_destroy(shared);
+    ac_tensor_release(shared);
     return AC_OK;
 }
 
@@ -176,4 +181,22 @@ ac_status ac_tensor_share(ac_tensor *tensor, ac_context *context, ac_tensor **sh
         return AC_ERROR_OUT_OF_MEMORY;
     *shared = created;
     return AC_OK;
+}
+
+static bool parts_overlap(const ac_tensor *a, const ac_tensor *b)
+{
+    /* Different storages meet only where the caller wrapped the same memory twice. */
+    const struct ac_storage_memory *x = &a->storage->memory, *y = &b->storage->memory;
+    bool same_buffer = (x->borrowed || y->borrowed) && x->buffer == y->buffer;
+    return (a->storage == b->storage || (x->wrapped && y->wrapped) || same_buffer) &&
+           ac_infos_overlap(&a->info, ac_tensor_start(a), &b->info, ac_tensor_start(b));
+}
+
+bool ac_tensors_overlap(ac_tensor *first, ac_tensor *second)
+{
+    for (int i = 0; i < ac_tensor_part_count(first); i++)
+        for (int k = 0; k < ac_tensor_part_count(second); k++)
+            if (parts_overlap(ac_tensor_part(first, i), ac_tensor_part(second, k)))
+                return true;
+    return false;
 }

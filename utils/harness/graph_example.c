@@ -173,15 +173,12 @@ static ac_status setup(void *state, ac_context *context)
         AC_TRY(ac_labels_load(origin(self, flags->labels, NULL), flags->labels ? NULL : &labels,
                               &self->labels));
 
-    /* Integer convolutions are exact, and have no methods to choose from. */
-    bool is_quantized = flags->type == AC_TYPE_QASYMM8;
     self->context = context;
-    self->net = (ac_layers){.load = load_weights,
-                            .user = self,
-                            .without_transforms = !flags->fast_math && !is_quantized};
+    self->net =
+        (ac_layers){.load = load_weights, .user = self, .without_transforms = !flags->fast_math};
     AC_TRY(ac_graph_create(context, &self->net.graph));
     AC_TRY(self->build(self));
-    if (is_quantized)
+    if (flags->type == AC_TYPE_QASYMM8)
         AC_TRY(self->calibrate(self));
     AC_TRY(ac_graph_set_precision(self->net.graph, flags->type));
     AC_TRY(ac_graph_prepare(self->net.graph));

@@ -102,7 +102,7 @@ static ac_status choose_cores(whole_context *whole)
 static ac_status set_up(whole_context *whole)
 {
     ac_context_options *options = &whole->cpu.base.options;
-    whole->cpu.grain = DEFAULT_GRAIN;
+    whole->cpu.grain = ac_threshold(&whole->cpu.base, DEFAULT_GRAIN);
     AC_TRY(choose_isa(&options->isa));
     static const char *const names[] = {"cpu", "cpu+dotprod", "cpu+i8mm", "cpu+vnni"};
     whole->cpu.base.device_name = names[ac_int8_extension_of(options->isa)];

@@ -114,7 +114,7 @@ void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, voi
 
     bool transposes =
         block.rows > 1 && block.src_row == block.size && llabs(block.src_step) > block.size;
-    int64_t values = ITEM_BYTES / block.size;
+    int64_t values = ac_divide_up(ac_threshold(call->context, ITEM_BYTES), (int64_t)block.size);
     int64_t columns = transposes
                           ? ac_round_up(ac_max(values / 4 / block.rows, 1), TRANSPOSING_COLUMNS)
                           : 4 * values;

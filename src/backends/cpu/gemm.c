@@ -65,20 +65,16 @@ ac_gemm_panel ac_gemm_panel_at(const ac_call *call, const ac_gemm *gemm, int64_t
     return panel_in(gemm, first + before * (depth_of(gemm) + 1), column);
 }
 
-static bool caches_weights(const ac_gemm *gemm)
-{
-    return depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) <= CACHED_WEIGHT_BYTES &&
-           !gemm->packs_while_running;
-}
-
-static int64_t choose_block_rows(const ac_gemm *gemm)
+static int64_t choose_block_rows(const ac_gemm *gemm, const ac_context *context)
 {
     /* Weights that do not stay in the cache are read again for each block, so those get few. */
     int64_t row_bytes = (gemm->segment_length + gemm->patch_length + 1) * (int64_t)sizeof(float);
     int64_t rows = ac_clamp(ROW_BLOCK_BYTES / row_bytes, FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
-    if (!caches_weights(gemm))
+    if (!gemm->caches_weights)
         rows = MOST_BLOCK_ROWS;
-    rows = ac_clamp(POINTER_BYTES / (gemm->segments * (int64_t)sizeof(float *)), 1, rows);
+    rows =
+        ac_clamp(ac_threshold(context, POINTER_BYTES) / (gemm->segments * (int64_t)sizeof(float *)),
+                 1, rows);
     int64_t evened = ac_divide_up(gemm->rows, ac_divide_up(gemm->rows, rows));
     return ac_round_up(evened, gemm->kernel->tile_rows);
 }
@@ -96,7 +92,12 @@ void ac_gemm_plan(ac_call *call, ac_gemm *gemm)
 {
     gemm->kernel = AC_KERNEL(call, ac_gemm_f32);
     gemm->panel_columns = gemm->panel_columns ? gemm->panel_columns : choose_panel_columns(gemm);
-    gemm->block_rows = choose_block_rows(gemm);
+    gemm->caches_weights =
+        !gemm->packs_while_running && depth_of(gemm) * gemm->columns * (int64_t)sizeof(float) <=
+                                          ac_threshold(call->context, CACHED_WEIGHT_BYTES);
+    gemm->cached_result_bytes = ac_threshold(call->context, CACHED_RESULT_BYTES);
+    gemm->block_depth = ac_threshold(call->context, BLOCK_DEPTH);
+    gemm->block_rows = choose_block_rows(gemm, call->context);
     size_t columns =
         ac_size_multiply(packed_count(gemm), padded(gemm, gemm->columns) * sizeof(float));
     gemm->packed_offset =
@@ -174,7 +175,7 @@ static void multiply_depth(const ac_gemm *gemm, ac_gemm_block *block, float low,
                            span ahead)
 {
     int64_t length = gemm->segment_length, width = padded(gemm, (int64_t)block->columns);
-    int64_t blocks = ac_max((depth_of(gemm) + BLOCK_DEPTH / 2) / BLOCK_DEPTH, 1);
+    int64_t blocks = ac_max((depth_of(gemm) + gemm->block_depth / 2) / gemm->block_depth, 1);
     int64_t group = ac_divide_up(gemm->segments, blocks);
     int64_t part = ac_divide_up(length, ac_divide_up(blocks, gemm->segments));
     for (int64_t segment = 0; segment < gemm->segments; segment += group) {
@@ -241,8 +242,8 @@ static span next_rows(const task *work, ac_gemm_rows rows, int64_t column)
     bool is_a = !job->locate && depth_of(gemm) >= gemm->columns;
     ac_matrix widest = is_a ? job->a : job->addend.data ? job->addend : job->dst;
     size_t row_bytes = (size_t)(is_a ? depth_of(gemm) : gemm->columns) * sizeof(float);
-    if (!caches_weights(gemm) || widest.row_stride != row_bytes || rows.first == 0 ||
-        gemm->rows * (int64_t)row_bytes <= CACHED_RESULT_BYTES)
+    if (!gemm->caches_weights || widest.row_stride != row_bytes || rows.first == 0 ||
+        gemm->rows * (int64_t)row_bytes <= gemm->cached_result_bytes)
         return (span){0};
     size_t column_bytes = (size_t)rows.count * row_bytes / (size_t)gemm->columns;
     return (span){(uintptr_t)widest.data + (size_t)(rows.first + rows.count) * row_bytes +
@@ -309,17 +310,20 @@ static void multiply_items(const void *argument, int64_t begin, int64_t end, voi
 void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
                       int64_t batch, int64_t begin, int64_t end, void *scratch)
 {
+    ac_gemm_job own = *job;
+    int64_t b_number = select_batch(&own, batch);
     for (int64_t first = begin; first < end; first += gemm->block_rows) {
         ac_gemm_rows block = {batch, first, .count = ac_min(gemm->block_rows, end - first)};
-        multiply_block(&(task){call, gemm, .job = job}, block, batch, 0, gemm->columns, scratch);
+        multiply_block(&(task){call, gemm, .job = &own}, block, b_number, 0, gemm->columns,
+                       scratch);
     }
 }
 
 void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job)
 {
     task work = {call, gemm, .job = job};
-    work.is_uncached = panels_of(gemm) > 1 &&
-                       gemm->rows * gemm->columns * (int64_t)sizeof(float) > CACHED_RESULT_BYTES;
+    work.is_uncached = panels_of(gemm) > 1 && gemm->rows * gemm->columns * (int64_t)sizeof(float) >
+                                                  gemm->cached_result_bytes;
     int64_t items = gemm->batches * ac_divide_up(gemm->rows, gemm->block_rows) * panels_of(gemm);
     int64_t cost = gemm->block_rows * gemm->panel_columns * (depth_of(gemm) + 4) / 2;
     ac_parallel_for(call, items, cost, multiply_items, &work);

@@ -45,7 +45,8 @@ typedef struct ac_gemm {
 
     /* The plan. */
     const ac_gemm_kernel *kernel;
-    int64_t block_rows;
+    int64_t block_rows, block_depth, cached_result_bytes;
+    bool caches_weights;
     size_t packed_offset, patch_offset, panel_offset;
 } ac_gemm;
 
@@ -114,6 +115,6 @@ typedef struct ac_gemm_job {
 
 void ac_gemm_run(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job);
 
-/* For a task: some rows of the job's matrices times one packed B, on the calling thread. */
+/* For a task: some rows of one batch of the job, on the calling thread. */
 void ac_gemm_run_rows(const ac_call *call, const ac_gemm *gemm, const ac_gemm_job *job,
                       int64_t batch, int64_t begin, int64_t end, void *scratch);

@@ -37,7 +37,8 @@ size_t ac_gemm_f16_plan(ac_call *call, ac_gemm_f16 *gemm)
 {
     int64_t row_bytes = (gemm->segment_length + gemm->patch_length) * HALF +
                         gemm->segments * (int64_t)sizeof(void *);
-    int64_t most = ac_clamp(ROW_BLOCK_BYTES / row_bytes, TILE_MULTIPLE, MOST_BLOCK_ROWS);
+    int64_t most = ac_clamp(ac_threshold(call->context, ROW_BLOCK_BYTES) / row_bytes, TILE_MULTIPLE,
+                            MOST_BLOCK_ROWS);
     int64_t evened = ac_divide_up(gemm->rows, ac_divide_up(gemm->rows, most));
     size_t rows = (size_t)ac_min(ac_round_up(evened, TILE_MULTIPLE), gemm->rows);
     gemm->block_rows = (int64_t)rows;

@@ -43,12 +43,14 @@ static int64_t choose_panel_columns(const ac_gemm_int8 *gemm)
     return ac_round_up(ac_divide_up(gemm->columns, panels), gemm->kernel->column_step);
 }
 
-static int64_t choose_block_rows(const ac_gemm_int8 *gemm, int threads)
+static int64_t choose_block_rows(const ac_gemm_int8 *gemm, const ac_context *context)
 {
-    bool are_cached = gemm->depth * gemm->columns <= CACHED_WEIGHT_BYTES;
+    int threads = ac_context_threads(context);
+    bool are_cached = gemm->depth * gemm->columns <= ac_threshold(context, CACHED_WEIGHT_BYTES);
     int64_t row_bytes = gemm->depth * (gemm->kernel->widen ? 2 : 1);
-    int64_t rows = ac_clamp((are_cached ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES) / row_bytes,
-                            FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+    int64_t rows = ac_clamp(
+        ac_threshold(context, are_cached ? SMALL_BLOCK_BYTES : LARGE_BLOCK_BYTES) / row_bytes,
+        FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
     int64_t blocks = ac_max((gemm->rows + rows / 4) / rows, 1);
     if (threads > 1)
         blocks = ac_max(blocks, ac_divide_up((int64_t)ITEMS_PER_THREAD * threads,
@@ -70,7 +72,7 @@ void ac_gemm_int8_plan(ac_call *call, ac_gemm_int8 *gemm, const ac_tensor_info *
     gemm->packed_offset = ac_reserve(
         &call->packed_bytes, ac_size_multiply(gemm->batches * gemm->panels, gemm->panel_bytes));
 
-    gemm->block_rows = choose_block_rows(gemm, ac_context_threads(call->context));
+    gemm->block_rows = choose_block_rows(gemm, call->context);
     size_t *scratch = &call->thread_scratch_bytes, bytes = (size_t)(gemm->block_rows * gemm->depth);
     gemm->held_offset = ac_reserve(scratch, sizeof(held_block));
     gemm->rows_offset = ac_reserve(scratch, bytes);

@@ -127,7 +127,7 @@ ac_status ac_tensor_wrap_opencl(ac_context *context, const ac_tensor_info *info,
 
 ac_status ac_tensor_opencl_buffer(ac_tensor *tensor, cl_mem *buffer, size_t *offset)
 {
-    AC_TRY(ac_tensor_check(tensor, __func__));
+    AC_TRY(ac_tensor_open(tensor, AC_ACCESS_WRITE, __func__));
     AC_REQUIRE(buffer);
     AC_REQUIRE(offset);
     if (ac_storage_on_host(tensor->storage))

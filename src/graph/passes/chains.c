@@ -42,7 +42,8 @@ static ac_node *convolution_before(const ac_recording *recording, const ac_node 
 {
     const ac_tensor *src = node->inputs[AC_SRC];
     size_t share = ac_tensor_info_dense_size(&src->info) / ac_context_threads(recording->context);
-    if (share <= CACHED_TENSOR_BYTES || !ac_is_private(recording, src))
+    if (share <= (size_t)ac_threshold(recording->context, CACHED_TENSOR_BYTES) ||
+        !ac_is_private(recording, src))
         return NULL;
     ac_node *producer = ac_value_in(recording, src)->producer;
     return producer && producer->op == &ac_op_convolution && can_link(producer, failure) ? producer

@@ -198,7 +198,7 @@ static ac_status replace_output(const pass *self, ac_node *node, int index)
     ac_tensor_info info = ac_info_retyped(&wide->info, AC_TYPE_F16);
     AC_TRY(ac_recording_add_value(self->recording, node->name, &info, &twin));
     ac_value *value = ac_value_in(self->recording, twin);
-    value->has_given_info = false;
+    value->has_given_info = ac_has_given_info(self->recording, wide);
     value->producer = node;
     if (notes_of(self, wide))
         notes_of(self, wide)->twin = twin;

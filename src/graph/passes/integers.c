@@ -48,7 +48,7 @@ static ac_status add_twin(const pass *self, const char *name, const ac_tensor *l
     ac_tensor_info info = ac_info_retyped(&like->info, steps.type);
     info.quantization = (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
     AC_TRY(ac_recording_add_value(self->recording, name, &info, twin));
-    ac_value_in(self->recording, *twin)->has_given_info = false;
+    ac_value_in(self->recording, *twin)->has_given_info = ac_has_given_info(self->recording, like);
     return AC_OK;
 }
 

@@ -42,9 +42,10 @@ float ac_scalar_of(ac_tensor *tensor)
     float bits;
     bool is_scalar = tensor->storage->constant && ac_type_in(type, AC_FLOAT_TYPES) &&
                      ac_tensor_info_dense_size(&tensor->info) == size;
-    return is_scalar && ac_tensor_read(tensor, &bits, size) == AC_OK
-               ? (float)ac_scalar_load(type, &bits)
-               : NAN;
+    if (!is_scalar || ac_tensor_read(tensor, &bits, size) != AC_OK)
+        return NAN;
+    tensor->storage->frozen = true; /* the plan now depends on its value */
+    return (float)ac_scalar_load(type, &bits);
 }
 
 ac_tensor *ac_beside_scalar(const ac_node *node, float *scalar)

@@ -15,7 +15,7 @@ static ac_status add_constant(ac_onnx_importer *self, ac_span name, ac_status lo
     AC_TRY(ac_blame(ac_c_name_of(name).text, loaded));
     ac_import_allow_folding(&self->model, *tensor);
     ac_status status = ac_names_add(&self->names, name, *tensor);
-    ac_tensor_destroy(*tensor);
+    ac_tensor_release(*tensor);
     return status;
 }
 
@@ -155,7 +155,7 @@ static ac_status add_node(ac_onnx_importer *self, ac_span proto)
         return AC_ERROR_OUT_OF_MEMORY;
     ac_status status = connect_node(self, row, proto, operands, (int)inputs, (int)outputs);
     for (size_t i = 0; i < inputs; i++)
-        ac_tensor_destroy(operands[i]);
+        ac_tensor_release(operands[i]);
     ac_context_delete(self->context, operands);
     return ac_blame(row->name, status);
 }

@@ -16,7 +16,7 @@ ac_status ac_names_create(ac_context *context, size_t count, ac_names *names)
 void ac_names_destroy(ac_names *names)
 {
     for (size_t i = 0; names->slots && i < names->capacity; i++)
-        ac_tensor_destroy(names->slots[i].tensor);
+        ac_tensor_release(names->slots[i].tensor);
     if (names->slots)
         ac_context_delete(names->context, names->slots);
 }

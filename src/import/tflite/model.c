@@ -203,7 +203,7 @@ ac_status ac_tflite_import(ac_graph *graph, ac_import_source *source, ac_tensors
         return AC_ERROR_OUT_OF_MEMORY;
     ac_status status = check_whole(&file, add_model(&self, given_inputs));
     for (int i = 0; i < self.file.tensors.count; i++)
-        ac_tensor_destroy(self.tensors[i]);
+        ac_tensor_release(self.tensors[i]);
     ac_context_delete(self.context, self.tensors);
     return status == AC_OK ? ac_import_plan(&self.model) : status;
 }

@@ -129,6 +129,15 @@ static ac_status infer(ac_call *call)
     return ac_broadcast(&call->outputs[0].info, &call->inputs[1].info);
 }
 
+static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
+{
+    (void)params;
+    enum { A = 1, B = 2 };
+    if (op->variant == AC_MOD || op->variant == AC_FMOD || op->variant == AC_POWER)
+        return A | B;
+    return op->variant == AC_DIVIDE ? B : 0;
+}
+
 static const ac_implementation *const implementations[] = {
     &ac_arithmetic_f16_cpu,       &ac_arithmetic_cpu,
     &ac_quantized_arithmetic_cpu, AC_OPENCL(&ac_quantized_arithmetic_cl),
@@ -143,6 +152,7 @@ static const ac_implementation *const implementations[] = {
         .params_size = sizeof(ac_arithmetic_params),                                               \
         .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,                                        \
         .variant = (operation),                                                                    \
+        .sensitive_inputs = sensitive_inputs,                                                      \
         .infer = infer,                                                                            \
         .implementations = implementations,                                                        \
     };                                                                                             \

@@ -51,6 +51,16 @@ static void fill_table(const ac_call *call)
                   ac_unary_table_portable.f32[operation], NULL);
 }
 
+/* Roundings, poles, and domains that end at 0 or 1. */
+static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
+{
+    (void)op;
+    ac_unary_kind kind = ((const ac_elementwise_unary_params *)params)->kind;
+    return (kind >= AC_UNARY_SIGN && kind <= AC_UNARY_RSQRT) || kind == AC_UNARY_LOG ||
+           kind == AC_UNARY_ASIN || kind == AC_UNARY_ACOS || kind == AC_UNARY_ACOSH ||
+           kind == AC_UNARY_ATANH;
+}
+
 const ac_operator ac_op_elementwise_unary = {
     .name = "elementwise_unary",
     .inputs = "src",
@@ -59,6 +69,7 @@ const ac_operator ac_op_elementwise_unary = {
     .params_size = sizeof(ac_elementwise_unary_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
+    .sensitive_inputs = sensitive_inputs,
     .implementations = AC_IMPLEMENTATIONS(&ac_unary_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table),
                                           AC_OPENCL(&ac_unary_cl),
                                           AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table))),

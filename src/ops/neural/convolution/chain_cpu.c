@@ -63,7 +63,10 @@ static size_t plan_window(const ac_chain_link *link, layer_plan *layer)
     layer->window = link->call.input_count == 1 ? ac_pooling_window(&link->call)
                                                 : ac_convolution_window(&link->call);
     int64_t reach = ac_window_reach(&layer->window, 0), stride = layer->window.stride[0];
-    int64_t fitting = ((int64_t)(WINDOW_BYTES / src->strides[1]) - reach) / stride + 1;
+    int64_t fitting =
+        (ac_threshold(link->call.context, WINDOW_BYTES) / (int64_t)src->strides[1] - reach) /
+            stride +
+        1;
     layer->step = ac_max(fitting - fitting % 2, 2);
     return (size_t)ac_min((layer->step - 1) * stride + reach, src->shape[1]) * src->strides[1];
 }
@@ -93,7 +96,8 @@ static const char *plan(ac_call *call)
 
     int64_t rows = ac_info_extent(&call->outputs[0].info, 0, 2);
     int64_t threads = ac_context_threads(call->context);
-    self->bands = ac_min(threads * ac_max(rows / (threads * BAND_ROWS), 1), rows);
+    self->bands = ac_min(
+        threads * ac_max(rows / (threads * ac_threshold(call->context, BAND_ROWS)), 1), rows);
     return NULL;
 }
 

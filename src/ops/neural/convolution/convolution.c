@@ -2,7 +2,8 @@
 
 #include "ops/neural/quantized/product.h"
 
-static const char *const method_names[] = {"automatic", "direct", "gemm", "winograd", "fft"};
+static const char *const method_names[] = {"automatic", "direct", "gemm",
+                                           "winograd",  "fft",    "plain"};
 
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_convolution_params, stride),
@@ -42,7 +43,7 @@ static ac_status infer(ac_call *call)
     for (int i = AC_SRC; i <= AC_WEIGHTS; i++)
         AC_TRY(ac_expect_rank(call, i, 4));
     const ac_tensor_info *src = &call->inputs[AC_SRC].info;
-    if (params->method && !ac_is_float(src->type))
+    if (ac_names_one_method(params) && !ac_is_float(src->type))
         return AC_UNSUPPORTED("method %s is for floats, not %s", method_names[params->method],
                               ac_data_type_name(src->type));
     ac_nhwc in = ac_nhwc_of(src), kernel = ac_nhwc_of(&call->inputs[AC_WEIGHTS].info);

@@ -13,6 +13,14 @@ ac_window ac_locally_connected_window(const ac_call *call);
 ac_status ac_check_quantized_deconvolution(const ac_call *call);
 extern const ac_implementation ac_quantized_deconvolution_cpu, ac_quantized_deconvolution_cl;
 
+static inline bool ac_names_one_method(const ac_convolution_params *params)
+{
+    return params->method != AC_CONVOLUTION_AUTOMATIC && params->method != AC_CONVOLUTION_PLAIN;
+}
+
+/* The `revise` of Winograd and FFT: asks for plain sums if the weights call for exact results. */
+bool ac_convolution_revise(void *params, const ac_operand *weights);
+
 /* For `plan`: why a method that could do the call should not, or NULL. */
 const char *ac_convolution_declines(const ac_call *call, ac_convolution_method method);
 

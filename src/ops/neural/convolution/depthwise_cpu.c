@@ -19,9 +19,8 @@ const char *ac_depthwise_declines(const ac_call *call)
     const ac_convolution_params *params = call->params;
     if (params->groups < 2 || call->inputs[AC_WEIGHTS].info.shape[3] != 1)
         return "it needs a group for each input channel";
-    return params->method == AC_CONVOLUTION_AUTOMATIC
-               ? NULL
-               : ac_convolution_declines(call, AC_CONVOLUTION_DIRECT);
+    return ac_names_one_method(params) ? ac_convolution_declines(call, AC_CONVOLUTION_DIRECT)
+                                       : NULL;
 }
 
 void ac_depthwise_reserve(ac_call *call, int64_t taps)

@@ -38,7 +38,8 @@ static const char *plan_band(ac_call *call)
     const int64_t *dst = call->outputs[0].info.shape;
     self->width = inputs_under(window, 1, dst[2] + AC_DIRECT_OVERRUN);
     double row = (double)self->width * (double)ac_max(self->channels, 1);
-    int64_t rows = (int64_t)(BAND_BYTES / (row * sizeof(float) * (double)window->stride[0]));
+    int64_t rows = (int64_t)((double)ac_threshold(call->context, BAND_BYTES) /
+                             (row * sizeof(float) * (double)window->stride[0]));
     self->band_rows = ac_clamp(ac_max(rows, window->size[0]), 1, ac_min(MOST_BAND_ROWS, dst[1]));
     int64_t height = inputs_under(window, 0, self->band_rows);
     if (row * (double)height > MOST_FLOATS)

@@ -86,10 +86,12 @@ static double direct_cycles(const ac_call *call)
     return fmax(products, streaming_cycles(size, size.taps)) + copying + size.pixels / width * 150;
 }
 
-static bool has_large_filters(sizes size, const ac_tiling *tiling)
+static bool has_large_filters(const ac_call *call, const ac_tiling *tiling)
 {
+    sizes size = sizes_of(call);
     double bytes = (double)(tiling->points * tiling->parts) * sizeof(float);
-    return bytes * size.channels * size.outputs > LARGE_FILTER_BYTES;
+    return bytes * size.channels * size.outputs >
+           (double)ac_threshold(call->context, LARGE_FILTER_BYTES);
 }
 
 /* Transformed filters are four times the size. With few tiles to use them on, the multipliers would
@@ -98,7 +100,7 @@ bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
     return tiling->transform == AC_WINOGRAD_4 && !is_on_device(call) &&
-           has_large_filters(size, tiling) &&
+           has_large_filters(call, tiling) &&
            (double)tiling->tiles * MULTIPLY_CYCLES <
                size.lanes * sizeof(float) / STREAMED_BYTES_A_CYCLE;
 }
@@ -107,7 +109,7 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
     double points = (double)(tiling->points * tiling->parts), tiles = (double)tiling->tiles;
-    if (has_large_filters(size, tiling) && points > MOST_GROWTH * size.taps)
+    if (has_large_filters(call, tiling) && points > MOST_GROWTH * size.taps)
         return INFINITY; /* no speed is worth that much memory */
     double filter_vectors = size.channels * size.output_vectors;
     double products = tiles * points * (double)tiling->parts *
@@ -194,8 +196,9 @@ static double cycles_of(const ac_call *call, ac_convolution_method method)
 {
     if (method == AC_CONVOLUTION_DIRECT)
         return direct_cycles(call);
+    const ac_convolution_params *params = call->params;
     ac_tiling tiling;
-    if (ac_tiling_choose(call, method, &tiling))
+    if (params->method == AC_CONVOLUTION_PLAIN || ac_tiling_choose(call, method, &tiling))
         return INFINITY;
     /* Both cost accuracy and memory, so they must win clearly. */
     return tiling_cycles(call, &tiling) * (method == AC_CONVOLUTION_FFT ? 1.6 : 1.1);
@@ -204,10 +207,12 @@ static double cycles_of(const ac_call *call, ac_convolution_method method)
 const char *ac_convolution_declines(const ac_call *call, ac_convolution_method method)
 {
     const ac_convolution_params *params = call->params;
-    if (params->method != AC_CONVOLUTION_AUTOMATIC)
+    if (ac_names_one_method(params))
         return params->method == method ? NULL : "not the method asked for";
     if (method == AC_CONVOLUTION_GEMM) /* which comes last, and takes whatever is left */
         return NULL;
+    if (params->method == AC_CONVOLUTION_PLAIN && method != AC_CONVOLUTION_DIRECT)
+        return "plain sums are asked for";
     double own = cycles_of(call, method);
     bool is_best = own < gemm_cycles(call);
     static const ac_convolution_method others[] = {AC_CONVOLUTION_DIRECT, AC_CONVOLUTION_WINOGRAD,

@@ -29,7 +29,7 @@ static const char *plan(ac_call *call)
         return "it needs several groups in a vector, with as many outputs as inputs";
     call->packed_bytes = ac_size_multiply(zeros_bytes(call), 2 + taps_of(call) * group);
     call->thread_scratch_bytes = (size_t)(taps_of(call) * kernel->pixels) * sizeof(float *);
-    return params->method == AC_CONVOLUTION_AUTOMATIC ? NULL : "not the method asked for";
+    return ac_names_one_method(params) ? "not the method asked for" : NULL;
 }
 
 /* Fills the lane of one input channel. */

@@ -118,6 +118,7 @@ static inline int64_t ac_fourier_scratch_values(const ac_tiling *tiling)
         .state_size = sizeof(state),                                                               \
         .packs_only_weights = (method) == AC_CONVOLUTION_WINOGRAD,                                 \
         .plan = plan_##method_name,                                                                \
+        .revise = ac_convolution_revise,                                                           \
         .pack = pack,                                                                              \
         .run = run,                                                                                \
         __VA_ARGS__}

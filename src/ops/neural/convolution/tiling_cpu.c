@@ -36,9 +36,9 @@ static void plan_scratch(ac_call *call, state *self)
     self->input_row =
         (size_t)ac_round_up(tiling->parts * tiling->channels,
                             self->is_late ? AC_LATE_CHANNELS : self->gemm.kernel->lanes);
-    int64_t rows =
-        ac_clamp(BLOCK_BYTES / (int64_t)point_bytes / ((int64_t)self->input_row + columns),
-                 FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+    int64_t rows = ac_clamp(ac_threshold(call->context, BLOCK_BYTES) / (int64_t)point_bytes /
+                                ((int64_t)self->input_row + columns),
+                            FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
     rows = self->is_late ? tiling->tiles : rows;
     int64_t evened = ac_divide_up(tiling->tiles, ac_divide_up(tiling->tiles * tiling->parts, rows));
     self->block_tiles = ac_min(ac_round_up(evened, self->gemm.kernel->tile_rows), tiling->tiles);

@@ -205,6 +205,13 @@ static const ac_implementation *const implementations[] = {
     &ac_normalization_cpu_any_order, &ac_normalization_cpu,
     AC_OPENCL(&ac_normalization_cl_any_order), AC_OPENCL(&ac_normalization_cl), NULL};
 
+/* These may divide by the size of one pixel's values. The others take in a whole image. */
+static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
+{
+    (void)params;
+    return op->variant != GROUP && op->variant != INSTANCE;
+}
+
 #define OPERATOR(function_name, kind, field_table, input_names, output_names, order)               \
     const ac_operator ac_op_##function_name = {                                                    \
         .name = #function_name,                                                                    \
@@ -214,6 +221,7 @@ static const ac_implementation *const implementations[] = {
         .params_size = sizeof(ac_##function_name##_params),                                        \
         .traits = AC_TRAIT_IN_PLACE | (order),                                                     \
         .variant = (kind),                                                                         \
+        .sensitive_inputs = sensitive_inputs,                                                      \
         .infer = infer,                                                                            \
         .implementations = implementations,                                                        \
     }

@@ -32,8 +32,9 @@ static const char *plan(ac_call *call)
     layer->block_bytes = (size_t)(kernel->header_bytes + window->size[1] * column_bytes);
     call->packed_bytes = ac_size_multiply(blocks_of(layer), layer->block_bytes);
 
-    int64_t most = ac_max(PART_BYTES / column_bytes / window->stride[1],
-                          ac_max(ac_window_reach(window, 1), FEWEST_PART_PIXELS));
+    int64_t most =
+        ac_max(ac_threshold(call->context, PART_BYTES) / column_bytes / window->stride[1],
+               ac_max(ac_window_reach(window, 1), FEWEST_PART_PIXELS));
     layer->part_width = ac_divide_up(width, ac_divide_up(width, most));
     size_t bytes = ac_size_multiply(columns_under(window, layer->part_width), column_bytes);
     if (bytes > MOST_PART_BYTES)

@@ -1,0 +1,160 @@
+/* The shapes and the memory of a graph's inputs and outputs. */
+#include "core/quantization.h"
+#include "graph/graph.h"
+
+#include <string.h>
+
+ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
+{
+    const ac_value *value = graph ? ac_value_in(&graph->source, input) : NULL;
+    return value ? value->declared : (ac_list){0};
+}
+
+bool ac_same_list(ac_list a, ac_list b)
+{
+    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
+}
+
+bool ac_shape_fits(ac_list constraint, ac_list shape)
+{
+    for (int axis = 0; axis < constraint.count; axis++)
+        if (constraint.values[axis] >= 0 && constraint.values[axis] != shape.values[axis])
+            return false;
+    return constraint.count < 0 || constraint.count == shape.count;
+}
+
+static ac_status check_input_shape(const ac_value *input, ac_list shape)
+{
+    if (!ac_shape_fits(input->declared, shape))
+        return AC_INVALID("'%s' takes %s, not %s", input->name,
+                          ac_describe_list(input->declared).text, ac_describe_list(shape).text);
+    return AC_OK;
+}
+
+/* The caller holds an address in memory that is about to be freed. */
+static ac_status check_unmapped(const ac_value *end)
+{
+    if (!end->is_bound && end->tensor->storage->maps > 0)
+        return AC_INVALID("it is mapped, and is to get other memory; unmap it first");
+    return AC_OK;
+}
+
+ac_status ac_graph_renew_end(ac_value *end, const ac_tensor_info *info)
+{
+    AC_TRY(check_unmapped(end));
+    AC_TRY(ac_tensor_renew(end->tensor, info));
+    end->recorder.awaits_values |= end->is_bound || !end->is_input;
+    end->is_bound = false;
+    return AC_OK;
+}
+
+ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape)
+{
+    ac_value *value = ac_graph_value(graph, input);
+    if (!value)
+        return AC_ERROR_INVALID;
+    if (!value->is_input)
+        return AC_INVALID("'%s' is not an input", value->name);
+    if (ac_same_list(ac_tensor_info_shape(&input->info), shape))
+        return AC_OK;
+    AC_TRY(check_input_shape(value, shape));
+    ac_tensor_info info = ac_info_reshaped(&input->info, shape);
+    AC_TRY(ac_blame(value->name, ac_graph_renew_end(value, &info)));
+    ac_graph_drop_stages(graph, 0);
+    return AC_OK;
+}
+
+static ac_status check_bindable(const ac_value *end, const ac_tensor_info *info)
+{
+    const ac_tensor_info *own = &end->tensor->info;
+    if (own->type && (info->type != own->type || info->channels != own->channels))
+        return AC_INVALID("'%s' is %s, and cannot be bound to %s", end->name, ac_describe(own).text,
+                          ac_describe(info).text);
+    if (ac_type_in(own->type, AC_QUANTIZED_TYPES) && !ac_same_quantization(own, info))
+        return AC_INVALID("'%s' has scale %g and zero point %d, and cannot be bound to a tensor "
+                          "with %g and %d",
+                          end->name, own->quantization.scale, own->quantization.zero_point,
+                          info->quantization.scale, info->quantization.zero_point);
+    AC_TRY(ac_blame(end->name, check_unmapped(end)));
+    return end->is_input ? check_input_shape(end, ac_tensor_info_shape(info)) : AC_OK;
+}
+
+ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
+{
+    ac_value *value = ac_graph_value(graph, end);
+    if (!value)
+        return AC_ERROR_INVALID;
+    AC_TRY(ac_tensor_check(memory, __func__));
+    if (!value->is_input && !value->is_output)
+        return AC_INVALID("'%s' is neither an input nor an output", value->name);
+    if (memory->context != graph->source.context || memory->recorder)
+        return AC_INVALID("'%s' can be bound only to an ordinary tensor of the graph's context",
+                          value->name);
+    AC_TRY(check_bindable(value, &memory->info));
+    ac_layout layout = end->info.layout; /* what the axes mean is the graph's to say */
+    AC_TRY(ac_tensor_follow(end, memory));
+    end->info.layout = layout;
+    value->is_bound = true;
+    value->recorder.awaits_values = !value->is_input;
+    ac_graph_drop_stages(graph, 0);
+    return AC_OK;
+}
+
+void ac_graph_await_outputs(const ac_graph *graph, bool await)
+{
+    for (int i = 0; i < graph->outputs.count; i++) {
+        ac_value *output = ac_value_in(&graph->source, ac_graph_output(graph, i));
+        if (!output->is_input)
+            output->recorder.awaits_values = await;
+    }
+}
+
+static ac_tensor *end_at(const ac_graph *graph, int index)
+{
+    int inputs = graph->inputs.count;
+    return index < inputs ? ac_graph_input(graph, index) : ac_graph_output(graph, index - inputs);
+}
+
+/* Passes reorder and fuse nodes, so no order of reading and writing can be promised. */
+static ac_status check_apart_from_ends(const ac_graph *graph, const ac_value *end)
+{
+    for (int i = 0; i < graph->inputs.count + graph->outputs.count; i++) {
+        const ac_value *other = ac_value_in(&graph->source, end_at(graph, i));
+        if (other != end && !(end->is_input && other->is_input) &&
+            ac_tensors_overlap(end->tensor, other->tensor))
+            return AC_INVALID("'%s' and '%s' share memory, but a graph does not work in place; "
+                              "bind two tensors, and ac_tensor_swap() them between runs",
+                              end->name, other->name);
+    }
+    return AC_OK;
+}
+
+static ac_status check_apart_from_operands(const ac_graph *graph, const ac_value *end)
+{
+    for (int place = 0; place < graph->source.nodes.count; place++) {
+        const ac_node *node = ac_node_at(&graph->source, place);
+        for (int i = end->is_input ? node->input_count : 0;
+             i < node->input_count + node->output_count; i++) {
+            ac_tensor *operand = node->inputs[i];
+            if (operand && !operand->recorder && ac_tensors_overlap(end->tensor, operand))
+                return AC_INVALID("'%s' is bound to memory that a node %s as an ordinary tensor",
+                                  end->name, i < node->input_count ? "reads" : "writes");
+        }
+    }
+    return AC_OK;
+}
+
+ac_status ac_graph_check_ends(const ac_graph *graph)
+{
+    for (int i = 0; i < graph->inputs.count + graph->outputs.count; i++) {
+        const ac_value *end = ac_value_in(&graph->source, end_at(graph, i));
+        if (end->is_input && end->recorder.awaits_values)
+            return AC_INVALID(
+                "'%s' lost its binding when it was resized; bind it again, or write it", end->name);
+        if (end->is_bound || end->tensor->storage->memory.wrapped) {
+            AC_TRY(check_apart_from_ends(graph, end));
+            AC_TRY(check_apart_from_operands(graph, end));
+        }
+    }
+    return AC_OK;
+}
