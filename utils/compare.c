@@ -44,6 +44,7 @@ static ac_status compare(const ac_values *actual, const ac_values *expected,
         double reference = fabs(ac_values_real(expected, i));
         if (isfinite(reference) && reference > magnitude)
             magnitude = reference;
+        result->nans += isnan(ac_values_real(actual, i)) != 0;
         result->different += difference != 0;
         if (difference > result->max_difference)
             result->max_difference = difference, worst = i;

@@ -10,6 +10,7 @@ import pytest
 from onnx import helper, numpy_helper
 from PIL import Image
 
+from onnx_models import Model
 from run_tests import POCL
 
 INNER = 'in"ner\\\x1b[2J&lt;'
@@ -145,3 +146,38 @@ def test_dot_keeps_names_as_text(tool, model, tmp_path):
         ("input1", "layer3"),
         ("layer3", "output0"),
     ]
+
+
+def test_compare_names_the_first_nan(tool, tmp_path):
+    model = Model()
+    x = model.input(np.zeros(4, np.float32))
+    root = model.Sqrt(model.Sub(x, 2.0))
+    (tmp_path / "nan.onnx").write_bytes(model.bytes(model.Neg(root)))
+    failed = tool("compare", tmp_path / "nan.onnx", "--json", status=1)
+    assert json.loads(failed.stdout)["first_nan"] == root
+    assert f"has NaN, as in portable C; the first NaN is in '{root}'" in failed.stderr
+
+    np.save(tmp_path / "x.npy", np.array([3, 4, np.nan, 5], np.float32))
+    failed = tool("compare", tmp_path / "nan.onnx", f"--input={tmp_path}/x.npy", status=1)
+    assert "the first NaN is in 'input0'" in failed.stderr
+
+    (tmp_path / "masked.onnx").write_bytes(model.bytes(model.Where(model.IsNaN(root), x, root)))
+    assert f"The first NaN is in '{root}'" in tool("compare", tmp_path / "masked.onnx").stdout
+
+
+def test_compare_checks_the_plan_that_run_uses(native, root):
+    model = root / "tests/data/cases/grouped_in_chain/model.onnx"
+    process = native("arm-compute", "compare", model, "--threads=1", "--verbose=1", "--json")
+    assert "convolution_chain" in process.stderr
+    (output,) = json.loads(process.stdout)["outputs"]
+    assert output["relative_error"] < 1e-5
+
+
+def test_optimisations_can_be_turned_off(tool, root, model):
+    def functions(path, *flags):
+        return json.loads(tool("info", path, "--json", "--threads=1", *flags).stdout)["layers"]
+
+    chain = root / "tests/data/cases/grouped_in_chain/model.onnx"
+    assert (functions(chain), functions(chain, "--disable=winograd,chains")) == (2, 3)
+    assert functions(model, "--shape=1,3,9,9", "--disable=Fusion") == 4
+    assert "'chain' is not winograd" in tool("info", chain, "--disable=chain", status=2).stderr

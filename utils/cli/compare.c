@@ -1,3 +1,8 @@
+/* `compare`: a model as it runs here, against portable C that does each layer by itself.
+ *
+ * First it checks the outputs of the very plan that `run` uses. Then it makes every layer an
+ * output, to find where an error starts. That is another plan, in which tensors no longer share
+ * memory. */
 #include "model.h"
 
 #include <float.h>
@@ -14,7 +19,14 @@ typedef struct request {
     ac_context *portable;
     ac_graph *graphs[2];
     ac_tensor **checkpoints;
+    int checkpoint_count;
 } request;
+
+/* What a list of tensors has shown. The names are NULL where there is none. */
+typedef struct findings {
+    const char *first_to_differ, *first_nan;
+    char difference[256]; /* of the former */
+} findings;
 
 static ac_status take_tolerance(void *tolerance, const char *text)
 {
@@ -25,64 +37,149 @@ static ac_status take_tolerance(void *tolerance, const char *text)
                : ac_fail(AC_ERROR_INVALID, "'%s' is not 0 or more", text);
 }
 
-/* Only what the tested plan computes anyway becomes an output, so that its fusions are tested too.
- */
-static ac_status expose_layers(request *wanted)
+/* Only what the tested plan computes anyway, so that its fusions are tested too. */
+static ac_status find_layers(request *wanted)
 {
+    /* In an F16 plan the model's own tensors are not computed, but F16 ones in their place. */
     ac_graph *tested = wanted->graphs[TESTED];
+    bool is_halved = wanted->feed.precision == AC_TYPE_F16;
+    if (is_halved)
+        AC_TRY(ac_graph_set_precision(tested, AC_TYPE_F32));
     AC_TRY(ac_graph_run(tested)); /* a plan that depends on values is whole only now */
-    int count = ac_graph_checkpoints(tested, NULL, 0);
+    int count = wanted->checkpoint_count = ac_graph_checkpoints(tested, NULL, 0);
     wanted->checkpoints = (ac_tensor **)calloc((size_t)count + 1, sizeof(ac_tensor *));
     if (!wanted->checkpoints)
         return ac_fail(AC_ERROR_OUT_OF_MEMORY, "there is no memory for %d layers", count);
     ac_graph_checkpoints(tested, wanted->checkpoints, count);
-    for (int i = 0; i < 2 * count; i++) {
-        const char *name = ac_graph_tensor_name(tested, wanted->checkpoints[i / 2]);
+    return is_halved ? ac_graph_set_precision(tested, AC_TYPE_F16) : AC_OK;
+}
+
+static ac_status expose_layers(const request *wanted)
+{
+    for (int i = 0; i < 2 * wanted->checkpoint_count; i++) {
+        const char *name = ac_graph_tensor_name(wanted->graphs[TESTED], wanted->checkpoints[i / 2]);
         AC_TRY(
             ac_graph_add_output(wanted->graphs[i % 2], ac_graph_find(wanted->graphs[i % 2], name)));
     }
     return AC_OK;
 }
 
-static void print_row(const request *wanted, bool is_first, const char *name, double error)
+/* Fusion decides which layers of a quantised model run on integers, and so how they round. */
+static ac_status simplify_reference(const request *wanted)
+{
+    unsigned disabled = AC_OPTIMIZATION_ALL;
+    for (int i = 0; i < wanted->checkpoint_count; i++) {
+        ac_data_type type = ac_tensor_get_info(wanted->checkpoints[i])->type;
+        if (type == AC_TYPE_U8 || type == AC_TYPE_S8 || *ac_data_type_name(type) == 'Q')
+            disabled &= ~(unsigned)AC_OPTIMIZATION_FUSION;
+    }
+    AC_TRY(ac_graph_set_precision(wanted->graphs[REFERENCE], AC_TYPE_F32));
+    return ac_graph_disable(wanted->graphs[REFERENCE], disabled);
+}
+
+static void print_row(const request *wanted, int index, const char *name, double error,
+                      bool has_nan)
 {
     if (wanted->json) {
-        cli_print_json(is_first ? "{\"name\":" : ",{\"name\":", name);
+        cli_print_json(index ? ",{\"name\":" : "{\"name\":", name);
         printf(",\"relative_error\":%.3g}", fmin(error, FLT_MAX));
         return;
     }
-    printf("%9.2e %s ", error, error > wanted->tolerance ? "DIFFERS" : "       ");
+    printf("%9.2e %-7s ", error, has_nan ? "NaN" : error > wanted->tolerance ? "DIFFERS" : "");
     ac_print_text(ac_to_stream(stdout), name);
     putchar('\n');
 }
 
-static ac_status compare_layers(const request *wanted)
+static void compare_tensor(const request *wanted, int index, ac_tensor *ours, findings *found)
 {
-    const char *first = NULL;
-    ac_tensor *const *checkpoint = wanted->checkpoints;
-    fputs(wanted->json ? "{\"layers\":[" : "    error         layer\n", stdout);
-    for (; *checkpoint; checkpoint++) {
-        const char *name = ac_graph_tensor_name(wanted->graphs[TESTED], *checkpoint);
-        ac_tensor_difference result;
-        if (ac_tensor_compare(ac_graph_find(wanted->graphs[TESTED], name),
-                              ac_graph_find(wanted->graphs[REFERENCE], name), &result) != AC_OK)
-            result.relative_error = INFINITY; /* the shapes differ */
-        print_row(wanted, checkpoint == wanted->checkpoints, name, result.relative_error);
-        first = !first && result.relative_error > wanted->tolerance ? name : first;
+    const char *name = ac_graph_tensor_name(wanted->graphs[TESTED], ours);
+    ac_tensor *theirs = ac_graph_find(wanted->graphs[REFERENCE], name);
+    ac_tensor_difference result;
+    if (ac_tensor_compare(ours, theirs, &result) != AC_OK)
+        result = (ac_tensor_difference){.relative_error = INFINITY}; /* the shapes differ */
+    print_row(wanted, index, name, result.relative_error, result.nans > 0);
+    if (result.nans && !found->first_nan)
+        found->first_nan = name;
+    if (result.relative_error > wanted->tolerance && !found->first_to_differ) {
+        found->first_to_differ = name;
+        ac_tensor_check_close(ours, theirs, wanted->tolerance);
+        snprintf(found->difference, sizeof found->difference, "%s", ac_error_message());
     }
-    if (wanted->json && first)
-        cli_print_json("],\"first_to_differ\":", first);
-    if (wanted->json)
-        puts(first ? "}" : "],\"first_to_differ\":null}");
-    else if (!first)
-        printf("All %d layers are within %g of portable C.\n",
-               (int)(checkpoint - wanted->checkpoints), wanted->tolerance);
-    if (!first)
-        return AC_OK;
-    ac_tensor_check_close(ac_graph_find(wanted->graphs[TESTED], first),
-                          ac_graph_find(wanted->graphs[REFERENCE], first), wanted->tolerance);
-    return ac_fail(AC_ERROR_INVALID, "'%s' is the first layer to differ from portable C: %s", first,
-                   ac_error_message());
+}
+
+static const char *first_input_with_nan(const ac_graph *graph)
+{
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        ac_tensor *input = ac_graph_input(graph, i);
+        ac_tensor_difference result;
+        if (ac_tensor_compare(input, input, &result) == AC_OK && result.nans)
+            return ac_graph_tensor_name(graph, input);
+    }
+    return NULL;
+}
+
+static void print_json_name(const char *key, const char *name)
+{
+    if (name)
+        cli_print_json(key, name);
+    else
+        printf("%snull", key);
+}
+
+/* A NaN that portable C has too, and that reaches no output, is the model's own business. */
+static ac_status conclude(const request *wanted, const findings *outputs, const findings *layers)
+{
+    const char *first =
+        layers->first_to_differ ? layers->first_to_differ : outputs->first_to_differ;
+    const char *first_nan = layers->first_nan ? layers->first_nan : outputs->first_nan;
+    if (wanted->json) {
+        print_json_name("],\"first_to_differ\":", first);
+        print_json_name(",\"first_nan\":", first_nan);
+        puts("}");
+    } else if (first_nan) {
+        fputs("The first NaN is in '", stdout);
+        ac_print_text(ac_to_stream(stdout), first_nan);
+        puts("'.");
+    }
+    if (layers->first_to_differ)
+        return ac_fail(AC_ERROR_INVALID, "'%s' is the first layer to differ from portable C: %s",
+                       first, layers->difference);
+    if (first)
+        return ac_fail(AC_ERROR_INVALID,
+                       "the output '%s' differs from portable C, but only while the layers are not "
+                       "outputs; try --disable=sharing: %s",
+                       first, outputs->difference);
+    if (outputs->first_nan)
+        return ac_fail(AC_ERROR_INVALID,
+                       "the output '%s' has NaN, as in portable C; the first NaN is in '%s'",
+                       outputs->first_nan, first_nan);
+    if (!wanted->json)
+        printf("All %d layers are within %g of portable C.\n", wanted->checkpoint_count,
+               wanted->tolerance);
+    return AC_OK;
+}
+
+static ac_status run_both(const request *wanted)
+{
+    AC_TRY(ac_graph_run(wanted->graphs[TESTED]));
+    return ac_graph_run(wanted->graphs[REFERENCE]);
+}
+
+static ac_status compare_plans(const request *wanted)
+{
+    const ac_graph *tested = wanted->graphs[TESTED];
+    findings outputs = {0}, layers = {.first_nan = first_input_with_nan(tested)};
+    AC_TRY(run_both(wanted));
+    fputs(wanted->json ? "{\"outputs\":[" : "    error         output\n", stdout);
+    for (int i = 0; i < ac_graph_output_count(tested); i++)
+        compare_tensor(wanted, i, ac_graph_output(tested, i), &outputs);
+
+    AC_TRY(expose_layers(wanted));
+    AC_TRY(run_both(wanted));
+    fputs(wanted->json ? "],\"layers\":[" : "    error         layer\n", stdout);
+    for (int i = 0; i < wanted->checkpoint_count; i++)
+        compare_tensor(wanted, i, wanted->checkpoints[i], &layers);
+    return conclude(wanted, &outputs, &layers);
 }
 
 static bool uses_halves(const request *wanted)
@@ -102,19 +199,11 @@ static ac_status execute(request *wanted, const ac_options *options)
                               options->arguments[0], &wanted->feed, &wanted->graphs[i]));
         AC_TRY(cli_model_feed(wanted->graphs[i], &wanted->feed));
     }
-    AC_TRY(ac_graph_set_precision(wanted->graphs[REFERENCE], AC_TYPE_F32));
     if (wanted->tolerance < 0)
         wanted->tolerance = cli_calibrates(&wanted->feed) ? 0.1 : uses_halves(wanted) ? 2e-2 : 1e-4;
-    /* In an F16 plan the model's own tensors are not computed, but F16 ones in their place. */
-    bool is_halved = wanted->feed.precision == AC_TYPE_F16;
-    if (is_halved)
-        AC_TRY(ac_graph_set_precision(wanted->graphs[TESTED], AC_TYPE_F32));
-    AC_TRY(expose_layers(wanted));
-    if (is_halved)
-        AC_TRY(ac_graph_set_precision(wanted->graphs[TESTED], AC_TYPE_F16));
-    AC_TRY(ac_graph_run(wanted->graphs[TESTED]));
-    AC_TRY(ac_graph_run(wanted->graphs[REFERENCE]));
-    return compare_layers(wanted);
+    AC_TRY(find_layers(wanted));
+    AC_TRY(simplify_reference(wanted));
+    return compare_plans(wanted);
 }
 
 static cli_exit run(int argc, char **argv)

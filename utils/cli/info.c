@@ -178,6 +178,7 @@ static cli_exit run(int argc, char **argv)
         {"dot", NULL, "a model's layers for Graphviz", .flag = &wanted.dot},
         CLI_SHAPE_OPTION(&wanted.feed),
         CLI_TYPE_OPTION(&wanted.feed),
+        CLI_DISABLE_OPTION(&wanted.feed),
         CLI_JSON_OPTION(&wanted.json),
         {0},
     };

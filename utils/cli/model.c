@@ -38,6 +38,24 @@ ac_status cli_take_precision(void *type, const char *name)
     return ac_fail(AC_ERROR_INVALID, "'%s' is not F32, F16, QASYMM8 or QASYMM8_SIGNED", name);
 }
 
+ac_status cli_take_optimizations(void *set, const char *names)
+{
+    static const char *const known[] = {"winograd", "fusion", "chains", "sharing"}; /* by bit */
+    for (const char *name = names;; name++) {
+        size_t length = strcspn(name, ","), bit = 0, count = sizeof known / sizeof *known;
+        while (bit < count &&
+               (strlen(known[bit]) != length || strncasecmp(name, known[bit], length)))
+            bit++;
+        if (bit == count)
+            return ac_fail(AC_ERROR_INVALID, "'%.*s' is not winograd, fusion, chains or sharing",
+                           (int)length, name);
+        *(unsigned *)set |= 1u << bit;
+        name += length;
+        if (!*name)
+            return AC_OK;
+    }
+}
+
 /* What follows "NAME=" if the word begins with this input's name, or else NULL. */
 static const char *after_name(const ac_graph *graph, int index, const char *word)
 {
@@ -97,6 +115,7 @@ ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *
     const char *shapes[CLI_MAX_MODEL_INPUTS] = {0};
     AC_TRY(ac_graph_create(context, graph));
     AC_TRY(ac_graph_import(*graph, path, NULL));
+    AC_TRY(ac_graph_disable(*graph, feed->disabled));
     if (feed->precision)
         AC_TRY(ac_graph_set_precision(*graph, feed->precision));
     AC_TRY(assign(*graph, &feed->shapes, "shape", shapes));
@@ -110,16 +129,6 @@ ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *
     return AC_OK;
 }
 
-/* Planning again is not free, so an input keeps a shape that is right already. */
-static ac_status give_shape(ac_graph *graph, ac_tensor *input, ac_list shape)
-{
-    ac_list now = ac_tensor_info_shape(ac_tensor_get_info(input));
-    if (now.count == shape.count &&
-        memcmp(now.values, shape.values, now.count * sizeof *now.values) == 0)
-        return AC_OK;
-    return ac_graph_resize_input(graph, input, shape);
-}
-
 static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *file)
 {
     ac_list shape = ac_tensor_info_shape(&file->info);
@@ -127,7 +136,7 @@ static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *f
         memmove(shape.values + 1, shape.values, shape.count * sizeof *shape.values);
         shape.values[0] = 1;
     }
-    ac_status status = give_shape(graph, input, shape);
+    ac_status status = ac_graph_resize_input(graph, input, shape);
     if (status != AC_OK)
         return ac_fail(status, "%s: %s", file->path, ac_error_message());
     return cli_file_load_into(file, input);
@@ -151,7 +160,7 @@ static ac_status plan_image(ac_graph *graph, ac_tensor *input, const cli_file *f
     int64_t *size = &shape.values[params->layout == AC_LAYOUT_NCHW ? 2 : 1];
     size[0] = params->height;
     size[1] = params->width;
-    return give_shape(graph, input, shape);
+    return ac_graph_resize_input(graph, input, shape);
 }
 
 static ac_status feed_image(ac_graph *graph, ac_tensor *input, const cli_file *file,

@@ -15,6 +15,7 @@ typedef struct cli_feed {
     cli_words files;        /* [NAME=]FILE */
     cli_words shapes;       /* [NAME=]N,N,... */
     ac_data_type precision; /* AC_TYPE_UNKNOWN leaves the model as it is */
+    unsigned disabled;      /* see ac_graph_disable() */
     ac_preprocess_params image;
     bool bgr, without_antialiasing;
     bool may_be_random; /* an input without a file gets seeded values, and is no error */
@@ -23,6 +24,7 @@ typedef struct cli_feed {
 ac_status cli_take_word(void *words, const char *word);
 ac_status cli_take_fit(void *fit, const char *name);
 ac_status cli_take_precision(void *type, const char *name);
+ac_status cli_take_optimizations(void *set, const char *names);
 
 /* clang-format off */
 #define CLI_SHAPE_OPTION(feed) \
@@ -31,11 +33,15 @@ ac_status cli_take_precision(void *type, const char *name);
 #define CLI_TYPE_OPTION(feed) \
     {"type", "F32|F16|QASYMM8", "in which F32 layers run; QASYMM8 calibrates on the inputs", \
      .take = cli_take_precision, .user = &(feed)->precision}
+#define CLI_DISABLE_OPTION(feed) \
+    {"disable", "NAME,...", "optimisations to turn off: winograd (and FFT), fusion, chains, sharing", \
+     .take = cli_take_optimizations, .user = &(feed)->disabled}
 #define CLI_FEED_OPTIONS(feed) \
     {"input", "[NAME=]FILE", "an image or NPY for the named input, or else the next", \
      .take = cli_take_word, .user = &(feed)->files}, \
     CLI_SHAPE_OPTION(feed), \
     CLI_TYPE_OPTION(feed), \
+    CLI_DISABLE_OPTION(feed), \
     {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
      .take = ac_take_triple, .user = (feed)->image.mean}, \
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \

@@ -86,10 +86,10 @@ void selftest_print_system(ac_context *context, bool json)
         print_device(ac_context_device_name(context), json);
 }
 
-bool selftest_is_wanted(const ac_options *options, const struct ac_operator *op)
+bool selftest_is_wanted(const ac_options *options, const char *function)
 {
     for (int i = 0; i < options->argument_count; i++)
-        if (strcmp(options->arguments[i], ac_registry_signature(op).name) == 0)
+        if (strcmp(options->arguments[i], function) == 0)
             return true;
     return options->argument_count == 0;
 }
@@ -113,7 +113,7 @@ static void print_unused(const selftest_target *target, const ac_options *option
         ac_implementation_id id;
         for (int i = 0; (id = ac_registry_implementation(op, i)).name; i++) {
             if (id.target != ac_context_target(target->context) ||
-                !selftest_is_wanted(options, op) ||
+                !selftest_is_wanted(options, ac_registry_signature(op).name) ||
                 (target->ran[o] && ran_for_any(target, id.identity)))
                 continue;
             printf(json ? "%s\"%s/%s\"" : "%s%s/%s", before, ac_registry_signature(op).name,

@@ -51,6 +51,13 @@ static void report_failure(selftest *test)
     fflush(stdout);
 }
 
+static void count_case(selftest *test, selftest_target *target, ac_status status)
+{
+    *(status == AC_OK ? &target->passed : &target->failed) += 1;
+    if (status != AC_OK)
+        report_failure(test);
+}
+
 /* Implementations may share a name; forcing it takes the first of them that accepts the case. */
 static bool is_first_of_its_name(const struct ac_operator *op, int index)
 {
@@ -80,9 +87,7 @@ static void check_implementation(selftest *test, selftest_target *target, const 
             status = ac_function_run(run.function);
         if (status == AC_OK)
             status = selftest_compare(each, &run, reference);
-        *(status == AC_OK ? &target->passed : &target->failed) += 1;
-        if (status != AC_OK)
-            report_failure(test);
+        count_case(test, target, status);
     }
     selftest_release(&run);
 }
@@ -109,6 +114,19 @@ static ac_status check_case(void *user, const selftest_case *each)
     }
     selftest_release(&reference);
     return AC_OK;
+}
+
+static void check_chains(selftest *test)
+{
+    for (int i = 0; selftest_chain_name(i); i++) {
+        for (selftest_target *target = test->targets; target < test->targets + test->target_count;
+             target++) {
+            snprintf(running, sizeof running, SELFTEST_CHAIN " by bands:%s, %s", target->name,
+                     selftest_chain_name(i));
+            count_case(test, target,
+                       selftest_chain(i, ac_context_isa(target->context), test->portable));
+        }
+    }
 }
 
 /* The context that was asked for, and on the CPU each vector instruction set below it. */
@@ -146,8 +164,11 @@ static ac_status execute(selftest *test, const ac_options *options)
         signal(fatal[i], report_crash);
     const struct ac_operator *op;
     for (; (op = ac_registry_at(test->operator_index)); test->operator_index++)
-        if (selftest_is_wanted(options, op))
+        if (selftest_is_wanted(options, ac_registry_signature(op).name))
             AC_TRY(selftest_each_case(op, check_case, test));
+    if (selftest_is_wanted(options, SELFTEST_CHAIN) && options->target == AC_TARGET_CPU &&
+        !test->dry_run)
+        check_chains(test);
     fputs(test->json ? "],\"results\":[" : "", stdout);
     for (int i = 0; i < test->target_count; i++) {
         fputs(test->json && i ? "," : "", stdout);
@@ -183,7 +204,8 @@ static cli_exit run(int argc, char **argv)
         return early;
     for (int i = 0; i < options.argument_count; i++) {
         const struct ac_operator *op;
-        ac_status status = ac_registry_find(options.arguments[i], &op);
+        bool is_chain = strcmp(options.arguments[i], SELFTEST_CHAIN) == 0;
+        ac_status status = is_chain ? AC_OK : ac_registry_find(options.arguments[i], &op);
         if (status != AC_OK)
             return cli_wrong_usage(status);
     }

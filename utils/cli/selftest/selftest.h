@@ -58,6 +58,11 @@ ac_status selftest_compare(const selftest_case *each, const selftest_run *run,
 
 void selftest_release(selftest_run *run);
 
+/* The cases of a function that only graphs make. The name is NULL after the last. */
+#define SELFTEST_CHAIN "convolution_chain"
+const char *selftest_chain_name(int index);
+ac_status selftest_chain(int index, ac_isa isa, ac_context *portable);
+
 /* An instruction set, or an OpenCL device. */
 typedef struct selftest_target {
     ac_context *context;
@@ -67,7 +72,7 @@ typedef struct selftest_target {
 } selftest_target;
 
 /* Whether the command line names it, or names no function. */
-bool selftest_is_wanted(const ac_options *options, const struct ac_operator *op);
+bool selftest_is_wanted(const ac_options *options, const char *function);
 
 /* A line or a JSON object with its counts, and the implementations that took no case. */
 void selftest_print_target(const selftest_target *target, const ac_options *options, bool json);
