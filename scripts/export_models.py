@@ -29,7 +29,9 @@ TESTED: dict[str, Callable[[], nn.Module]] = {
     "convnext_tiny": models.convnext_tiny,
     "vit_small": partial(models.VisionTransformer, SIZE, 16, 12, 6, 384, 1536),
 }
+REGNETS = ("regnet_x_400mf", "regnet_x_1_6gf", "regnet_y_400mf", "regnet_y_1_6gf")
 NETWORKS = TESTED | {
+    **{name: getattr(models, name) for name in REGNETS},
     "resnet18": models.resnet18,
     "mobilenet_v3_small": models.mobilenet_v3_small,
     "vit_tiny": partial(models.VisionTransformer, SIZE, 16, 12, 3, 192, 768),
@@ -79,15 +81,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("build/models"))
     parser.add_argument(
-        "names", nargs="*", help="each becomes NAME.onnx; default: the tests', by both exporters"
+        "names", nargs="*", help="each becomes NAME.onnx; default: what the tests need"
     )
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    exports = [(name, f"{name}.onnx", False) for name in options.names] or [
-        (name, f"{name}.{exporter}.onnx", dynamo)
-        for exporter, dynamo in EXPORTERS.items()
-        for name in TESTED
-    ]
+    exports = [(name, f"{name}.onnx", False) for name in options.names or REGNETS]
+    if not options.names:
+        exports += [
+            (name, f"{name}.{exporter}.onnx", dynamo)
+            for exporter, dynamo in EXPORTERS.items()
+            for name in TESTED
+        ]
     for name, file, dynamo in exports:
         path = options.folder / file
         if not path.exists():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.library import Graph
+from benchmarks.library import Context, Graph
 from onnx_models import assert_close, reference, summarize
 
 PRETRAINED = {
@@ -37,3 +37,22 @@ def test_pytorch_exports(context, root, name, exporter):
     path = root / "build/models" / f"{name}.{exporter}.onnx"
     assert path.is_file(), "scripts/test --full exports it"
     check(context, path, np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("threads", [1, 2, 4, 8])
+@pytest.mark.parametrize("name", ["x_400mf", "x_1_6gf", "y_400mf", "y_1_6gf"])
+def test_regnets(root, name, threads):
+    """Their grouped convolutions are in chains or not, as the thread count decides."""
+    image = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
+    check(Context(threads), root / f"build/models/regnet_{name}.onnx", image)
+
+
+@pytest.mark.full
+def test_a_regnet_on_neon(root, aarch64, tmp_path):
+    path = root / "build/models/regnet_y_400mf.onnx"
+    image = np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)
+    np.save(tmp_path / "image.npy", image)
+    flags = (f"--input={tmp_path}/image.npy", f"--output={tmp_path}", "--threads=1")
+    aarch64("arm-compute", "run", path, *flags)
+    assert_close([np.load(tmp_path / "0.npy")], reference(path)(image))
