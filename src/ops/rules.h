@@ -61,3 +61,8 @@ static inline int ac_or_one(int value)
 {
     return value ? value : 1;
 }
+
+static inline float ac_float_or(float value, float otherwise)
+{
+    return value != 0 ? value : otherwise;
+}

@@ -5,11 +5,6 @@
 #include "backends/cpu/cpu.h"
 #include "ops/rules.h"
 
-static inline float ac_float_or(float value, float otherwise)
-{
-    return value != 0 ? value : otherwise;
-}
-
 ac_status ac_expect_no_negatives(const char *name, const float *values, int count);
 
 extern const char *const ac_box_edges_names[3];
