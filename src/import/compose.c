@@ -103,6 +103,23 @@ ac_tensor *ac_import_activate(ac_import_node *node, ac_tensor *tensor, ac_activa
     return ac_import_apply(node, &ac_op_activation, AC_TENSORS(tensor), &activation);
 }
 
+ac_tensor *ac_import_leaky_relu(ac_import_node *node, ac_tensor *tensor, float slope)
+{
+    ac_activation_kind kind = slope != 0 ? AC_ACTIVATION_LEAKY_RELU : AC_ACTIVATION_RELU;
+    return ac_import_activate(node, tensor, (ac_activation){kind, .a = slope});
+}
+
+ac_tensor *ac_import_top_k(ac_import_node *node, ac_top_k_params params)
+{
+    ac_tensor *src = ac_import_input(node, 0);
+    if (params.k == 0) {
+        int64_t axis = params.axis.count ? params.axis.values[0] : -1;
+        src = ac_import_slice(node, src, ac_import_axis(node, 0, axis), 0, 0);
+    }
+    return ac_import_apply_into(node, &ac_op_top_k, AC_TENSORS(src), &params, node->outputs,
+                                node->output_count);
+}
+
 ac_tensor *ac_import_unary(ac_import_node *node, ac_unary_kind operation, ac_tensor *tensor)
 {
     return ac_import_apply(node, &ac_op_elementwise_unary, AC_TENSORS(tensor),

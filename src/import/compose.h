@@ -36,6 +36,10 @@ ac_tensor *ac_import_broadcast(ac_import_node *node, ac_tensor *tensor, ac_list 
 ac_tensor *ac_import_join(ac_import_node *node, ac_tensors parts, int axis);
 
 ac_tensor *ac_import_activate(ac_import_node *node, ac_tensor *tensor, ac_activation activation);
+
+/* A slope of 0 is a real one, and not the function's default. */
+ac_tensor *ac_import_leaky_relu(ac_import_node *node, ac_tensor *tensor, float slope);
+
 ac_tensor *ac_import_unary(ac_import_node *node, ac_unary_kind operation, ac_tensor *tensor);
 ac_tensor *ac_import_binary(ac_import_node *node, const ac_operator *op, ac_tensor *a,
                             ac_tensor *b);
@@ -48,6 +52,15 @@ ac_tensor *ac_import_select(ac_import_node *node, ac_tensor *condition, ac_tenso
 /* The axes stay, with size 1. None means all. */
 ac_tensor *ac_import_reduce(ac_import_node *node, ac_reduction_kind operation, ac_tensor *tensor,
                             ac_list axes);
+
+/* Input 0's top k, into the node's outputs. A k of 0 is a real one, and gives empty tensors. */
+ac_tensor *ac_import_top_k(ac_import_node *node, ac_top_k_params params);
+
+/* In a model, a threshold of 0 lets any overlap suppress; a function would take its default. */
+static inline float ac_import_iou_threshold(double given)
+{
+    return (float)given != 0 ? (float)given : 1e-20f;
+}
 
 /* Input 0 without some axes of size 1, where none means all of them, or with new ones. */
 ac_tensor *ac_import_squeeze(ac_import_node *node, ac_list axes);

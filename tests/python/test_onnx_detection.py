@@ -21,7 +21,15 @@ def regions(model, count):
 @pytest.mark.parametrize("centered", [0, 1])
 @pytest.mark.parametrize(
     "limits",
-    [(), ([0], [0.5]), ([7],), ([2**63 - 1], [0.5]), ([99], [0.3], [0.0]), ([9], [0.5], [9.0])],
+    [
+        (),
+        ([0], [0.5]),
+        ([7],),
+        ([99], [0.0]),
+        ([2**63 - 1], [0.5]),
+        ([99], [0.3], [0.0]),
+        ([9], [0.5], [9.0]),
+    ],
 )
 def test_suppression(context, centered, limits):
     model = Model()

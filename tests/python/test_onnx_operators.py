@@ -123,6 +123,22 @@ FORMS = {
     "pad 10": (10, lambda m, x: m.Pad(x, pads=[0, 0, 1, -2, 0, 1, 0, 3], value=-1.0)),
     "split 11": (11, lambda m, x: m.Split(x, axis=-1, split=[1] * 8 + [0, 2], outputs=10)),
     "clip 10": (10, lambda m, x: m.Clip(x, min=0.0)),
+    "bounds that a clamp would swap or miss": (
+        13,
+        lambda m, x: [m.Clip(x, *ends) for ends in [(6.0, 0.0), (0.0, 0.0), (0.5, -0.25)]],
+    ),
+    "a slope of 0": (13, lambda m, x: m.LeakyRelu(x, alpha=0.0)),
+    "a local response with a bias of 0": (13, lambda m, x: m.LRN(x, size=3, bias=0.0)),
+    "a crop of the corner pixel": (
+        13,
+        lambda m, x: m.Resize(
+            x,
+            [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0],
+            None,
+            [2, 4, 3, 3],
+            coordinate_transformation_mode="tf_crop_and_resize",
+        ),
+    ),
     "top k 9": (9, lambda m, x: m.TopK(x, k=3, axis=2, outputs=2)),
     "softmax 11": (11, lambda m, x: [m.Softmax(x), m.Hardmax(x, axis=2)]),
     "reduce 11": (11, lambda m, x: m.ReduceSum(x, axes=[-1, 1], keepdims=0)),

@@ -110,8 +110,8 @@ def test_functions_of_one_value(context):
     results = [m(name, x) for name in [*names.split(), "ROUND", "SIN", "SQUARE", "TANH"]]
     results += [m(name, m("ABS", x)) for name in ("LOG", "RSQRT", "SQRT")]
     results += [m("GELU", m("TANH", x), options="Gelu", approximate=flag) for flag in FLAGS]
-    results += [m("LEAKY_RELU", x, options="LeakyRelu", alpha=0.3), m("CAST", x, outputs=["i4"])]
-    check(context, m, *results)
+    results += [m("LEAKY_RELU", x, options="LeakyRelu", alpha=alpha) for alpha in (0.3, 0.0)]
+    check(context, m, *results, m("CAST", x, outputs=["i4"]))
 
 
 def test_arithmetic_and_logic(context):

@@ -28,7 +28,8 @@ static ac_tensor *relu(ac_import_node *node)
 
 static ac_tensor *leaky_relu(ac_import_node *node)
 {
-    return activate(node, ac_onnx_float(node, "alpha", 0.01f), 0);
+    return ac_import_leaky_relu(node, ac_import_input(node, 0),
+                                ac_onnx_float(node, "alpha", 0.01f));
 }
 
 static ac_tensor *thresholded_relu(ac_import_node *node)
@@ -55,6 +56,16 @@ static ac_tensor *gelu(ac_import_node *node)
         (ac_activation){.kind = uses_tanh ? AC_ACTIVATION_GELU_TANH : AC_ACTIVATION_GELU});
 }
 
+static ac_tensor *clip_between(ac_import_node *node, float low, float high)
+{
+    if (low != 0 || high != 0)
+        return activate(node, low, high);
+    /* A clamp takes two zeros for missing bounds. */
+    ac_tensor *raised =
+        ac_import_with_scalar(node, &ac_op_elementwise_max, ac_import_input(node, 0), 0);
+    return ac_import_with_scalar(node, &ac_op_elementwise_min, raised, 0);
+}
+
 static ac_tensor *clip(ac_import_node *node)
 {
     float low = ac_onnx_float(node, "min", -INFINITY), high = ac_onnx_float(node, "max", INFINITY);
@@ -62,7 +73,7 @@ static ac_tensor *clip(ac_import_node *node)
                              ac_import_is_known(node, 1) && ac_import_is_known(node, 2))) {
         low = (float)ac_import_input_scalar(node, 1, low);
         high = (float)ac_import_input_scalar(node, 2, high);
-        return activate(node, low > high ? high : low, high);
+        return clip_between(node, low > high ? high : low, high);
     }
     ac_tensor *result = ac_import_input(node, 0);
     if (ac_import_input(node, 1))
@@ -95,7 +106,7 @@ const ac_import_operator ac_onnx_activations[] = {
     {"Gelu", .convert = gelu},
     {"HardSigmoid", hard_sigmoid, .variant = AC_ACTIVATION_HARD_SIGMOID},
     {"HardSwish", plain, .variant = AC_ACTIVATION_HARD_SWISH},
-    {"LeakyRelu", leaky_relu, .variant = AC_ACTIVATION_LEAKY_RELU},
+    {"LeakyRelu", .convert = leaky_relu},
     {"Mish", plain, .variant = AC_ACTIVATION_MISH},
     {"PRelu", ac_import_plain, .op = &ac_op_prelu},
     {"Relu", relu, .variant = AC_ACTIVATION_RELU},

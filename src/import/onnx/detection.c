@@ -13,7 +13,7 @@ static ac_tensor *suppress(ac_import_node *node)
     enum { BOXES, SCORES, LIMIT, IOU_THRESHOLD, SCORE_THRESHOLD };
     int64_t limit = ac_import_integer(ac_import_input_scalar(node, LIMIT, 0));
     ac_non_maximum_suppression_params params = {
-        .iou_threshold = (float)ac_import_input_scalar(node, IOU_THRESHOLD, 0),
+        .iou_threshold = ac_import_iou_threshold(ac_import_input_scalar(node, IOU_THRESHOLD, 0)),
         .score_threshold = (float)ac_import_input_scalar(node, SCORE_THRESHOLD, 0),
         .zero_threshold = ac_import_input(node, SCORE_THRESHOLD) != NULL,
         .max_per_class = (int)ac_clamp(limit, 1, AC_MAX_PARAMETER),

@@ -6,11 +6,15 @@
 #include <float.h>
 
 /* The functions take 0 for their default. */
+static float never_zero(ac_import_node *node, const char *name, float absent)
+{
+    return ac_float_or(ac_onnx_float(node, name, absent), FLT_MIN);
+}
+
 static float epsilon_of(ac_import_node *node)
 {
     ac_onnx_has(node, "stash_type"); /* the statistics are always F32 */
-    float epsilon = ac_onnx_float(node, "epsilon", 1e-5f);
-    return epsilon != 0 ? epsilon : FLT_MIN;
+    return never_zero(node, "epsilon", 1e-5f);
 }
 
 static ac_tensor *batch(ac_import_node *node)
@@ -86,9 +90,9 @@ static ac_tensor *local_response(ac_import_node *node)
 {
     ac_normalization_params params = {
         .size = ac_onnx_int(node, "size", 0),
-        .alpha = ac_onnx_float(node, "alpha", 1e-4f),
+        .alpha = never_zero(node, "alpha", 1e-4f),
         .beta = ac_onnx_float(node, "beta", 0.75f),
-        .kappa = ac_onnx_float(node, "bias", 1),
+        .kappa = never_zero(node, "bias", 1),
     };
     return ac_onnx_from_image(node,
                               ac_import_apply(node, &ac_op_normalization,

@@ -52,8 +52,7 @@ static ac_tensor *top_k(ac_import_node *node)
         .smallest = !ac_onnx_int(node, "largest", 1),
         .type = AC_TYPE_S64,
     };
-    return ac_import_apply_into(node, &ac_op_top_k, AC_TENSORS(ac_import_input(node, 0)), &params,
-                                node->outputs, node->output_count);
+    return ac_import_top_k(node, params);
 }
 
 const ac_import_operator ac_onnx_reductions[] = {

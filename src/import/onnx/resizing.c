@@ -136,7 +136,7 @@ static ac_tensor *resize_axes(ac_import_node *node, const resizing *self, ac_ten
         resized_axis axis = i < count ? self->of[y + i] : (resized_axis){1, .end = 1};
         params.size[i] = (int)ac_min(axis.size, INT32_MAX);
         params.scale[i] = axis.scale;
-        params.region[i] = axis.start;
+        params.region[i] = axis.start != 0 ? axis.start : -0.0f; /* +0 could mean none */
         params.region[2 + i] = axis.end;
         if (i < count)
             shape.values[y + i] = axis.size;

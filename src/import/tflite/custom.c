@@ -35,7 +35,7 @@ static ac_detection_post_process_params detection_params(ac_import_node *node)
 {
     static const char *const scales[] = {"y_scale", "x_scale", "h_scale", "w_scale"};
     ac_detection_post_process_params params = {
-        .iou_threshold = (float)option(node, "nms_iou_threshold", NAN),
+        .iou_threshold = ac_import_iou_threshold(option(node, "nms_iou_threshold", NAN)),
         .score_threshold = (float)option(node, "nms_score_threshold", NAN),
         .classes = (int)positive(node, "num_classes", NAN, 1),
         .max_detections = (int)positive(node, "max_detections", NAN, 1),

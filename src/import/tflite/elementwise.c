@@ -50,7 +50,8 @@ static ac_tensor *signed_relu(ac_import_node *node)
 
 static ac_tensor *leaky_relu(ac_import_node *node)
 {
-    return activate(node, AC_ACTIVATION_LEAKY_RELU, ac_flat_float_of(ac_tflite_option(node, 0)), 0);
+    return ac_import_leaky_relu(node, ac_import_input(node, 0),
+                                ac_flat_float_of(ac_tflite_option(node, 0)));
 }
 
 static ac_tensor *gelu(ac_import_node *node)

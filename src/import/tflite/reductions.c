@@ -32,8 +32,7 @@ static ac_tensor *top_k(ac_import_node *node)
 {
     ac_top_k_params params = {
         .k = (int)ac_clamp(ac_import_required_list(node, 1).values[0], -1, INT32_MAX)};
-    return ac_import_apply_into(node, &ac_op_top_k, AC_TENSORS(ac_import_input(node, 0)), &params,
-                                node->outputs, node->output_count);
+    return ac_import_top_k(node, params);
 }
 
 const ac_import_operator ac_tflite_reductions[] = {
