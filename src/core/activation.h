@@ -8,13 +8,29 @@ enum { AC_ACTIVATION_KINDS = AC_ACTIVATION_THRESHOLDED_RELU + 1 };
 
 extern const char *const ac_activation_names[AC_ACTIVATION_KINDS];
 
-/* The rows of a field table for the member `ac_activation activation`. */
-#define AC_ACTIVATION_FIELDS(type)                                                                 \
-    AC_ENUM_FIELD(type, activation, ac_activation_names),                                          \
-        {"activation_a", AC_FIELD_FLOAT, offsetof(type, activation.a), .count = 1},                \
-        {"activation_b", AC_FIELD_FLOAT, offsetof(type, activation.b), .count = 1}
+/* The rows of a field table for an ac_activation that lies `at` bytes into the parameters. */
+#define AC_ACTIVATION_FIELDS_AT(at, kind_key, a_key, b_key)                                        \
+    {kind_key,                                                                                     \
+     AC_FIELD_ENUM,                                                                                \
+     at,                                                                                           \
+     .count = 1,                                                                                   \
+     .maximum = AC_ACTIVATION_KINDS - 1,                                                           \
+     .is_activation = true,                                                                        \
+     .names = ac_activation_names},                                                                \
+        {a_key, AC_FIELD_FLOAT, (at) + offsetof(ac_activation, a), .count = 1},                    \
+        {b_key, AC_FIELD_FLOAT, (at) + offsetof(ac_activation, b), .count = 1}
 
-/* With real values in place of the zeros that mean a default. */
+/* The same for the member `ac_activation activation`. */
+#define AC_ACTIVATION_FIELDS(type)                                                                 \
+    AC_ACTIVATION_FIELDS_AT(offsetof(type, activation), "activation", "activation_a",              \
+                            "activation_b")
+
+static inline bool ac_activation_lacks_bounds(const ac_activation *activation)
+{
+    return activation->kind == AC_ACTIVATION_CLAMP && activation->a == 0 && activation->b == 0;
+}
+
+/* With real values in place of the zeros that mean a default, and a clamp's lower bound in a. */
 ac_activation ac_activation_resolved(ac_activation activation);
 
 /* True if the activation is just these bounds, which a kernel can apply in registers. Otherwise

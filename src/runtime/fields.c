@@ -1,5 +1,6 @@
 #include "runtime/fields.h"
 
+#include "core/activation.h"
 #include "core/describe.h"
 
 #include <math.h>
@@ -17,6 +18,8 @@ static ac_status check_integers(const ac_field *field, const int *values, int co
 static ac_status check_field(const ac_field *field, const void *value)
 {
     const ac_list *list = value;
+    if (field->is_activation && ac_activation_lacks_bounds(value))
+        return AC_INVALID("%s is clamp, which needs its bounds a and b; both are 0", field->name);
     switch (field->kind) {
     case AC_FIELD_BOOL: break;
     case AC_FIELD_INT:

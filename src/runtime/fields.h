@@ -16,8 +16,13 @@ typedef struct ac_field {
     const char *name; /* NULL ends a table */
     ac_field_kind kind;
     int offset;
-    int count;                /* above 1 for an array of int or float */
-    int minimum, maximum;     /* of an int or an enum */
+    int count;            /* above 1 for an array of int or float */
+    int minimum, maximum; /* of an int or an enum */
+    bool is_activation;   /* the enum is the kind of an ac_activation, which is checked whole */
+
+    /* The function itself repeats the first float if the others are +0, so text leaves one value
+     * alone, and stores zeros that it spells out as -0. */
+    bool first_serves_all;
     const char *const *names; /* of an enum, by value */
 } ac_field;
 

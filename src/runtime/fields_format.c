@@ -52,7 +52,8 @@ static int count_to_last_nonzero(const void *values, int count)
 static void append_numbers(ac_text *text, const ac_field *field, const void *values)
 {
     /* One value would repeat, so an array keeps at least two. */
-    int count = (int)ac_clamp(count_to_last_nonzero(values, field->count), 2, field->count);
+    int least = field->first_serves_all ? 1 : 2;
+    int count = (int)ac_clamp(count_to_last_nonzero(values, field->count), least, field->count);
     for (int i = 0; i < count; i++) {
         ac_text_append(text, "%s", i ? "," : count > 1 ? "[" : "");
         if (field->kind == AC_FIELD_FLOAT)

@@ -72,13 +72,25 @@ static int read_numbers(const ac_field *field, span text, void *values, int capa
     return -1;
 }
 
+static void mark_stated_zeros(float *values, int count)
+{
+    bool has_others = false;
+    for (int i = 1; i < count; i++)
+        has_others |= values[i] != 0 || signbit(values[i]);
+    if (count > 1 && values[0] != 0 && !has_others)
+        values[1] = -0.0f;
+}
+
 static bool read_array(const ac_field *field, span text, void *values)
 {
     bool is_padding = field->kind == AC_FIELD_PADDING;
     int capacity = is_padding ? 4 : field->count;
     int count = read_numbers(field, text, values, capacity);
-    for (int i = 1; count == 1 && i < capacity; i++)
-        memcpy((int *)values + i, values, sizeof(int));
+    if (field->first_serves_all)
+        mark_stated_zeros(values, count);
+    else
+        for (int i = 1; count == 1 && i < capacity; i++)
+            memcpy((int *)values + i, values, sizeof(int));
     return count == 1 || count == capacity || (count > 1 && !is_padding);
 }
 
