@@ -9,12 +9,13 @@ AC_BEGIN_DECLARATIONS
 /** NaN passes through every one. */
 typedef enum ac_activation_kind {
     AC_ACTIVATION_NONE = 0,
-    AC_ACTIVATION_RELU = 1,        /**< max(x, 0) */
-    AC_ACTIVATION_CLAMP = 2,       /**< min(max(x, a), b); ReLU6 is a = 0, b = 6. */
-    AC_ACTIVATION_LEAKY_RELU = 3,  /**< x if x >= 0, else a x */
+    AC_ACTIVATION_RELU = 1, /**< max(x, 0) */
+    /** Keeps x between a and b, which come in either order and are not both 0. ReLU6 is 0 and 6. */
+    AC_ACTIVATION_CLAMP = 2,
+    AC_ACTIVATION_LEAKY_RELU = 3,  /**< x if x >= 0, else a x; an a of 0 means 0.01. */
     AC_ACTIVATION_LOGISTIC = 4,    /**< 1 / (1 + e^-x) */
     AC_ACTIVATION_TANH = 5,        /**< a tanh(b x); an a or b of 0 means 1. */
-    AC_ACTIVATION_LINEAR = 6,      /**< a x + b */
+    AC_ACTIVATION_LINEAR = 6,      /**< a x + b; an a of 0 means 1. */
     AC_ACTIVATION_SOFT_RELU = 7,   /**< log(1 + e^x), also called softplus */
     AC_ACTIVATION_ELU = 8,         /**< x if x >= 0, else a (e^x - 1); an a of 0 means 1. */
     AC_ACTIVATION_ABS = 9,         /**< |x| */
@@ -24,7 +25,7 @@ typedef enum ac_activation_kind {
     AC_ACTIVATION_GELU_TANH = 13,  /**< x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2 */
     AC_ACTIVATION_SILU = 14,       /**< x / (1 + e^(-a x)), or swish; an a of 0 means 1. */
     AC_ACTIVATION_HARD_SWISH = 15, /**< x min(max(x / 6 + 1 / 2, 0), 1) */
-    /** min(max(a x + b, 0), 1); if both are 0, they are 1 / 6 and 1 / 2. */
+    /** min(max(a x + b, 0), 1); an a of 0 means 1 / 6, and then a b of 0 means 1 / 2. */
     AC_ACTIVATION_HARD_SIGMOID = 16,
     /** b x if x >= 0, else a b (e^x - 1); an a of 0 means 1.6732632, and a b of 0 1.050701. */
     AC_ACTIVATION_SELU = 17,

@@ -31,6 +31,9 @@ ac_activation ac_activation_resolved(ac_activation activation)
     ac_activation_kind kind = activation.kind;
     float a = activation.a, b = activation.b;
     switch (kind) {
+    case AC_ACTIVATION_CLAMP: return a > b ? (ac_activation){kind, b, a} : activation;
+    case AC_ACTIVATION_LEAKY_RELU: return (ac_activation){kind, or_default(a, 0.01f), b};
+    case AC_ACTIVATION_LINEAR: return (ac_activation){kind, or_default(a, 1), b};
     case AC_ACTIVATION_TANH:
     case AC_ACTIVATION_ELU:
     case AC_ACTIVATION_SILU:
@@ -38,13 +41,14 @@ ac_activation ac_activation_resolved(ac_activation activation)
     case AC_ACTIVATION_SELU:
         return (ac_activation){kind, or_default(a, 1.67326324f), or_default(b, 1.05070099f)};
     case AC_ACTIVATION_HARD_SIGMOID:
-        return a == 0 && b == 0 ? (ac_activation){kind, 1.f / 6, 0.5f} : activation;
+        return a == 0 ? (ac_activation){kind, 1.f / 6, or_default(b, 0.5f)} : activation;
     default: return activation;
     }
 }
 
 bool ac_activation_bounds(ac_activation activation, float *low, float *high)
 {
+    activation = ac_activation_resolved(activation);
     bool clamps = activation.kind == AC_ACTIVATION_CLAMP;
     *low = clamps ? activation.a : activation.kind == AC_ACTIVATION_RELU ? 0 : -INFINITY;
     *high = clamps ? activation.b : INFINITY;

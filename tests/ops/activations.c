@@ -14,6 +14,8 @@ ac_activation sweep_activation(sweep *s)
         activation.kind = AC_ACTIVATION_RELU; /* these magnify a rounding error without bound */
     activation.a = sweep_real(s, 0.2, 0.7);
     activation.b = sweep_real(s, 0.8, 1.5);
+    if (activation.kind == AC_ACTIVATION_CLAMP && s->number % 2)
+        return (ac_activation){AC_ACTIVATION_CLAMP, activation.b, activation.a};
     return activation;
 }
 
@@ -28,11 +30,11 @@ double activate(ac_activation activation, double x)
     switch (activation.kind) {
     case AC_ACTIVATION_NONE: return x;
     case AC_ACTIVATION_RELU: return x < 0 ? 0 : x;
-    case AC_ACTIVATION_CLAMP: return limit(x, a, b);
-    case AC_ACTIVATION_LEAKY_RELU: return x < 0 ? a * x : x;
+    case AC_ACTIVATION_CLAMP: return limit(x, fmin(a, b), fmax(a, b));
+    case AC_ACTIVATION_LEAKY_RELU: return x < 0 ? (a != 0 ? a : 0.01) * x : x;
     case AC_ACTIVATION_LOGISTIC: return 1 / (1 + exp(-x));
     case AC_ACTIVATION_TANH: return a_or_one * tanh((b != 0 ? b : 1) * x);
-    case AC_ACTIVATION_LINEAR: return a * x + b;
+    case AC_ACTIVATION_LINEAR: return a_or_one * x + b;
     case AC_ACTIVATION_SOFT_RELU: return x > 40 ? x : log1p(exp(x));
     case AC_ACTIVATION_ELU: return x < 0 ? a_or_one * expm1(x) : x;
     case AC_ACTIVATION_ABS: return fabs(x);
@@ -43,7 +45,8 @@ double activate(ac_activation activation, double x)
         return x * (1 + tanh(sqrt(2 / acos(-1)) * (x + 0.044715 * x * x * x))) / 2;
     case AC_ACTIVATION_SILU: return x / (1 + exp(-a_or_one * x));
     case AC_ACTIVATION_HARD_SWISH: return x * limit(x + 3, 0, 6) / 6;
-    case AC_ACTIVATION_HARD_SIGMOID: return limit(a == 0 && b == 0 ? x / 6 + 0.5 : a * x + b, 0, 1);
+    case AC_ACTIVATION_HARD_SIGMOID:
+        return limit(a == 0 ? x / 6 + (b != 0 ? b : 0.5) : a * x + b, 0, 1);
     case AC_ACTIVATION_SELU:
         return (b != 0 ? b : 1.0507009873554805) *
                (x < 0 ? (a != 0 ? a : 1.6732632423543772) * expm1(x) : x);

@@ -37,7 +37,8 @@ SWEEP(activation_with_default_parameters, 4 * AC_ACTIVATION_KINDS,
 {
     array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(sweep_length(s))));
     sweep_fill(s, src, -6, 2);
-    expect_activated(s, src, (ac_activation){.kind = s->number % AC_ACTIVATION_KINDS});
+    ac_activation_kind kind = s->number % AC_ACTIVATION_KINDS;
+    expect_activated(s, src, (ac_activation){kind, .a = kind == AC_ACTIVATION_CLAMP ? 6 : 0});
 }
 
 /* An exponential of 2 x overflows here. */

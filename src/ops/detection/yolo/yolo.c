@@ -5,10 +5,7 @@
 /* None is named "activation", or a graph would fuse the next layer's into this one. */
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_yolo_params, classes),
-    {"kind", AC_FIELD_ENUM, offsetof(ac_yolo_params, activation.kind), .count = 1,
-     .maximum = AC_ACTIVATION_KINDS - 1, .names = ac_activation_names},
-    {"a", AC_FIELD_FLOAT, offsetof(ac_yolo_params, activation.a), .count = 1},
-    {"b", AC_FIELD_FLOAT, offsetof(ac_yolo_params, activation.b), .count = 1},
+    AC_ACTIVATION_FIELDS_AT(offsetof(ac_yolo_params, activation), "kind", "a", "b"),
     {0},
 };
 

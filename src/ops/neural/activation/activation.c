@@ -4,12 +4,7 @@
 
 #include <math.h>
 
-static const ac_field fields[] = {
-    AC_ENUM_FIELD(ac_activation, kind, ac_activation_names),
-    AC_FLOAT_FIELD(ac_activation, a),
-    AC_FLOAT_FIELD(ac_activation, b),
-    {0},
-};
+static const ac_field fields[] = {AC_ACTIVATION_FIELDS_AT(0, "kind", "a", "b"), {0}};
 
 /* Activations with a range of their own get all of it. */
 static void set_usual_quantization(ac_tensor_info *dst, ac_activation activation)

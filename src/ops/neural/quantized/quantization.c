@@ -31,8 +31,6 @@ ac_status ac_expect_requantized(const ac_tensor_info *dst, unsigned types, ac_ac
     if (!ac_activation_bounds(activation, &low, &high))
         return AC_UNSUPPORTED("%s cannot be fused into a quantised output",
                               ac_activation_name(activation.kind));
-    if (low > high)
-        return AC_INVALID("the clamp from %g to %g is empty", low, high);
     if (dst->quantization.scales)
         return AC_UNSUPPORTED("dst has a scale for each channel");
     return expect_quantized_output(dst, types);

@@ -3,9 +3,8 @@
 static const char *const direction_names[] = {"forward", "reverse", "bidirectional"};
 
 #define ACTIVATION_FIELDS(member)                                                                  \
-    AC_ENUM_FIELD(ac_recurrent_params, member, ac_activation_names),                               \
-        {#member "_a", AC_FIELD_FLOAT, offsetof(ac_recurrent_params, member.a), .count = 1},       \
-        {#member "_b", AC_FIELD_FLOAT, offsetof(ac_recurrent_params, member.b), .count = 1}
+    AC_ACTIVATION_FIELDS_AT(offsetof(ac_recurrent_params, member), #member, #member "_a",          \
+                            #member "_b")
 
 static const ac_field fields[] = {
     AC_ENUM_FIELD(ac_recurrent_params, direction, direction_names),
