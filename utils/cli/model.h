@@ -42,7 +42,6 @@ ac_status cli_take_optimizations(void *set, const char *names);
     CLI_SHAPE_OPTION(feed), \
     CLI_TYPE_OPTION(feed), \
     CLI_DISABLE_OPTION(feed), \
-    {"mean", "X[,Y,Z]", "images become (pixel - mean) / std, with pixels from 0 to 255", \
      .take = ac_take_triple, .user = (feed)->image.mean}, \
     {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \
      .take = ac_take_triple, .user = (feed)->image.deviation}, \
