@@ -42,11 +42,13 @@ AC_API ac_status ac_compute_all_anchors_configure(ac_tensor *anchors, ac_tensor 
                                                   ac_function **function);
 
 typedef enum ac_box_edges {
-    AC_BOX_INCLUSIVE = 0,  /**< Corners are pixels, and a width is x2 - x1 + 1, as in Caffe2. */
-    AC_BOX_CONTINUOUS = 1, /**< A width is x2 - x1, as in torchvision. */
+    /** Inclusive where a function's parameters show that boxes are in pixels, else continuous. */
+    AC_BOX_DEFAULT = 0,
+    AC_BOX_CONTINUOUS = 1, /**< A width is x2 - x1, in any unit, as in torchvision. */
     /** Inclusive, but a transform does not take the 1 off x2 and y2 again, as in the first Faster
      * R-CNN and the Arm Compute Library without correct_transform_coords. */
     AC_BOX_UNCORRECTED = 2,
+    AC_BOX_INCLUSIVE = 3, /**< Corners are pixels, and a width is x2 - x1 + 1, as in Caffe2. */
 } ac_box_edges;
 
 typedef struct ac_bounding_box_transform_params {
@@ -55,7 +57,7 @@ typedef struct ac_bounding_box_transform_params {
     bool restore_scale; /**< Multiplies the results by it again. */
     float weights[4];   /**< Divide the deltas; 0 means 1. */
     float max_growth;   /**< The most that dw and dh count for; 0 means log(1000 / 16). */
-    ac_box_edges edges;
+    ac_box_edges edges; /**< By default, inclusive with an image_size above 1, else continuous. */
 } ac_bounding_box_transform_params;
 
 /** R-CNN's regression: dx and dy move a box's centre by that many widths and heights, and e^dw and

@@ -3,8 +3,9 @@
  *
  * Each function visits boxes from the highest score down, the earlier of equals first, and keeps
  * one unless its intersection over union with a kept one is above `iou_threshold`, which is from 0
- * to 1. A NaN score is never kept. This is sequential, so an OpenCL context leaves it to its host,
- * which decodes only the boxes that it visits.
+ * to 1. There, 0 means the function's default; to let any overlap suppress, give a tiny threshold
+ * such as 1e-20. A NaN score is never kept. This is sequential, so an OpenCL context leaves it to
+ * its host, which decodes only the boxes that it visits.
  *
  * Results are a list, image after image, and `count` is S32 [2] with how many rows are stored and
  * how many were found. A list that has no info gets room for all that the parameters allow; a
@@ -19,7 +20,7 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_non_maximum_suppression_params {
-    float iou_threshold;
+    float iou_threshold;   /**< 0 means 0.5. */
     float score_threshold; /**< Scores must be above it; 0 means no threshold ... */
     bool zero_threshold;   /**< ... unless this is set. */
     int max_per_class;     /**< 0 means no limit. */
@@ -40,18 +41,19 @@ typedef enum ac_soft_suppression {
 } ac_soft_suppression;
 
 typedef struct ac_box_with_non_maxima_suppression_limit_params {
-    float iou_threshold;
+    float iou_threshold;   /**< 0 means 0.3. */
     float score_threshold; /**< Scores must be above it. */
     int max_detections;    /**< In an image; 0 means no limit. */
-    ac_box_edges edges;
+    ac_box_edges edges;    /**< Continuous by default, which suits boxes in any unit. */
     ac_soft_suppression soft;
     float sigma;          /**< 0 means 0.5. */
     float min_soft_score; /**< Under soft suppression, a lower score drops out. */
+    int background;       /**< The class that is skipped, unless it is the only one; -1 for none. */
 } ac_box_with_non_maxima_suppression_limit_params;
 
-/** Caffe2's BoxWithNMSLimit. `scores` is [n,classes], where class 0 of several is the background,
- * and `boxes` is [n,4 x classes] or [n,4]. `splits` is S32 [images] with how many of the n rows
- * each image has, or NULL for one image; a negative number counts as 0, and rows end at n. */
+/** Caffe2's BoxWithNMSLimit. `scores` is [n,classes], and `boxes` is [n,4 x classes] or [n,4].
+ * `splits` is S32 [images] with how many of the n rows each image has, or NULL for one image; a
+ * negative number counts as 0, and rows end at n. */
 AC_API ac_status ac_box_with_non_maxima_suppression_limit_configure(
     ac_tensor *scores, ac_tensor *boxes, ac_tensor *splits, ac_tensor *detections, ac_tensor *count,
     ac_tensor *sources, const ac_box_with_non_maxima_suppression_limit_params *params,
@@ -61,8 +63,11 @@ typedef struct ac_generate_proposals_params {
     int image_size[2];   /**< Height and width, to which boxes are clipped; 0 means no limit. */
     float spatial_scale; /**< Cells for each pixel; 0 means 1. */
     float min_size;      /**< In pixels. A narrower or lower box is dropped. */
-    float iou_threshold;
+    float iou_threshold; /**< 0 means 0.7. */
     int max_candidates, max_proposals; /**< In an image; 0 means no limit. */
+
+    /** Inclusive by default. An image_size of 1 or a spatial_scale above 1 shows that the anchors
+     * are fractions of the image, and then the default is continuous. */
     ac_box_edges edges;
 } ac_generate_proposals_params;
 
@@ -87,10 +92,10 @@ typedef enum ac_box_code {
 } ac_box_code;
 
 typedef struct ac_detection_output_params {
-    float iou_threshold;
+    float iou_threshold;   /**< 0 means 0.45. */
     float score_threshold; /**< Scores must be above it. */
     float eta;      /**< Multiplies an iou_threshold above 0.5 after each kept box; 0 means 1. */
-    int background; /**< The class that is skipped; -1 for none. */
+    int background; /**< The class that is skipped, unless it is the only one; -1 for none. */
     int max_candidates; /**< In a class: Caffe's top_k. 0 means no limit. */
     int max_detections; /**< In an image: Caffe's keep_top_k. 0 means no limit. */
     ac_box_code code;
@@ -106,11 +111,11 @@ AC_API ac_status ac_detection_output_configure(ac_tensor *locations, ac_tensor *
                                                ac_function **function);
 
 typedef struct ac_detection_post_process_params {
-    float iou_threshold;
+    float iou_threshold;   /**< 0 means 0.6. */
     float score_threshold; /**< Scores must reach it. */
     float scales[4];       /**< Divide the encodings; 0 means 10, 10, 5 and 5. */
-    int classes;           /**< The last so many of `scores`; 0 means all but the first. */
-    int max_detections;    /**< Boxes in an image; 0 means no limit. */
+    int classes;         /**< The last so many of `scores`; 0 means all but the first of several. */
+    int max_detections;  /**< Boxes in an image; 0 means no limit. */
     bool regular;        /**< Suppresses each class apart, instead of boxes by their best class. */
     int max_per_class;   /**< If regular; 0 means no limit. */
     int classes_per_box; /**< If not: a box's so many best classes get rows; 0 means 1. */

@@ -66,14 +66,17 @@ SWEEP(bounding_box_transform, 24,
                                                  sweep_one_in(s, 2),
                                                  {10, 8, 5, 4},
                                                  0.5f,
-                                                 s->number % 3};
+                                                 s->number % 4};
     int64_t n = sweep_length(s), columns = sweep_int(s, 4, 5), classes = sweep_int(s, 1, 5);
     array *boxes = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(n, columns)));
     array *deltas = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(n, 4 * classes)));
     array *dst = sweep_output(s, deltas->info);
     sweep_fill(s, boxes, 0, 100);
     sweep_fill(s, deltas, -4, 4);
-    double margin = params->edges != AC_BOX_CONTINUOUS;
+    ac_box_edges edges = params->edges ? params->edges
+                         : clips       ? AC_BOX_INCLUSIVE
+                                       : AC_BOX_CONTINUOUS;
+    double margin = edges != AC_BOX_CONTINUOUS;
     for (int64_t i = 0; i < dst->count; i++) {
         int64_t axis = i % 2, box = (i / 4 / classes + 1) * columns - 4 + axis,
                 delta = i / 4 * 4 + axis;
@@ -82,7 +85,7 @@ SWEEP(bounding_box_transform, 24,
         double centre = start + size / 2 + size * array_get(deltas, delta) / params->weights[axis];
         size *= exp(fmin(array_get(deltas, delta + 2) / params->weights[axis + 2], 0.5));
         double value =
-            i % 4 < 2 ? centre - size / 2 : centre + size / 2 - (params->edges == AC_BOX_INCLUSIVE);
+            i % 4 < 2 ? centre - size / 2 : centre + size / 2 - (edges == AC_BOX_INCLUSIVE);
         if (clips)
             value = fmin(fmax(value, 0), (axis ? 50 : 67) - margin);
         array_set(dst, i, params->restore_scale ? 1.5 * value : value);

@@ -43,6 +43,12 @@ static void expect_detections(sweep *s, box_list found)
     s->tolerance = 1e-5;
 }
 
+static ac_box_edges some_edges(sweep *s)
+{
+    return (ac_box_edges[]){AC_BOX_DEFAULT, AC_BOX_CONTINUOUS,
+                            AC_BOX_INCLUSIVE}[sweep_int(s, 0, 2)];
+}
+
 static void soft_suppress(box_list left,
                           const ac_box_with_non_maxima_suppression_limit_params *params,
                           box_list *kept)
@@ -52,10 +58,10 @@ static void soft_suppress(box_list left,
         const scored_box *best = left.items++;
         kept->items[kept->count++] = *best;
         for (int i = --left.count; i-- > 0;) {
-            double overlap = box_overlap(best, &left.items[i], params->edges != AC_BOX_CONTINUOUS);
-            left.items[i].score *= params->soft == AC_SOFT_GAUSSIAN  ? exp(-2 * overlap * overlap)
-                                   : overlap > params->iou_threshold ? 1 - overlap
-                                                                     : 1;
+            double overlap = box_overlap(best, &left.items[i], params->edges == AC_BOX_INCLUSIVE);
+            left.items[i].score *= params->soft == AC_SOFT_GAUSSIAN ? exp(-2 * overlap * overlap)
+                                   : overlap > 0.3                  ? 1 - overlap
+                                                                    : 1;
         }
     }
 }
@@ -66,9 +72,11 @@ SWEEP(box_limit, 36,
 {
     ac_box_with_non_maxima_suppression_limit_params *params = sweep_params(s, sizeof *params);
     *params = (ac_box_with_non_maxima_suppression_limit_params){
-        0.3f, 0.25f, sweep_int(s, 0, 2) * 9, s->number % 2, s->number % 3, .min_soft_score = 0.1f};
+        sweep_one_in(s, 2) ? 0.3f : 0, 0.25f, sweep_int(s, 0, 2) * 9, some_edges(s), s->number % 3,
+        .min_soft_score = 0.1f};
     int64_t n = sweep_length(s), classes = sweep_int(s, 1, 4),
             sets = sweep_one_in(s, 2) ? 1 : classes;
+    params->background = sweep_int(s, -1, (int)classes - 1);
     array *scores = floats(s, AC_LIST(n, classes), 0, 1),
           *boxes = random_boxes(s, AC_LIST(n, 4 * sets), 20);
     int images = sweep_int(s, 1, 2),
@@ -81,7 +89,9 @@ SWEEP(box_limit, 36,
     box_list found = box_list_with_room((int)scores->count);
     for (int image = 0; image < images; image++) {
         box_list kept = box_list_with_room((int)scores->count);
-        for (int label = classes > 1; label < classes; label++) {
+        for (int label = 0; label < classes; label++) {
+            if (classes > 1 && label == params->background)
+                continue;
             box_list left = box_list_with_room((int)n);
             for (int i = ends[image]; i < ends[image + 1]; i++) {
                 scored_box box = {{0}, array_get(scores, i * classes + label), image, label, i};
@@ -94,7 +104,7 @@ SWEEP(box_limit, 36,
                 soft_suppress(left, params, &kept);
             else
                 greedy_suppress(
-                    left, (greedy_rules){0.3, .margin = params->edges != AC_BOX_CONTINUOUS}, &kept);
+                    left, (greedy_rules){0.3, .margin = params->edges == AC_BOX_INCLUSIVE}, &kept);
         }
         box_list_sort(&kept, params->max_detections);
         append(&found, kept);
@@ -107,7 +117,7 @@ static scored_box proposal(const sweep *s, int image, int y, int x, int anchor)
     const ac_generate_proposals_params *params = s->params;
     const array *scores = &s->inputs[0], *deltas = &s->inputs[1], *anchors = &s->inputs[2];
     scored_box box = {.score = array_get(scores, array_nhwc(scores, image, y, x, anchor)), image};
-    double margin = params->edges == AC_BOX_INCLUSIVE;
+    double margin = params->edges != AC_BOX_CONTINUOUS;
     for (int axis = 0; axis < 2; axis++) {
         int channel = 4 * anchor + axis;
         double start = array_get(anchors, channel),
@@ -128,12 +138,18 @@ SWEEP(generate_proposals, 24,
 {
     enum { IMAGES = 2, ROWS = 4, COLUMNS = 5, ANCHORS = 3, BOXES = ROWS * COLUMNS * ANCHORS };
     ac_generate_proposals_params *params = sweep_params(s, sizeof *params);
-    *params = (ac_generate_proposals_params){
-        {30, 36}, 0.25f, 3.5f, 0.4f, s->number % 3 * 20, s->number / 3 % 3 * 8, sweep_int(s, 0, 1)};
+    *params = (ac_generate_proposals_params){{30, 36},
+                                             0.25f,
+                                             3.5f,
+                                             sweep_one_in(s, 3) ? 0 : 0.4f,
+                                             s->number % 3 * 20,
+                                             s->number / 3 % 3 * 8,
+                                             some_edges(s)};
     for (int64_t channels = ANCHORS; s->input_count < 2; channels *= 4)
         sweep_input(s, nhwc_info(AC_TYPE_F32, s->number % 2, IMAGES, ROWS, COLUMNS, channels));
     random_boxes(s, AC_LIST(ANCHORS, 4), 12);
-    double margin = params->edges == AC_BOX_INCLUSIVE;
+    double margin = params->edges != AC_BOX_CONTINUOUS,
+           threshold = params->iou_threshold != 0 ? 0.4 : 0.7;
     box_list found = box_list_with_room(IMAGES * BOXES);
     for (int image = 0; image < IMAGES; image++) {
         box_list all = box_list_with_room(BOXES), large = box_list_with_room(BOXES);
@@ -146,8 +162,8 @@ SWEEP(generate_proposals, 24,
                     margin >=
                 3.5)
                 large.items[large.count++] = *box;
-        greedy_suppress(large, (greedy_rules){0.4, margin, .most_kept = params->max_proposals},
-                        &found);
+        greedy_suppress(
+            large, (greedy_rules){threshold, margin, .most_kept = params->max_proposals}, &found);
     }
     int stored = sweep_list(s, AC_TYPE_F32, 5, found.count);
     array *scores =
@@ -188,12 +204,12 @@ SWEEP(detection_output, 36,
       ac_detection_output_configure(in[0], in[1], in[2], out[0], out[1], out[2], params, function))
 {
     ac_detection_output_params *params = sweep_params(s, sizeof *params);
-    int64_t n = sweep_length(s), classes = sweep_int(s, 2, 4),
+    int64_t n = sweep_length(s), classes = sweep_int(s, 1, 4),
             sets = sweep_one_in(s, 2) ? 1 : classes;
-    *params = (ac_detection_output_params){0.6f,
+    *params = (ac_detection_output_params){sweep_one_in(s, 3) ? 0 : 0.6f,
                                            0.25f,
                                            s->number % 2 ? 0.9f : 0,
-                                           sweep_int(s, -1, 1),
+                                           sweep_int(s, -1, classes > 1),
                                            s->number % 4 * 7,
                                            s->number % 5 * 9,
                                            s->number % 3,
@@ -206,7 +222,7 @@ SWEEP(detection_output, 36,
         box_list kept = box_list_with_room((int)scores->count);
         for (int label = 0; label < classes; label++) {
             box_list left = box_list_with_room((int)n);
-            for (int i = 0; i < n && label != params->background; i++) {
+            for (int i = 0; i < n && (classes == 1 || label != params->background); i++) {
                 scored_box box = {
                     {0}, array_get(scores, (image * n + i) * classes + label), image, label, i};
                 decode_caffe(s, (image * n + i) * sets + (sets > 1 ? label : 0), &box);
@@ -214,7 +230,8 @@ SWEEP(detection_output, 36,
                     left.items[left.count++] = box;
             }
             box_list_sort(&left, params->max_candidates);
-            greedy_suppress(left, (greedy_rules){0.6, .eta = params->eta}, &kept);
+            double threshold = params->iou_threshold != 0 ? 0.6 : 0.45;
+            greedy_suppress(left, (greedy_rules){threshold, .eta = params->eta}, &kept);
         }
         box_list_sort(&kept, params->max_detections);
         append(&found, kept);
@@ -252,7 +269,7 @@ SWEEP(detection_post_process, 32,
 {
     ac_detection_post_process_params *params = sweep_params(s, sizeof *params);
     bool has_background = sweep_one_in(s, 2), regular = s->number % 2;
-    *params = (ac_detection_post_process_params){0.4f,
+    *params = (ac_detection_post_process_params){sweep_one_in(s, 3) ? 0 : 0.4f,
                                                  0.5f,
                                                  .classes = has_background ? 0 : CLASSES,
                                                  s->number % 3 * 9,
@@ -277,8 +294,10 @@ SWEEP(detection_post_process, 32,
                 if (each.items[label].score >= 0.5)
                     left.items[left.count++] = each.items[label];
             }
+            double threshold = params->iou_threshold != 0 ? 0.4 : 0.6;
             greedy_suppress(
-                left, (greedy_rules){0.4, .most_kept = regular ? params->max_per_class : 0}, &kept);
+                left, (greedy_rules){threshold, .most_kept = regular ? params->max_per_class : 0},
+                &kept);
         }
         box_list_sort(&kept, params->max_detections);
         for (int i = 0; !regular && i < kept.count; i++) {
@@ -290,6 +309,61 @@ SWEEP(detection_post_process, 32,
             append(&found, kept);
     }
     expect_detections(s, found);
+}
+
+static ac_tensor *tensor_of(ac_list shape, const float *values)
+{
+    return test_tensor(test_context(), ac_array_info(AC_TYPE_F32, shape), values);
+}
+
+static int count_found(const char *function_name, const char *params, ac_tensor *first,
+                       ac_tensor *second, ac_tensor *third)
+{
+    ac_tensor *inputs[] = {first, second, third};
+    ac_tensor *outputs[] = {test_empty_tensor(test_context()), test_empty_tensor(test_context())};
+    ac_function **function = test_function();
+    test_note("%s %s", function_name, params);
+    CHECK_OK(
+        ac_configure_by_name(function_name, inputs, third ? 3 : 2, outputs, 2, params, function));
+    CHECK_OK(ac_function_run(*function));
+    return *(const int32_t *)test_values(outputs[1]);
+}
+
+/* Of four boxes from 0 to 1, the second grazes the first, and the last nearly covers it. */
+TEST(by_default_each_function_finds_three_objects_of_one_class_in_fractions_of_an_image)
+{
+    static const float corners[2][4][4] = {{{0.1f, 0.1f, 0.3f, 0.3f},
+                                            {0.29f, 0.29f, 0.5f, 0.5f},
+                                            {0.6f, 0.1f, 0.8f, 0.3f},
+                                            {0.11f, 0.1f, 0.3f, 0.3f}}};
+    static const float scores[] = {0.9f, 0.8f, 0.7f, 0.6f}, zeros[16];
+    float centered[4][4];
+    for (int i = 0; i < 4; i++)
+        for (int axis = 0; axis < 2; axis++) {
+            centered[i][1 - axis] = (corners[0][i][axis] + corners[0][i][axis + 2]) / 2;
+            centered[i][3 - axis] = corners[0][i][axis + 2] - corners[0][i][axis];
+        }
+    ac_tensor *boxes = tensor_of(AC_LIST(4, 4), corners[0][0]);
+    ac_tensor *unmoved = tensor_of(AC_LIST(1, 4, 4), zeros),
+              *column = tensor_of(AC_LIST(1, 4, 1), scores);
+    CHECK_EQUAL(
+        count_found("non_maximum_suppression", "", boxes, tensor_of(AC_LIST(4), scores), NULL), 3);
+    CHECK_EQUAL(count_found("box_with_non_maxima_suppression_limit", "",
+                            tensor_of(AC_LIST(4, 1), scores), boxes, NULL),
+                3);
+    CHECK_EQUAL(count_found("detection_output", "", unmoved, column,
+                            tensor_of(AC_LIST(2, 4, 4), corners[0][0])),
+                3);
+    CHECK_EQUAL(count_found("detection_post_process", "", unmoved, column,
+                            tensor_of(AC_LIST(4, 4), centered[0])),
+                3);
+    for (int i = 0; i < 2; i++)
+        CHECK_EQUAL(
+            count_found("generate_proposals",
+                        i ? "image_size=1 iou_threshold=0.4" : "spatial_scale=20 iou_threshold=0.4",
+                        tensor_of(AC_LIST(1, 1, 1, 4), scores),
+                        tensor_of(AC_LIST(1, 1, 1, 16), zeros), boxes),
+            3);
 }
 
 TEST(operands_that_disagree_are_refused)

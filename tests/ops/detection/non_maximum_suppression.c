@@ -17,7 +17,10 @@ SWEEP(non_maximum_suppression, 60,
       ac_non_maximum_suppression_configure(in[0], in[1], out[0], out[1], params, function))
 {
     ac_non_maximum_suppression_params *params = sweep_params(s, sizeof *params);
-    params->iou_threshold = (float)sweep_int(s, 0, 4) / 4;
+    double threshold = sweep_int(s, 0, 4) / 4.0;
+    params->iou_threshold = threshold == 0                      ? 1e-20f
+                            : threshold == 0.5 && s->number % 2 ? 0
+                                                                : (float)threshold;
     params->score_threshold = (float)sweep_int(s, -1, 2) / 4;
     params->zero_threshold = sweep_one_in(s, 2);
     params->max_per_class = sweep_one_in(s, 2) ? 0 : sweep_int(s, 1, 20);
@@ -44,8 +47,7 @@ SWEEP(non_maximum_suppression, 60,
             if (box.score > (filters ? params->score_threshold : -1))
                 candidates.items[candidates.count++] = box;
         }
-        greedy_suppress(candidates,
-                        (greedy_rules){params->iou_threshold, .most_kept = params->max_per_class},
+        greedy_suppress(candidates, (greedy_rules){threshold, .most_kept = params->max_per_class},
                         &kept);
     }
     for (int64_t i = sweep_list(s, AC_TYPE_S64, 3, kept.count); i-- > 0;) {

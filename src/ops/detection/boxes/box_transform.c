@@ -4,7 +4,7 @@
 
 enum { BOXES, DELTAS };
 
-const char *const ac_box_edges_names[3] = {"inclusive", "continuous", "uncorrected"};
+const char *const ac_box_edges_names[] = {"default", "continuous", "uncorrected", "inclusive"};
 
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_bounding_box_transform_params, image_size),
@@ -27,11 +27,13 @@ ac_status ac_expect_no_negatives(const char *name, const float *values, int coun
 ac_box_transform ac_box_transform_of(const ac_bounding_box_transform_params *params)
 {
     float scale = ac_float_or(params->scale, 1);
+    bool in_pixels = ac_max(params->image_size[0], params->image_size[1]) > 1;
+    ac_box_edges edges = ac_box_edges_for(params->edges, in_pixels);
     ac_box_transform result = {
         .before = 1 / scale,
         .after = params->restore_scale ? scale : 1,
-        .margin = ac_box_margin(params->edges),
-        .correction = params->edges == AC_BOX_INCLUSIVE,
+        .margin = ac_box_margin(edges),
+        .correction = edges == AC_BOX_INCLUSIVE,
         .max_growth = ac_float_or(params->max_growth, logf(1000.0f / 16)),
     };
     for (int i = 0; i < 4; i++)

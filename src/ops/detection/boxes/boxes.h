@@ -7,9 +7,15 @@
 
 ac_status ac_expect_no_negatives(const char *name, const float *values, int count);
 
-extern const char *const ac_box_edges_names[3];
+extern const char *const ac_box_edges_names[AC_BOX_INCLUSIVE + 1];
 
-/* What to add to a difference of corners to get a length. */
+/* Counting the last pixel adds 1 to each side, which would dwarf a box in fractions of an image. */
+static inline ac_box_edges ac_box_edges_for(ac_box_edges given, bool in_pixels)
+{
+    return given ? given : in_pixels ? AC_BOX_INCLUSIVE : AC_BOX_CONTINUOUS;
+}
+
+/* What to add to a difference of corners to get a length. The default must be resolved. */
 static inline float ac_box_margin(ac_box_edges edges)
 {
     return edges != AC_BOX_CONTINUOUS;

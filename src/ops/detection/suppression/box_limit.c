@@ -13,6 +13,7 @@ static const ac_field fields[] = {
     AC_ENUM_FIELD(ac_box_with_non_maxima_suppression_limit_params, soft, soft_names),
     AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, sigma),
     AC_FLOAT_FIELD(ac_box_with_non_maxima_suppression_limit_params, min_soft_score),
+    AC_INT_FIELD(ac_box_with_non_maxima_suppression_limit_params, background, -1, AC_MAX_PARAMETER),
     {0},
 };
 
@@ -47,11 +48,13 @@ static ac_suppression describe(const ac_call *call)
         .class_step = 1,
         .box_step = (size_t)shape[1],
         .splits = splits,
-        .has_background = shape[1] > 1,
+        .has_background = params->background >= 0 && shape[1] > 1,
+        .background = params->background,
         .least_score = fmaxf(ac_score_above(params->score_threshold),
                              params->soft ? params->min_soft_score : -INFINITY),
-        .iou_threshold = params->soft == AC_SOFT_GAUSSIAN ? 0 : params->iou_threshold,
-        .margin = ac_box_margin(params->edges),
+        .iou_threshold =
+            params->soft == AC_SOFT_GAUSSIAN ? 0 : ac_float_or(params->iou_threshold, 0.3f),
+        .margin = ac_box_margin(ac_box_edges_for(params->edges, false)),
         .decay = params->soft ? decay : NULL,
         .least_decayed = params->min_soft_score,
         .most_in_image = params->max_detections,

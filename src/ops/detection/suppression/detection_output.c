@@ -49,10 +49,10 @@ static ac_suppression describe(const ac_call *call)
         .image_step = ac_size_multiply(shape[1], shape[2]),
         .class_step = 1,
         .box_step = (size_t)shape[2],
-        .has_background = params->background >= 0,
+        .has_background = params->background >= 0 && shape[2] > 1,
         .background = params->background,
         .least_score = ac_score_above(params->score_threshold),
-        .iou_threshold = params->iou_threshold,
+        .iou_threshold = ac_float_or(params->iou_threshold, 0.45f),
         .eta = params->eta,
         .most_visited = params->max_candidates,
         .most_in_image = params->max_detections,
@@ -68,9 +68,6 @@ static ac_status infer(ac_call *call)
     AC_TRY(ac_expect_type(call, SCORES, AC_FLOAT_TYPES));
     AC_TRY(ac_expect_rank(call, SCORES, 3));
     ac_suppression task = describe(call);
-    if (params->background >= task.classes)
-        return AC_INVALID("background is %d, but scores has %" PRId64 " classes",
-                          params->background, task.classes);
     if (params->eta < 0 || params->eta > 1)
         return AC_INVALID("eta is %g, but must be from 0 to 1", params->eta);
     AC_TRY(ac_infer_detections(call, task));

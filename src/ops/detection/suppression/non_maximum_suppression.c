@@ -53,7 +53,7 @@ static ac_suppression describe(const ac_call *call)
         .least_score = params->score_threshold != 0 || params->zero_threshold
                            ? ac_score_above(params->score_threshold)
                            : -INFINITY,
-        .iou_threshold = params->iou_threshold,
+        .iou_threshold = ac_float_or(params->iou_threshold, 0.5f),
         .most_in_class = params->max_per_class,
         .read = read_box,
         .write = write_indices,

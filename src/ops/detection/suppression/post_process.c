@@ -18,7 +18,8 @@ static const ac_field fields[] = {
 static int64_t count_classes(const ac_call *call)
 {
     const ac_detection_post_process_params *params = call->params;
-    return params->classes ? params->classes : call->inputs[SCORES].info.shape[2] - 1;
+    int64_t columns = call->inputs[SCORES].info.shape[2];
+    return params->classes ? params->classes : columns - (columns > 1);
 }
 
 static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at, ac_box *box)
@@ -79,7 +80,7 @@ static ac_suppression describe(const ac_call *call)
         .box_step = (size_t)shape[2],
         .rivals = regular ? 0 : (size_t)classes - 1,
         .least_score = params->score_threshold,
-        .iou_threshold = params->iou_threshold,
+        .iou_threshold = ac_float_or(params->iou_threshold, 0.6f),
         .most_in_class = regular ? params->max_per_class : 0,
         .most_in_image = params->max_detections,
         .merges_classes = true,

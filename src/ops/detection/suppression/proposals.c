@@ -17,6 +17,13 @@ static const ac_field fields[] = {
     {0},
 };
 
+static ac_box_edges edges_of(const ac_generate_proposals_params *params)
+{
+    bool in_fractions =
+        params->spatial_scale > 1 || ac_max(params->image_size[0], params->image_size[1]) == 1;
+    return ac_box_edges_for(params->edges, !in_fractions);
+}
+
 static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at, ac_box *box)
 {
     const ac_generate_proposals_params *params = task->call->params;
@@ -29,7 +36,7 @@ static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at,
 
     const ac_box_kernels *kernels = AC_KERNEL(task->call, ac_box_table);
     ac_box_transform transform = ac_box_transform_of(&(ac_bounding_box_transform_params){
-        {params->image_size[0], params->image_size[1]}, .edges = params->edges});
+        {params->image_size[0], params->image_size[1]}, .edges = edges_of(params)});
     kernels->transform(moved, placed, 4,
                        ac_floats_at(task, DELTAS, 4 * (image * task->boxes + at.index)), 1, 1,
                        &transform);
@@ -65,8 +72,8 @@ static ac_suppression describe(const ac_call *call)
         .image_step = (size_t)ac_info_extent(scores, 1, 4),
         .box_step = 1,
         .least_score = -INFINITY,
-        .iou_threshold = params->iou_threshold,
-        .margin = ac_box_margin(params->edges),
+        .iou_threshold = ac_float_or(params->iou_threshold, 0.7f),
+        .margin = ac_box_margin(edges_of(params)),
         .most_visited = params->max_candidates,
         .most_in_class = params->max_proposals,
         .read = read_box,

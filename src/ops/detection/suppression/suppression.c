@@ -216,6 +216,9 @@ ac_status ac_suppression_infer(ac_call *call, ac_suppression task, ac_data_type 
 {
     if (task.iou_threshold < 0 || task.iou_threshold > 1)
         return AC_INVALID("iou_threshold is %g, but must be from 0 to 1", task.iou_threshold);
+    if (task.background >= ac_max(task.classes, 1))
+        return AC_INVALID("background is %d, but scores has %" PRId64 " classes", task.background,
+                          task.classes);
     int each = ac_or_one(task.rows_for_each);
     if ((double)ac_max(task.images, 1) * (double)ac_max(task.classes, 1) *
             (double)ac_max(task.boxes, 1) * each >
