@@ -72,7 +72,6 @@ static ac_status build_graph(model_example *job, ac_tensor **best)
     ac_tensor *input;
     AC_TRY(model_example_add_input(job, &input));
     ac_preprocess_params params = job->preprocessing;
-    params.standard = AC_COLOR_BT601;
     params.fit = AC_FIT_CENTER_CROP;
     AC_TRY(ac_preprocess_configure(camera.frame, NULL, input, &params, ac_graph_node(graph)));
     AC_TRY(ac_graph_import(graph, job->model_path,

@@ -30,8 +30,8 @@ static ac_status detect_faces(model_example *job)
     ac_tensor *scores = rows_of(&net, 0, 2), *boxes = rows_of(&net, 1, 4);
     ac_tensor *faces = ac_layer_output(&net, "faces"), *count = ac_layer_output(&net, "count");
     AC_TRY(net.status);
-    ac_box_with_non_maxima_suppression_limit_params limits = {
-        .score_threshold = 0.7f, .iou_threshold = 0.3f, .edges = AC_BOX_CONTINUOUS};
+    ac_box_with_non_maxima_suppression_limit_params limits = {.score_threshold = 0.7f,
+                                                              .iou_threshold = 0.3f};
     AC_TRY(ac_box_with_non_maxima_suppression_limit_configure(scores, boxes, NULL, faces, count,
                                                               NULL, &limits, ac_graph_node(graph)));
     AC_TRY(ac_graph_add_output(graph, faces));
@@ -49,6 +49,6 @@ int main(int argc, char **argv)
         {0},
     };
     model_example job = {"Finds faces with an UltraFace model.", detect_faces, .options = options,
-                         .preprocessing = {.mean = {127, 127, 127}, .deviation = {128, 128, 128}}};
+                         .preprocessing = {.mean = {127}, .deviation = {128}}};
     return model_example_main(argc, argv, &job);
 }

@@ -58,7 +58,7 @@ static ac_status configure_steps(network *net)
                                 .order = AC_ORDER_GRAY,
                                 .fit = AC_FIT_CENTER_CROP,
                                 .antialias = true,
-                                .deviation = {255}};
+                                .pixel_range = 1};
     ac_pooling_params halve = {.size = {2, 2}, .stride = {2, 2}};
     AC_TRY(ac_preprocess_configure(values[0], NULL, values[1], &fit, &net->steps[0]));
     AC_TRY(weigh(net, 1, "conv1", 2, true));

@@ -2,15 +2,19 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Unless it is told otherwise, a quantised input stores the plain pixels, less 128 if it is signed.
  */
 static void keep_pixels(const ac_tensor_info *info, ac_preprocess_params *params)
 {
     bool is_signed = info->type == AC_TYPE_QASYMM8_SIGNED;
-    if ((!is_signed && info->type != AC_TYPE_QASYMM8) || params->deviation[0] != 0 ||
-        params->mean[0] != 0 || params->mean[1] != 0 || params->mean[2] != 0)
+    bool is_told = params->pixel_range != 0;
+    for (int i = 0; i < 3; i++)
+        is_told |= params->mean[i] != 0 || params->deviation[i] != 0;
+    if (is_told || (!is_signed && info->type != AC_TYPE_QASYMM8))
         return;
+    params->pixel_range = UINT8_MAX;
     for (int i = 0; i < 3; i++) {
         params->mean[i] = (float)(info->quantization.zero_point + 128 * is_signed);
         params->deviation[i] = 1 / info->quantization.scale;
@@ -50,8 +54,10 @@ ac_status ac_take_triple(void *values, const char *text)
         numbers[i] = strtof(rest, &end);
         if (end == rest || !isfinite(numbers[i]))
             break;
+        if (i > 0 && numbers[i] == 0)
+            numbers[i] = -0.0f; /* preprocess would take +0 to be left out */
         if (!*end && i == 0)
-            numbers[1] = numbers[2] = numbers[0];
+            numbers[1] = numbers[2] = 0;
         if (!*end && i != 1)
             return AC_OK;
         rest = end + (*end == ',');
@@ -59,12 +65,10 @@ ac_status ac_take_triple(void *values, const char *text)
     return ac_fail(AC_ERROR_INVALID, "'%s' is not one number, or three", text);
 }
 
-void ac_scale_fractions(ac_preprocess_params *params)
+ac_status ac_take_pixel_range(void *range, const char *text)
 {
-    const float *std = params->deviation;
-    bool are_fractions = std[0] > 0 && fmaxf(fmaxf(std[0], std[1]), std[2]) < 1;
-    for (int i = 0; are_fractions && i < 3; i++) {
-        params->mean[i] *= 255;
-        params->deviation[i] *= 255;
-    }
+    if (strcmp(text, "1") != 0 && strcmp(text, "255") != 0)
+        return ac_fail(AC_ERROR_INVALID, "'%s' is not 1 or 255", text);
+    *(int *)range = strcmp(text, "1") == 0 ? 1 : UINT8_MAX;
+    return AC_OK;
 }

@@ -10,8 +10,10 @@
 ac_status ac_fit_image_input(const ac_graph *graph, const ac_tensor *input,
                              ac_preprocess_params *params);
 
-/* An option's `take`, for three floats. One number stands for all. */
+/* An option's `take`, for a mean or a deviation: one number for all channels, or three. */
 ac_status ac_take_triple(void *values, const char *text);
 
-/* Deviations below 1 are of values from 0 to 1, and so are their means; this makes them pixels. */
-void ac_scale_fractions(ac_preprocess_params *params);
+/* The same for a pixel_range, and its help. */
+ac_status ac_take_pixel_range(void *range, const char *text);
+#define AC_PIXEL_RANGE_HELP                                                                        \
+    "what pixels run to; by default 1 if mean and std are fractions, else 255"

@@ -21,7 +21,8 @@ AC_BEGIN_DECLARATIONS
  * | list    | `shape=1,-1`, `[1,-1]` or `[]`                                                |
  * | padding | `padding=1`, `1,2,3,4` or `[TLBR 1,2,3,4]`: top, left, bottom, right          |
  *
- * An activation is `activation=clamp activation_a=0 activation_b=6`. */
+ * An activation is `activation=clamp activation_a=0 activation_b=6`. In `preprocess`, the zeros of
+ * `mean=10,0,0` are real ones, and need no minus sign. */
 AC_API ac_status ac_configure_by_name(const char *name, ac_tensor *const *inputs, int input_count,
                                       ac_tensor *const *outputs, int output_count,
                                       const char *params, ac_function **function);

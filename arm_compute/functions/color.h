@@ -14,8 +14,10 @@ AC_BEGIN_DECLARATIONS
 
 /** The weights of red, green and blue in luma. */
 typedef enum ac_color_standard {
-    AC_COLOR_BT709 = 0, /**< 0.2126, 0.7152, 0.0722 */
+    /** BT.709 in color_convert, as in the Arm Compute Library, and BT.601 in preprocess. */
+    AC_COLOR_DEFAULT = 0,
     AC_COLOR_BT601 = 1, /**< 0.299, 0.587, 0.114: JPEG, most phone cameras, OpenCV and Pillow. */
+    AC_COLOR_BT709 = 2, /**< 0.2126, 0.7152, 0.0722: HD video. */
 } ac_color_standard;
 
 /** The range of YUV images. RGB and grey always use 0 to 255. */
@@ -25,8 +27,8 @@ typedef enum ac_color_range {
 } ac_color_range;
 
 typedef struct ac_color_convert_params {
-    ac_format format; /**< AC_FORMAT_UNKNOWN means dst's. */
-    ac_color_standard standard;
+    ac_format format;           /**< AC_FORMAT_UNKNOWN means dst's. */
+    ac_color_standard standard; /**< BT.709 by default. */
     ac_color_range range;
 } ac_color_convert_params;
 

@@ -37,12 +37,22 @@ typedef struct ac_preprocess_params {
     int quarter_turns; /**< Clockwise: -3 to 3. */
     bool antialias; /**< When shrinking, widens the filter to take in every pixel, as in Pillow. */
 
-    /** dst = (pixel - mean) / deviation, for pixels from 0 to 255 and in the order of dst's
-     * channels. A deviation of 0 means 1. */
+    /** dst = (pixel - mean) / deviation, in the order of dst's channels. A deviation of 0 means 1.
+     * A first value alone serves every channel; to follow it with two real zeros, write -0.0f. */
     float mean[3], deviation[3];
 
-    ac_color_standard standard; /**< For a YUV src, and for making grey. */
+    ac_color_standard standard; /**< For a YUV src, and for making grey. BT.601 by default. */
     ac_color_range range;
+
+    /** 1 or 255: pixels run from 0 to this when the mean and the deviation apply. If it is 0, the
+     * sizes of those tell, where a mean of 0 and a deviation of 1 do not count:
+     *
+     * | Mean and deviation                             | Pixels run to |
+     * |------------------------------------------------|---------------|
+     * | None, or all above 1, such as 127.5 and 127.5  | 255           |
+     * | All up to 1, such as 0.485 and 0.229           | 1             |
+     * | Some of each, such as 0.5 and 255              | Refused       | */
+    int pixel_range;
 } ac_preprocess_params;
 
 /** Crops, turns, resizes and normalises a grey, RGB, RGBA or YUV image into [1,height,width,3] or
@@ -51,11 +61,12 @@ typedef struct ac_preprocess_params {
  * @p crop is NULL, or S32 [4] with x, y, width and height in the pixels of @p src, and may change
  * between runs. It is cut to the image; if nothing is left, all of dst is border.
  *
- * Colours are those of ac_color_convert_configure(). Resizing is bilinear between pixel centres,
- * and rounds to whole pixel values after each axis, so it is within 1 of Pillow's.
+ * Colours are those that ac_color_convert_configure() gives for the same standard. Resizing is
+ * bilinear between pixel centres, and rounds to whole pixel values after each axis, so it is within
+ * 1 of Pillow's.
  *
  * A quantised @p dst comes with an info. The normalised value is divided by its scale and rounded
- * to nearest even. */
+ * to nearest even. If dst cannot hold half of 255, it needs a mean, a deviation or a range. */
 AC_API ac_status ac_preprocess_configure(ac_tensor *src, ac_tensor *crop, ac_tensor *dst,
                                          const ac_preprocess_params *params,
                                          ac_function **function);

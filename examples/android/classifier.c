@@ -80,9 +80,8 @@ static ac_status take_frame(classifier *self, const ac_plane *planes, frame_layo
     const ac_preprocess_params params = {
         .fit = AC_FIT_CENTER_CROP,
         .quarter_turns = layout.degrees / 90,
-        .standard = AC_COLOR_BT601,
-        .mean = {123.675f, 116.28f, 103.53f}, /* as for torchvision's models */
-        .deviation = {58.395f, 57.12f, 57.375f},
+        .mean = {0.485f, 0.456f, 0.406f}, /* as for torchvision's models */
+        .deviation = {0.229f, 0.224f, 0.225f},
     };
     return ac_preprocess_configure(self->frame, NULL, self->input, &params, &self->preprocess);
 }

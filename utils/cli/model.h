@@ -42,9 +42,11 @@ ac_status cli_take_optimizations(void *set, const char *names);
     CLI_SHAPE_OPTION(feed), \
     CLI_TYPE_OPTION(feed), \
     CLI_DISABLE_OPTION(feed), \
+    {"mean", "X[,Y,Z]", "images become (pixel - mean) / std; 0 by default", \
      .take = ac_take_triple, .user = (feed)->image.mean}, \
-    {"std", "X[,Y,Z]", "if these are all below 1, pixels run from 0 to 1 instead", \
-     .take = ac_take_triple, .user = (feed)->image.deviation}, \
+    {"std", "X[,Y,Z]", "1 by default", .take = ac_take_triple, .user = (feed)->image.deviation}, \
+    {"pixel-range", "1|255", AC_PIXEL_RANGE_HELP, \
+     .take = ac_take_pixel_range, .user = &(feed)->image.pixel_range}, \
     {"bgr", NULL, "the model takes blue first", .flag = &(feed)->bgr}, \
     {"no-antialias", NULL, "shrink images as OpenCV does, and not as Pillow does", \
      .flag = &(feed)->without_antialiasing}, \

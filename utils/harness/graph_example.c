@@ -96,10 +96,11 @@ static ac_status fill_input(graph_example *self, const graph_input *input)
         .fit = input->crop > 0 ? AC_FIT_CENTER_CROP : AC_FIT_STRETCH,
         .fraction = input->crop,
         .antialias = true,
+        .pixel_range = 1,
     };
     for (int i = 0; i < 3; i++) {
-        params->mean[i] = 255 * input->mean[i];
-        params->deviation[i] = 255 * (input->deviation[i] > 0 ? input->deviation[i] : 1);
+        params->mean[i] = input->mean[i];
+        params->deviation[i] = input->deviation[i];
     }
     AC_TRY(find_photo(self, input->size));
     const int64_t *own = ac_tensor_get_info(self->photo)->shape;

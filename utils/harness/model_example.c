@@ -41,7 +41,6 @@ static ac_status configure(void *state, ac_options *options)
     if (!job->image_path && !job->image_is_optional)
         return ac_fail(AC_ERROR_INVALID, "give --image");
     job->preprocessing.order = job->bgr ? AC_ORDER_BGR : AC_ORDER_RGB;
-    ac_scale_fractions(&job->preprocessing);
     return job->configure ? job->configure(options) : AC_OK;
 }
 
@@ -76,8 +75,7 @@ int model_example_main(int argc, char **argv, model_example *job)
     char mean_help[80], deviation_help[80];
     snprintf(mean_help, sizeof mean_help, "the model gets (pixel - mean) / std; %g by default",
              mean[0]);
-    snprintf(deviation_help, sizeof deviation_help,
-             "if all are below 1, pixels run to 1 and not to 255; %g by default",
+    snprintf(deviation_help, sizeof deviation_help, "%g by default",
              deviation[0] > 0 ? deviation[0] : 1);
     ac_option options[AC_MAX_OPTIONS + 1] = {
         {"model", "FILE", "an ONNX or TFLite model", .text = &job->model_path},
@@ -85,6 +83,8 @@ int model_example_main(int argc, char **argv, model_example *job)
         {"labels", "FILE", "one class name a line; none by default", .text = &job->labels_path},
         {"mean", "X[,Y,Z]", mean_help, .take = ac_take_triple, .user = mean},
         {"std", "X[,Y,Z]", deviation_help, .take = ac_take_triple, .user = deviation},
+        {"pixel-range", "1|255", AC_PIXEL_RANGE_HELP, .take = ac_take_pixel_range,
+         .user = &job->preprocessing.pixel_range},
         {"bgr", NULL, "the model takes blue first", .flag = &job->bgr},
     };
     example_append_options(options, job->options);

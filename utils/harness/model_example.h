@@ -1,5 +1,5 @@
-/* What the examples that open a model file share: --model, --image, --labels, --mean, --std and
- * --bgr, and the objects that are destroyed at the end. */
+/* What the examples that open a model file share: --model, --image, --labels, --mean, --std,
+ * --pixel-range and --bgr, and the objects that are destroyed at the end. */
 #pragma once
 
 #include "utils/harness/example.h"

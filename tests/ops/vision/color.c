@@ -40,7 +40,7 @@ static double *convert_exactly(const array *src, const array *dst,
 SWEEP(color_convert, 324, ac_color_convert_configure(in[0], out[0], params, function))
 {
     ac_color_convert_params *params = sweep_params(s, sizeof *params);
-    params->standard = sweep_int(s, 0, 1);
+    params->standard = sweep_int(s, 0, 2);
     params->range = sweep_int(s, 0, 1);
     array *src = sweep_input(s, some_image(s, color_formats[s->number % COLOR_FORMATS]));
     ac_format format = color_formats[s->number / COLOR_FORMATS % COLOR_FORMATS];

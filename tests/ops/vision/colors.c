@@ -5,7 +5,11 @@ const ac_format color_formats[] = {
     AC_FORMAT_NV12, AC_FORMAT_NV21,   AC_FORMAT_IYUV,     AC_FORMAT_UYVY422,
 };
 
-static const double weights[][3] = {{0.2126, 0.7152, 0.0722}, {0.299, 0.587, 0.114}};
+static const double weights[][3] = {
+    [AC_COLOR_DEFAULT] = {0.2126, 0.7152, 0.0722},
+    [AC_COLOR_BT601] = {0.299, 0.587, 0.114},
+    [AC_COLOR_BT709] = {0.2126, 0.7152, 0.0722},
+};
 
 int64_t channel_index(const array *image, int64_t y, int64_t x, int channel)
 {

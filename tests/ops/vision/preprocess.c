@@ -12,9 +12,10 @@ typedef struct picture {
 static picture crop_and_turn(const array *src, const int *box, const ac_preprocess_params *params)
 {
     bool is_grey = params->order == AC_ORDER_GRAY;
+    ac_color_standard standard = params->standard ? params->standard : AC_COLOR_BT601;
     array colors = converted(test_tensor(test_context(), src->info, src->values),
                              &(ac_color_convert_params){is_grey ? AC_FORMAT_U8 : AC_FORMAT_RGB888,
-                                                        params->standard, params->range});
+                                                        standard, params->range});
     int left = (int)fmax(box[0], 0), top = (int)fmax(box[1], 0);
     int width = (int)fmax(fmin((double)box[0] + box[2], (double)src->info.shape[1]) - left, 0);
     int height = (int)fmax(fmin((double)box[1] + box[3], (double)src->info.shape[0]) - top, 0);
@@ -109,10 +110,10 @@ static ac_preprocess_params *some_params(sweep *s, ac_data_type type)
     params->border_value = sweep_int(s, 0, 255);
     params->quarter_turns = sweep_int(s, -3, 3);
     params->antialias = sweep_one_in(s, 2);
-    params->standard = sweep_int(s, 0, 1);
+    params->standard = sweep_int(s, 0, 2);
     params->range = sweep_int(s, 0, 1);
     for (int i = 0; i < 3 && type != AC_TYPE_U8; i++) {
-        params->mean[i] = sweep_real(s, 0, 255);
+        params->mean[i] = sweep_real(s, 2, 255);
         params->deviation[i] = sweep_real(s, 50, 60);
     }
     return params;
@@ -193,6 +194,62 @@ SWEEP(preprocess_quantizes, 8, ac_preprocess_configure(in[0], NULL, out[0], para
     s->needs_output_infos = true;
 }
 
+/* Runs it on one orange pixel, from a struct or else from text. */
+static void check_orange(ac_context *context, ac_data_type type, const ac_preprocess_params *params,
+                         const char *text, const double *expected)
+{
+    ac_tensor *src =
+        test_tensor(context, ac_image_info(AC_FORMAT_RGB888, 1, 1), (uint8_t[]){255, 102, 51});
+    ac_tensor *dst = test_tensor(context, nhwc_info(type, AC_LAYOUT_NHWC, 1, 1, 1, 3), NULL);
+    ac_function **function = test_function();
+    CHECK_OK(params ? ac_preprocess_configure(src, NULL, dst, params, function)
+                    : ac_configure_by_name("preprocess", &src, 1, &dst, 1, text, function));
+    CHECK_OK(ac_function_run(*function));
+    array actual = array_from_tensor(dst), wanted = array_of(actual.info);
+    for (int i = 0; i < 3; i++)
+        array_set(&wanted, i, expected[i]);
+    array_check(&actual, &wanted, type == AC_TYPE_F16 ? 1e-3 : 1e-6);
+}
+
+TEST(preprocess_has_one_rule_for_the_range_of_pixels)
+{
+    static const struct {
+        ac_preprocess_params params;
+        const char *text;
+        double expected[3];
+    } cases[] = {
+        {{0}, "", {255, 102, 51}},
+        {{.deviation = {1, 1, 1}}, "mean=0 deviation=1", {255, 102, 51}},
+        {{.mean = {0.485f, 0.456f, 0.406f}, .deviation = {0.229f, 0.224f, 0.225f}},
+         "mean=0.485,0.456,0.406 deviation=0.229,0.224,0.225",
+         {2.2489083, -0.25, -0.9155556}},
+        {{.mean = {0.5f}, .deviation = {1}}, "mean=0.5 deviation=1", {0.5, -0.1, -0.3}},
+        {{.mean = {0.5f}}, "mean=0.5", {0.5, -0.1, -0.3}},
+        {{.deviation = {0.5f}}, "deviation=0.5", {2, 0.8, 0.4}},
+        {{.mean = {1}, .deviation = {-1}}, "mean=1 deviation=-1", {0, 0.6, 0.8}},
+        {{.mean = {127.5f}, .deviation = {127.5f}}, "mean=127.5 deviation=127.5", {1, -0.2, -0.6}},
+        {{.deviation = {255}}, "deviation=255", {1, 0.4, 0.2}},
+        {{.mean = {104, 117, 123}, .deviation = {1}},
+         "mean=104,117,123 deviation=1",
+         {151, -15, -72}},
+        {{.mean = {10, -0.0f, -0.0f}}, "mean=10,0,0", {245, 102, 51}},
+        {{.pixel_range = 1}, "pixel_range=1", {1, 0.4, 0.2}},
+        {{.mean = {0.5f}, .deviation = {2}, .pixel_range = 1},
+         "mean=0.5 deviation=2 pixel_range=1",
+         {0.25, -0.05, -0.15}},
+        {{.mean = {0.5f}, .deviation = {0.5f}, .pixel_range = 255},
+         "mean=0.5 deviation=0.5 pixel_range=255",
+         {509, 203, 101}},
+    };
+    FOR_EACH_CONTEXT (context) {
+        for (int i = 0; i < COUNT(cases); i++) {
+            test_note("%s", cases[i].text);
+            check_orange(context, AC_TYPE_F32, &cases[i].params, NULL, cases[i].expected);
+            check_orange(context, AC_TYPE_F16, NULL, cases[i].text, cases[i].expected);
+        }
+    }
+}
+
 static void destroy_graph(void *graph)
 {
     ac_graph_destroy(graph);
@@ -251,10 +308,21 @@ TEST(preprocess_refuses_what_does_not_fit)
         {{.fraction = 0.5f}, "only the fit center_crop"},
         {{.fit = AC_FIT_CENTER_CROP, .fraction = 87.5f}, "fraction is 87.5"},
         {{.deviation = {1, INFINITY}}, "channel 1"},
+        {{.mean = {0.5f}, .deviation = {255}}, "or set pixel_range"},
+        {{.mean = {127.5f}, .deviation = {0.5f}}, "0.5 suits pixels from 0 to 1, and 127.5"},
+        {{.mean = {1}, .deviation = {127.5f}}, "or set pixel_range"},
+        {{.mean = {0.485f, 116, 104}}, "or set pixel_range"},
+        {{.pixel_range = 100}, "must be 1 or 255"},
         {{.quarter_turns = 90}, "90"},
         {{.order = AC_ORDER_GRAY}, "[1,4,4,1]"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         CHECK_ERROR(ac_preprocess_configure(src, NULL, dst, &cases[i].params, NULL),
                     AC_ERROR_INVALID, cases[i].message);
+
+    ac_tensor_info normalized = nhwc_info(AC_TYPE_QASYMM8, AC_LAYOUT_NHWC, 1, 4, 4, 3);
+    normalized.quantization = (ac_quantization){.scale = 1 / 128.f, .zero_point = 128};
+    CHECK_ERROR(
+        ac_preprocess_configure(src, NULL, test_tensor(context, normalized, NULL), NULL, NULL),
+        AC_ERROR_INVALID, "give the mean and the deviation");
 }

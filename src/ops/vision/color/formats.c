@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const char *const ac_color_standard_names[] = {"bt709", "bt601"};
+const char *const ac_color_standard_names[] = {"default", "bt601", "bt709"};
 const char *const ac_color_range_names[] = {"full", "limited"};
 
 ac_pixel_format ac_pixel_format_of(const ac_tensor_info *image)

@@ -5,7 +5,7 @@
 
 #include "ops/rules.h"
 
-extern const char *const ac_color_standard_names[AC_COLOR_BT601 + 1];
+extern const char *const ac_color_standard_names[AC_COLOR_BT709 + 1];
 extern const char *const ac_color_range_names[AC_COLOR_RANGE_LIMITED + 1];
 
 typedef struct ac_pixel_format {
@@ -35,5 +35,6 @@ typedef struct ac_color_matrix {
     int16_t y[4], u[4], v[4]; /* the weights of red, green and blue, and the bias */
 } ac_color_matrix;
 
-/* The range counts only if one of the two images is YUV. */
+/* The default standard is color_convert's. The range counts only if one of the two images is YUV.
+ */
 ac_color_matrix ac_color_matrix_for(ac_color_standard standard, ac_color_range range, bool has_yuv);

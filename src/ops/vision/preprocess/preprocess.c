@@ -3,8 +3,6 @@
 #include "core/names.h"
 #include "ops/neural/quantized/quantization.h"
 
-#include <math.h>
-
 /* With these limits, positions and weights are exact in 64 bits. */
 enum { LARGEST_SIDE = 1 << 16 };
 static const float smallest_fraction = 0.01f;
@@ -23,17 +21,18 @@ static const ac_field fields[] = {
     AC_INT_FIELD(ac_preprocess_params, border_value, 0, UINT8_MAX),
     AC_INT_FIELD(ac_preprocess_params, quarter_turns, -3, 3),
     AC_BOOL_FIELD(ac_preprocess_params, antialias),
-    AC_FLOAT_FIELD(ac_preprocess_params, mean),
-    AC_FLOAT_FIELD(ac_preprocess_params, deviation),
+    AC_FIELD(ac_preprocess_params, mean, AC_FIELD_FLOAT, .count = 3, .first_serves_all = true),
+    AC_FIELD(ac_preprocess_params, deviation, AC_FIELD_FLOAT, .count = 3, .first_serves_all = true),
     AC_ENUM_FIELD(ac_preprocess_params, standard, ac_color_standard_names),
     AC_ENUM_FIELD(ac_preprocess_params, range, ac_color_range_names),
+    AC_INT_FIELD(ac_preprocess_params, pixel_range, 0, UINT8_MAX),
     {0},
 };
 
 ac_color_matrix ac_preprocess_matrix(const ac_call *call)
 {
     const ac_preprocess_params *params = call->params;
-    return ac_color_matrix_for(params->standard, params->range,
+    return ac_color_matrix_for(params->standard ? params->standard : AC_COLOR_BT601, params->range,
                                ac_pixel_format_of(&call->inputs[0].info).is_yuv);
 }
 
@@ -44,10 +43,19 @@ static ac_status check_numbers(const ac_preprocess_params *params)
     if (params->fraction != 0 && (params->fraction < smallest_fraction || params->fraction > 1))
         return AC_INVALID("fraction is %g, but must be from %g to 1", params->fraction,
                           smallest_fraction);
-    for (int i = 0; i < 3; i++)
-        if (!isfinite(params->mean[i]) || !isnormal(ac_deviation(params, i)))
-            return AC_INVALID("channel %d cannot have mean %g and deviation %g", i, params->mean[i],
-                              params->deviation[i]);
+    return ac_check_pixel_statistics(params);
+}
+
+/* A quantisation that was made for normalised values would saturate on nearly every plain pixel. */
+static ac_status check_quantized(const ac_preprocess_params *params, const ac_tensor_info *dst)
+{
+    AC_TRY(ac_expect_requantized(dst, AC_QUANTIZED_TYPES, (ac_activation){0}));
+    ac_output_range range = ac_output_range_of(dst, (ac_activation){0});
+    float largest = (float)(range.high - dst->quantization.zero_point) * dst->quantization.scale;
+    if (largest < INT8_MAX && !ac_has_pixel_statistics(params))
+        return AC_INVALID("dst holds values up to %g, and pixels run to 255; give the mean and the "
+                          "deviation, or the pixel_range, that the network expects",
+                          largest);
     return AC_OK;
 }
 
@@ -64,7 +72,7 @@ static ac_status infer(ac_call *call)
     ac_data_type type = params->type ? params->type : given.type ? given.type : AC_TYPE_F32;
     bool is_quantized = ac_type_in(type, AC_QUANTIZED_TYPES);
     if (is_quantized)
-        AC_TRY(ac_expect_requantized(&given, AC_QUANTIZED_TYPES, (ac_activation){0}));
+        AC_TRY(check_quantized(params, &given));
     else if (type != AC_TYPE_F32 && type != AC_TYPE_F16 && type != AC_TYPE_U8)
         return AC_UNSUPPORTED("dst's type is %s, but must be F32, F16, U8 or quantised",
                               ac_data_type_name(type));

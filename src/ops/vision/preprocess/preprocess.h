@@ -33,10 +33,16 @@ void ac_recipe_pack(const ac_call *call);
 
 ac_color_matrix ac_preprocess_matrix(const ac_call *call);
 
-static inline float ac_deviation(const ac_preprocess_params *params, int channel)
-{
-    return params->deviation[channel] == 0 ? 1 : params->deviation[channel];
-}
+/* Of each channel, for pixels from 0 to 255, and with no default left. */
+typedef struct ac_pixel_statistics {
+    float mean[3], deviation[3];
+} ac_pixel_statistics;
+
+ac_status ac_check_pixel_statistics(const ac_preprocess_params *params);
+ac_pixel_statistics ac_pixel_statistics_of(const ac_preprocess_params *params);
+
+/* Whether there is a mean, a deviation or a pixel range. */
+bool ac_has_pixel_statistics(const ac_preprocess_params *params);
 
 /* Floats repeat their channels after this many, in vectors of any size. */
 enum { AC_NORMALIZATION_PERIOD = 3 * AC_MAX_VECTOR_BYTES / sizeof(float) };

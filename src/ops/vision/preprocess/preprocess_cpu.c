@@ -202,7 +202,7 @@ static void write_row(const worker *work, const uint32_t *pixels, int64_t y)
 static void run_bands(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;
-    const ac_preprocess_params *params = call->params;
+    ac_pixel_statistics by = ac_pixel_statistics_of(call->params);
     const ac_tensor_info *dst = &call->outputs[0].info;
     worker work = {call,
                    call->state,
@@ -214,8 +214,8 @@ static void run_bands(const void *argument, int64_t begin, int64_t end, void *sc
     for (int plane = 0; plane < 3; plane++) {
         for (int i = 0; i < AC_NORMALIZATION_PERIOD; i++) {
             int channel = is_interleaved_f32(dst) ? i % 3 : plane;
-            work.normalizations[plane].means[i] = params->mean[channel];
-            work.normalizations[plane].scales[i] = 1 / ac_deviation(params, channel);
+            work.normalizations[plane].means[i] = by.mean[channel];
+            work.normalizations[plane].scales[i] = 1 / by.deviation[channel];
         }
     }
     for (int64_t band = begin; band < end; band += BANDS_IN_TILE) {

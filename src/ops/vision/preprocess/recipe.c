@@ -134,13 +134,13 @@ static void fill_position(int32_t *memory, const ac_resampling *table, const str
 
 static void fill_values(const ac_call *call, ac_recipe *recipe)
 {
-    const ac_preprocess_params *params = call->params;
+    ac_pixel_statistics by = ac_pixel_statistics_of(call->params);
     const ac_tensor_info *dst = &call->outputs[0].info;
     size_t size = ac_data_type_size(dst->type);
     for (int channel = 0; channel < dst->shape[3]; channel++)
         for (int pixel = 0; pixel < 256; pixel++)
             ac_store_real(dst, recipe->values[channel] + pixel * size,
-                          ((double)pixel - params->mean[channel]) / ac_deviation(params, channel));
+                          ((double)pixel - by.mean[channel]) / by.deviation[channel]);
 }
 
 void ac_recipe_pack(const ac_call *call)
