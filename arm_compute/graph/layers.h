@@ -41,7 +41,7 @@ typedef struct ac_feature_map {
 /** The sizes of a tensor of rank 4 in either layout; of any other, or of NULL, zeros. */
 AC_API ac_feature_map ac_feature_map_of(const ac_tensor *x);
 
-/** Sizes apply to both axes, and 0 means what it does for the function. */
+/** Sizes apply to both axes. `filters` and `size` are needed; other zeros are the function's. */
 typedef struct ac_convolution_layer {
     int filters, size, stride, padding, groups, dilation;
     bool bias;

@@ -72,6 +72,15 @@ ac_tensor *ac_layer_output(ac_layers *net, const char *kind)
     return output;
 }
 
+/* A size that is left at 0 would give empty weights, and an empty or constant result. */
+static bool expect_size(layer_draft *draft, const char *what, int size)
+{
+    if (size < 1)
+        draft->net->status =
+            AC_INVALID("%s: %s is %d, but must be positive", draft->name, what, size);
+    return size >= 1;
+}
+
 static ac_status load_into(const layer_draft *draft, const char *part, ac_list shape,
                            ac_tensor **tensor)
 {
@@ -137,7 +146,8 @@ ac_tensor *ac_layer_convolution(ac_layers *net, ac_tensor *x, const char *name,
                                 ac_convolution_layer layer)
 {
     layer_draft draft;
-    if (!begin(&draft, net, x, name))
+    if (!begin(&draft, net, x, name) || !expect_size(&draft, "filters", layer.filters) ||
+        !expect_size(&draft, "size", layer.size))
         return NULL;
     int64_t inputs = channels_of(x) / ac_max(layer.groups, 1);
     int rows = layer.size, columns = layer.columns ? layer.columns : rows;
@@ -179,7 +189,7 @@ ac_tensor *ac_layer_batch_normalization(ac_layers *net, ac_tensor *x, const char
 ac_tensor *ac_layer_fully_connected(ac_layers *net, ac_tensor *x, const char *name, int outputs)
 {
     layer_draft draft;
-    if (!begin(&draft, net, x, name))
+    if (!begin(&draft, net, x, name) || !expect_size(&draft, "outputs", outputs))
         return NULL;
     const ac_tensor_info *info = ac_tensor_get_info(x);
     int64_t inputs =
@@ -218,7 +228,7 @@ static ac_tensor *load_gates(layer_draft *draft, const char *part, ac_list shape
 ac_tensor *ac_layer_lstm(ac_layers *net, ac_tensor *x, const char *name, int units)
 {
     layer_draft draft;
-    if (!begin(&draft, net, x, name))
+    if (!begin(&draft, net, x, name) || !expect_size(&draft, "units", units))
         return NULL;
     const ac_tensor_info *info = ac_tensor_get_info(x);
     int64_t rows = 4 * (int64_t)units, inputs = info->shape[ac_max(info->rank - 1, 0)];

@@ -88,6 +88,24 @@ TEST(layers_pad_a_dilated_row_and_join_channels_in_either_layout)
     }
 }
 
+TEST(layers_ask_for_their_sizes)
+{
+    ac_tensor *x;
+    ac_layers net =
+        start(test_context(), ac_array_info(AC_TYPE_F32, AC_LIST(1, 1, 1, 1)), (float[]){1}, &x);
+    CHECK(!ac_layer_convolution(&net, x, "a", (ac_convolution_layer){.size = 1}));
+    CHECK_ERROR(net.status, AC_ERROR_INVALID, "a: filters is 0");
+    net.status = AC_OK;
+    CHECK(!ac_layer_convolution(&net, x, "b", (ac_convolution_layer){.filters = 1}));
+    CHECK_ERROR(net.status, AC_ERROR_INVALID, "b: size is 0");
+    net.status = AC_OK;
+    CHECK(!ac_layer_fully_connected(&net, x, "c", 0));
+    CHECK_ERROR(net.status, AC_ERROR_INVALID, "c: outputs is 0");
+    net.status = AC_OK;
+    CHECK(!ac_layer_lstm(&net, x, "d", 0));
+    CHECK_ERROR(net.status, AC_ERROR_INVALID, "d: units is 0");
+}
+
 TEST(layers_after_an_error_do_nothing)
 {
     const float one = 1;
