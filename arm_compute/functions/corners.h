@@ -11,7 +11,7 @@
 AC_BEGIN_DECLARATIONS
 
 typedef struct ac_fast_corners_params {
-    int threshold; /**< 0 to 255. */
+    int threshold; /**< Up to 255; 0 means 10. */
     bool suppress; /**< Keeps only the strongest corner of each 3x3 neighbourhood. */
     int capacity;  /**< 0 means that of `corners`, or 4096 if it has no info. */
 } ac_fast_corners_params;
@@ -27,8 +27,9 @@ AC_API ac_status ac_fast_corners_configure(ac_tensor *src, ac_tensor *corners, a
                                            ac_function **function);
 
 typedef struct ac_harris_corners_params {
-    float threshold;    /**< A corner's strength exceeds this, which is 0 or more ... */
-    float quality;      /**< ... and this share, from 0 to 1, of the image's largest. */
+    float threshold; /**< A corner's strength exceeds this, which is 0 or more ... */
+    /** ... and this share, from 0 to 1, of the image's largest. If both are 0, this is 0.01. */
+    float quality;
     float min_distance; /**< In pixels. */
     float sensitivity;  /**< k, above 0 and up to 0.25. 0 means 0.04. */
     int gradient_size;  /**< Of the Sobel filter: 3, 5 or 7; 0 means 3. */

@@ -26,7 +26,8 @@ typedef struct ac_range_params {
 } ac_range_params;
 
 /** The vector of start + i x step, computed in double precision. Its length is
- * ceil((end - start) / step) in single precision, or 0 if that is negative. */
+ * ceil((end - start) / step) in single precision, or 0 if that is negative. An `end` of 0 that
+ * leaves it empty is taken to be missing, unless dst has an info. */
 AC_API ac_status ac_range_configure(ac_tensor *dst, const ac_range_params *params,
                                     ac_function **function);
 

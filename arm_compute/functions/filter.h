@@ -52,8 +52,8 @@ enum { AC_MAX_FILTER_SIZE = 9 };
 
 typedef struct ac_custom_convolution_params {
     int height, width; /**< Odd, up to 9; 0 means 3. */
-    /** height x width weights from -32768 to 32767, row by row. The rest must be 0, unless all 81
-     * are equal. */
+    /** height x width weights from -32768 to 32767, row by row, and not all 0. The rest must be 0,
+     * unless all 81 are equal. */
     int matrix[AC_MAX_FILTER_SIZE * AC_MAX_FILTER_SIZE];
     int scale;         /**< The divisor. 0 means |sum of the weights|, or 1 if that is 0. */
     ac_data_type type; /**< Of dst: U8 or S16. 0 means the type that dst has, or else U8. */

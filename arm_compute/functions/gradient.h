@@ -60,7 +60,7 @@ AC_API ac_status ac_phase_configure(ac_tensor *dx, ac_tensor *dy, ac_tensor *dst
 
 typedef struct ac_canny_edge_params {
     /** An edge has a magnitude above `upper_threshold`, or else above `lower_threshold` and a
-     * neighbour that is an edge. The lower must not exceed the upper. */
+     * neighbour that is an edge. The upper must be positive, and the lower must not exceed it. */
     int lower_threshold, upper_threshold;
     int gradient_size;     /**< Of the Sobel filter: 3, 5 or 7; 0 means 3. */
     ac_gradient_norm norm; /**< L2 is not rounded. */

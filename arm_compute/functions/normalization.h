@@ -77,11 +77,11 @@ typedef enum ac_normalization_kind {
     AC_NORMALIZATION_IN_MAP_2D = 2, /**< `size` x `size` pixels, in one channel */
 } ac_normalization_kind;
 
-/** The numbers have no defaults. GoogLeNet's are size 5, alpha 1e-4, beta 0.75 and kappa 1. */
+/** `size` and `beta` have no defaults. GoogLeNet's are 5 and 0.75. */
 typedef struct ac_normalization_params {
     ac_normalization_kind kind;
     int size;           /**< An even window reaches one further forwards than backwards. */
-    float alpha, kappa; /**< Not negative. */
+    float alpha, kappa; /**< Not negative; 0 means 1e-4 and 1. */
     float beta;         /**< Positive. */
     bool unscaled;      /**< Does not divide alpha by the number of values in a whole window. */
 } ac_normalization_params;

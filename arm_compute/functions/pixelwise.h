@@ -30,7 +30,7 @@ AC_API ac_status ac_accumulate_squared_configure(ac_tensor *src, ac_tensor *tota
                                                  ac_function **function);
 
 typedef struct ac_accumulate_weighted_params {
-    float alpha; /**< 0 to 1. It is rounded to 1/32768. */
+    float alpha; /**< Above 0 and up to 1, with no default. It is rounded to 1/32768. */
 } ac_accumulate_weighted_params;
 
 /** dst = (1 - alpha) x total + alpha x src, rounded to nearest with ties up, in U8. */
@@ -62,11 +62,11 @@ typedef enum ac_threshold_kind {
     AC_THRESHOLD_RANGE = 1,  /**< threshold <= src <= upper */
 } ac_threshold_kind;
 
-/** The numbers are from 0 to 255, and 0 is a value like any other: a mask needs `true_value`. */
+/** The numbers are from 0 to 255. */
 typedef struct ac_threshold_params {
     ac_threshold_kind kind;
-    int threshold, upper;
-    int true_value, false_value;
+    int threshold, upper;        /**< An upper of 0 means 255, unless the threshold is 0 too. */
+    int true_value, false_value; /**< If both are 0, they are 255 and 0. */
 } ac_threshold_params;
 
 /** dst = `true_value` where a U8 src passes the test, and `false_value` elsewhere. */

@@ -67,7 +67,7 @@ AC_API ac_status ac_cumulative_sum_configure(ac_tensor *src, ac_tensor *dst,
                                              ac_function **function);
 
 typedef struct ac_top_k_params {
-    int k;             /**< From 0 to the size of the axis, which is at most 2^30. */
+    int k;             /**< From 1 to the axis's size, at most 2^30; 0 for an empty axis. */
     ac_list axis;      /**< One axis; none means the last. */
     bool smallest;     /**< Takes the smallest values, not the largest. */
     ac_data_type type; /**< Of indices: S32, U32 or S64. By default the one it has, else S32. */

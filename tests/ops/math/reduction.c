@@ -228,7 +228,7 @@ SWEEP(reduction_top_k, 100, ac_top_k_configure(in[0], out[0], out[1], params, fu
     params->smallest = s->number & 1;
     params->type = s->number & 2 ? AC_TYPE_S64 : AC_TYPE_S32;
     lines all = sweep_lines(s, &params->axis);
-    params->k = sweep_int(s, sweep_one_in(s, 8) ? 0 : 1, all.length < 24 ? (int)all.length : 24);
+    params->k = sweep_int(s, 1, all.length < 24 ? (int)all.length : 24);
     array *src = sweep_numbers(s, sweep_type(s), all.shape);
     sweep_specials(s, src);
     ac_list shape = all.shape;

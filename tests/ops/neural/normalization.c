@@ -205,8 +205,8 @@ SWEEP(local_response_normalization, 70, ac_normalization_configure(in[0], out[0]
     ac_normalization_params *params = sweep_params(s, sizeof *params);
     params->kind = sweep_int(s, 0, 2);
     params->size = sweep_int(s, 1, 6);
-    params->alpha = sweep_real(s, 0, 2);
-    params->kappa = sweep_real(s, 0.5, 2);
+    params->alpha = s->number % 5 ? sweep_real(s, 0, 2) : 0;
+    params->kappa = s->number % 4 ? sweep_real(s, 0.5, 2) : 0;
     params->beta = 0.25f * (float)sweep_int(s, 1, 5);
     params->unscaled = sweep_one_in(s, 3);
     int64_t shape[] = {2, 3, sweep_int(s, 1, 6), sweep_length(s)};
@@ -217,7 +217,9 @@ SWEEP(local_response_normalization, 70, ac_normalization_configure(in[0], out[0]
         int64_t pixel = i / shape[3], row = pixel / shape[2];
         int64_t at[] = {row / shape[1], row % shape[1], pixel % shape[2], i % shape[3]};
         int64_t index = array_nhwc(src, at[0], at[1], at[2], at[3]);
-        double base = params->kappa + params->alpha * squares_around(src, shape, at, params);
+        double alpha = params->alpha != 0 ? params->alpha : 1e-4;
+        double base = (params->kappa != 0 ? params->kappa : 1) +
+                      alpha * squares_around(src, shape, at, params);
         array_set(dst, index, array_get(src, index) / pow(base, params->beta));
     }
     s->tolerance = 2e-6;

@@ -69,7 +69,8 @@ SWEEP(canny_edge, 96, ac_canny_edge_configure(in[0], out[0], params, function))
     sweep_fill(s, src, 0, contrast);
     int typical = (int[]){2, 12, 100}[s->number % 3] * contrast;
     params->lower_threshold = sweep_int(s, 0, typical);
-    params->upper_threshold = params->lower_threshold + sweep_int(s, 0, 2 * typical);
+    params->upper_threshold =
+        params->lower_threshold + sweep_int(s, !params->lower_threshold, 2 * typical);
     int reach = params->gradient_size + 2;
     find_edges(sweep_filtered(s, src, AC_TYPE_U8, border, reach, reach), src, params);
     s->implementation = "streaming";

@@ -28,6 +28,8 @@ static void draw_matrix(sweep *s, ac_custom_convolution_params *params)
     for (int i = 0; i < height * width; i++)
         params->matrix[i] =
             limit > 100 ? sweep_int(s, INT16_MIN, INT16_MAX) : sweep_int(s, low, limit);
+    if (height * width < 9 && params->matrix[0] == 0) /* all zeros would be refused */
+        params->matrix[0] = 1;
 }
 
 SWEEP(custom_convolution, 100, ac_custom_convolution_configure(in[0], out[0], params, function))

@@ -45,9 +45,9 @@ static int find_corners(const array *image, const ac_fast_corners_params *params
     int count = 0, margin = params->suppress ? 4 : 3;
     for (int y = margin; y < image->info.shape[0] - margin; y++) {
         for (int x = margin; x < image->info.shape[1] - margin; x++) {
-            int strength = strength_at(image, y, x, params->threshold);
-            if (strength < 0 ||
-                (params->suppress && !survives(image, y, x, params->threshold, strength)))
+            int threshold = params->threshold ? params->threshold : 10;
+            int strength = strength_at(image, y, x, threshold);
+            if (strength < 0 || (params->suppress && !survives(image, y, x, threshold, strength)))
                 continue;
             float corner[] = {(float)x, (float)y, params->suppress ? (float)strength : 1};
             memcpy(found[count++], corner, sizeof corner);
@@ -66,7 +66,7 @@ SWEEP(fast_corners, 131, ac_fast_corners_configure(in[0], out[0], out[1], params
     bool has_ties = sweep_one_in(s, 3);
     if (has_ties)
         sweep_fill(s, src, 100, 106);
-    params->threshold = sweep_int(s, 0, has_ties ? 2 : 110);
+    params->threshold = has_ties ? sweep_int(s, 1, 2) : s->number % 5 ? sweep_int(s, 1, 110) : 0;
 
     float(*found)[3] = test_allocate((size_t)src->count * sizeof *found);
     int count = find_corners(src, params, found), stored = 0;

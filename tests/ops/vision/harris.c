@@ -41,8 +41,9 @@ static int find_corners(const array *src, const ac_harris_corners_params *params
 {
     array strengths = strengths_of(src, params);
     double threshold = params->threshold;
+    double quality = threshold == 0 && params->quality == 0 ? 0.01 : params->quality;
     for (int64_t i = 0; i < src->count; i++)
-        threshold = fmax(threshold, params->quality * array_get(&strengths, i));
+        threshold = fmax(threshold, quality * array_get(&strengths, i));
     int count = 0, kept = 0;
     for (int y = 1; y < src->info.shape[0] - 1; y++) {
         for (int x = 1; x < src->info.shape[1] - 1; x++) {

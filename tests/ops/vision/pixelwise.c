@@ -58,7 +58,8 @@ SWEEP(accumulate_weighted, 32,
       ac_accumulate_weighted_configure(in[0], in[1], out[0], params, function))
 {
     ac_accumulate_weighted_params *params = sweep_params(s, sizeof *params);
-    double alpha = s->number < 6 ? s->number % 3 / 2.0 : sweep_int(s, 0, 32768) / 32768.0;
+    double alpha =
+        s->number < 6 ? fmax(s->number % 3 / 2.0, 1 / 32768.0) : sweep_int(s, 1, 32768) / 32768.0;
     params->alpha = (float)alpha;
     array *dst = two_inputs(s, AC_TYPE_U8, AC_TYPE_U8, AC_TYPE_U8);
     for (int64_t i = 0; i < dst->count; i++)
@@ -140,16 +141,18 @@ SWEEP(threshold, 40, ac_threshold_configure(in[0], out[0], params, function))
     ac_threshold_params *params = sweep_params(s, sizeof *params);
     params->kind = s->number % 2;
     params->threshold = s->number < 8 ? s->number / 2 % 2 * 255 : sweep_int(s, 0, 255);
-    params->upper = s->number < 8 ? 255 : sweep_int(s, 0, 255);
-    params->true_value = sweep_int(s, 0, 255);
-    params->false_value = sweep_int(s, 0, 255);
+    params->upper = sweep_one_in(s, 3) ? 0 : sweep_int(s, params->threshold, 255);
+    params->true_value = sweep_one_in(s, 2) ? 0 : sweep_int(s, 1, 255);
+    params->false_value = sweep_one_in(s, 2) ? 0 : sweep_int(s, 1, 255);
+    int upper = params->upper == 0 && params->threshold > 0 ? 255 : params->upper;
+    int true_value = params->true_value + params->false_value == 0 ? 255 : params->true_value;
     array *src = sweep_image(s, 4), *dst = sweep_output(s, src->info);
     for (int64_t i = 0; i < dst->count; i++) {
         double value = array_get(src, i);
         bool passes = params->kind == AC_THRESHOLD_RANGE
-                          ? value >= params->threshold && value <= params->upper
+                          ? value >= params->threshold && value <= upper
                           : value > params->threshold;
-        array_set(dst, i, passes ? params->true_value : params->false_value);
+        array_set(dst, i, passes ? true_value : params->false_value);
     }
     s->in_place = true;
     s->implementation = "elementwise";

@@ -135,6 +135,9 @@ static ac_status infer_top_k(ac_call *call)
     ac_data_type type = params->type;
     int axis = 0;
     AC_TRY(infer_indices(call, &params->axis, params->k, &axis, &type));
+    if (params->k == 0 && src->shape[axis] > 0)
+        return AC_INVALID("k is needed: how many of the %" PRId64 " values to take",
+                          src->shape[axis]);
     const ac_tensor_info *values = &call->outputs[0].info;
     if (ac_is_quantized(values) && !ac_same_quantization(values, src))
         return AC_UNSUPPORTED("values must have the scale and the zero point of src");

@@ -31,8 +31,9 @@ const char *ac_local_response_plan(ac_call *call)
 {
     const ac_normalization_params *params = call->params;
     ac_local_response *problem = call->state;
-    *problem =
-        (ac_local_response){.kappa = params->kappa, .weight = params->alpha, .beta = params->beta};
+    *problem = (ac_local_response){.kappa = ac_float_or(params->kappa, 1),
+                                   .weight = ac_float_or(params->alpha, 1e-4f),
+                                   .beta = params->beta};
     int last = params->kind == AC_NORMALIZATION_CROSS_MAP ? 3 : 2;
     for (int axis = params->kind == AC_NORMALIZATION_IN_MAP_2D ? 1 : last; axis <= last; axis++) {
         int64_t furthest = call->inputs[0].info.shape[axis] - 1;

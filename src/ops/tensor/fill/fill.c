@@ -78,6 +78,8 @@ static ac_status infer_range(ac_call *call)
     if (!(length <= (float)AC_MAX_PARAMETER) || isinf(params->step))
         return AC_INVALID("the range from %g to %g in steps of %g is too long", params->start,
                           params->end, step_of(params));
+    if (length <= 0 && params->end == 0 && !call->outputs[0].info.type)
+        return AC_INVALID("end is needed; the range from %g to 0 is empty", params->start);
     infer_made(call, params->type, AC_LIST(length > 0 ? (int64_t)length : 0));
     return AC_OK;
 }

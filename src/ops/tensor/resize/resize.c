@@ -38,6 +38,15 @@ ac_status ac_infer_resized(ac_call *call, int64_t batch, const int64_t *size)
     return ac_infer_layer_output(call, ac_info_from_nhwc(src, out), AC_ASYMMETRIC8_TYPES);
 }
 
+/* A -0 counts as given, which is how a model asks for the corner pixel alone. */
+static bool has_region(const ac_resize_params *params)
+{
+    bool has = false;
+    for (int i = 0; i < AC_COUNT(params->region); i++)
+        has |= params->region[i] != 0 || signbit(params->region[i]);
+    return has;
+}
+
 static ac_status infer(ac_call *call)
 {
     const ac_resize_params *params = call->params;
@@ -59,6 +68,8 @@ static ac_status infer(ac_call *call)
         if (size > 0 || scale > 0)
             out.size[axis] = size > 0 ? params->size[axis] : (int64_t)scaled;
     }
+    if (params->coordinates == AC_RESIZE_TF_CROP_AND_RESIZE && !has_region(params))
+        return AC_INVALID("tf_crop_and_resize needs a region; all of src is 0,0,1,1");
     if (params->antialias && params->mode == AC_RESIZE_NEAREST)
         return AC_INVALID("antialias needs the linear or the cubic mode, not nearest");
     return ac_infer_resized(call, in.batch, out.size);

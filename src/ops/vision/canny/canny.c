@@ -35,6 +35,9 @@ static ac_status infer(ac_call *call)
     if (params->lower_threshold > params->upper_threshold)
         return AC_INVALID("lower_threshold is %d, above the upper_threshold of %d",
                           params->lower_threshold, params->upper_threshold);
+    if (params->upper_threshold == 0)
+        return AC_INVALID(
+            "upper_threshold is needed; for a photo, try 150 with a lower_threshold of 50");
     int radius = ac_or_three(params->gradient_size) / 2 + 1;
     call->outputs[0].info =
         ac_filtered_info(&call->inputs[0].info, AC_TYPE_U8, params->border, radius, radius);

@@ -85,6 +85,11 @@ static ac_status infer(ac_call *call)
     ac_data_type type = params->type ? params->type : dst->type ? dst->type : AC_TYPE_U8;
     if (type != AC_TYPE_U8 && type != AC_TYPE_S16)
         return AC_UNSUPPORTED("dst has type %s, but must have U8 or S16", ac_data_type_name(type));
+    bool has_weights = false;
+    for (int i = 0; i < height * width; i++)
+        has_weights |= params->matrix[i] != 0;
+    if (!has_weights)
+        return AC_INVALID("matrix is needed; all its weights are 0");
     *dst = ac_filtered_info(&call->inputs[0].info, type, params->border, height / 2, width / 2);
     return AC_OK;
 }

@@ -9,6 +9,12 @@
  * else 0. Its strength is one less. */
 enum { AC_FAST_RADIUS = 3 };
 
+/* The default is OpenCV's. */
+static inline int ac_fast_threshold(const ac_fast_corners_params *params)
+{
+    return params->threshold ? params->threshold : 10;
+}
+
 typedef struct ac_fast_kernels {
     /* `src` is the first centre. */
     void (*score)(uint8_t *scores, const uint8_t *src, ptrdiff_t stride, int threshold,

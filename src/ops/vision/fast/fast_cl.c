@@ -46,7 +46,7 @@ static ac_status run(const ac_call *call)
     const ac_fast_corners_params *params = call->params;
     ac_operand scores = ac_operand_at(map_info(call, AC_FAST_RADIUS), call->scratch, self->scores);
     ac_cl_launch launch = start(call, "score", &call->inputs[0], &scores);
-    ac_cl_int(&launch, params->threshold);
+    ac_cl_int(&launch, ac_fast_threshold(params));
     ac_cl_int(&launch, params->suppress ? 0 : 2); /* which is a strength of 1 */
     AC_TRY(run_over(&launch, &scores));
 

@@ -48,7 +48,7 @@ static void score_rows(const void *argument, int64_t begin, int64_t end, void *s
     for (int64_t y = begin; y < end + extra; y++) {
         uint8_t *scores = params->suppress ? ring + y % 3 * count : map_row(call, y);
         kernels->score(scores, ac_advance(ac_row(src, y + AC_FAST_RADIUS), AC_FAST_RADIUS),
-                       (ptrdiff_t)src->info.strides[0], params->threshold, count);
+                       (ptrdiff_t)src->info.strides[0], ac_fast_threshold(params), count);
         if (params->suppress && y >= begin + 2) {
             const uint8_t *rows[] = {ring + (y - 2) % 3 * count + 1, ring + (y - 1) % 3 * count + 1,
                                      scores + 1};

@@ -17,6 +17,12 @@ typedef struct ac_harris {
 
 ac_harris ac_harris_of(const ac_call *call);
 
+/* With neither a threshold nor a quality, each speck of noise would be a corner. */
+static inline float ac_harris_quality(const ac_harris_corners_params *params)
+{
+    return params->threshold == 0 ? ac_float_or(params->quality, 0.01f) : params->quality;
+}
+
 /* A candidate's key has the bits of its strength above the number of its pixel. The lines have
  * slack. */
 typedef struct ac_harris_kernels {

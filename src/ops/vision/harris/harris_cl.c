@@ -73,7 +73,7 @@ static ac_status find_candidates(const ac_call *call)
     launch = start(call, "find_maxima", self->keys[0]);
     ac_cl_image(&launch, &strengths);
     ac_cl_float(&launch, params->threshold);
-    ac_cl_float(&launch, params->quality);
+    ac_cl_float(&launch, ac_harris_quality(params));
     return ac_cl_run(&launch, shape[1] - 2, shape[0] - 2, 1);
 }
 

@@ -96,7 +96,7 @@ static float respond(const ac_call *call, int64_t y, void *scratch)
 static float threshold_of(const search *shared)
 {
     const ac_harris_corners_params *params = shared->call->params;
-    return fmaxf(params->threshold, params->quality * *shared->strongest);
+    return fmaxf(params->threshold, ac_harris_quality(params) * *shared->strongest);
 }
 
 /* The threshold only rises, so what is below it now is no corner in the end. */

@@ -38,9 +38,11 @@ ac_pixelwise_numbers ac_pixelwise_numbers_of(const ac_call *call)
     } else if (call->op->variant == AC_THRESHOLD) {
         const ac_threshold_params *params = call->params;
         bool is_binary = params->kind == AC_THRESHOLD_BINARY;
-        numbers = (ac_pixelwise_numbers){params->threshold + is_binary,
-                                         is_binary ? UINT8_MAX : params->upper, params->true_value,
-                                         params->false_value};
+        bool has_upper = !is_binary && (params->upper || !params->threshold);
+        bool has_values = params->true_value || params->false_value;
+        numbers = (ac_pixelwise_numbers){
+            params->threshold + is_binary, has_upper ? params->upper : UINT8_MAX,
+            has_values ? params->true_value : UINT8_MAX, params->false_value};
         if (numbers.first > numbers.second)
             numbers = (ac_pixelwise_numbers){0, 0, params->false_value, params->false_value};
     }
@@ -84,14 +86,18 @@ static ac_status infer_accumulate(ac_call *call)
 static ac_status infer_weighted(ac_call *call)
 {
     const ac_accumulate_weighted_params *params = call->params;
-    if (params->alpha < 0 || params->alpha > 1)
-        return AC_INVALID("alpha is %g, but must be from 0 to 1", params->alpha);
+    if (params->alpha <= 0 || params->alpha > 1)
+        return AC_INVALID("alpha is %g, but must be above 0 and at most 1", params->alpha);
     return infer_accumulate(call);
 }
 
 static ac_status infer_threshold(ac_call *call)
 {
+    const ac_threshold_params *params = call->params;
     AC_TRY(ac_expect_values(call, 0, AC_TYPES(U8)));
+    if (params->kind == AC_THRESHOLD_RANGE && params->upper && params->upper < params->threshold)
+        return AC_INVALID("upper is %d, below the threshold of %d", params->upper,
+                          params->threshold);
     return broadcast_to(call, AC_TYPE_U8);
 }
 
