@@ -10,7 +10,8 @@ static bool scan(ac_span file, bool header_only)
     ac_input input = {file.data, file.size, NULL};
     ac_image_scan found = {0};
     bool is_png = ac_file_identify(file.data, file.size).type == AC_FILE_PNG;
-    ac_status status = (is_png ? ac_png_scan : ac_jpeg_scan)(&input, header_only, &found);
+    ac_status status =
+        is_png ? ac_png_scan(&input, header_only, &found) : ac_jpeg_scan(&input, &found);
     FUZZ_EXPECT(found.orientation >= 0 && found.orientation <= 8);
     return status == AC_OK;
 }

@@ -21,6 +21,7 @@ extern const fuzz_target fuzz_targets[];
 
 bool fuzz_exif(ac_context *context, ac_span input);
 bool fuzz_fields(ac_context *context, ac_span input);
+bool fuzz_jpeg(ac_context *context, ac_span input);
 bool fuzz_labels(ac_context *context, ac_span input);
 bool fuzz_model(ac_context *context, ac_span input);
 bool fuzz_npy(ac_context *context, ac_span input);

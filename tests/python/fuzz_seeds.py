@@ -263,6 +263,7 @@ def write_seeds(folder, with_onnx_suite=False):
         "npy": files("formats/npy/*", "formats/bad/*.npy"),
         "pnm": [b"P2 2 1 9 3 4", b"P6\n1 1\n999\n\0a\0b\0c", *files("formats/pnm/*")],
         "exif": [tiff, *files("formats/jpeg/*", "formats/png/*")],
+        "jpeg": files("formats/jpeg/*"),
         "store": store_seeds(),
         "labels": [b"\xef\xbb\xbfcat\r\n dog \r\r\n\n\tbird\n\n"],
     }

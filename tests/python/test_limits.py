@@ -216,7 +216,8 @@ def test_a_png_cannot_unpack_to_far_more_than_its_size(tool, tmp_path):
 def test_an_assertion_of_stb_is_an_error_and_leaks_nothing(tool, tmp_path):
     """It takes the 256th code of a table for a long one."""
     table = b"\xff\xc4\x01\x13\0" + bytes([*[0] * 7, 1, 255, *[0] * 7]) + bytes(256)
-    (tmp_path / "a.jpg").write_bytes(jpeg(1, 1, table, b"\x80\0\0\0"))
+    quantization = b"\xff\xdb\0\x43" + bytes(65)
+    (tmp_path / "a.jpg").write_bytes(jpeg(1, 1, table + quantization, b"\x80\x0a"))
     assert "fails an assertion" in tool(*command_for(tmp_path / "a.jpg"), status=1).stderr
 
 

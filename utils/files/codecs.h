@@ -14,10 +14,17 @@ typedef struct ac_image_scan {
     bool ascii;
 } ac_image_scan;
 
-/* A scan with `header_only` stops where the pixels start. */
+/* A scan stops where the pixels start, but a PNG's checks them unless `header_only` is set. */
 ac_status ac_pnm_scan(const ac_input *input, ac_image_scan *scan);
-ac_status ac_jpeg_scan(const ac_input *input, bool header_only, ac_image_scan *scan);
+ac_status ac_jpeg_scan(const ac_input *input, ac_image_scan *scan);
 ac_status ac_png_scan(const ac_input *input, bool header_only, ac_image_scan *scan);
+
+/* Fails for a JPEG or a PNG that ends early. */
+ac_status ac_cut_short(const ac_input *input);
+
+/* Checks the codes of a scanned JPEG's pixels, and gives the same picture as a file with all its
+ * tables and no spare bytes. The caller frees that, after a failure too. */
+ac_status ac_jpeg_tidy(const ac_input *input, uint8_t **file, size_t *size);
 
 /* These give dense 8-bit pixels with the header's channels, for free(). */
 ac_status ac_pnm_decode(const ac_input *input, const ac_image_scan *scan, uint8_t **pixels);

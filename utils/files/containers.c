@@ -1,6 +1,6 @@
 /* The segments of JPEG and the chunks of PNG. stb_image decodes the pixels, but it ignores EXIF and
  * checksums, and fills in a picture that is cut short. */
-#include "codecs.h"
+#include "jpeg.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ static uint32_t read_unsigned(const uint8_t *at, int bytes, bool big_endian)
     return value;
 }
 
-static ac_status cut_short(const ac_input *input)
+ac_status ac_cut_short(const ac_input *input)
 {
     return ac_fail(AC_ERROR_INVALID, "the file is cut short: no end marker in its %zu bytes",
                    input->size);
@@ -39,19 +39,6 @@ static int exif_orientation(const uint8_t *tiff, size_t size)
     return 1;
 }
 
-enum {
-    JPEG_BASELINE = 0xc0,
-    JPEG_PROGRESSIVE = 0xc2,
-    JPEG_HUFFMAN_TABLES = 0xc4,
-    JPEG_FIRST_ARITHMETIC = 0xc9,
-    JPEG_LAST_FRAME = 0xcf,
-    JPEG_FIRST_RESTART = 0xd0,
-    JPEG_START = 0xd8,
-    JPEG_END = 0xd9,
-    JPEG_SCAN = 0xda,
-    JPEG_EXIF = 0xe1,
-};
-
 static ac_status read_jpeg_frame(int marker, const uint8_t *body, size_t size,
                                  ac_image_header *header)
 {
@@ -69,56 +56,46 @@ static ac_status read_jpeg_frame(int marker, const uint8_t *body, size_t size,
     return AC_OK;
 }
 
-/* stb_image 2.27 writes past its tables when one has more than 256 codes. */
-static ac_status check_huffman_tables(const uint8_t *body, size_t size)
+ac_status ac_jpeg_next_segment(const ac_input *input, size_t *at, ac_jpeg_segment *segment)
 {
-    enum { COUNTS_END = 17 };
-    for (size_t at = 0; at < size;) {
-        size_t codes = 0;
-        for (size_t i = 1; i < COUNTS_END && at + i < size; i++)
-            codes += body[at + i];
-        at += COUNTS_END + codes;
-        if (codes > 256 || at > size)
-            return ac_fail(AC_ERROR_INVALID, "a JPEG Huffman table is damaged");
+    const uint8_t *next = input->data + *at, *end = input->data + input->size;
+    *segment = (ac_jpeg_segment){.marker = JPEG_NO_MARKER};
+    while (!segment->marker && (next = memchr(next, 0xff, (size_t)(end - next))) && ++next < end) {
+        bool is_restart = *next >= JPEG_FIRST_RESTART && *next < JPEG_START;
+        if (*next >= JPEG_BASELINE && *next != 0xff && !is_restart)
+            segment->marker = *next++;
     }
+    *at = segment->marker ? (size_t)(next - input->data) : input->size;
+    if (!segment->marker || segment->marker == JPEG_START || segment->marker == JPEG_END)
+        return AC_OK;
+    size_t left = input->size - *at, length = left < 2 ? 2 : read_unsigned(next, 2, true);
+    if (length > left)
+        return ac_cut_short(input);
+    if (length < 2)
+        return ac_fail(AC_ERROR_INVALID, "a JPEG segment is damaged");
+    segment->body = next + 2;
+    segment->size = length - 2;
+    *at += length;
     return AC_OK;
 }
 
-static ac_status read_jpeg_segment(int marker, const uint8_t *body, size_t size,
-                                   ac_image_scan *scan)
+ac_status ac_jpeg_scan(const ac_input *input, ac_image_scan *scan)
 {
-    if (marker == JPEG_HUFFMAN_TABLES)
-        return check_huffman_tables(body, size);
-    if (marker >= JPEG_BASELINE && marker <= JPEG_LAST_FRAME)
-        return read_jpeg_frame(marker, body, size, &scan->header);
-    if (marker == JPEG_EXIF && !scan->orientation && size >= 6 && memcmp(body, "Exif\0", 6) == 0)
-        scan->orientation = exif_orientation(body + 6, size - 6);
-    return AC_OK;
-}
-
-ac_status ac_jpeg_scan(const ac_input *input, bool header_only, ac_image_scan *scan)
-{
-    const uint8_t *at = input->data, *end = at + input->size;
-    bool has_pixels = false;
-    while ((at = memchr(at, 0xff, (size_t)(end - at))) && ++at < end) {
-        int marker = *at;
-        /* Stuffing, fill bytes and restarts lie among the pixels, and have no length. */
-        if (marker == 0 || marker == 0xff || (marker >= JPEG_FIRST_RESTART && marker <= JPEG_START))
-            continue;
-        if (marker == JPEG_END)
-            return has_pixels ? AC_OK : ac_fail(AC_ERROR_INVALID, "the JPEG has no pixels");
-        size_t left = (size_t)(end - ++at), length = left < 2 ? 2 : read_unsigned(at, 2, true);
-        if (length > left)
-            break;
-        if (length < 2)
-            return ac_fail(AC_ERROR_INVALID, "a JPEG segment is damaged");
-        AC_TRY(read_jpeg_segment(marker, at + 2, length - 2, scan));
-        has_pixels |= marker == JPEG_SCAN && scan->header.channels != 0;
-        if (has_pixels && header_only)
+    for (size_t at = 0;;) {
+        ac_jpeg_segment segment;
+        AC_TRY(ac_jpeg_next_segment(input, &at, &segment));
+        if (segment.marker == JPEG_NO_MARKER)
+            return ac_cut_short(input);
+        if (segment.marker == JPEG_SCAN && scan->header.channels != 0)
             return AC_OK;
-        at += length;
+        if (segment.marker == JPEG_END)
+            return ac_fail(AC_ERROR_INVALID, "the JPEG has no pixels");
+        if (ac_jpeg_is_frame(segment.marker))
+            AC_TRY(read_jpeg_frame(segment.marker, segment.body, segment.size, &scan->header));
+        if (segment.marker == JPEG_EXIF && !scan->orientation && segment.size >= 6 &&
+            memcmp(segment.body, "Exif\0", 6) == 0)
+            scan->orientation = exif_orientation(segment.body + 6, segment.size - 6);
     }
-    return cut_short(input);
 }
 
 static uint32_t checksum(const uint8_t *bytes, size_t size)
@@ -152,7 +129,7 @@ ac_status ac_png_scan(const ac_input *input, bool header_only, ac_image_scan *sc
 {
     enum { SIGNATURE_SIZE = 8, CHUNK_OVERHEAD = 12 };
     if (input->size < SIGNATURE_SIZE)
-        return cut_short(input);
+        return ac_cut_short(input);
     if (memcmp(input->data + 4, "\r\n\x1a\n", 4) != 0)
         return ac_fail(AC_ERROR_INVALID, "the PNG was damaged by converting line endings");
     for (size_t at = SIGNATURE_SIZE; input->size - at >= CHUNK_OVERHEAD;) {
@@ -175,5 +152,5 @@ ac_status ac_png_scan(const ac_input *input, bool header_only, ac_image_scan *sc
             return AC_OK;
         at += size + CHUNK_OVERHEAD;
     }
-    return cut_short(input);
+    return ac_cut_short(input);
 }

@@ -29,7 +29,7 @@ static ac_status scan_image(const ac_input *input, bool header_only, ac_image_sc
     *scan = (ac_image_scan){.header.type = ac_file_identify(input->data, input->size).type};
     switch (scan->header.type) {
     case AC_FILE_PNM: AC_TRY(ac_pnm_scan(input, scan)); break;
-    case AC_FILE_JPEG: AC_TRY(ac_jpeg_scan(input, header_only, scan)); break;
+    case AC_FILE_JPEG: AC_TRY(ac_jpeg_scan(input, scan)); break;
     case AC_FILE_PNG: AC_TRY(ac_png_scan(input, header_only, scan)); break;
     default: return ac_input_refuse(input, "a PPM, PGM, JPEG or PNG image");
     }
@@ -54,6 +54,21 @@ ac_status ac_image_read_header(const char *path, const ac_image_params *params,
     return AC_OK;
 }
 
+static ac_status decode_scanned(const ac_input *input, const ac_image_scan *scan, uint8_t **memory)
+{
+    if (scan->header.type == AC_FILE_PNM)
+        return ac_pnm_decode(input, scan, memory);
+    if (scan->header.type == AC_FILE_PNG)
+        return ac_stb_decode(input, &scan->header, memory);
+    uint8_t *file = NULL;
+    size_t size;
+    ac_status status = ac_jpeg_tidy(input, &file, &size);
+    if (status == AC_OK)
+        status = ac_stb_decode(&(ac_input){.data = file, .size = size}, &scan->header, memory);
+    free(file);
+    return status;
+}
+
 /* The caller frees `memory`, after a failure too. */
 static ac_status decode(const char *path, const ac_image_params *params, uint8_t **memory,
                         ac_pixels *pixels)
@@ -64,8 +79,7 @@ static ac_status decode(const char *path, const ac_image_params *params, uint8_t
     const ac_image_header *header = &scan.header;
     ac_status status = scan_image(&input, false, &scan);
     if (status == AC_OK)
-        status = header->type == AC_FILE_PNM ? ac_pnm_decode(&input, &scan, memory)
-                                             : ac_stb_decode(&input, header, memory);
+        status = decode_scanned(&input, &scan, memory);
     ac_input_close(&input);
     AC_TRY(status);
     *pixels =
