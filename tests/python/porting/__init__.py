@@ -1,0 +1,1 @@
+"""Calls of the Arm Compute Library (ACL) beside their ports, for test_porting.py."""
