@@ -22,7 +22,7 @@ static int inside(int pixel, int size)
     return pixel < 0 ? 0 : pixel >= size ? size - 1 : pixel;
 }
 
-/* In single precision, since the nearest pixel hangs on the last bit. */
+/* In single precision, as for weights. resize_ties.c has the exact positions of nearest pixels. */
 static float source_of(const ac_resize_params *p, int axis, float x, float in, float out,
                        float scale)
 {
@@ -54,6 +54,8 @@ static double *weights_of(const ac_resize_params *p, int axis, int in, int out)
         if (p->coordinates == AC_RESIZE_TF_CROP_AND_RESIZE && (x < 0 || x > in - 1)) {
             weights[0] = NAN;
         } else if (p->mode == AC_RESIZE_NEAREST) {
+            if (fabs(2 * x - round(2 * x)) < 2e-5) /* a tie, at sizes like these */
+                x = round(2 * x) / 2;
             double rounded[] = {ceil(x - 0.5), floor(x + 0.5), floor(x), ceil(x)};
             weights[inside((int)rounded[p->rounding], in)] = 1;
         } else {

@@ -1,5 +1,5 @@
 /* Every mode of resizing becomes the same kind of table, so the kernels know of none. */
-#include "ops/tensor/resize/resize.h"
+#include "ops/tensor/resize/exact_position.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,6 +40,7 @@ void ac_resize_plan_tables(ac_call *call)
     }
 }
 
+/* For weights, in the single precision of onnxruntime. */
 static float position_of(const ac_resize_params *params, const ac_resize_table *table, int axis,
                          float x)
 {
@@ -61,12 +62,12 @@ static float position_of(const ac_resize_params *params, const ac_resize_table *
     return (x + 0.5f) / scale - 0.5f;
 }
 
-static int64_t nearest_to(float position, ac_resize_rounding rounding)
+static int64_t nearest_to(double position, ac_resize_rounding rounding)
 {
-    float below = floorf(position), fraction = position - below;
-    bool up = rounding == AC_RESIZE_ROUND_PREFER_FLOOR ? fraction > 0.5f
+    double below = floor(position), fraction = position - below;
+    bool up = rounding == AC_RESIZE_ROUND_PREFER_FLOOR ? fraction > 0.5
               : rounding == AC_RESIZE_ROUND_PREFER_CEIL
-                  ? fraction >= 0.5f
+                  ? fraction >= 0.5
                   : rounding == AC_RESIZE_CEIL && fraction > 0;
     return (int64_t)below + up;
 }
@@ -111,9 +112,10 @@ void ac_resize_pack_tables(const ac_call *call)
         const ac_resize_table *table = (const ac_resize_table *)call->state + axis;
         int32_t *first = ac_advance(call->packed.data, (ptrdiff_t)table->first);
         float *weights = ac_advance(call->packed.data, (ptrdiff_t)table->weights);
+        ac_exact_axis exact = ac_exact_axis_of(params, table, axis);
         for (int i = 0; i < table->outputs; i++) {
-            float position = position_of(params, table, axis, (float)i);
-            bool is_inside = position >= 0 && position <= (float)(table->inputs - 1);
+            double position = ac_exact_position(&exact, i);
+            bool is_inside = position >= 0 && position <= table->inputs - 1;
             if (params->coordinates == AC_RESIZE_TF_CROP_AND_RESIZE && !is_inside) {
                 first[i] = table->inputs;
                 weights[i] = 1;
@@ -122,7 +124,10 @@ void ac_resize_pack_tables(const ac_call *call)
                     (int32_t)ac_clamp(nearest_to(position, params->rounding), 0, table->inputs - 1);
                 weights[i] = 1;
             } else {
-                first[i] = (int32_t)weigh(params, table, axis, position, &weights[i]);
+                float rough = position_of(params, table, axis, (float)i);
+                if (params->coordinates == AC_RESIZE_TF_CROP_AND_RESIZE) /* as the exact one is */
+                    rough = fminf(fmaxf(rough, 0), (float)(table->inputs - 1));
+                first[i] = (int32_t)weigh(params, table, axis, rough, &weights[i]);
             }
         }
     }
