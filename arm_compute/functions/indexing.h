@@ -2,7 +2,8 @@
  * Reading and writing the elements that a tensor of indices names, as ONNX defines it.
  *
  * Values have any type. Indices are S32 or S64; negative ones count from the end, as negative axes
- * do. For an index outside its axis, a gather gives zero bytes and a scatter writes nothing. */
+ * do. An index outside its axis makes a gather or a scatter fail with AC_ERROR_INVALID, and leaves
+ * any values in dst. Under OpenCL the next wait fails, as a run only enqueues. */
 #pragma once
 
 #include <arm_compute/runtime/function.h>
@@ -68,7 +69,8 @@ typedef struct ac_one_hot_params {
     int axis;  /**< Of dst; -1 is the usual one. */
 } ac_one_hot_params;
 
-/** dst[a, i, b] is values[1] where indices[a, b] names i, and values[0] elsewhere. */
+/** dst[a, i, b] is values[1] where indices[a, b] names i, and values[0] elsewhere. An index outside
+ * the depth is no error, and names nothing. */
 AC_API ac_status ac_one_hot_configure(ac_tensor *indices, ac_tensor *values, ac_tensor *dst,
                                       const ac_one_hot_params *params, ac_function **function);
 

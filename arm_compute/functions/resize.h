@@ -46,8 +46,10 @@ typedef struct ac_resize_params {
     float extrapolation_value; /**< For the part of that region that is outside src. */
 } ac_resize_params;
 
-/** ONNX's Resize. Positions are computed in single precision, as onnxruntime does. With linear or
- * cubic weights, an infinity or a NaN makes the results around it NaN.
+/** ONNX's Resize. The nearest pixel, and whether a position is outside src, are found exactly; a
+ * scale or a region counts as the simple fraction that was rounded to it, such as 3/5 for 0.6f.
+ * Linear and cubic weights come from positions in single precision, as in onnxruntime, and with
+ * them an infinity or a NaN makes the results around it NaN.
  *
  * src and dst may also be QASYMM8 or QASYMM8_SIGNED; a dst without an info is quantised like src.
  * src less its zero point is filtered down and then across, multiplied by its scale over dst's, all
@@ -58,14 +60,15 @@ AC_API ac_status ac_resize_configure(ac_tensor *src, ac_tensor *dst, const ac_re
 typedef struct ac_crop_resize_params {
     int size[2];               /**< Of each crop; at least 1. */
     ac_resize_mode mode;       /**< Nearest rounds halves up. The cubic coefficient is -0.75. */
-    float extrapolation_value; /**< Outside src, and for an image that src does not have. */
+    float extrapolation_value; /**< Outside src. */
 } ac_crop_resize_params;
 
 /** TensorFlow's crop_and_resize: the corner pixels of image i of @p dst lie at those of box i.
  *
  * @param boxes  F32 or F16 [count,4]: top, left, bottom and right, where src's corner pixels are 0
  *               and 1.
- * @param images S32 [count]: the image of the batch that each box is in. */
+ * @param images S32 [count]: the image of the batch that each box is in. One that src does not have
+ *               fails the run, as in indexing.h. */
 AC_API ac_status ac_crop_resize_configure(ac_tensor *src, ac_tensor *boxes, ac_tensor *images,
                                           ac_tensor *dst, const ac_crop_resize_params *params,
                                           ac_function **function);

@@ -7,8 +7,9 @@
  * image 0. `count` is a list's S32 [2], of which the first is the number of rows in use, or NULL
  * for all.
  *
- * A region gives zeros if it is not in use, if its image does not exist, or if a scaled coordinate
- * is NaN or beyond +-65536. A maximum over a NaN is NaN or any of the other values. */
+ * A region gives zeros if it is not in use, or if a scaled coordinate is NaN or beyond +-65536. One
+ * in use whose image does not exist fails the run, as in indexing.h. A maximum over a NaN is NaN or
+ * any of the other values. */
 #pragma once
 
 #include <arm_compute/runtime/function.h>

@@ -5,6 +5,8 @@
 #include <arm_compute/functions/rearrange.h>
 #include <arm_compute/functions/reshape.h>
 
+#include "ops/tensor/indexing/from_start.h"
+
 ac_list ac_import_axes(int first, int end)
 {
     ac_list axes = {0};
@@ -43,6 +45,14 @@ ac_tensor *ac_import_count_up(ac_import_node *node, int64_t count)
         ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_S64, 1), AC_LIST(count));
     return ac_import_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ones),
                            &(ac_cumulative_sum_params){.exclusive = true});
+}
+
+/* Each is looked up in a table of the valid ones, which checks it on any target. */
+ac_tensor *ac_import_checked_lengths(ac_import_node *node, ac_tensor *lengths, int64_t most)
+{
+    ac_tensor *valid = ac_import_count_up(node, most + 1);
+    valid = lengths ? ac_import_cast(node, valid, lengths->info.type) : NULL;
+    return ac_import_apply(node, &ac_op_gather_from_start, AC_TENSORS(valid, lengths), NULL);
 }
 
 ac_tensor *ac_import_reshape(ac_import_node *node, ac_tensor *tensor, ac_list shape)

@@ -23,6 +23,9 @@ ac_tensor *ac_import_scalar(ac_import_node *node, ac_data_type type, double valu
 /* S64 0, 1, ..., count - 1 */
 ac_tensor *ac_import_count_up(ac_import_node *node, int64_t count);
 
+/* The same values in the same type, or a failed run unless each is from 0 to `most`. */
+ac_tensor *ac_import_checked_lengths(ac_import_node *node, ac_tensor *lengths, int64_t most);
+
 /* These four record nothing where they would change nothing. */
 ac_tensor *ac_import_reshape(ac_import_node *node, ac_tensor *tensor, ac_list shape);
 ac_tensor *ac_import_permute(ac_import_node *node, ac_tensor *tensor, ac_list order);

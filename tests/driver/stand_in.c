@@ -81,7 +81,7 @@ RETAIN(clRetainMemObject, cl_mem)
 RELEASE(clReleaseContext, cl_context) RELEASE(clReleaseCommandQueue, cl_command_queue)
 RELEASE(clReleaseMemObject, cl_mem) RELEASE(clReleaseKernel, cl_kernel) RELEASE(clReleaseEvent, cl_event)
 
-cl_int clFinish(cl_command_queue queue) { return FORWARD(clFinish, queue); }
+cl_int clFinish(cl_command_queue queue) { stand_in.waits++; return FORWARD(clFinish, queue); }
 cl_int clFlush(cl_command_queue queue) { return FORWARD(clFlush, queue); }
 cl_int clWaitForEvents(cl_uint waits, const cl_event *events) { return FORWARD(clWaitForEvents, waits, events); }
 /* clang-format on */
@@ -132,9 +132,17 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
     return ENQUEUE(clEnqueueFillBuffer, queue, buffer, pattern, unit, offset, size);
 }
 
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                           size_t size, void *host, EVENTS)
+{
+    stand_in.waits += blocks != CL_FALSE;
+    return ENQUEUE(clEnqueueReadBuffer, queue, buffer, blocks, offset, size, host);
+}
+
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
                          size_t offset, size_t size, EVENTS, cl_int *code)
 {
+    stand_in.waits += blocks != CL_FALSE;
     return CREATE(clEnqueueMapBuffer, queue, buffer, blocks, flags, offset, size, waits, after,
                   event);
 }

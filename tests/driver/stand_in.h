@@ -8,6 +8,7 @@ typedef struct stand_in_controls {
     int calls;          /* so far, without those that release */
     int failing;        /* the number of the one to refuse, from 1 */
     const char *failed; /* its name */
+    int waits;          /* so far, of the calls that block until the queue is done */
     int live;           /* references to objects, and maps */
     bool rounds_upward; /* leaves that mode behind when it starts, compiles or launches */
 } stand_in_controls;

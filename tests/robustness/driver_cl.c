@@ -136,6 +136,35 @@ TEST(any_call_of_an_imported_model_may_fail)
     }
 }
 
+TEST(a_bad_index_costs_no_wait_and_outlasts_a_failing_call)
+{
+    setting *s = with_stand_in(workloads);
+    ac_context *context;
+    CHECK_OK(ac_context_create_opencl(NULL, &s->options, &context));
+    ac_tensor_info info = ac_array_info(AC_TYPE_S32, AC_LIST(2));
+    ac_tensor *indices = test_tensor(context, info, (int32_t[]){0, 2});
+    ac_tensor *dst = test_empty_tensor(context);
+    ac_function **gather = test_function();
+    CHECK_OK(ac_gather_configure(indices, indices, dst, NULL, gather));
+    ac_context_destroy(context); /* the tensors keep it */
+
+    int32_t values[2];
+    int waits = s->driver->waits;
+    CHECK_OK(ac_function_run(*gather));
+    CHECK_ERROR(ac_tensor_read(dst, values, sizeof values), AC_ERROR_INVALID, "index 2");
+    CHECK_EQUAL(s->driver->waits, waits + 1);
+
+    int live = s->driver->live;
+    for (int call = 1; call <= 3; call++) { /* reading the record, mapping, and clearing it */
+        CHECK_OK(ac_function_run(*gather));
+        s->driver->failing = s->driver->calls + call;
+        CHECK_ERROR(ac_tensor_read(dst, values, sizeof values), AC_ERROR_DEVICE, "clEnqueue");
+        CHECK_ERROR(ac_tensor_read(dst, values, sizeof values), AC_ERROR_INVALID, "index 2");
+        CHECK_OK(ac_tensor_read(dst, values, sizeof values));
+        CHECK_EQUAL(s->driver->live, live);
+    }
+}
+
 TEST(a_driver_cannot_change_the_callers_rounding)
 {
     setting *s = with_stand_in(workloads);

@@ -1,5 +1,6 @@
 /* Device memory, the library's own and the application's. */
 #include "backends/opencl/context.h"
+#include "backends/opencl/index_check.h"
 #include "base/float_mode.h"
 #include "runtime/tensor.h"
 
@@ -53,23 +54,42 @@ void ac_cl_release(ac_context *context, void *buffer)
     ac_cl_context_of(context)->driver.clReleaseMemObject(buffer);
 }
 
-ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
-                    void **host)
+typedef struct mapping {
+    ac_cl_context *cl;
+    ac_address start;
+    size_t bytes;
+    ac_map_use use;
+    void *host; /* NULL until it is mapped */
+} mapping;
+
+static ac_status map_blocking(void *argument)
 {
     static const cl_map_flags flags[] = {
         [AC_MAP_READ] = CL_MAP_READ,
         [AC_MAP_UPDATE] = CL_MAP_READ | CL_MAP_WRITE,
         [AC_MAP_REPLACE] = CL_MAP_WRITE_INVALIDATE_REGION,
     };
-    AC_IN_DEFAULT_FLOAT_MODE; /* queued kernels may run now, on this thread */
-    ac_cl_context *cl = ac_cl_context_of(context);
+    mapping *self = argument;
     cl_int code;
-    void *mapped =
-        cl->driver.clEnqueueMapBuffer(cl->handles.queue, start.buffer, CL_TRUE, flags[use],
-                                      start.offset, bytes, 0, NULL, NULL, &code);
+    void *host = self->cl->driver.clEnqueueMapBuffer(self->cl->handles.queue, self->start.buffer,
+                                                     CL_TRUE, flags[self->use], self->start.offset,
+                                                     self->bytes, 0, NULL, NULL, &code);
     AC_TRY(ac_cl_check("clEnqueueMapBuffer", code));
-    *host = mapped;
+    self->host = host;
     return AC_OK;
+}
+
+ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
+                    void **host)
+{
+    AC_IN_DEFAULT_FLOAT_MODE; /* queued kernels may run now, on this thread */
+    mapping wanted = {.cl = ac_cl_context_of(context), .start = start, .bytes = bytes, .use = use};
+    ac_status status = ac_cl_wait_checking_indices(context, map_blocking, &wanted);
+    if (status == AC_OK)
+        *host = wanted.host;
+    else if (wanted.host)
+        ac_cl_unmap(context, start.buffer, wanted.host);
+    return status;
 }
 
 ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host)

@@ -2,18 +2,25 @@
 
 #include "backends/opencl/cache.h"
 #include "backends/opencl/copy.h"
+#include "backends/opencl/index_check.h"
 #include "backends/opencl/real.h"
 #include "base/float_mode.h"
 #include "runtime/report.h"
 
 #include <string.h>
 
+static ac_status finish(void *argument)
+{
+    ac_cl_context *cl = argument;
+    return AC_CL(&cl->driver, clFinish, cl->handles.queue);
+}
+
 /* A driver may run queued kernels on the thread that waits for them, and so in its mode. */
 static ac_status wait(ac_context *context)
 {
     AC_IN_DEFAULT_FLOAT_MODE;
     ac_cl_context *cl = ac_cl_context_of(context);
-    AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
+    AC_TRY(ac_cl_wait_checking_indices(context, finish, cl));
     pthread_mutex_lock(&cl->lock);
     if (!cl->awaits_first_run) /* binaries taken now could be unfinished; see store_binaries() */
         ac_cl_stores_update(cl);
@@ -30,12 +37,15 @@ static void destroy(ac_context *context)
         cl->driver.clFinish(cl->handles.queue);
     ac_cl_stores_close(cl);
     ac_cl_release_programs(cl);
+    if (cl->index_check.record)
+        ac_cl_release(context, cl->index_check.record);
     if (cl->handles.queue)
         cl->driver.clReleaseCommandQueue(cl->handles.queue);
     if (cl->handles.context)
         cl->driver.clReleaseContext(cl->handles.context);
     ac_context_delete(context, cl->events.items);
     pthread_mutex_destroy(&cl->lock);
+    pthread_mutex_destroy(&cl->index_check.lock);
 }
 
 static const ac_backend opencl_backend = {
@@ -137,6 +147,7 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
     pthread_mutex_init(&cl->lock, &recursive);
     pthread_mutexattr_destroy(&recursive);
+    pthread_mutex_init(&cl->index_check.lock, NULL);
 
     if (options->queue && options->device)
         return AC_INVALID("give an OpenCL device or a queue, not both");

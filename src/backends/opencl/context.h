@@ -8,6 +8,21 @@
 
 #include <pthread.h>
 
+/* bad_index in index_check.cl */
+typedef struct ac_cl_bad_index {
+    char function[16]; /* not terminated if it is full */
+    int64_t index;
+    int32_t size, axis;
+    int32_t is_taken, unused[3];
+} ac_cl_bad_index;
+
+typedef struct ac_cl_index_check {
+    void *record;         /* on the device; the first function that needs it makes it */
+    atomic_bool is_due;   /* a kernel that may write it was enqueued since it was last read */
+    pthread_mutex_t lock; /* guards the copy through a wait, and so is not the context's own */
+    ac_cl_bad_index copy;
+} ac_cl_index_check;
+
 typedef struct ac_cl_context {
     ac_context base;
     ac_cl_driver driver;
@@ -18,6 +33,8 @@ typedef struct ac_cl_context {
     uint64_t max_buffer_bytes;
     bool has_half_arithmetic;
     bool is_profiling; /* the queue's events carry times */
+
+    ac_cl_index_check index_check;
 
     ac_tuner_mode tuner;
     const char *offered_options; /* what the device's description allows */

@@ -13,9 +13,10 @@
     X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
     X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource) \
     X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) \
-    X(clEnqueueNDRangeKernel) X(clEnqueueUnmapMemObject) X(clFinish) X(clFlush) \
-    X(clGetCommandQueueInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventProfilingInfo) \
-    X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) \
+    X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clFinish) \
+    X(clFlush) X(clGetCommandQueueInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+    X(clGetEventProfilingInfo) X(clGetKernelInfo) \
+    X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) \
     X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue) \
     X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
     X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainMemObject) \

@@ -3,6 +3,7 @@
 
 #include "import/compose.h"
 #include "import/onnx/node.h"
+#include "runtime/bad_index.h"
 
 /* One constant index makes a view. */
 static ac_tensor *gather(ac_import_node *node)
@@ -14,8 +15,7 @@ static ac_tensor *gather(ac_import_node *node)
 
     int64_t index = ac_import_input_list(node, 1).values[0], size = src->shape[axis];
     if (index < -size || index >= size)
-        return AC_IMPORT_FAIL(node, AC_INVALID("index %" PRId64 " is outside axis %d of %s", index,
-                                               axis, ac_describe(src).text));
+        return AC_IMPORT_FAIL(node, ac_bad_index(index, axis, size));
     index += index < 0 ? size : 0;
     return indices->rank ? ac_import_slice(node, ac_import_input(node, 0), axis, index, index + 1)
                          : ac_import_pick(node, ac_import_input(node, 0), axis, index);
@@ -69,9 +69,10 @@ static ac_tensor *reverse_sequence(ac_import_node *node)
     along_batch.values[batch] = info->shape[batch];
     ac_tensor *steps =
         ac_import_reshape(node, ac_import_count_up(node, info->shape[time]), along_time);
-    ac_tensor *last =
-        ac_import_with_scalar(node, &ac_op_arithmetic_subtraction,
-                              ac_import_reshape(node, ac_import_input(node, 1), along_batch), 1);
+    ac_tensor *lengths =
+        ac_import_checked_lengths(node, ac_import_input(node, 1), info->shape[time]);
+    ac_tensor *last = ac_import_with_scalar(node, &ac_op_arithmetic_subtraction,
+                                            ac_import_reshape(node, lengths, along_batch), 1);
     ac_tensor *mirrored = ac_import_binary(node, &ac_op_arithmetic_subtraction, last, steps);
     steps = ac_import_select(node, ac_import_compare(node, AC_COMPARISON_LESS_EQUAL, steps, last),
                              mirrored, steps);
@@ -84,30 +85,42 @@ static ac_tensor *reverse_sequence(ac_import_node *node)
 /* The hidden tensors of NonZero and Compress. */
 enum { SOURCE, PLACES, COUNT, HIDDEN };
 
-/* Gives each true value its place in a list, and each false one a place that no list has. */
+/* As a vector. Compress has no use for the part of its condition that is beyond its axis. */
+static ac_tensor *condition_of(ac_import_node *node)
+{
+    int index = node->row->variant;
+    int64_t size = ac_tensor_info_elements(ac_import_info(node, index));
+    int64_t most = ac_tensor_info_elements(ac_import_info(node, 0));
+    if (ac_onnx_has(node, "axis"))
+        most =
+            ac_import_info(node, 0)->shape[ac_import_axis(node, 0, ac_onnx_int(node, "axis", 0))];
+    ac_tensor *mask = ac_import_cast(node, ac_import_input(node, index), AC_TYPE_BOOL);
+    return ac_import_slice(node, ac_import_reshape(node, mask, AC_LIST(size)), 0, 0,
+                           ac_min(size, most));
+}
+
+/* Gives each true value its place in a list. The false ones share a spare place at its end. */
 static ac_tensor *rank_true_values(ac_import_node *node)
 {
-    ac_onnx_has(node, "axis");
-    int condition = node->row->variant;
-    int64_t size = ac_tensor_info_elements(ac_import_info(node, condition));
-    ac_tensor *mask = ac_import_reshape(
-        node, ac_import_cast(node, ac_import_input(node, condition), AC_TYPE_BOOL), AC_LIST(size));
+    ac_tensor *mask = condition_of(node);
     ac_tensor *ones = ac_import_cast(node, mask, AC_TYPE_S64);
     ac_tensor *places = ac_import_apply(node, &ac_op_cumulative_sum, AC_TENSORS(ones),
                                         &(ac_cumulative_sum_params){.exclusive = true});
     node->outputs[PLACES] =
-        ac_import_select(node, mask, places, ac_import_scalar(node, AC_TYPE_S64, (double)size));
+        ac_import_select(node, mask, places, ac_import_scalar(node, AC_TYPE_S64, -1));
     node->outputs[COUNT] = ac_import_reduce(node, AC_REDUCTION_SUM, ones, (ac_list){0});
     return ac_import_input(node, 0);
 }
 
 static ac_tensor *list_true_values(ac_import_node *node)
 {
-    ac_list count = ac_import_input_list(node, COUNT);
-    ac_tensor *list = ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_S64, 0), count);
+    int64_t count = ac_import_input_list(node, COUNT).values[0];
+    ac_tensor *list =
+        ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_S64, 0), AC_LIST(count + 1));
     ac_tensor *offsets = ac_import_count_up(node, ac_import_info(node, PLACES)->shape[0]);
-    return ac_import_apply(node, &ac_op_scatter_elements,
+    list = ac_import_apply(node, &ac_op_scatter_elements,
                            AC_TENSORS(list, ac_import_input(node, PLACES), offsets), NULL);
+    return ac_import_slice(node, list, 0, 0, count);
 }
 
 static ac_tensor *finish_non_zero(ac_import_node *node)

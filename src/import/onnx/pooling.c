@@ -4,6 +4,7 @@
 
 #include "import/onnx/window.h"
 #include "import/quantized.h"
+#include "ops/tensor/indexing/from_start.h"
 
 #include <math.h>
 
@@ -148,7 +149,7 @@ static ac_tensor *unpooling(ac_import_node *node)
     for (int i = 0; i < AC_COUNT(operands); i++)
         operands[i] = ac_import_reshape(node, operands[i], AC_LIST(-1));
     return ac_import_reshape(node,
-                             ac_import_apply(node, &ac_op_scatter_elements,
+                             ac_import_apply(node, &ac_op_scatter_elements_from_start,
                                              (ac_tensors){AC_COUNT(operands), operands}, NULL),
                              shape);
 }

@@ -114,11 +114,10 @@ static void make_case(sweep *s, ac_roi_params *params, bin_reference *reference)
 
     for (int64_t i = 0; i < REGIONS; i++) {
         float *row = (float *)rois->values + i * columns;
-        of.image = columns == 5 || images ? sweep_int(s, -1, 3 * IMAGES) : 0;
-        of.image = of.image < 3 * IMAGES ? of.image % IMAGES : IMAGES;
+        of.image = columns == 5 || images ? sweep_int(s, 0, IMAGES - 1) : 0;
+        of.image = i < used ? of.image : IMAGES; /* which is no error in a row that is not in use */
         array_set(images ? images : rois, images ? i : i * columns, (double)of.image);
-        if (!draw_region(s, &of, row + columns - 4, params->spatial_scale) || i >= used ||
-            of.image < 0 || of.image == IMAGES)
+        if (!draw_region(s, &of, row + columns - 4, params->spatial_scale) || i >= used)
             continue;
         for (of.channel = 0; of.channel < channels; of.channel++)
             for (int y = 0; y < params->size[0]; y++)

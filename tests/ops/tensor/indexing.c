@@ -3,14 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-/* Indices for `depth` axes of these sizes in turn. Some are outside, and a few far outside. */
+static array *wild_indices(sweep *s, ac_list shape)
+{
+    return sweep_input(s, ac_array_info(s->number % 2 ? AC_TYPE_S32 : AC_TYPE_S64, shape));
+}
+
+/* Indices for `depth` axes of these sizes in turn, from either end. */
 static array *any_indices(sweep *s, ac_list shape, const int64_t *sizes, int depth)
 {
-    array *indices =
-        sweep_input(s, ac_array_info(s->number % 2 ? AC_TYPE_S32 : AC_TYPE_S64, shape));
+    array *indices = wild_indices(s, shape);
     for (int64_t i = 0; i < indices->count; i++)
-        if (!sweep_one_in(s, 20))
-            array_set(indices, i, sweep_int(s, -(int)sizes[i % depth] - 1, (int)sizes[i % depth]));
+        array_set(indices, i, sweep_int(s, -(int)sizes[i % depth], (int)sizes[i % depth] - 1));
     return indices;
 }
 
@@ -174,7 +177,10 @@ SWEEP(one_hot, 24, ac_one_hot_configure(in[0], in[1], out[0], params, function))
     int64_t depth = sweep_int(s, 1, 9), hot;
     ac_one_hot_params *params = sweep_params(s, sizeof *params);
     *params = (ac_one_hot_params){(int)depth, either_sign(s, axis, rank + 1)};
-    array *indices = any_indices(s, any_shape(s, rank), &depth, 1);
+    array *indices = wild_indices(s, any_shape(s, rank));
+    for (int64_t i = 0; i < indices->count; i++) /* some are outside, and a few far outside */
+        if (!sweep_one_in(s, 20))
+            array_set(indices, i, sweep_int(s, -(int)depth - 1, (int)depth));
     array *values =
         sweep_input(s, ac_array_info(s->number % 4 ? AC_TYPE_F32 : AC_TYPE_U8, AC_LIST(2)));
     ac_list shape = {0};

@@ -236,7 +236,7 @@ SWEEP(crop_resize, 30, ac_crop_resize_configure(in[0], in[1], in[2], out[0], par
     array *dst = sweep_output(
         s, nhwc_info(AC_TYPE_F32, src->info.layout, 5, p->size[0], p->size[1], channels_of(src)));
     sweep_fill(s, boxes, -0.2, 1.2);
-    sweep_fill(s, images, -0.8, 1.8);
+    sweep_fill(s, images, 0, 1);
     s->tolerance = 1e-5;
     ac_grid_sample_params edges = {p->mode, AC_GRID_BORDER, true};
     for (int i = 0; i < 5 * pixels; i++) {
@@ -250,11 +250,10 @@ SWEEP(crop_resize, 30, ac_crop_resize_configure(in[0], in[1], in[2], out[0], par
                 start +
                 (end - start) * (p->size[axis] > 1 ? at[1 + axis] / (p->size[axis] - 1.0) : 0.5);
             weigh_position(&edges, place * (size[axis] - 1), size[axis], weights[axis]);
-            if (place < 0 || place > 1 || image != inside(image, 2))
+            if (place < 0 || place > 1)
                 weights[axis][0] = NAN;
         }
-        set_pixel(s, dst, at, src, inside(image, 2), size, weights[0], weights[1],
-                  p->extrapolation_value);
+        set_pixel(s, dst, at, src, image, size, weights[0], weights[1], p->extrapolation_value);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Regions of interest in NHWC, four channels of a bin at a time. Pairs are x, then y. */
+#include "index_check.cl"
 
 #define FARTHEST 65536.0f /* AC_ROI_FARTHEST */
 
@@ -66,7 +67,7 @@ INLINE float4 pool(tensor src, bin at, float4 corners)
 
 kernel void pool_regions(GRID, TENSOR(src), TENSOR(rois), TENSOR(images), TENSOR(count),
                          TENSOR(dst), int long_images, float scale, int aligns, int largest,
-                         int half_pixel, int ratio)
+                         int half_pixel, int ratio, INDEX_CHECK)
 {
     GUARD_GRID();
     OPEN_TENSOR(src);
@@ -78,15 +79,18 @@ kernel void pool_regions(GRID, TENSOR(src), TENSOR(rois), TENSOR(images), TENSOR
     int y = (int)get_global_id(2) % dst.shape.z, region = (int)get_global_id(2) / dst.shape.z;
     float4 corners = scale * LOAD_N(float, 4, tensor_at(rois, 0, 0, region, rois.shape.x - 4));
     float number = rois.shape.x == 5 ? LOAD(float, tensor_at(rois, 0, 0, region, 0)) : 0;
+    long image = fabs(number) < 0x1p63f ? (long)floor(number) : LONG_MIN;
     if (images.data && long_images)
-        number = LOAD(long, tensor_at(images, 0, 0, 0, region));
+        image = LOAD(long, tensor_at(images, 0, 0, 0, region));
     else if (images.data)
-        number = LOAD(int, tensor_at(images, 0, 0, 0, region));
+        image = LOAD(int, tensor_at(images, 0, 0, 0, region));
 
     float4 result = 0;
-    if (number >= 0 && number < src.shape.w && all(fabs(corners) <= FARTHEST) &&
-        (!count.data || region < LOAD(int, count.data))) {
-        bin at = {(int)number, channel, (float2)(x, y), convert_float2(dst.shape.yz)};
+    bool is_used = !count.data || region < LOAD(int, count.data);
+    if (is_used && (image < 0 || image >= src.shape.w)) {
+        REPORT_INDEX(image, 0, src.shape.w);
+    } else if (is_used && all(fabs(corners) <= FARTHEST)) {
+        bin at = {(int)image, channel, (float2)(x, y), convert_float2(dst.shape.yz)};
         float4 moved = corners - (half_pixel ? 0.5f : 0.0f);
         float2 length = fmax(moved.zw - moved.xy, (float2)(half_pixel ? -INFINITY : 1.0f));
         result = aligns ? align(src, at, moved.xy, length, largest, ratio)

@@ -1,4 +1,4 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/index_check.h"
 #include "ops/detection/roi/roi.h"
 
 extern const ac_cl_source ac_cl_roi;
@@ -17,8 +17,8 @@ static ac_status run(const ac_call *call)
     ac_cl_int(&launch, params->kind == AC_ROI_ALIGN_MAX);
     ac_cl_int(&launch, params->coordinates == AC_ROI_HALF_PIXEL);
     ac_cl_int(&launch, params->sampling_ratio);
-    return ac_cl_run(&launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],
-                     ac_info_extent(dst, 0, 2));
+    return ac_cl_run_checking_indices(&launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],
+                                      ac_info_extent(dst, 0, 2));
 }
 
 const ac_implementation ac_roi_cl = {

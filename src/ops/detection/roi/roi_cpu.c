@@ -1,6 +1,8 @@
 /* A bin is a list of weighted pixels, which one kernel combines for all channels. */
 #include "ops/detection/roi/roi.h"
 
+#include "runtime/bad_index.h"
+
 #include <math.h>
 
 /* A region along y or x. */
@@ -43,27 +45,38 @@ static side side_of(const ac_call *call, int axis, float start, float end)
                   (int)call->inputs[AC_ROI_SRC].info.shape[1 + axis]};
 }
 
+static int64_t regions_in_use(const ac_call *call)
+{
+    const ac_operand *count = &call->inputs[AC_ROI_COUNT];
+    int64_t capacity = call->inputs[AC_ROI_ROIS].info.shape[0];
+    return count->present ? ac_min(*(const int32_t *)count->at.data, capacity) : capacity;
+}
+
+static int64_t image_of(const ac_call *call, int64_t region)
+{
+    const ac_operand *rois = &call->inputs[AC_ROI_ROIS], *images = &call->inputs[AC_ROI_IMAGES];
+    if (images->present)
+        return images->info.type == AC_TYPE_S64 ? *(const int64_t *)ac_row(images, region)
+                                                : *(const int32_t *)ac_row(images, region);
+    float number = rois->info.shape[1] == 5 ? *(const float *)ac_row(rois, region) : 0;
+    return fabsf(number) < 0x1p63f ? (int64_t)floorf(number) : INT64_MIN;
+}
+
 /* False for a region that gives zeros. */
 static bool open_region(bin *self, int64_t region)
 {
     const ac_call *call = self->call;
-    const ac_operand *src = &call->inputs[AC_ROI_SRC], *rois = &call->inputs[AC_ROI_ROIS],
-                     *images = &call->inputs[AC_ROI_IMAGES], *count = &call->inputs[AC_ROI_COUNT];
-    if (count->present && region >= *(const int32_t *)count->at.data)
+    const ac_operand *rois = &call->inputs[AC_ROI_ROIS];
+    if (region >= regions_in_use(call))
         return false;
-    const float *row = ac_row(rois, region);
-    double image = images->present ? ac_scalar_load(images->info.type, ac_row(images, region))
-                   : rois->info.shape[1] == 5 ? *row++
-                                              : 0;
-    if (!(image >= 0 && image < (double)src->info.shape[0]))
-        return false;
+    const float *row = (const float *)ac_row(rois, region) + (rois->info.shape[1] - 4);
     float corners[4];
     for (int i = 0; i < 4; i++) {
         corners[i] = row[i] * ac_roi_scale(call->params);
         if (!(fabsf(corners[i]) <= AC_ROI_FARTHEST))
             return false;
     }
-    self->image = ac_row(src, (int64_t)image);
+    self->image = ac_row(&call->inputs[AC_ROI_SRC], image_of(call, region));
     self->x = side_of(call, 1, corners[0], corners[2]);
     self->y = side_of(call, 0, corners[1], corners[3]);
     return true;
@@ -171,6 +184,12 @@ static void run_rows(const void *argument, int64_t begin, int64_t end, void *scr
 static ac_status run(const ac_call *call)
 {
     enum { USUAL_TAPS = 16 };
+    int64_t batch = call->inputs[AC_ROI_SRC].info.shape[0];
+    for (int64_t region = 0; region < regions_in_use(call); region++) {
+        int64_t image = image_of(call, region);
+        if (image < 0 || image >= batch)
+            return ac_bad_index(image, 0, batch);
+    }
     const ac_tensor_info *dst = &call->outputs[0].info;
     ac_parallel_for(call, ac_info_extent(dst, 0, 2), USUAL_TAPS * ac_info_extent(dst, 2, 4),
                     run_rows, call);

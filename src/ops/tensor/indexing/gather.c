@@ -1,4 +1,5 @@
 /* Gathers and scatters. Each scatter has the geometry of the gather of the same name. */
+#include "ops/tensor/indexing/from_start.h"
 #include "ops/tensor/indexing/indexing.h"
 
 enum { SRC, INDICES, UPDATES };
@@ -221,33 +222,35 @@ static ac_status scatter_nd(const ac_call *call)
     return run_tuples(call, &walk, 0);
 }
 
-const ac_operator ac_op_gather = {
-    .name = "gather",
-    .inputs = "src indices",
-    .outputs = "dst",
-    .fields = axis_fields,
-    .params_size = sizeof(ac_gather_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
-    .infer = infer_gather,
-    .implementations = AC_MOVES(.run = gather),
-};
+#define OPERATOR(function, input_names, field_table, params_type, IMPLEMENTATIONS)                 \
+    .name = #function, .inputs = (input_names), .outputs = "dst", .fields = (field_table),         \
+    .params_size = sizeof(params_type), .traits = AC_TRAIT_KEEPS_ORDER, .infer = infer_##function, \
+    .implementations = IMPLEMENTATIONS(function)
+#define GATHERS(function) AC_MOVES(.run = (function))
+
+#define GATHER OPERATOR(gather, "src indices", axis_fields, ac_gather_params, GATHERS)
+#define GATHER_ND OPERATOR(gather_nd, "src indices", gather_nd_fields, ac_gather_nd_params, GATHERS)
+#define SCATTER_ELEMENTS                                                                           \
+    OPERATOR(scatter_elements, "src indices updates", scatter_elements_fields,                     \
+             ac_scatter_elements_params, SCATTERS)
+
+const ac_operator ac_op_gather = {GATHER};
+const ac_operator ac_op_gather_from_start = {GATHER, .variant = AC_INDICES_FROM_START};
+const ac_operator ac_op_gather_elements = {
+    OPERATOR(gather_elements, "src indices", axis_fields, ac_gather_params, GATHERS)};
+const ac_operator ac_op_gather_nd = {GATHER_ND};
+const ac_operator ac_op_gather_nd_from_start = {GATHER_ND, .variant = AC_INDICES_FROM_START};
+const ac_operator ac_op_scatter_elements = {SCATTER_ELEMENTS};
+const ac_operator ac_op_scatter_elements_from_start = {SCATTER_ELEMENTS,
+                                                       .variant = AC_INDICES_FROM_START};
+const ac_operator ac_op_scatter_nd = {
+    OPERATOR(scatter_nd, "src indices updates", scatter_nd_fields, ac_scatter_nd_params, SCATTERS)};
 
 ac_status ac_gather_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
                               const ac_gather_params *params, ac_function **function)
 {
     return ac_configure(&ac_op_gather, AC_TENSORS(src, indices), AC_TENSORS(dst), params, function);
 }
-
-const ac_operator ac_op_gather_elements = {
-    .name = "gather_elements",
-    .inputs = "src indices",
-    .outputs = "dst",
-    .fields = axis_fields,
-    .params_size = sizeof(ac_gather_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
-    .infer = infer_gather_elements,
-    .implementations = AC_MOVES(.run = gather_elements),
-};
 
 ac_status ac_gather_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
                                        const ac_gather_params *params, ac_function **function)
@@ -256,34 +259,12 @@ ac_status ac_gather_elements_configure(ac_tensor *src, ac_tensor *indices, ac_te
                         function);
 }
 
-const ac_operator ac_op_gather_nd = {
-    .name = "gather_nd",
-    .inputs = "src indices",
-    .outputs = "dst",
-    .fields = gather_nd_fields,
-    .params_size = sizeof(ac_gather_nd_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
-    .infer = infer_gather_nd,
-    .implementations = AC_MOVES(.run = gather_nd),
-};
-
 ac_status ac_gather_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
                                  const ac_gather_nd_params *params, ac_function **function)
 {
     return ac_configure(&ac_op_gather_nd, AC_TENSORS(src, indices), AC_TENSORS(dst), params,
                         function);
 }
-
-const ac_operator ac_op_scatter_elements = {
-    .name = "scatter_elements",
-    .inputs = "src indices updates",
-    .outputs = "dst",
-    .fields = scatter_elements_fields,
-    .params_size = sizeof(ac_scatter_elements_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
-    .infer = infer_scatter_elements,
-    .implementations = SCATTERS(scatter_elements),
-};
 
 ac_status ac_scatter_elements_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,
                                         ac_tensor *dst, const ac_scatter_elements_params *params,
@@ -292,17 +273,6 @@ ac_status ac_scatter_elements_configure(ac_tensor *src, ac_tensor *indices, ac_t
     return ac_configure(&ac_op_scatter_elements, AC_TENSORS(src, indices, updates), AC_TENSORS(dst),
                         params, function);
 }
-
-const ac_operator ac_op_scatter_nd = {
-    .name = "scatter_nd",
-    .inputs = "src indices updates",
-    .outputs = "dst",
-    .fields = scatter_nd_fields,
-    .params_size = sizeof(ac_scatter_nd_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
-    .infer = infer_scatter_nd,
-    .implementations = SCATTERS(scatter_nd),
-};
 
 ac_status ac_scatter_nd_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *updates,
                                   ac_tensor *dst, const ac_scatter_nd_params *params,

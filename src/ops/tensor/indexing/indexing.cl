@@ -1,5 +1,8 @@
 /* indexing.h describes the walk. Values travel as the low bytes of a long. */
+#include "index_check.cl"
+
 enum { GATHER = -1, REPLACE, ADD, MULTIPLY, MAXIMUM, MINIMUM };
+enum { FROM_EITHER_END, FROM_START, ANY_INDEX };
 
 INLINE long load_value(global const uchar *address, int size)
 {
@@ -37,7 +40,7 @@ INLINE long reduce(int action, long old, long update, bool is_float)
 kernel void gather_or_scatter(GRID, LOOP(spread), LOOP(ordered), LOOP(places), BUFFER(compact),
                               BUFFER(indexed), BUFFER(indices), int steps, int depth,
                               int index_stride, int long_indices, int action, int size,
-                              int is_float)
+                              int is_float, int first_axis, int variant, INDEX_CHECK)
 {
     GUARD_GRID();
     OPEN_BUFFER(uchar, compact);
@@ -50,9 +53,11 @@ kernel void gather_or_scatter(GRID, LOOP(spread), LOOP(ordered), LOOP(places), B
             offsets += loop_offsets(&ordered, step % ordered.shape[0], step / ordered.shape[0]);
         bool inside = true;
         for (int i = 0; i < depth && inside; i++) {
-            long index = load_value(indices + offsets.s2 + i * index_stride, long_indices ? 8 : 4);
-            index += index < 0 ? places.shape[i] : 0;
+            long given = load_value(indices + offsets.s2 + i * index_stride, long_indices ? 8 : 4);
+            long index = given + (given < 0 && variant != FROM_START ? places.shape[i] : 0);
             inside = index >= 0 && index < places.shape[i];
+            if (!inside && variant != ANY_INDEX)
+                REPORT_INDEX(given, first_axis + i, places.shape[i]);
             offsets.s1 += inside ? (int)index * places.strides[i].s0 : 0;
         }
         global uchar *own = compact + offsets.s0, *place = indexed + offsets.s1;

@@ -12,6 +12,13 @@ enum { AC_COMPACT, AC_INDEXED, AC_INDICES };
 /* The action of a gather. Those of scatters are their reductions. */
 enum { AC_GATHER = -1 };
 
+/* An operator's variant says which indices it takes. */
+enum {
+    AC_INDICES_FROM_EITHER_END,
+    AC_INDICES_FROM_START, /* a negative one is outside */
+    AC_INDICES_ANY,        /* as the first, but one that is outside is skipped, and no error */
+};
+
 typedef struct ac_indexing {
     const ac_operand *compact, *indexed, *indices;
     int action;
@@ -30,7 +37,7 @@ void ac_indexing_axis(ac_indexing *walk, int64_t size, ptrdiff_t compact, ptrdif
                       ptrdiff_t indices);
 ac_status ac_indexing_run(const ac_call *call, ac_indexing *walk);
 
-void ac_indexing_cpu(const ac_call *call, const ac_indexing *walk);
+ac_status ac_indexing_cpu(const ac_call *call, const ac_indexing *walk);
 ac_status ac_indexing_cl(const ac_call *call, const ac_indexing *walk);
 
 #define AC_INDEX_TYPES (AC_TYPES(S32) | AC_TYPES(S64))

@@ -1,6 +1,6 @@
 #include "ops/tensor/indexing/indexing.h"
 
-#include "backends/opencl/launch.h"
+#include "backends/opencl/index_check.h"
 
 extern const ac_cl_source ac_cl_indexing;
 
@@ -29,7 +29,10 @@ ac_status ac_indexing_cl(const ac_call *call, const ac_indexing *walk)
     ac_cl_int(&launch, walk->action);
     ac_cl_int(&launch, (int64_t)ac_data_type_size(indexed->type));
     ac_cl_int(&launch, indexed->type == AC_TYPE_F32);
-    return ac_cl_run_loop(&launch, &walk->spread, 1);
+    ac_cl_int(&launch, walk->first_axis);
+    ac_cl_int(&launch, call->op->variant);
+    int64_t length = walk->spread.shape[walk->spread.rank - 1];
+    return ac_cl_run_checking_indices(&launch, length, ac_loop_size(&walk->spread) / length, 1);
 }
 
 static ac_status mask(const ac_call *call)

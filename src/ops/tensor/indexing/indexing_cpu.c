@@ -1,28 +1,63 @@
 #include "ops/tensor/indexing/indexing.h"
 
 #include "backends/cpu/cpu.h"
+#include "runtime/bad_index.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { PIECE = 4096 }; /* values of a row in one item */
 
-/* Finds the offset that the indices at an address name. False if one is outside its axis. */
-static inline bool locate(const ac_indexing *walk, const char *indices, ptrdiff_t *offset)
+typedef struct task {
+    ac_indexing walk;
+    bool counts_from_end;
+    atomic_bool *has_skipped; /* an index that is outside its axis */
+} task;
+
+static inline int64_t load_index(const ac_indexing *walk, const void *address)
 {
+    return walk->indices->info.type == AC_TYPE_S64 ? *(const int64_t *)address
+                                                   : *(const int32_t *)address;
+}
+
+/* Counts an index from the start. False if it is outside its axis. */
+static inline bool resolve(const task *work, int64_t *index, int64_t size)
+{
+    *index += *index < 0 && work->counts_from_end ? size : 0;
+    return *index >= 0 && *index < size;
+}
+
+/* Finds the offset that the indices at an address name. False if one is outside its axis. */
+static inline bool locate(const task *work, const char *indices, ptrdiff_t *offset)
+{
+    const ac_indexing *walk = &work->walk;
     const ac_tensor_info *indexed = &walk->indexed->info;
     *offset = 0;
     for (int i = 0; i < walk->depth; i++) {
-        const void *address = indices + i * walk->index_stride;
-        int64_t index = walk->indices->info.type == AC_TYPE_S64 ? *(const int64_t *)address
-                                                                : *(const int32_t *)address;
-        int64_t size = indexed->shape[walk->first_axis + i];
-        index += index < 0 ? size : 0;
-        if (index < 0 || index >= size)
+        int64_t index = load_index(walk, indices + i * walk->index_stride);
+        if (!resolve(work, &index, indexed->shape[walk->first_axis + i]))
             return false;
         *offset += (ptrdiff_t)index * (ptrdiff_t)indexed->strides[walk->first_axis + i];
     }
     return true;
+}
+
+/* Names the first bad index in C order, whichever thread met one first. */
+static ac_status report_first_outside(const task *work)
+{
+    const ac_indexing *walk = &work->walk;
+    const ac_tensor_info *info = &walk->indices->info;
+    for (int64_t number = 0; number < ac_tensor_info_elements(info); number++) {
+        int64_t rest = number;
+        ptrdiff_t offset = 0;
+        for (int axis = info->rank - 1; axis >= 0; rest /= info->shape[axis--])
+            offset += (ptrdiff_t)(rest % info->shape[axis]) * ac_stride(walk->indices, axis);
+        int axis = walk->first_axis + (int)(number % walk->depth);
+        int64_t given = load_index(walk, ac_advance(walk->indices->at.data, offset)), index = given;
+        if (!resolve(work, &index, walk->indexed->info.shape[axis]))
+            return ac_bad_index(given, axis, walk->indexed->info.shape[axis]);
+    }
+    return AC_INVALID("the indices changed during the run");
 }
 
 static float reduce_floats(int action, float old, float update)
@@ -52,10 +87,9 @@ static void reduce(int action, ac_data_type type, void *place, const void *updat
 }
 
 /* Takes `count` values along the last axis of `spread`, from these offsets on. */
-static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_t count,
-                     size_t size)
+static void take_row(const task *work, const ptrdiff_t *offsets, ptrdiff_t count, size_t size)
 {
-    static const int64_t zero = 0;
+    const ac_indexing *walk = &work->walk;
     int last = walk->spread.rank - 1;
     ptrdiff_t compact_step = walk->spread.strides[AC_COMPACT][last];
     ptrdiff_t indexed_step = walk->spread.strides[AC_INDEXED][last];
@@ -64,10 +98,9 @@ static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_
     for (ptrdiff_t x = 0; x < count; x += run) {
         char *compact = ac_advance(walk->compact->at.data, offsets[AC_COMPACT] + x * compact_step);
         ptrdiff_t offset;
-        if (!locate(walk, ac_advance(walk->indices->at.data, offsets[AC_INDICES] + x * index_step),
+        if (!locate(work, ac_advance(walk->indices->at.data, offsets[AC_INDICES] + x * index_step),
                     &offset)) {
-            if (walk->action == AC_GATHER)
-                ac_copy_row(compact, compact_step, &zero, 0, (size_t)run, size);
+            atomic_store_explicit(work->has_skipped, true, memory_order_relaxed);
             continue;
         }
         char *place =
@@ -88,7 +121,8 @@ static void take_row(const ac_indexing *walk, const ptrdiff_t *offsets, ptrdiff_
 static void take_pieces(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     (void)scratch;
-    const ac_indexing *walk = argument;
+    const task *work = argument;
+    const ac_indexing *walk = &work->walk;
     const ac_loop *spread = &walk->spread;
     ac_loop ordered = walk->ordered;
     ordered.shape[ordered.rank++] = 1; /* so that a cursor visits every step */
@@ -102,7 +136,7 @@ static void take_pieces(const void *argument, int64_t begin, int64_t end, void *
             for (int i = 0; i < 3; i++)
                 offsets[i] =
                     row.offsets[i] + step.offsets[i] + (ptrdiff_t)x * spread->strides[i][last];
-            take_row(walk, offsets, (ptrdiff_t)ac_min(PIECE, spread->shape[last] - x), size);
+            take_row(work, offsets, (ptrdiff_t)ac_min(PIECE, spread->shape[last] - x), size);
         }
         x += PIECE;
         if (x >= spread->shape[last]) {
@@ -112,11 +146,14 @@ static void take_pieces(const void *argument, int64_t begin, int64_t end, void *
     }
 }
 
-void ac_indexing_cpu(const ac_call *call, const ac_indexing *walk)
+ac_status ac_indexing_cpu(const ac_call *call, const ac_indexing *walk)
 {
+    atomic_bool has_skipped = false;
+    task work = {*walk, call->op->variant != AC_INDICES_FROM_START, &has_skipped};
     int64_t length = walk->spread.shape[walk->spread.rank - 1];
     ac_parallel_for(call, ac_loop_size(&walk->spread) / length * ac_divide_up(length, PIECE),
-                    4 * ac_min(length, PIECE) * ac_loop_size(&walk->ordered), take_pieces, walk);
+                    4 * ac_min(length, PIECE) * ac_loop_size(&walk->ordered), take_pieces, &work);
+    return has_skipped && call->op->variant != AC_INDICES_ANY ? report_first_outside(&work) : AC_OK;
 }
 
 static void mask_rows(const void *argument, int64_t begin, int64_t end, void *scratch)

@@ -35,6 +35,5 @@ ac_status ac_indexing_run(const ac_call *call, ac_indexing *walk)
     if (ac_context_is_device(call->context))
         return ac_indexing_cl(call, walk);
 #endif
-    ac_indexing_cpu(call, walk);
-    return AC_OK;
+    return ac_indexing_cpu(call, walk);
 }

@@ -1,4 +1,6 @@
 /* A work-item makes four channels of one pixel of dst, in either layout. */
+#include "index_check.cl"
+
 #define OPEN_PIXEL()                                                                               \
     GUARD_GRID();                                                                                  \
     OPEN_TENSOR(src);                                                                              \
@@ -122,7 +124,7 @@ INLINE float place_in_box(tensor boxes, int n, int axis, int pixel, int steps)
 }
 
 kernel void crop_resize(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(boxes), TENSOR(images),
-                        float outside)
+                        float outside, INDEX_CHECK)
 {
     OPEN_PIXEL();
     OPEN_TENSOR(boxes);
@@ -132,7 +134,9 @@ kernel void crop_resize(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(boxes),
                             place_in_box(boxes, n, 0, y, dst.shape.z - 1));
     float2 position = place * convert_float2(src.shape.yz - 1);
     float4 value = outside;
-    if (image >= 0 && image < src.shape.w && all(place >= 0 && place <= 1))
+    if (image < 0 || image >= src.shape.w)
+        REPORT_INDEX(image, 0, src.shape.w);
+    else if (all(place >= 0 && place <= 1))
         value = sample_at(src, image, how, how.x == NEAREST ? round(position) : position);
     store_pixel(value, dst, n, y, x);
 }

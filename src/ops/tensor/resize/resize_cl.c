@@ -1,6 +1,6 @@
 #include "ops/tensor/resize/quantized_resize.h"
 
-#include "backends/opencl/launch.h"
+#include "backends/opencl/index_check.h"
 
 extern const ac_cl_source ac_cl_resize, ac_cl_quantized_resize;
 
@@ -84,11 +84,12 @@ static ac_status sample(const ac_call *call)
     ac_cl_tensor(&launch, &dst);
     ac_cl_int4(&launch, how.mode, how.padding, how.align_corners, 0);
     ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_POSITIONS]);
-    if (has_boxes) {
-        ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_IMAGES]);
-        ac_cl_float(&launch, outside);
-    }
-    return run_pixels(&launch, &dst.info);
+    if (!has_boxes)
+        return run_pixels(&launch, &dst.info);
+    ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_IMAGES]);
+    ac_cl_float(&launch, outside);
+    return ac_cl_run_checking_indices(&launch, ac_divide_up(dst.info.shape[3], 4),
+                                      dst.info.shape[2], ac_info_extent(&dst.info, 0, 2));
 }
 
 const ac_implementation ac_sample_cl = {

@@ -1,6 +1,7 @@
 #include "ops/tensor/resize/resize.h"
 
 #include "core/loop.h"
+#include "runtime/bad_index.h"
 
 #include <math.h>
 
@@ -59,6 +60,11 @@ static const void *element(const ac_operand *tensor, const int64_t *index)
     return ac_advance(tensor->at.data, offset);
 }
 
+static int32_t image_of_box(const ac_call *call, int64_t box)
+{
+    return *(const int32_t *)ac_row(&call->inputs[AC_SAMPLE_IMAGES], box);
+}
+
 /* These two find the position of a pixel of dst, and return its image in src, or else -1. */
 
 static int64_t find_in_grid(const sampling *job, int64_t n, const int64_t *pixel, float *position)
@@ -87,9 +93,7 @@ static int64_t find_in_box(const sampling *job, int64_t n, const int64_t *pixel,
             return -1;
         position[axis] = job->how.mode == AC_RESIZE_NEAREST ? roundf(place * last) : place * last;
     }
-    int32_t image =
-        *(const int32_t *)element(&job->call->inputs[AC_SAMPLE_IMAGES], (int64_t[4]){n});
-    return image < job->src.info.shape[0] ? image : -1;
+    return image_of_box(job->call, n);
 }
 
 static void sample_pixel(const sampling *job, int64_t image, const float *position, float *dst)
@@ -147,6 +151,11 @@ static ac_status run(const ac_call *call)
                     ac_sample_as_nhwc(&call->outputs[0]), .outside = 0};
     job.how = ac_sample_rules(call, &job.outside);
     const int64_t *shape = job.dst.info.shape;
+    for (int64_t box = 0; call->op->variant == AC_SAMPLE_BOXES && box < shape[0]; box++) {
+        int32_t image = image_of_box(call, box);
+        if (image < 0 || image >= job.src.info.shape[0])
+            return ac_bad_index(image, 0, job.src.info.shape[0]);
+    }
     ac_parallel_for(call, shape[0] * shape[1], shape[2] * (64 + 8 * shape[3]), sample_rows, &job);
     return AC_OK;
 }
