@@ -13,6 +13,9 @@
  * | dst | [steps, directions, batch, units], with zeros beyond a length | not written |
  * | hidden, cell | the final states, shaped as the initial ones | not written |
  *
+ * An item of length 0 keeps its states. (An imported ONNX node gives it zeros, as onnxruntime
+ * does.)
+ *
  * All but the lengths are F32, or all F16. Below, x is a step's input, h the hidden state, and
  * `sum` is W x + R h + both biases, for the gate in question. */
 #pragma once

@@ -3,6 +3,8 @@
 
 #include "import/compose.h"
 #include "import/onnx/node.h"
+#include "ops/neural/softmax/softmax.h"
+#include "ops/tensor/indexing/from_start.h"
 
 #include <math.h>
 
@@ -102,7 +104,8 @@ static ac_tensor *attention(ac_import_node *node)
     if (cap != 0)
         scores =
             ac_import_activate(node, scores, (ac_activation){AC_ACTIVATION_TANH, cap, 1 / cap});
-    scores = ac_import_apply(node, &ac_op_softmax, AC_TENSORS(apply_masks(node, scores)), NULL);
+    scores =
+        ac_import_apply(node, &ac_op_masked_softmax, AC_TENSORS(apply_masks(node, scores)), NULL);
     return join_heads(node, multiply_heads(node, scores, values, 1));
 }
 
@@ -111,7 +114,7 @@ static ac_tensor *angles(ac_import_node *node, int index, bool interleaved)
 {
     ac_tensor *table = ac_import_input(node, index), *positions = ac_import_input(node, 3);
     if (positions)
-        table = ac_import_apply(node, &ac_op_gather, AC_TENSORS(table, positions), NULL);
+        table = ac_import_apply(node, &ac_op_gather_from_start, AC_TENSORS(table, positions), NULL);
     ac_list shape = ac_import_shape_of(table);
     const int64_t *size = shape.values;
     return ac_import_reshape(

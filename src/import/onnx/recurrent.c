@@ -5,6 +5,7 @@
 #include "import/onnx/schema.h"
 
 enum { MAX_ACTIVATIONS = 6 };
+enum { LENGTHS = 4, INITIAL_HIDDEN, INITIAL_CELL, MAX_INPUTS = 8 };
 
 /* `numbers` is how many of alpha and beta it takes; a and b are their defaults. */
 static const struct {
@@ -73,6 +74,22 @@ static void set_activations(ac_import_node *node, ac_recurrent_params *params)
         params->output = given[2];
 }
 
+/* The last states of an empty sequence are zeros, where the functions keep the initial ones. */
+static ac_tensor *initial_state(ac_import_node *node, int index, bool batch_first)
+{
+    ac_tensor *state = ac_import_input(node, index), *lengths = ac_import_input(node, LENGTHS);
+    int64_t batch = ac_import_info(node, 0)->shape[!batch_first];
+    if (ac_import_info(node, 0)->shape[batch_first] == 0)
+        return NULL;
+    ac_list shape = ac_import_shape_of(state);
+    if (!lengths || shape.count != 3 || shape.values[!batch_first] != batch)
+        return state; /* the function names what is wrong with its shape */
+    ac_tensor *has_steps =
+        ac_import_reshape(node, ac_import_cast(node, lengths, AC_TYPE_BOOL),
+                          batch_first ? AC_LIST(batch, 1, 1) : AC_LIST(batch, 1));
+    return ac_import_select(node, has_steps, state, ac_import_scalar(node, state->info.type, 0));
+}
+
 static ac_tensor *recurrent(ac_import_node *node)
 {
     ac_recurrent_params params = {
@@ -84,10 +101,19 @@ static ac_tensor *recurrent(ac_import_node *node)
     };
     ac_onnx_has(node, "hidden_size"); /* the weights say it too */
     set_activations(node, &params);
-    if (node->inputs.count > 8)
+    if (node->inputs.count > MAX_INPUTS)
         return AC_IMPORT_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
-    return ac_import_apply_into(node, node->row->op, node->inputs, &params, node->outputs,
-                                node->output_count);
+
+    ac_tensor *inputs[MAX_INPUTS];
+    for (int i = 0; i < MAX_INPUTS; i++)
+        inputs[i] = i == INITIAL_HIDDEN || i == INITIAL_CELL
+                        ? initial_state(node, i, params.batch_first)
+                        : ac_import_input(node, i);
+    if (inputs[LENGTHS])
+        inputs[LENGTHS] = ac_import_checked_lengths(
+            node, inputs[LENGTHS], ac_import_info(node, 0)->shape[params.batch_first]);
+    return ac_import_apply_into(node, node->row->op, (ac_tensors){node->inputs.count, inputs},
+                                &params, node->outputs, node->output_count);
 }
 
 /* The variant is how many activations a direction has. */

@@ -1,7 +1,9 @@
 /* Softmax along the middle axis of a dense [outer, length, inner]. */
 #include "group.cl"
 
-#define SOFTMAX BUFFER(src), BUFFER(dst), int length, int inner, float beta, int logarithm
+#define SOFTMAX                                                                                    \
+    BUFFER(src), BUFFER(dst), int length, int inner, float beta, int logarithm,                    \
+        float least_maximum, float extra_sum
 
 /* A work-item's share of one line: the values from `first` up to `end`, `step` apart. */
 typedef struct {
@@ -10,9 +12,8 @@ typedef struct {
     uint first, end, step;
 } share;
 
-INLINE float largest_of(share own)
+INLINE float largest_of(share own, float largest)
 {
-    float largest = -INFINITY;
     for (uint i = own.first; i < own.end; i += own.step)
         largest = fmax(largest, LOAD(T, own.src + i));
     return largest;
@@ -42,8 +43,8 @@ kernel void softmax(GRID, SOFTMAX)
     OPEN_BUFFER(T, dst);
     uint start = get_global_id(1) * length * inner + get_global_id(0);
     share own = {src, dst, start, start + length * inner, inner};
-    float largest = largest_of(own);
-    store_results(own, largest, sum_of(own, largest, beta), beta, logarithm);
+    float largest = largest_of(own, least_maximum);
+    store_results(own, largest, sum_of(own, largest, beta) + extra_sum, beta, logarithm);
 }
 
 GROUP_KERNEL void softmax_in_groups(SOFTMAX)
@@ -54,6 +55,7 @@ GROUP_KERNEL void softmax_in_groups(SOFTMAX)
     uint start = get_group_id(1) * length * inner + get_group_id(0);
     share own = {src, dst, start + get_local_id(0) * inner, start + length * inner,
                  GROUP_SIZE * inner};
-    float largest = group_max(parts, largest_of(own));
-    store_results(own, largest, group_sum(parts, sum_of(own, largest, beta)), beta, logarithm);
+    float largest = group_max(parts, largest_of(own, least_maximum));
+    float sum = group_sum(parts, sum_of(own, largest, beta));
+    store_results(own, largest, sum + extra_sum, beta, logarithm);
 }
