@@ -102,7 +102,8 @@ ac_status ac_note_quantized(ac_recording *recording, const ac_request *request,
     if (!value || !call->input_count || !function->tensors[0])
         return AC_OK;
     ac_tensor *origin = quantized_origin(function->tensors[0]);
-    if (request->op == &ac_op_dequantization)
+    if (request->op == &ac_op_dequantization ||
+        (request->op == &ac_op_scale_bias && function->tensors[0]->info.type == AC_TYPE_S32))
         value->quantized = function->tensors[0];
     if (origin && request->op == &ac_op_reshape)
         return note_reshaped(recording, origin, ac_tensor_info_shape(&call->outputs[0].info),
@@ -128,6 +129,25 @@ static ac_status read_floats(ac_tensor *tensor, float **values)
     return *values ? ac_tensor_read(tensor, *values, bytes) : AC_ERROR_OUT_OF_MEMORY;
 }
 
+/* F32 drops the low bits of a large bias, so the model's own integers serve if they still give
+ * these values. Otherwise it leaves `result` NULL. */
+static ac_status find_given_bias(ac_tensor *bias, const float *values, float src_scale,
+                                 const ac_tensor *weights, ac_tensor **result)
+{
+    ac_tensor *origin = quantized_origin(bias);
+    if (!origin || origin->info.type != AC_TYPE_S32)
+        return AC_OK;
+    size_t bytes = ac_tensor_info_dense_size(&origin->info);
+    int32_t *sums = ac_context_new(bias->context, ac_size_add(bytes, 1));
+    ac_status status = sums ? ac_tensor_read(origin, sums, bytes) : AC_ERROR_OUT_OF_MEMORY;
+    bool is_same = status == AC_OK;
+    for (int64_t i = 0; is_same && i < ac_tensor_info_elements(&origin->info); i++)
+        is_same = values[i] == (float)(sums[i] * scale_of_sum(src_scale, &weights->info, i));
+    ac_context_delete(bias->context, sums);
+    *result = is_same ? origin : NULL;
+    return status;
+}
+
 ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_tensor *src,
                            ac_tensor *weights, ac_tensor **result)
 {
@@ -137,7 +157,9 @@ ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_te
     ac_scale_bias_params params = {src->info.quantization.scale};
     float *values;
     ac_status status = read_floats(bias, &values);
-    bool fits = status == AC_OK;
+    if (status == AC_OK)
+        status = find_given_bias(bias, values, params.src_scale, weights, result);
+    bool fits = status == AC_OK && !*result;
     for (int64_t i = 0; fits && i < ac_tensor_info_elements(&bias->info); i++)
         fits = fabsf(values[i]) <= 0x1.0001p31 * scale_of_sum(params.src_scale, &weights->info, i);
     ac_context_delete(bias->context, values);
