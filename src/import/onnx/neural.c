@@ -5,25 +5,13 @@
 
 #include "import/onnx/window.h"
 
-ac_tensor *ac_onnx_convolution(ac_import_node *node, ac_convolution_method method)
+static ac_tensor *convolution(ac_import_node *node)
 {
     ac_tensor *src = ac_onnx_as_image(node, 0), *weights = ac_onnx_as_image(node, 1);
-    ac_onnx_window window = ac_onnx_window_of(node, src, weights, ac_onnx_y_axis(node));
-    ac_convolution_params params = {
-        .stride = {window.stride[0], window.stride[1]},
-        .dilation = {window.dilation[0], window.dilation[1]},
-        .padding = window.padding,
-        .groups = ac_onnx_int(node, "group", 1),
-        .method = method,
-    };
+    ac_convolution_params params = ac_onnx_convolution_params(node, src, weights);
     return ac_onnx_from_image(
         node, ac_import_apply(node, &ac_op_convolution,
                               AC_TENSORS(src, weights, ac_import_input(node, 2)), &params));
-}
-
-static ac_tensor *convolution(ac_import_node *node)
-{
-    return ac_onnx_convolution(node, AC_CONVOLUTION_AUTOMATIC);
 }
 
 static ac_tensor *deconvolution(ac_import_node *node)

@@ -1,11 +1,6 @@
 /* To and from integers, and products that stay integers. */
-#include <arm_compute/functions/convolution.h>
-
+#include "import/onnx/integer_products.h"
 #include "import/onnx/scaling.h"
-#include "import/onnx/window.h"
-
-enum { A, B, A_ZERO_POINT, B_ZERO_POINT };
-enum { MAX_INTEGER_DEPTH = 32768 };
 
 static ac_onnx_spread spread_of(ac_import_node *node)
 {
@@ -59,84 +54,17 @@ static ac_tensor *quantize_dynamically(ac_import_node *node)
     return ac_onnx_round_to(node, steps, ac_import_cast(node, zero_point, AC_TYPE_F32), AC_TYPE_U8);
 }
 
-static void check_factors(ac_import_node *node)
-{
-    for (int i = A; i <= B; i++) {
-        const ac_tensor_info *info = ac_import_info(node, i);
-        if (info->type != AC_TYPE_U8 && info->type != AC_TYPE_S8)
-            AC_IMPORT_FAIL(node, AC_INVALID("input %d is %s, not of 8-bit integers", i,
-                                            ac_describe(info).text));
-        ac_onnx_check_zero_point(node, A_ZERO_POINT + i, info->type);
-    }
-}
-
-/* A factor less its zero point, in F32, whose sums are exact up to 2^24. */
-static ac_tensor *centred(ac_import_node *node, int index, int axis)
-{
-    ac_tensor *values = ac_import_cast(node, ac_import_input(node, index), AC_TYPE_F32);
-    ac_tensor *zero_point =
-        ac_onnx_spread_out(node, A_ZERO_POINT + index, values, (ac_onnx_spread){.axis = axis});
-    return zero_point ? ac_import_binary(node, &ac_op_arithmetic_subtraction, values, zero_point)
-                      : values;
-}
-
-static ac_tensor *centred_image(ac_import_node *node, int index)
-{
-    return centred(node, index, index == A);
-}
-
-static ac_tensor *convolve_exactly(ac_import_node *node)
-{
-    return ac_onnx_convolution(node, AC_CONVOLUTION_GEMM);
-}
+static const ac_onnx_factor first = {.values = 0, .zero_point = 2};
+static const ac_onnx_factor second = {.values = 1, .zero_point = 3};
 
 static ac_tensor *convolve_integers(ac_import_node *node)
 {
-    check_factors(node);
-    return ac_import_cast(node, ac_import_convert_with(node, convolve_exactly, centred_image, 2),
-                          AC_TYPE_S32);
+    return ac_onnx_convolve_integers(node, first, second);
 }
 
-static ac_tensor *in_whole_steps(ac_import_node *node, ac_tensor *tensor, int32_t zero_point)
-{
-    ac_quantization steps = {.scale = 1, .zero_point = zero_point};
-    return tensor ? ac_import_reinterpret(
-                        node, tensor, ac_import_quantized_type(tensor->info.type, &steps), steps)
-                  : NULL;
-}
-
-static ac_tensor *sum_products(ac_import_node *node, ac_tensor *a, ac_tensor *b)
-{
-    ac_tensor *sums = ac_import_binary(node, &ac_op_gemm_lowp_matrix_multiply_core,
-                                       in_whole_steps(node, a, 0), b);
-    return ac_import_reinterpret(node, sums, AC_TYPE_S32, (ac_quantization){0});
-}
-
-/* After a dynamic quantisation, a's zero point is known only as the graph runs. It comes off the
- * product, times the sums of b's columns. */
 static ac_tensor *multiply_integers(ac_import_node *node)
 {
-    check_factors(node);
-    int32_t common;
-    ac_tensor *zero_point = ac_import_input(node, A_ZERO_POINT);
-    const ac_tensor_info *info = ac_import_info(node, B);
-    if (info->rank != 2 || info->shape[0] > MAX_INTEGER_DEPTH ||
-        !ac_onnx_common_zero_point(node, B_ZERO_POINT, &common) ||
-        (zero_point && ac_tensor_info_elements(&zero_point->info) != 1)) {
-        ac_tensor *a = centred(node, A, -2);
-        return ac_import_cast(node, ac_import_binary(node, &ac_op_matmul, a, centred(node, B, -1)),
-                              AC_TYPE_S32);
-    }
-    ac_tensor *b = in_whole_steps(node, ac_import_input(node, B), common);
-    ac_tensor *product = sum_products(node, ac_import_input(node, A), b);
-    if (!zero_point)
-        return product;
-    ac_tensor *ones =
-        ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_U8, 1), AC_LIST(info->shape[0]));
-    zero_point = ac_import_cast(node, ac_import_reshape(node, zero_point, AC_LIST(1)), AC_TYPE_S32);
-    ac_tensor *excess = ac_import_binary(node, &ac_op_pixel_wise_multiplication,
-                                         sum_products(node, ones, b), zero_point);
-    return ac_import_binary(node, &ac_op_arithmetic_subtraction, product, excess);
+    return ac_onnx_multiply_integers(node, first, second);
 }
 
 const ac_import_operator ac_onnx_quantization[] = {

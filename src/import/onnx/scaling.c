@@ -94,18 +94,30 @@ ac_tensor *ac_onnx_spread_out(ac_import_node *node, int index, const ac_tensor *
                              (ac_list){like->info.rank - axis, {-1, 1, 1, 1, 1, 1, 1, 1}});
 }
 
+/* As read_floats(). */
+static float *read_scales(ac_import_node *node, int index, int *count)
+{
+    char name[32];
+    float *scales = read_floats(node, index, count);
+    snprintf(name, sizeof name, "input %d", index);
+    for (int i = 0; i < *count; i++)
+        AC_IMPORT_FAIL(node, ac_blame(name, ac_import_check_scale(&scales[i])));
+    return scales;
+}
+
+void ac_onnx_check_scales(ac_import_node *node, int index)
+{
+    release(node, read_scales(node, index, &(int){0}));
+}
+
 /* Checks the scales, if they are constant. Returns the quantised type that can hold them, if any.
  * The caller deletes the scales. */
 static ac_data_type read_quantization(ac_import_node *node, int index, const ac_tensor *like,
                                       ac_onnx_spread spread, ac_data_type stored,
                                       ac_quantization *found)
 {
-    char name[32];
     int count = 0;
-    float *scales = read_floats(node, index, &count);
-    snprintf(name, sizeof name, "input %d", index);
-    for (int i = 0; i < count; i++)
-        AC_IMPORT_FAIL(node, ac_blame(name, ac_import_check_scale(&scales[i])));
+    float *scales = read_scales(node, index, &count);
     ac_onnx_check_zero_point(node, index + 1, stored);
 
     bool is_vector = count > 1 && ac_import_info(node, index)->rank == 1 && spread.block_size <= 0;
@@ -122,7 +134,7 @@ static ac_data_type read_quantization(ac_import_node *node, int index, const ac_
                                               : AC_TYPE_UNKNOWN;
 }
 
-ac_tensor *ac_onnx_dequantize(ac_import_node *node, int index, ac_onnx_spread spread)
+ac_tensor *ac_onnx_as_quantized(ac_import_node *node, int index, ac_onnx_spread spread)
 {
     ac_data_type stored = ac_import_info(node, index)->type;
     ac_tensor *tensor = ac_import_input(node, index);
@@ -132,7 +144,14 @@ ac_tensor *ac_onnx_dequantize(ac_import_node *node, int index, ac_onnx_spread sp
     ac_data_type type = read_quantization(node, index + 1, tensor, spread, stored, &found);
     ac_tensor *result = type ? ac_import_reinterpret(node, tensor, type, found) : NULL;
     release(node, found.scales);
-    if (type)
+    return result;
+}
+
+ac_tensor *ac_onnx_dequantize(ac_import_node *node, int index, ac_onnx_spread spread)
+{
+    ac_tensor *tensor = ac_import_input(node, index);
+    ac_tensor *result = ac_onnx_as_quantized(node, index, spread);
+    if (result || node->status != AC_OK)
         return ac_import_dequantize(node, result);
 
     int32_t common = 0;

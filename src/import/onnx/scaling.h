@@ -10,6 +10,9 @@ typedef struct ac_onnx_spread {
     int axis, block_size;
 } ac_onnx_spread;
 
+/* Input `index` with the scale and the zero point that follow it, or NULL if no type holds them. */
+ac_tensor *ac_onnx_as_quantized(ac_import_node *node, int index, ac_onnx_spread spread);
+
 /* The F32 values of input `index`, whose scale and zero point follow it. */
 ac_tensor *ac_onnx_dequantize(ac_import_node *node, int index, ac_onnx_spread spread);
 
@@ -20,6 +23,9 @@ ac_tensor *ac_onnx_quantize(ac_import_node *node, ac_tensor *tensor, int scale_i
 /* A scale or a zero point in F32, in a shape that broadcasts to `like`. NULL if it is absent. */
 ac_tensor *ac_onnx_spread_out(ac_import_node *node, int index, const ac_tensor *like,
                               ac_onnx_spread spread);
+
+/* Refuses constant scales that are not positive and finite. */
+void ac_onnx_check_scales(ac_import_node *node, int index);
 
 /* Refuses a zero point of another type than that of its integers. */
 void ac_onnx_check_zero_point(ac_import_node *node, int index, ac_data_type type);

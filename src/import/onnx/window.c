@@ -108,3 +108,15 @@ ac_onnx_window ac_onnx_transposed_window_of(ac_import_node *node, const ac_tenso
     window.padding = (ac_padding){pads[0], pads[1], pads[2], pads[3]};
     return window;
 }
+
+ac_convolution_params ac_onnx_convolution_params(ac_import_node *node, const ac_tensor *image,
+                                                 const ac_tensor *weights)
+{
+    ac_onnx_window window = ac_onnx_window_of(node, image, weights, ac_onnx_y_axis(node));
+    return (ac_convolution_params){
+        .stride = {window.stride[0], window.stride[1]},
+        .dilation = {window.dilation[0], window.dilation[1]},
+        .padding = window.padding,
+        .groups = ac_onnx_int(node, "group", 1),
+    };
+}

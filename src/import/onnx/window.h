@@ -26,5 +26,6 @@ ac_onnx_window ac_onnx_window_of(ac_import_node *node, const ac_tensor *image,
 ac_onnx_window ac_onnx_transposed_window_of(ac_import_node *node, const ac_tensor *image,
                                             const ac_tensor *weights);
 
-/* The converter of Conv, with a choice of method. */
-ac_tensor *ac_onnx_convolution(ac_import_node *node, ac_convolution_method method);
+/* Of a node with the attributes of Conv. Both tensors have rank 4. */
+ac_convolution_params ac_onnx_convolution_params(ac_import_node *node, const ac_tensor *image,
+                                                 const ac_tensor *weights);

@@ -5,12 +5,9 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 32768 };      /* 255 x 255 x this fits in S32 */
-enum { LOW_PRECISION_GEMM = 1 }; /* its variant; its weights have the output channel last */
-
 static int channel_axis(const ac_call *call)
 {
-    return call->op->variant == LOW_PRECISION_GEMM;
+    return call->op->variant == AC_LOW_PRECISION_GEMM;
 }
 
 static ac_status expect_factors(const ac_call *call)
@@ -20,9 +17,9 @@ static ac_status expect_factors(const ac_call *call)
     const ac_tensor_info *weights = &call->inputs[AC_WEIGHTS].info;
     int64_t depth =
         channel_axis(call) ? weights->shape[0] : ac_info_extent(weights, 1, weights->rank);
-    if (depth > MAX_DEPTH)
+    if (depth > AC_MAX_PRODUCT_DEPTH)
         return AC_UNSUPPORTED("a sum of %" PRId64 " products may overflow S32; the limit is %d",
-                              depth, MAX_DEPTH);
+                              depth, AC_MAX_PRODUCT_DEPTH);
     return AC_OK;
 }
 
@@ -72,7 +69,8 @@ static void describe_convolution(const ac_call *call, ac_quantized_product *prod
     product->window = ac_window_of(call->inputs[AC_WEIGHTS].info.shape + 1, params->stride,
                                    params->dilation, params->padding);
     product->groups = ac_or_one(params->groups);
-    product->range = ac_output_range_of(&call->outputs[0].info, params->activation);
+    if (product->requantizes)
+        product->range = ac_output_range_of(&call->outputs[0].info, params->activation);
     const ac_window *window = &product->window;
     if (window->size[0] * window->size[1] == 1 && window->stride[0] * window->stride[1] == 1 &&
         in[1] == out[1] && in[2] == out[2])
@@ -103,7 +101,7 @@ ac_quantized_product ac_quantized_product_of(const ac_call *call)
 {
     ac_quantized_product product = {
         .dst_stride = row_stride(&call->outputs[0].info),
-        .requantizes = call->op->variant != LOW_PRECISION_GEMM,
+        .requantizes = call->op->variant == AC_REQUANTIZED_PRODUCT,
     };
     if (call->inputs[AC_WEIGHTS].info.rank == 4)
         describe_convolution(call, &product);
@@ -132,7 +130,7 @@ ac_int8_column ac_quantized_column(const ac_call *call, int64_t column)
     }
     if (bias->present)
         result.bias = *(const int32_t *)ac_row(bias, column);
-    if (call->op->variant != LOW_PRECISION_GEMM)
+    if (call->op->variant == AC_REQUANTIZED_PRODUCT)
         result.multiplier = ac_requantization_multiplier(
             (double)call->inputs[AC_SRC].info.quantization.scale * ac_scale_at(info, column),
             call->outputs[0].info.quantization.scale);
@@ -162,7 +160,7 @@ const ac_operator ac_op_gemm_lowp_matrix_multiply_core = {
     .inputs = "a b bias?",
     .outputs = "dst",
     .traits = AC_TRAIT_CHANNEL_SCALES,
-    .variant = LOW_PRECISION_GEMM,
+    .variant = AC_LOW_PRECISION_GEMM,
     .infer = infer_gemm,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl)),

@@ -6,6 +6,19 @@
 #include "ops/neural/quantized/quantization.h"
 #include "ops/neural/window.h"
 
+enum { AC_MAX_PRODUCT_DEPTH = 32768 }; /* 255 x 255 x this fits in S32 */
+
+/* The variants of the operators. All but the first give their S32 sums. */
+enum {
+    AC_REQUANTIZED_PRODUCT,
+    AC_LOW_PRECISION_GEMM, /* whose weights have the output channel last */
+    AC_CONVOLUTION_SUMS,
+};
+
+/* The S32 sums of a quantised convolution, for models. Of ac_convolution_params it takes the window
+ * and the groups. */
+extern const ac_operator ac_op_convolution_sums;
+
 /* For the `infer` of fully connected and of convolution: checks the types of the operands. A
  * quantised call needs the caller's dst, so this comes before that is inferred. */
 ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation);

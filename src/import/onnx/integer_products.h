@@ -1,0 +1,17 @@
+/* The exact S32 sums of products of 8-bit integers, each less its zero point. They wrap around. */
+#pragma once
+
+#include "import/onnx/node.h"
+
+/* Which of the node's inputs hold a factor and its zero point, which may be absent. */
+typedef struct ac_onnx_factor {
+    int values, zero_point;
+    bool is_transposed; /* a matrix */
+} ac_onnx_factor;
+
+/* As Conv with the node's attributes. The weights may have a zero point for each output channel. */
+ac_tensor *ac_onnx_convolve_integers(ac_import_node *node, ac_onnx_factor image,
+                                     ac_onnx_factor weights);
+
+/* As MatMul. There may be a zero point for each of a's rows, and for each of b's columns. */
+ac_tensor *ac_onnx_multiply_integers(ac_import_node *node, ac_onnx_factor a, ac_onnx_factor b);
