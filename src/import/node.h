@@ -21,6 +21,10 @@ typedef struct ac_import_operator {
     int variant;           /* likewise */
     int options;           /* TFLite: the type of its table of options */
 
+    /* TFLite: a bit for each input whose stored integers it takes as they are, whatever its scale.
+     */
+    unsigned copies;
+
     /* ONNX: where the size of an output depends on data, `convert` gives this many hidden tensors,
      * and `finish`, which can read their values, gets them as its inputs. */
     int hidden;

@@ -158,7 +158,8 @@ static ac_tensor *l2_normalize(ac_import_node *node)
 }
 
 const ac_import_operator ac_tflite_neural[] = {
-    {"AVERAGE_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_AVERAGE, .options = OPTIONS_POOL_2D},
+    {"AVERAGE_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_AVERAGE, .options = OPTIONS_POOL_2D,
+     .copies = AC_FIRST},
     {"BATCH_MATMUL", matmul, .options = OPTIONS_BATCH_MATMUL},
     {"CONV_2D", convolution, .options = OPTIONS_CONV_2D},
     {"DEPTHWISE_CONV_2D", convolution, .options = OPTIONS_DEPTHWISE_CONV_2D},
@@ -166,7 +167,8 @@ const ac_import_operator ac_tflite_neural[] = {
     {"L2_NORMALIZATION", l2_normalize, &ac_op_l2_normalize, .options = OPTIONS_L2_NORM},
     {"L2_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_L2, .options = OPTIONS_POOL_2D},
     {"LOG_SOFTMAX", ac_import_plain, .op = &ac_op_log_softmax},
-    {"MAX_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_MAX, .options = OPTIONS_POOL_2D},
+    {"MAX_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_MAX, .options = OPTIONS_POOL_2D,
+     .copies = AC_FIRST},
     {"SOFTMAX", softmax, &ac_op_softmax, .options = OPTIONS_SOFTMAX},
     {"TRANSPOSE_CONV", deconvolution, .options = OPTIONS_TRANSPOSE_CONV},
     {0},

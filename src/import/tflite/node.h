@@ -7,6 +7,9 @@
 
 enum { AC_TFLITE_MAX_OPTIONS = 7 };
 
+/* For a row's `copies`. */
+enum { AC_FIRST = 1, AC_SECOND = 2, AC_THIRD = 4 };
+
 /* The parameters of a graph's node: what it needs of the file, which is gone when it plans. */
 typedef struct ac_tflite_params {
     const ac_import_operator *row;

@@ -1,20 +1,90 @@
 /* A TFLite tensor carries its own scale. A converter sees the real values of its inputs, and what
- * it gives is quantised as the model declares. */
+ * it gives is quantised as the model declares.
+ *
+ * Operators that move or select values do not rescale in LiteRT: the stored integers pass through,
+ * even if the output has another scale. Here such inputs are read with the output's scale and zero
+ * point, which also gives padding and a fused activation the values that they have there. */
 #include "graph/passes/quantized.h"
 #include "import/quantized.h"
 #include "import/tflite/node.h"
 
+#include <limits.h>
+
+static int source_index(const ac_import_node *node)
+{
+    return node->row->options == OPTIONS_TRANSPOSE_CONV ? 2 : 0;
+}
+
+static bool has_bias(const ac_import_node *node)
+{
+    int options = node->row->options;
+    return options == OPTIONS_CONV_2D || options == OPTIONS_DEPTHWISE_CONV_2D ||
+           options == OPTIONS_TRANSPOSE_CONV || options == OPTIONS_FULLY_CONNECTED;
+}
+
 /* Whatever scale the model writes for it, a bias is in the steps of the sums. */
 static bool is_quantized_bias(const ac_import_node *node, int index)
 {
-    int options = node->row->options;
-    bool is_transposed = options == OPTIONS_TRANSPOSE_CONV;
-    if (!is_transposed && options != OPTIONS_CONV_2D && options != OPTIONS_DEPTHWISE_CONV_2D &&
-        options != OPTIONS_FULLY_CONNECTED)
+    const ac_tensor *bias = ac_import_input(node, index);
+    return has_bias(node) && index == AC_BIAS + (source_index(node) != 0) && bias &&
+           ac_type_in(bias->info.type, AC_TYPES(S32) | AC_TYPES(S64)) &&
+           ac_is_quantized(ac_import_input(node, source_index(node)));
+}
+
+static const ac_quantization_params *declared_steps(const ac_import_node *node)
+{
+    return ac_advance(node->tflite, (ptrdiff_t)node->tflite->steps_offset);
+}
+
+static bool is_copied(const ac_import_node *node, int index)
+{
+    const ac_tensor *input = ac_import_input(node, index);
+    ac_data_type type = node->tflite->type;
+    if (!input || ac_stored_type(input->info.type) != type)
         return false;
-    return index == AC_BIAS + is_transposed && ac_import_input(node, index) &&
-           ac_type_in(ac_import_input(node, index)->info.type, AC_TYPES(S32) | AC_TYPES(S64)) &&
-           ac_is_quantized(ac_import_input(node, is_transposed ? 2 : 0));
+    if (node->row->options == OPTIONS_CONCATENATION) /* which rescales bytes only */
+        return type == AC_TYPE_S16;
+    return index < (int)sizeof node->row->copies * CHAR_BIT && node->row->copies >> index & 1;
+}
+
+/* What the copied inputs are read with. It has no type if nothing is copied, or nothing scaled. */
+static ac_quantization_params copied_steps(const ac_import_node *node)
+{
+    ac_quantization_params steps = {0};
+    for (int i = 0; i < node->inputs.count; i++) {
+        if (is_copied(node, i) && declared_steps(node)->type)
+            return *declared_steps(node);
+        if (is_copied(node, i) && ac_is_quantized(ac_import_input(node, i)))
+            steps = (ac_quantization_params){
+                ac_import_quantized_type(node->tflite->type, &(ac_quantization){0}), .scale = 1};
+    }
+    return steps;
+}
+
+static ac_quantization quantization_of(ac_quantization_params steps)
+{
+    return (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+}
+
+/* Before TFLite had an INT8 type, the int8 weights of a layer with float activations were typed
+ * UINT8, with a zero point of 0. LiteRT's CONV_2D does not even look at that. */
+static bool holds_signed_bytes(const ac_import_node *node, int index)
+{
+    const ac_tensor *src = ac_import_input(node, source_index(node));
+    const ac_tensor *weights = ac_import_input(node, index);
+    int options = node->row->options;
+    if (index != AC_WEIGHTS || !(has_bias(node) || options == OPTIONS_BATCH_MATMUL) || !src ||
+        !weights || src->info.type != AC_TYPE_F32 || weights->info.type != AC_TYPE_QASYMM8)
+        return false;
+    return weights->info.quantization.zero_point == 0 || options == OPTIONS_CONV_2D;
+}
+
+static ac_tensor *as_signed_bytes(ac_import_node *node, ac_tensor *weights)
+{
+    ac_quantization symmetric = weights->info.quantization;
+    symmetric.zero_point = 0;
+    return ac_import_reinterpret(node, weights, ac_import_quantized_type(AC_TYPE_S8, &symmetric),
+                                 symmetric);
 }
 
 static ac_tensor *real_input(ac_import_node *node, int index)
@@ -22,17 +92,24 @@ static ac_tensor *real_input(ac_import_node *node, int index)
     ac_tensor *input = ac_import_input(node, index);
     if (node->row->convert == ac_tflite_cast)
         return ac_import_stored(node, input);
-    if (!is_quantized_bias(node, index))
-        return ac_import_dequantize(node, input);
-    const ac_tensor_info *src = ac_import_info(node, index == AC_BIAS ? 0 : 2);
-    return ac_import_apply(node, &ac_op_scale_bias,
-                           AC_TENSORS(input, ac_import_input(node, AC_WEIGHTS)),
-                           &(ac_scale_bias_params){src->quantization.scale});
+    if (is_quantized_bias(node, index)) {
+        const ac_tensor_info *src = ac_import_info(node, source_index(node));
+        return ac_import_apply(node, &ac_op_scale_bias,
+                               AC_TENSORS(input, ac_import_input(node, AC_WEIGHTS)),
+                               &(ac_scale_bias_params){src->quantization.scale});
+    }
+    ac_quantization_params steps =
+        is_copied(node, index) ? copied_steps(node) : (ac_quantization_params){0};
+    if (steps.type)
+        input = ac_import_reinterpret(node, input, steps.type, quantization_of(steps));
+    else if (holds_signed_bytes(node, index))
+        input = as_signed_bytes(node, input);
+    return ac_import_dequantize(node, input);
 }
 
 static ac_tensor *as_declared(ac_import_node *node, ac_tensor *output, ac_quantization_params steps)
 {
-    ac_quantization quantization = {.scale = steps.scale, .zero_point = steps.zero_point};
+    ac_quantization quantization = quantization_of(steps);
     if (!output || !steps.type)
         return output;
     if (output->info.type == ac_stored_type(steps.type))
@@ -42,10 +119,13 @@ static ac_tensor *as_declared(ac_import_node *node, ac_tensor *output, ac_quanti
 
 void ac_tflite_convert(ac_import_node *node)
 {
-    const ac_quantization_params *declared =
-        ac_advance(node->tflite, (ptrdiff_t)node->tflite->steps_offset);
+    ac_quantization_params copied = copied_steps(node);
     node->outputs[0] =
         ac_import_convert_with(node, node->row->convert, real_input, node->inputs.count);
-    for (int i = 0; i < node->output_count; i++)
-        node->outputs[i] = as_declared(node, node->outputs[i], declared[i]);
+    for (int i = 0; i < node->output_count; i++) {
+        ac_tensor *output = node->outputs[i];
+        if (copied.type && output && output->info.type == AC_TYPE_F32)
+            output = ac_import_stored(node, as_declared(node, output, copied));
+        node->outputs[i] = as_declared(node, output, declared_steps(node)[i]);
+    }
 }

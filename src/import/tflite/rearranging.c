@@ -5,6 +5,7 @@
 #include <arm_compute/functions/rearrange.h>
 
 #include "import/tflite/node.h"
+#include "ops/tensor/indexing/from_start.h"
 
 static ac_tensor *shape(ac_import_node *node)
 {
@@ -205,30 +206,30 @@ static ac_tensor *gather(ac_import_node *node)
 {
     if (ac_tflite_option(node, 1))
         return AC_IMPORT_FAIL(node, AC_UNSUPPORTED("the option 'batch_dims' is not supported"));
-    return ac_import_apply(node, &ac_op_gather, node->inputs,
+    return ac_import_apply(node, &ac_op_gather_from_start, node->inputs,
                            &(ac_gather_params){ac_tflite_option(node, 0)});
 }
 
 const ac_import_operator ac_tflite_rearranging[] = {
-    {"BROADCAST_TO", .convert = broadcast},
+    {"BROADCAST_TO", .convert = broadcast, .copies = AC_FIRST},
     {"CONCATENATION", concatenate, .options = OPTIONS_CONCATENATION},
-    {"EXPAND_DIMS", .convert = expand_dims},
-    {"FILL", .convert = fill},
-    {"GATHER", gather, .options = OPTIONS_GATHER},
-    {"GATHER_ND", ac_import_plain, .op = &ac_op_gather_nd},
-    {"MIRROR_PAD", pad, &ac_op_pad, .options = OPTIONS_MIRROR_PAD},
+    {"EXPAND_DIMS", .convert = expand_dims, .copies = AC_FIRST},
+    {"FILL", .convert = fill, .copies = AC_SECOND},
+    {"GATHER", gather, .options = OPTIONS_GATHER, .copies = AC_FIRST},
+    {"GATHER_ND", ac_import_plain, .op = &ac_op_gather_nd_from_start, .copies = AC_FIRST},
+    {"MIRROR_PAD", pad, &ac_op_pad, .options = OPTIONS_MIRROR_PAD, .copies = AC_FIRST},
     {"PACK", pack, .options = OPTIONS_PACK},
-    {"PAD", pad, .op = &ac_op_pad},
-    {"PADV2", pad, .op = &ac_op_pad},
-    {"RESHAPE", reshape, .options = OPTIONS_RESHAPE},
+    {"PAD", pad, .op = &ac_op_pad, .copies = AC_FIRST},
+    {"PADV2", pad, .op = &ac_op_pad, .copies = AC_FIRST | AC_THIRD},
+    {"RESHAPE", reshape, .options = OPTIONS_RESHAPE, .copies = AC_FIRST},
     {"SHAPE", .convert = shape},
-    {"SLICE", slice, .op = &ac_op_slice},
-    {"SPLIT", split_evenly, .op = &ac_op_split},
-    {"SPLIT_V", split, .op = &ac_op_split},
-    {"SQUEEZE", squeeze, .options = OPTIONS_SQUEEZE},
-    {"STRIDED_SLICE", strided_slice, .options = OPTIONS_STRIDED_SLICE},
-    {"TILE", tile, .op = &ac_op_tile},
-    {"TRANSPOSE", .convert = transpose},
-    {"UNPACK", unpack, &ac_op_unstack, .options = OPTIONS_UNPACK},
+    {"SLICE", slice, .op = &ac_op_slice, .copies = AC_FIRST},
+    {"SPLIT", split_evenly, .op = &ac_op_split, .copies = AC_SECOND},
+    {"SPLIT_V", split, .op = &ac_op_split, .copies = AC_FIRST},
+    {"SQUEEZE", squeeze, .options = OPTIONS_SQUEEZE, .copies = AC_FIRST},
+    {"STRIDED_SLICE", strided_slice, .options = OPTIONS_STRIDED_SLICE, .copies = AC_FIRST},
+    {"TILE", tile, .op = &ac_op_tile, .copies = AC_FIRST},
+    {"TRANSPOSE", .convert = transpose, .copies = AC_FIRST},
+    {"UNPACK", unpack, &ac_op_unstack, .options = OPTIONS_UNPACK, .copies = AC_FIRST},
     {0},
 };

@@ -94,11 +94,15 @@ static ac_tensor *batch_blocks(ac_import_node *node)
 }
 
 const ac_import_operator ac_tflite_resizing[] = {
-    {"BATCH_TO_SPACE_ND", batch_blocks, .op = &ac_op_batch_to_space},
-    {"DEPTH_TO_SPACE", depth_blocks, &ac_op_depth_to_space, .options = OPTIONS_DEPTH_TO_SPACE},
-    {"RESIZE_BILINEAR", bilinear, &ac_op_resize, .options = OPTIONS_RESIZE_BILINEAR},
-    {"RESIZE_NEAREST_NEIGHBOR", nearest, &ac_op_resize, .options = OPTIONS_RESIZE_NEAREST},
-    {"SPACE_TO_BATCH_ND", batch_blocks, .op = &ac_op_space_to_batch},
-    {"SPACE_TO_DEPTH", depth_blocks, &ac_op_space_to_depth, .options = OPTIONS_SPACE_TO_DEPTH},
+    {"BATCH_TO_SPACE_ND", batch_blocks, .op = &ac_op_batch_to_space, .copies = AC_FIRST},
+    {"DEPTH_TO_SPACE", depth_blocks, &ac_op_depth_to_space, .options = OPTIONS_DEPTH_TO_SPACE,
+     .copies = AC_FIRST},
+    {"RESIZE_BILINEAR", bilinear, &ac_op_resize, .options = OPTIONS_RESIZE_BILINEAR,
+     .copies = AC_FIRST},
+    {"RESIZE_NEAREST_NEIGHBOR", nearest, &ac_op_resize, .options = OPTIONS_RESIZE_NEAREST,
+     .copies = AC_FIRST},
+    {"SPACE_TO_BATCH_ND", batch_blocks, .op = &ac_op_space_to_batch, .copies = AC_FIRST},
+    {"SPACE_TO_DEPTH", depth_blocks, &ac_op_space_to_depth, .options = OPTIONS_SPACE_TO_DEPTH,
+     .copies = AC_FIRST},
     {0},
 };
