@@ -63,8 +63,6 @@ static bool is_meant(const selftest_case *each)
         {"lstm", "gate=square", ""},            /* it overflows */
         {"reduction_operation", "", "QASYMM8"}, /* sums saturate */
         {"hog_multi_detection", "", ""},        /* a random SVM finds nothing */
-        {"gather", "", ""},                     /* the indices are for another axis */
-        {"gather_elements", "", ""},
     };
     for (int i = 0; i < COUNT(meant); i++)
         if ((!*meant[i].function || strcmp(each->op->name, meant[i].function) == 0) &&

@@ -38,11 +38,11 @@ class Build:
         assert path.is_file(), f"{path} is missing; scripts/test builds it"
         return path
 
-    def __call__(self, program, *arguments, status=0, env=None):
+    def __call__(self, program, *arguments, status=0, env=None, cwd=ROOT):
         """Returns the finished process, whose exit status must be `status` unless that is None."""
         process = subprocess.run(
             [*self.emulator, self.path(program), *map(str, arguments)],
-            cwd=ROOT,
+            cwd=cwd,
             env=os.environ | SANITIZERS | (env or {}),
             capture_output=True,
             errors="replace",
