@@ -8,7 +8,11 @@
 #define NEON_BINARY(intrinsic, type, a, b) intrinsic((type)(a), (type)(b))
 
 SIMD_INLINE vu8 simd_load(const void *memory) { return (vu8)vld1q_u8(memory); }
+#if defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 12 /* to which the intrinsic may write anywhere */
+SIMD_INLINE void simd_store(void *memory, vu8 a) { memcpy(memory, &a, sizeof a); }
+#else
 SIMD_INLINE void simd_store(void *memory, vu8 a) { vst1q_u8(memory, (uint8x16_t)a); }
+#endif
 SIMD_INLINE vu8 simd_load_bytes(const void *memory, size_t bytes) { vu8 a = {0}; memcpy(&a, memory, bytes); return a; }
 SIMD_INLINE void simd_store_bytes(void *memory, vu8 a, size_t bytes) { memcpy(memory, &a, bytes); }
 

@@ -45,6 +45,13 @@ typedef uint32_t vu32 __attribute__((vector_size(SIMD_BYTES)));
 typedef int32_t vs32 __attribute__((vector_size(SIMD_BYTES)));
 typedef float vf32 __attribute__((vector_size(SIMD_BYTES)));
 
+/* The lanes with these constant numbers, counted through the floats of a and then of b. */
+#ifdef __clang__
+#define F32_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define F32_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vs32){__VA_ARGS__})
+#endif
+
 #if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
 #include "simd/x86.h"
 #elif defined(AC_SIMD_NEON)

@@ -16,12 +16,12 @@
 /* The first or the second half of the lanes of a and b, in turns. */
 SIMD_INLINE vf32 f32_zip_low(vf32 a, vf32 b)
 {
-    return __builtin_shufflevector(a, b, SIMD_ZIP(0));
+    return F32_SHUFFLE(a, b, SIMD_ZIP(0));
 }
 
 SIMD_INLINE vf32 f32_zip_high(vf32 a, vf32 b)
 {
-    return __builtin_shufflevector(a, b, SIMD_ZIP(SIMD_BYTES / 8));
+    return F32_SHUFFLE(a, b, SIMD_ZIP(SIMD_BYTES / 8));
 }
 
 /* Each round moves one bit of the row's number into the lane's. */

@@ -13,8 +13,8 @@
 #endif
 
 /* The first or the second pair of each box, twice. */
-#define FIRSTS(boxes) __builtin_shufflevector(boxes, boxes, EACH_BOX(0, 1, 0, 1))
-#define SECONDS(boxes) __builtin_shufflevector(boxes, boxes, EACH_BOX(2, 3, 2, 3))
+#define FIRSTS(boxes) F32_SHUFFLE(boxes, boxes, EACH_BOX(0, 1, 0, 1))
+#define SECONDS(boxes) F32_SHUFFLE(boxes, boxes, EACH_BOX(2, 3, 2, 3))
 
 SIMD_INLINE vf32 repeated(float a, float b, float c, float d)
 {

@@ -19,7 +19,7 @@ SIMD_INLINE vf32 turned(vf32 values, vs32 lanes)
     return _mm256_permutevar8x32_ps(values, (x86_integers)lanes);
 #else
     (void)lanes;
-    return __builtin_shufflevector(values, values, 1, 0, 3, 2);
+    return F32_SHUFFLE(values, values, 1, 0, 3, 2);
 #endif
 }
 
