@@ -22,6 +22,18 @@ SIMD_INLINE vf32 f32_held(vf32 vector)
     return vector;
 }
 
+/* Has the value computed by now. clang otherwise puts that off until after the next branch, and
+ * keeps all the operands on the stack meanwhile. */
+SIMD_INLINE void f32_settle(vf32 vector)
+{
+#if defined(__clang__) && (defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2))
+    __asm__ volatile("" : : "v"(vector));
+#elif defined(__clang__) && defined(AC_SIMD_NEON)
+    __asm__ volatile("" : : "w"(vector));
+#endif
+    (void)vector;
+}
+
 SIMD_INLINE vf32 f32_load_once(const float *values)
 {
 #ifdef AC_SIMD_NEON

@@ -28,9 +28,14 @@
 
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
-/* Before a loop over registers, which would otherwise stay in memory. */
+/* Before a loop over registers, which would otherwise stay in memory. Its count must be a constant
+ * once calls are inlined, and come from arguments: clang sees too late what lies behind a pointer.
+ * clang also takes gcc's pragma, but up to version 17 obeys it before inlining, when the count is
+ * still unknown. */
 #ifdef AC_SANITIZE
 #define AC_UNROLL /* instrumenting unrolled tiles takes minutes */
+#elif defined(__clang__)
+#define AC_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define AC_UNROLL _Pragma("GCC unroll 32")
 #endif

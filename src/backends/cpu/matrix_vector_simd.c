@@ -58,6 +58,17 @@ static void dot(const ac_matrix_vector *work)
         dot_rows(work, row, 1);
 }
 
+/* `count` is the lanes that exist. */
+SIMD_INLINE void add_vectors(float *dst, const float *matrix, size_t step, const vf32 *factors,
+                             int rows, size_t count)
+{
+    vf32 sum = f32_load_first(dst, count);
+    AC_UNROLL
+    for (int r = 0; r < rows; r++)
+        sum = f32_fma(sum, f32_load_first(matrix + r * step, count), factors[r]);
+    f32_store_first(dst, sum, count);
+}
+
 SIMD_INLINE void add_rows(const ac_matrix_vector *work, size_t first, int rows)
 {
     vf32 factors[COMBINED_ROWS];
@@ -67,13 +78,11 @@ SIMD_INLINE void add_rows(const ac_matrix_vector *work, size_t first, int rows)
     size_t length = work->length, step = work->row_step;
     const float *matrix = work->matrix + first * step;
     float *dst = work->dst;
-    for (size_t x = 0; x < length; x += F32_LANES) {
-        vf32 sum = f32_load_first(dst + x, length - x);
-        AC_UNROLL
-        for (int r = 0; r < rows; r++)
-            sum = f32_fma(sum, f32_load_first(matrix + r * step + x, length - x), factors[r]);
-        f32_store_first(dst + x, sum, length - x);
-    }
+    size_t x = 0;
+    for (; x + F32_LANES <= length; x += F32_LANES)
+        add_vectors(dst + x, matrix + x, step, factors, rows, F32_LANES);
+    if (x < length)
+        add_vectors(dst + x, matrix + x, step, factors, rows, length % F32_LANES);
 }
 
 static void combine(const ac_matrix_vector *work)

@@ -132,6 +132,9 @@ SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
             for (int y = 0; y <= at.size; y++)
                 add_row(sums + (y == at.size), y > 0 && y < at.size ? 2 : 1, run, at,
                         src + y * step, weights + (y - (y == at.size)) * row_step);
+            AC_UNROLL
+            for (int i = 0; i < at.pixels; i++)
+                f32_settle(sums[1][i]);
         }
         for (size_t y = 0; at.rows == 1 && y < run->taps[0]; y++)
             add_row(sums, 1, run, at, src + y * step, weights + y * row_step);

@@ -9,18 +9,18 @@ enum { MAX_TAPS = 7 };
 typedef struct weights {
     int radius;
     bool odd;
-    uint16_t of[4];
+    const uint16_t *of; /* an array here would hide the radius from clang */
 } weights;
 
-#define BOX ((weights){1, false, {1, 1}})
-#define MIDDLE ((weights){1, false, {1, 0}})
-#define SCHARR ((weights){1, false, {10, 3}})
-#define BINOMIAL3 ((weights){1, false, {2, 1}})
-#define BINOMIAL5 ((weights){2, false, {6, 4, 1}})
-#define BINOMIAL7 ((weights){3, false, {20, 15, 6, 1}})
-#define SLOPE3 ((weights){1, true, {0, 1}})
-#define SLOPE5 ((weights){2, true, {0, 2, 1}})
-#define SLOPE7 ((weights){3, true, {0, 5, 4, 1}})
+#define BOX ((weights){1, false, (const uint16_t[]){1, 1}})
+#define MIDDLE ((weights){1, false, (const uint16_t[]){1, 0}})
+#define SCHARR ((weights){1, false, (const uint16_t[]){10, 3}})
+#define BINOMIAL3 ((weights){1, false, (const uint16_t[]){2, 1}})
+#define BINOMIAL5 ((weights){2, false, (const uint16_t[]){6, 4, 1}})
+#define BINOMIAL7 ((weights){3, false, (const uint16_t[]){20, 15, 6, 1}})
+#define SLOPE3 ((weights){1, true, (const uint16_t[]){0, 1}})
+#define SLOPE5 ((weights){2, true, (const uint16_t[]){0, 2, 1}})
+#define SLOPE7 ((weights){3, true, (const uint16_t[]){0, 5, 4, 1}})
 
 /* The two taps that share a weight. */
 SIMD_INLINE vu16 fold(const u16_pair *taps, int half, weights w, int distance)
