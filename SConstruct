@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, Dir("scripts").abspath)
+import acl_options
 import toolchains
 
 USAGE = """\
@@ -49,10 +50,17 @@ options.AddVariables(
     ("compiler_cache", "A command to put before the compiler, such as ccache", ""),
     ("extra_cxx_flags", "More CFLAGS", ""),
     ("extra_link_flags", "More LDFLAGS", ""),
-    BoolVariable("neon", "As in ACL, but without effect: NEON is built for every Arm target", True),
-    BoolVariable("asserts", "As in ACL, but without effect: every build has the checks", True),
-    BoolVariable("embed_kernels", "As in ACL, but without effect: they always are", True),
+    BoolVariable("validation_tests", "Build the tests by default", False),
+    EnumVariable("estate", "ACL's, and must agree with arch", "auto", ["auto", "32", "64"]),
 )
+for name, reason in acl_options.WITHOUT_EFFECT.items():
+    options.Add(BoolVariable(name, f"ACL's, and without effect: {reason}", True))
+for name, reason in acl_options.TEXTS_WITHOUT_EFFECT.items():
+    options.Add(name, f"ACL's, and without effect: {reason}", "")
+for name, reason in acl_options.UNSUPPORTED.items():
+    options.Add(BoolVariable(name, f"ACL's, and must be 0: {reason}", False))
+for name, reason in acl_options.UNSUPPORTED_TEXTS.items():
+    options.Add(name, f"ACL's, and must be empty: {reason}", "")
 tools = ["cc", "gnulink", "ar", "compilation_db"]
 env = Environment(variables=options, ENV=os.environ, platform="posix", tools=tools)
 Help(USAGE + options.GenerateHelpText(env))
@@ -77,6 +85,8 @@ try:
     toolchain = toolchains.find(request)
 except toolchains.ToolchainError as error:
     Exit(str(error))
+if refusal := acl_options.refusal(env, toolchain.arch):
+    Exit(refusal)
 build = Dir("#build").Dir(env["build_dir"] or "android-" * is_android + env["arch"])
 
 
@@ -171,7 +181,7 @@ env.AddMethod(sources, "Sources")
 env.AddMethod(shared, "Shared")
 SConsignFile(build.File("signatures").abspath)
 SetOption("num_jobs", len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
-Decider("content-timestamp")
+Decider("MD5-timestamp")  # the only name that SCons 4.0 has for content-timestamp
 
 database = env.CompilationDatabase(build.File("compile_commands.json"))
 if build.name == "native":  # where editors look
@@ -185,3 +195,5 @@ Export("env")
 for folder in ("src", "utils", "examples", "tests") if env["utils"] else ("src",):
     SConscript(f"{folder}/SConscript", variant_dir=build.Dir(f"obj/{folder}"), duplicate=False)
 SConscript("scripts/install/SConscript")
+if env["validation_tests"]:
+    Default(Alias("tests"))

@@ -1,5 +1,6 @@
 """Find the compiler for a target, and ask it what it builds for and which headers it has."""
 
+import re
 import shlex
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LOWEST_ANDROID_API = 24
+LOWEST_VERSIONS = {"gcc": 11, "clang": 14}
+LOWEST_NDK = "r24"  # the first with such a clang
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,11 @@ ARCHITECTURES = {
         "-march=armv7-a -mfpu=vfpv3-d16 -fno-tree-vectorize",
     ),
 }
-# Armv8.2's kernels are in every AArch64 build, and are chosen at run time.
-SYNONYMS = {"arm64-v8.2-a": "arm64-v8a", "armeabi-v7a": "armv7a"}
+# The kernels for later extensions are in every AArch64 build, and are chosen at run time.
+SYNONYMS = {
+    **dict.fromkeys(["arm64-v8.2-a", "armv8a", "armv8.2-a", "armv8.6-a"], "arm64-v8a"),
+    **dict.fromkeys(["armeabi-v7a", "armv7a-hf"], "armv7a"),
+}
 
 LIBC, OPENCL, STB = "stdio.h", "CL/cl.h", "stb/stb_image.h"
 HOST_INCLUDES = ["/usr/include", "/usr/local/include"]
@@ -65,6 +71,7 @@ class Toolchain:
     archiver: str
     arch: str  # empty for one that is not supported
     is_clang: bool
+    version: int  # the major one, or 0 if it is neither gcc nor clang
     is_android: bool
     headers: set[str]
 
@@ -80,6 +87,7 @@ def probe(compiler: list[str], flags: list[str], archiver: str, remedy: str) -> 
         "android": "defined(__ANDROID__)",
     }
     source = "".join(f'#if {test}\n"{name}"\n#endif\n' for name, test in questions.items())
+    source += "#ifdef __clang__\nversion __clang_major__\n#else\nversion __GNUC__\n#endif\n"
     command = [*compiler, *flags, "-E", "-P", "-x", "c", "-"]
     result = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
     if result.returncode != 0:
@@ -87,7 +95,16 @@ def probe(compiler: list[str], flags: list[str], archiver: str, remedy: str) -> 
     facts = {name for name in questions if f'"{name}"' in result.stdout}
     arch = next((name for name in ARCHITECTURES if name in facts), "")
     headers = facts & {LIBC, OPENCL, STB}
-    return Toolchain(compiler, archiver, arch, "clang" in facts, "android" in facts, headers)
+    version = re.search(r"^version (\d+)$", result.stdout, re.MULTILINE)
+    return Toolchain(
+        compiler=compiler,
+        archiver=archiver,
+        arch=arch,
+        is_clang="clang" in facts,
+        version=int(version[1]) if version else 0,
+        is_android="android" in facts,
+        headers=headers,
+    )
 
 
 def from_ndk(request: Request, arch: str) -> Toolchain:
@@ -100,7 +117,9 @@ def from_ndk(request: Request, arch: str) -> Toolchain:
     pattern = "toolchains/llvm/prebuilt/*/bin/clang"
     clang = min(Path(request.ndk).expanduser().absolute().glob(pattern), default=None)
     if not clang:
-        raise ToolchainError(f"{request.ndk} is not an NDK of r23 or later: it has no {pattern}")
+        raise ToolchainError(
+            f"{request.ndk} is not an NDK of {LOWEST_NDK} or later: it has no {pattern}"
+        )
     compiler = [str(clang), f"--target={ARCHITECTURES[arch].android_triple}{request.api}"]
     return probe(compiler, request.flags, str(clang.with_name("llvm-ar")), "install the NDK again")
 
@@ -138,6 +157,18 @@ def cross_remedy(arch: str) -> str:
     return f"install the packages gcc-{triple.replace('_', '-')} libc6-dev-{debian}-cross"
 
 
+def check_version(found: Toolchain) -> None:
+    name, family = shlex.join(found.compiler), "clang" if found.is_clang else "gcc"
+    if not found.version:
+        raise ToolchainError(f"{name} is neither gcc nor clang")
+    if found.version < LOWEST_VERSIONS[family]:
+        remedy = f"use an NDK of {LOWEST_NDK} or later" if found.is_android else "name one with CC"
+        raise ToolchainError(
+            f"{name} is {family} {found.version}, which is too old; "
+            f"the build needs {family} {LOWEST_VERSIONS[family]} or later: {remedy}"
+        )
+
+
 def find(request: Request) -> Toolchain:
     arch = "" if request.arch == "native" else SYNONYMS.get(request.arch, request.arch)
     if request.ndk and request.os != "android":
@@ -149,6 +180,7 @@ def find(request: Request) -> Toolchain:
     else:
         found = from_distribution(request, arch)
 
+    check_version(found)
     name = shlex.join(found.compiler)
     if not found.arch:
         raise ToolchainError(f"{name} builds for none of {', '.join(ARCHITECTURES)}")
