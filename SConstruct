@@ -98,6 +98,7 @@ def verbatim(words):
 env.Replace(
     ARCH=toolchain.arch,
     IS_CLANG=toolchain.is_clang,
+    CC_VERSION=toolchain.version,
     VERSION=re.search(r'AC_VERSION "(.*)"', File("arm_compute/core/api.h").get_text_contents())[1],
     BUILD=build,
     BIN=build.Dir("bin"),
