@@ -27,6 +27,7 @@ static ac_context *cpu_context(ac_isa isa, bool threaded)
     if (!*context) {
         ac_context_options options = {.isa = isa, .threads = threaded ? 3 : 1};
         CHECK_OK(ac_context_create_cpu(&options, context));
+        CHECK(ac_context_isa(*context) == isa);
         ((ac_cpu_context *)*context)->grain = 1;
     }
     return *context;

@@ -4,6 +4,7 @@
 #include "core/describe.h"
 #include "core/geometry.h"
 #include "harness/halves.h"
+#include "harness/kernels.h"
 #include "harness/placement.h"
 
 #include <string.h>
@@ -163,7 +164,7 @@ static void write_inputs(trial *run, bool constants, bool zeros)
 static void check_implementation(const trial *run, const char *name)
 {
     bool on_cpu = ac_context_target(run->context) == AC_TARGET_CPU || run->s->runs_on_host;
-    const char *code = on_cpu ? ac_isa_name(ac_context_isa(run->context)) : "opencl";
+    const char *code = on_cpu ? test_observed_isa(run->context) : "opencl";
     if (strcmp(name, "view") == 0)
         return;
     CHECK_TEXT(strchr(name, ':') + 1, code);
