@@ -9,7 +9,7 @@
 
 SIMD_INLINE vu8 simd_load(const void *memory) { return (vu8)vld1q_u8(memory); }
 #if defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 12 /* to which the intrinsic may write anywhere */
-SIMD_INLINE void simd_store(void *memory, vu8 a) { memcpy(memory, &a, sizeof a); }
+SIMD_INLINE void simd_store(void *memory, vu8 a) { typedef vu8 anywhere __attribute__((aligned(1), may_alias)); *(anywhere *)memory = a; }
 #else
 SIMD_INLINE void simd_store(void *memory, vu8 a) { vst1q_u8(memory, (uint8x16_t)a); }
 #endif
