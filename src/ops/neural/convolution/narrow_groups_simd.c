@@ -46,7 +46,7 @@ SIMD_INLINE void convolve_vector(const ac_narrow_tile *tile, const float *packed
     AC_UNROLL
     for (size_t i = 0; i < PIXELS; i++) {
         if (i >= tile->count)
-            break;
+            continue; /* with a break, clang copies every sum in the loop above */
         vf32 sum = f32_add(even[i], turned(odd[i], lanes_ahead(tile->group, 1)));
         sum = f32_add(sum, f32_load(packed));
         if (tile->residual)
