@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.common import ROOT, Options, Report, Target, build, table_row
 
-SECTIONS = ("networks", "opening", "gemm", "vision", "scaling", "arm")
+SECTIONS = ("networks", "opening", "gemm", "vision", "scaling", "arm", "compilers")
 PAGE = ROOT / "docs/performance.md"
 
 

@@ -1,4 +1,4 @@
-"""Builds and runs the AArch64 programs of driver/: ours, and ACL's from Debian's packages."""
+"""Builds and runs the programs of driver/, mostly for AArch64: ours, and Debian's ACL."""
 
 import json
 import subprocess
@@ -15,18 +15,20 @@ from benchmarks.common import ROOT
 SOURCES = Path(__file__).with_name("driver")
 ARMCYCLES = ROOT / "scripts/armcycles/armcycles"
 OUR_LIBRARY = "build/arm64-v8a/lib/libarm_compute_c.a"
+GCC = "aarch64-linux-gnu-gcc"
 ACL_VERSION = "20.08"
 
 
-def link(program: Path, *arguments: object, compiler: str = "gcc") -> Path:
+def link(program: Path, *arguments: object, compiler: str = GCC) -> Path:
     options = ("-O2", "-D_GNU_SOURCE", "-o", program, "-xc", SOURCES / "main.c", "-xnone")
-    command = (f"aarch64-linux-gnu-{compiler}", *options, *arguments, "-lm")
+    command = (compiler, *options, *arguments, "-lm")
     subprocess.run(list(map(str, command)), check=True)
     return program
 
 
-def link_ours(folder: Path) -> Path:
-    return link(folder / "ours", f"-I{ROOT}", SOURCES / "ours.c", ROOT / OUR_LIBRARY)
+def link_ours(folder: Path, *objects: Path) -> Path:
+    """`objects` take the place of the library's own."""
+    return link(folder / "ours", f"-I{ROOT}", SOURCES / "ours.c", *objects, ROOT / OUR_LIBRARY)
 
 
 def unpack_acl(folder: Path) -> None:
@@ -56,7 +58,7 @@ def link_acl(folder: Path) -> Path:
         program,
         *("-isystem", folder / "root/usr/include/aarch64-linux-gnu", SOURCES / "acl.cpp"),
         *(libraries / f"libarm_compute{part}-static.a" for part in ("", "_core")),
-        compiler="g++",
+        compiler="aarch64-linux-gnu-g++",
     )
     (folder / "acl.sources").write_text(acl_sources())
     return program
@@ -110,8 +112,16 @@ def count(program: Path, workloads: Sequence[Workload], *options: str) -> list[C
         ]
 
 
+def outputs(program: Path, work: Workload) -> Array:
+    """Of a program for this machine."""
+    with tempfile.TemporaryDirectory() as name:
+        write_list(Path(name), [work])
+        subprocess.run([str(program), "list"], cwd=name, check=True)
+        return read_outputs(Path(name), 0, work)
+
+
 def time(program: Path, workloads: Sequence[Workload], runs: int) -> list[float]:
-    """The least milliseconds of each, on an AArch64 machine."""
+    """The least milliseconds of each, with a program for this machine."""
     with tempfile.TemporaryDirectory() as name:
         write_list(Path(name), workloads)
         lines = subprocess.check_output([str(program), "list", str(runs)], cwd=name).splitlines()

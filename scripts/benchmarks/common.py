@@ -114,6 +114,12 @@ def setup(function: str, *arguments: object) -> None:
     subprocess.run([str(word) for word in command], check=True)
 
 
+def compiler_options(compiler: str, arch: str) -> list[str]:
+    """SCons options for one such as gcc-11, with a build folder of its own."""
+    prefix = "aarch64-linux-gnu-" * (arch == "arm64-v8a" and compiler.startswith("gcc"))
+    return [f"CC={prefix}{compiler}", f"arch={arch}", f"build_dir={compiler}-{arch}"]
+
+
 def build(*arguments: str) -> None:
     """AC_SCONS holds further options, such as a compiler cache."""
     extra = os.environ.get("AC_SCONS", "").split()

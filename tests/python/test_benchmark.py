@@ -6,8 +6,9 @@ import onnx
 import pytest
 
 from benchmarks import __main__ as benchmark
-from benchmarks import engines, gemm, networks, opening, vision
+from benchmarks import compilers, engines, gemm, networks, opening, vision
 from benchmarks.common import Options, Report, Target
+from benchmarks.models import Model
 
 
 @pytest.fixture
@@ -53,6 +54,19 @@ def test_a_wrong_output_gets_no_time(options, monkeypatch):
     assert len(report.failures) == 1
     assert "the outputs differ" in report.failures[0]
     assert not report.targets
+
+
+def test_a_compiler_with_a_wrong_output_gets_no_figure(options):
+    network = compilers.network(Model(options.models[0]))
+    outputs, report = [network.expected] * 4, Report()
+
+    def speeds():
+        return compilers.add_table(report, "ms", [network], lambda _: ([2, 2, 4, 1], outputs))
+
+    assert speeds() == [1, 0.5, 2]
+    outputs[2] = network.expected * 1.01
+    assert speeds() == []
+    assert report.failures == ["a|<b: the outputs differ with clang 14"]
 
 
 @pytest.mark.parametrize(
