@@ -13,6 +13,9 @@ test_python=(pytest numpy onnx onnxruntime opencv-python-headless huggingface_hu
 cross_packages=()
 [[ $(uname -m) == aarch64 ]] || cross_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 [[ $(uname -m) == armv[78]l ]] || cross_packages+=(gcc-arm-linux-gnueabihf libc6-dev-armhf-cross)
+# The newest distributions no longer have these.
+oldest_compilers=(gcc-11 clang-14)
+[[ $(uname -m) == aarch64 ]] || oldest_compilers+=(gcc-11-aarch64-linux-gnu)
 
 # install_packages NAME...: the Debian or Ubuntu packages among these that are missing.
 install_packages() {

@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks import arm_driver, arm_workloads
 from benchmarks.arm_workloads import RELU6, Layer
+from other_builds import OtherBuild
 from run_tests import QEMU_AARCH64
 
 HEADROOM = 1.03
@@ -48,26 +50,73 @@ def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_p
     assert 0 < growth.min() <= growth.max() < 150_000
 
 
-@pytest.fixture(scope="module")
-def counts(tmp_path_factory):
+def in_f16(work):
+    operands = [
+        replace(each, values=each.values.astype(np.float16)) if each.values.size else each
+        for each in work.operands
+    ]
+    return replace(work, group="F16", operands=operands)
+
+
+def max_pooling(work):
+    """Of a convolution's input."""
+    src = work.operands[0]
+    dst = replace(src, role="out", values=src.values[:, ::2, ::2].copy())
+    params = "kind=max size=3 stride=2 padding=1"
+    return replace(work, title="Max pooling", name="pooling", params=params, operands=[src, dst])
+
+
+def guarded_workloads():
     workloads = [arm_workloads.gemm(), arm_workloads.int8_gemm()]
-    workloads += [layer.workload("F32") for layer in GUARDED_LAYERS]
-    workloads += [layer.workload("int8", is_int8=True) for layer in GUARDED_LAYERS]
-    workloads += [work for work in arm_workloads.vision() if work.name in GUARDED_VISION]
-    program = arm_driver.link_ours(tmp_path_factory.mktemp("driver"))
+    floats = [layer.workload("F32") for layer in GUARDED_LAYERS]
+    integers = [layer.workload("int8", is_int8=True) for layer in GUARDED_LAYERS]
+    for layers in (floats, integers, list(map(in_f16, floats))):
+        workloads += [*layers, max_pooling(layers[-1])]
+    return workloads + [work for work in arm_workloads.vision() if work.name in GUARDED_VISION]
+
+
+def count(folder, *objects):
+    workloads = guarded_workloads()
+    program = arm_driver.link_ours(folder, *objects)
     names = [f"{work.group}: {work.title}" for work in workloads]
     return dict(zip(names, arm_driver.count(program, workloads), strict=True))
 
 
+@pytest.fixture(scope="module")
+def counts(tmp_path_factory):
+    return count(tmp_path_factory.mktemp("driver"))
+
+
 def test_kernels_keep_their_instruction_counts(root, counts):
+    check_counts(root, f"gcc-{COUNTED_WITH_GCC}", counts)
+
+
+@pytest.mark.parametrize("compiler", ["gcc-11", "clang-14", "clang-19"])
+def test_other_compilers_kernels_keep_theirs(root, counts, tmp_path, compiler):
+    """Only the kernels are compiled again. The rest of the library is the default compiler's."""
+    build = OtherBuild(compiler, "arm64-v8a")
+    objects = [
+        root / entry["output"]
+        for entry in build.commands()
+        if entry["file"].endswith("_simd.c") and not entry["output"].endswith("_portable.o")
+    ]
+    build.scons(*objects)
+    theirs = count(tmp_path, *objects)
+    assert all(np.array_equal(theirs[name].outputs, counts[name].outputs) for name in counts)
+    check_counts(root, compiler, theirs)
+
+
+def check_counts(root, compiler, counts):
     gcc = subprocess.check_output(["aarch64-linux-gnu-gcc", "-dumpversion"], text=True).strip()
     if gcc != COUNTED_WITH_GCC:
         pytest.skip(f"the counts are gcc {COUNTED_WITH_GCC}'s, and this is gcc {gcc}")
     path = root / "tests/data/arm_instructions.json"
     measured = {name: count.instructions for name, count in counts.items()}
+    budgets = json.loads(path.read_text())
     if os.environ.get("AC_UPDATE_BUDGETS"):
-        path.write_text(json.dumps(measured, indent=2) + "\n")
-    recorded = json.loads(path.read_text())
+        budgets[compiler] = measured
+        path.write_text(json.dumps(budgets, indent=2) + "\n")
+    recorded = budgets[compiler]
     assert measured.keys() == recorded.keys()
     # A count that falls far must be recorded too, or it could climb back unnoticed.
     changes = [
