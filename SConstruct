@@ -1,14 +1,25 @@
 """Options and flags. Each top-level folder has a SConscript with its targets."""
 
 import os
+import platform
 import re
 import shlex
 import sys
 from pathlib import Path
 
+import SCons
+
+# Before the imports below, which an old Python cannot read.
+for name, version, least in (
+    ("Python", platform.python_version(), (3, 9)),
+    ("SCons", SCons.__version__, (4, 0)),
+):
+    if tuple(map(int, version.split(".")[:2])) < least:
+        Exit(f"{name} {version} is too old; the build needs {least[0]}.{least[1]} or later")
+
 sys.path.insert(0, Dir("scripts").abspath)
-import acl_options
-import toolchains
+import acl_options  # noqa: E402
+import toolchains  # noqa: E402
 
 USAGE = """\
 usage: scons [OPTION=VALUE...] [TARGET...]

@@ -102,7 +102,7 @@ def test_an_old_compiler_is_refused_by_name(scons, tmp_path, compiler, macro, ve
     ],
 )
 def test_an_old_python_or_scons_is_refused_by_name(tmp_path, pretence, message):
-    """SCons runs the user's own site_init.py before the project's."""
+    """SCons runs the user's site_init.py before it reads SConstruct."""
     (tmp_path / ".scons/site_scons").mkdir(parents=True)
     (tmp_path / ".scons/site_scons/site_init.py").write_text(f"import platform, SCons\n{pretence}")
     assert re.search(message, run("scons", "-h", status=1, env=CLEAN | {"HOME": str(tmp_path)}))
