@@ -44,7 +44,7 @@ ac_status cli_take_optimizations(void *set, const char *names)
     for (const char *name = names;; name++) {
         size_t length = strcspn(name, ","), bit = 0, count = sizeof known / sizeof *known;
         while (bit < count &&
-               (strlen(known[bit]) != length || strncasecmp(name, known[bit], length)))
+               (strlen(known[bit]) != length || strncasecmp(name, known[bit], length) != 0))
             bit++;
         if (bit == count)
             return ac_fail(AC_ERROR_INVALID, "'%.*s' is not winograd, fusion, chains or sharing",

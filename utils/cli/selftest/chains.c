@@ -11,7 +11,7 @@ static const struct chain {
     bool adds_input, pools;
 } chains[] = {
     {"pointwise, depthwise, pointwise and a residual",
-     {{.filters = 14, .size = 1, .bias = true, .activation = {AC_ACTIVATION_RELU}},
+     {{.filters = 14, .size = 1, .bias = true, .activation.kind = AC_ACTIVATION_RELU},
       {.filters = 14, .size = 3, .padding = 1, .groups = 14},
       {.filters = CHANNELS, .size = 1}},
      .adds_input = true},
