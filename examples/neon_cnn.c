@@ -35,7 +35,7 @@ static ac_status weigh(network *net, int step, const char *name, int padding, bo
     ac_activation activation = {.kind = rectify ? AC_ACTIVATION_RELU : AC_ACTIVATION_NONE};
     ac_convolution_params convolution = {.padding = {padding, padding, padding, padding},
                                          .activation = activation};
-    ac_fully_connected_params product = {activation};
+    ac_fully_connected_params product = {.activation = activation};
     ac_function **function = &net->steps[step];
 
     ac_status status = load(net->context, name, "weight", &weights);

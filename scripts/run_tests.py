@@ -149,7 +149,7 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
             suites["threads"] = partial(run_c_tests, command, CPU | SMALL)
         for cpu, kernel in INT8_KERNELS.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
-            files = ["quantized.c", "quantized_convolution.c", "f16.c"]
+            files = ["quantized.c", "quantized_convolution.c", "f16.c", "dispatch.c", "chains.c"]
             command = [*qemu, *program("arm64-v8a"), *files]
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
     suites["native"] = partial(run_c_tests, program("native"), CPU)

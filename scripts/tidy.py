@@ -18,7 +18,7 @@ Flags = list[str]
 SAMPLED_KERNEL_FILES = 2
 GCC_ONLY = {"-fno-schedule-insns"}
 UNBUILT_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-I."]
-F16_FLAGS = ["-Isrc", "-DAC_SIMD_NEON", "--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16"]
+F16_FLAGS = ["-Isrc", "-DAC_SIMD_NEON", "-DAC_BUILD=fp16", "--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16"]
 ARM_TARGETS = [
     ["--target=aarch64-linux-gnu", "-march=armv8-a"],
     ["--target=arm-linux-gnueabihf", "-march=armv7-a", "-mfpu=neon"],

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHARED_OPTIONS = 8, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
+enum { SHARED_OPTIONS = 9, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
 
 typedef struct option_table {
     ac_option rows[AC_MAX_OPTIONS + SHARED_OPTIONS];
@@ -50,6 +50,9 @@ static option_table all_options(const ac_option *own, ac_options *options)
          .integer = &context->threads},
         {"cores", "SET", "fast (the default), little, all, or a list such as 0,4-7",
          .text = &context->cores},
+        {"without", "FEATURE,...",
+         "features of the processor not to use, such as i8mm,dotprod,fp16",
+         .text = &context->without},
         {"isa", "NAME", "the best instruction set to use: portable, neon, avx2 or avx512",
          .take = take_isa, .user = &context->isa},
         {"cl-cache", "FILE", "keep compiled OpenCL programs in this file",

@@ -33,6 +33,11 @@ typedef struct ac_convolution_params {
     int groups;         /**< 0 means 1. It divides the input and the output channels. */
     ac_activation activation;
     ac_convolution_method method;
+
+    /** With a quantised residual: the scale and zero point that the sum is rounded to, in the type
+     * of dst, before the residual is added. The bytes are those of a layer and then an addition. */
+    float sum_scale;
+    int sum_zero_point;
 } ac_convolution_params;
 
 /** dst = activation(src * weights + bias + residual), in F32 or F16.
@@ -43,8 +48,9 @@ typedef struct ac_convolution_params {
  *
  * It is also quantised. Then @p src is QASYMM8 or QASYMM8_SIGNED, and @p dst comes with an info of
  * either type. The weights are of any 8-bit quantised type, and may have a scale for each output
- * channel. The bias is S32, in steps of the product of the two scales. There is no residual, and
- * the method is automatic or plain. quantization.h states the arithmetic and the activations.
+ * channel. The bias is S32, in steps of the product of the two scales. A residual needs
+ * `sum_scale`, and a CPU. The method is automatic or plain. quantization.h states the arithmetic
+ * and the activations.
  *
  * @param weights  [O,H,W,I] in NHWC, or [O,I,H,W] in NCHW, with I = input channels / groups. Mark
  *                 them and the bias constant, or they are packed again for each run.

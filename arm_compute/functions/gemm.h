@@ -36,6 +36,9 @@ AC_API ac_status ac_matmul_configure(ac_tensor *a, ac_tensor *b, ac_tensor *dst,
 
 typedef struct ac_fully_connected_params {
     ac_activation activation;
+    /** As in ac_convolution_params. */
+    float sum_scale;
+    int sum_zero_point;
 } ac_fully_connected_params;
 
 /** dst = activation(src x transpose(weights) + bias + residual), in F32 or F16.

@@ -55,6 +55,11 @@ typedef struct ac_context_options {
      * out the little cores of a big.LITTLE processor, "little" keeps only those, and there are
      * "all" and lists such as "0,4-7". Default: `AC_CORES`, or "fast". */
     const char *cores;
+
+    /** Features of the processor not to use, such as "i8mm,dotprod", to get round a faulty kernel
+     * or a processor that claims too much: neon, dotprod, i8mm, fp16, avx2, avx512 and vnni. What
+     * builds on one goes with it. Default: `AC_WITHOUT`, or none. */
+    const char *without;
 } ac_context_options;
 
 /** A cap that belongs to another architecture is AC_ERROR_UNSUPPORTED. @p options may be NULL. */

@@ -38,3 +38,16 @@ typedef struct ac_output_range {
 
 /* The activation is one that ac_activation_bounds() accepts. */
 ac_output_range ac_output_range_of(const ac_tensor_info *dst, ac_activation activation);
+
+/* What turns a tensor's bytes into a kernel's: 128 flips between signed and unsigned. */
+typedef struct ac_int8_code {
+    uint8_t flip;
+    int32_t zero_point; /* after that */
+} ac_int8_code;
+
+static inline ac_int8_code ac_int8_code_of(const ac_tensor_info *info, bool is_unsigned)
+{
+    if ((info->type == AC_TYPE_QASYMM8) == is_unsigned)
+        return (ac_int8_code){0, info->quantization.zero_point};
+    return (ac_int8_code){128, info->quantization.zero_point + (is_unsigned ? 128 : -128)};
+}

@@ -80,6 +80,8 @@ static ac_status optimize(ac_stage *stage)
         AC_TRY(ac_fuse_nodes(recording));
     }
     AC_TRY(ac_convert_to_integers(stage));
+    if (enabled & AC_OPTIMIZATION_FUSION)
+        ac_fuse_quantized_residuals(recording);
     AC_TRY(ac_choose_plain_sums(recording, !(enabled & AC_OPTIMIZATION_WINOGRAD)));
     if (stage->graph->precision == AC_TYPE_F16)
         AC_TRY(ac_convert_to_half(recording));

@@ -2,8 +2,6 @@
 
 #include <arm_compute/functions/by_name.h>
 
-#include "backends/cpu/f16.h"
-#include "backends/cpu/features.h"
 #include "core/printer.h"
 #include "ops/operators.h"
 #include "runtime/function.h"
@@ -116,14 +114,8 @@ int ac_registry_chosen(const ac_function *function)
 
 void ac_registry_print_extensions(ac_output output, ac_context *context)
 {
-    static const char *const int8_names[] = {[AC_INT8_PLAIN] = "",
-                                             [AC_INT8_DOT] = "+dot",
-                                             [AC_INT8_I8MM] = "+dot+i8mm",
-                                             [AC_INT8_VNNI] = "+vnni"};
     ac_text text = ac_text_to(output);
-    ac_text_append(&text, "%s%s",
-                   AC_NAME_OF(int8_names, ac_int8_extension_of(ac_context_isa(context))),
-                   ac_f16_declines(&(ac_call){.context = context}) ? "" : "+fp16");
+    ac_append_extensions(&text, context->host->features);
 }
 
 static void append_implementations(ac_text *text, const ac_operator *op)

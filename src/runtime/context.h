@@ -4,6 +4,7 @@
 #include <arm_compute/runtime/context.h>
 
 #include "base/references.h"
+#include "runtime/features.h"
 #include "runtime/operator.h"
 
 /* A GPU with memory of its own copies a mapped range each way that the use calls for. */
@@ -31,6 +32,11 @@ typedef struct ac_backend {
     ac_status (*wait)(ac_context *context);
 } ac_backend;
 
+/* The bytes of data cache that work is cut to fit. */
+typedef struct ac_caches {
+    int64_t l1, l2;
+} ac_caches;
+
 /* A target's own context struct begins with this one. */
 struct ac_context {
     ac_references references;
@@ -40,6 +46,10 @@ struct ac_context {
     const char *device_name;
     double created_ms;
     atomic_bool log_has_header;
+
+    /* Of a CPU's context: what its kernels may use. */
+    unsigned features;
+    ac_caches caches;
     int threshold_shift; /* see ac_threshold() */
 };
 
@@ -55,10 +65,16 @@ static inline bool ac_context_is_device(const ac_context *context)
 }
 
 /* A size at which work is cut into blocks, or takes another path. AC_TEST_SHRINK=N halves all such
- * sizes N times, so that small and quick tests reach what otherwise only large tensors do. */
+ * sizes N times, and the caches too, so that small and quick tests reach what otherwise only large
+ * tensors do. */
 static inline int64_t ac_threshold(const ac_context *context, int64_t size)
 {
     return ac_max(size >> context->host->threshold_shift, 1);
+}
+
+static inline ac_caches ac_caches_of(const ac_context *context)
+{
+    return context->host->caches;
 }
 
 /* Zeroed host memory for objects. */

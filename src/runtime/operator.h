@@ -37,6 +37,8 @@ typedef struct ac_call {
     /* Set by plan. */
     void *state; /* the implementation's state_size bytes, zeroed at first */
     size_t packed_bytes, scratch_bytes, thread_scratch_bytes;
+    unsigned extensions; /* those that its kernels use, as the log tells; see features.h */
+    bool is_scalar;      /* it uses no vector kernel on a CPU, which the log tells too */
 
     /* Set for pack and run. Scratch memory starts with any values, and is for run only. */
     ac_address packed, scratch;
@@ -70,6 +72,8 @@ typedef struct ac_implementation {
     /* If an operator has such implementations, they alone take the calls whose input 0 is
      * quantised, and they take no others. */
     bool is_quantized;
+
+    bool is_scalar; /* for every call; otherwise `plan` says so */
 
     /* A bit for each input that only `pack` reads. These come with any strides. */
     uint32_t packed_inputs;

@@ -1,9 +1,8 @@
 /* Chooses an implementation, and decides which tensors must be copied for it. */
 #include "base/text.h"
-#include "core/quantization.h"
+#include "runtime/choose.h"
 #include "runtime/function.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static void bind(ac_function *function, int index, ac_tensor *tensor, ac_operand *operand)
@@ -99,16 +98,6 @@ static void present_operands(ac_function *function, const ac_implementation *imp
     }
 }
 
-static const char *try_implementation(ac_function *function,
-                                      const ac_implementation *implementation)
-{
-    ac_call *call = &function->call;
-    present_operands(function, implementation);
-    memset(call->state, 0, implementation->state_size);
-    call->packed_bytes = call->scratch_bytes = call->thread_scratch_bytes = 0;
-    return implementation->plan && function->has_work ? implementation->plan(call) : NULL;
-}
-
 static ac_status create_storage(ac_context *context, size_t bytes, ac_storage **storage)
 {
     ac_storage_release(*storage);
@@ -119,11 +108,13 @@ static ac_status create_storage(ac_context *context, size_t bytes, ac_storage **
 static ac_status adopt(ac_function *function, const ac_implementation *implementation)
 {
     ac_call *call = &function->call;
-    bool on_device = ac_context_is_device(call->context);
     function->implementation = implementation;
-    snprintf(function->implementation_name, sizeof function->implementation_name, "%s:%s",
-             implementation->name,
-             on_device ? "opencl" : ac_isa_name(ac_context_isa(call->context)));
+    ac_text name = ac_text_in(function->implementation_name, sizeof function->implementation_name);
+    ac_text_append(&name, "%s:%s", implementation->name,
+                   ac_context_is_device(call->context) ? "opencl"
+                   : call->is_scalar                   ? "scalar"
+                                     : ac_isa_name(ac_context_isa(call->context)));
+    ac_append_extensions(&name, call->extensions);
 
     /* Rounding up keeps each thread's part off its neighbours' cache lines. */
     ac_reserve(&call->thread_scratch_bytes, 0);
@@ -142,28 +133,19 @@ static ac_status adopt(ac_function *function, const ac_implementation *implement
     return create_storage(call->context, call->packed_bytes, &function->packed);
 }
 
-static bool needs_quantized(const ac_call *call)
-{
-    for (const ac_implementation *const *each = call->op->implementations; *each; each++)
-        if ((*each)->is_quantized)
-            return ac_type_in(call->inputs[0].info.type, AC_QUANTIZED_TYPES);
-    return false;
-}
+typedef struct selection {
+    ac_function *function;
+    const char *only;
+} selection;
 
-static const ac_implementation *first_to_accept(ac_function *function, const char *only,
-                                                ac_text *declined)
+static const char *admit(void *user, const ac_implementation *candidate)
 {
-    for (const ac_implementation *const *each = function->op->implementations; *each; each++) {
-        if ((*each)->target != ac_context_target(function->call.context) ||
-            (*each)->is_quantized != needs_quantized(&function->call) ||
-            ((*each)->f16 == AC_F16_ONLY && function->call.inputs[0].info.type != AC_TYPE_F16) ||
-            (only && strcmp(only, (*each)->name) != 0))
-            continue;
-        const char *reason = try_implementation(function, *each);
-        if (!reason)
-            return *each;
-        ac_text_append(declined, "%s%s: %s", declined->length ? "; " : "", (*each)->name, reason);
-    }
+    const selection *wanted = user;
+    const ac_tensor *first = wanted->function->tensors[0];
+    if ((candidate->f16 == AC_F16_ONLY && first->info.type != AC_TYPE_F16) ||
+        (wanted->only && strcmp(wanted->only, candidate->name) != 0))
+        return "";
+    present_operands(wanted->function, candidate);
     return NULL;
 }
 
@@ -171,10 +153,11 @@ __attribute__((cold)) ac_status ac_function_select(ac_function *function, const 
                                                    bool may_use_host, ac_text *declined)
 {
     create_bindings(function);
-    const ac_implementation *chosen = first_to_accept(function, only, declined);
+    ac_chooser chooser = {admit, &(selection){function, only}, !function->has_work, declined};
+    const ac_implementation *chosen = ac_choose(&function->call, chooser);
     if (!chosen && may_use_host && ac_context_is_device(function->call.context)) {
         function->call.context = function->context->host;
-        chosen = first_to_accept(function, only, declined);
+        chosen = ac_choose(&function->call, chooser);
     }
     if (chosen)
         return adopt(function, chosen);

@@ -1,29 +1,14 @@
-/* What the *_int8_simd.c files share. They are also compiled for extensions; see features.h. */
+/* What the *_int8_simd.c files share. They are also compiled for extensions. */
 #pragma once
 
 #include "simd/simd.h"
 
-#if defined(AC_SIMD_I8MM)
-#define AC_INT8(name) name##_i8mm
-#elif defined(AC_SIMD_DOT)
-#define AC_INT8(name) name##_dotprod
-#elif defined(AC_SIMD_VNNI)
-#define AC_INT8(name) name##_vnni
-#else
-#define AC_INT8(name) AC_SIMD(name)
-#endif
-
-#define EACH(index, count)                                                                         \
-    AC_UNROLL                                                                                      \
-    for (ptrdiff_t index = 0; (index) < (count); (index)++) /* NOLINT(bugprone-macro-parentheses)  \
-                                                             */
-
 /* Weights are signed. Only NEON's dot product wants the other factor signed too. Without a dot
  * product of bytes both are widened to 16 bits, so that nothing can saturate. */
-#if defined(AC_SIMD_DOT) || defined(AC_SIMD_VNNI)
+#if defined(AC_SIMD_DOTPROD) || defined(AC_SIMD_VNNI)
 #define SIMD_HAS_BYTE_DOT
 #endif
-#ifdef AC_SIMD_DOT
+#ifdef AC_SIMD_DOTPROD
 enum { TAKES_UNSIGNED = false };
 #else
 enum { TAKES_UNSIGNED = true };
@@ -36,7 +21,7 @@ SIMD_INLINE vs32 s32_add_dots(vs32 sums, vs32 values, vs32 weights)
 #if defined(AC_SIMD_VNNI)
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(values), "v"(weights));
     return sums;
-#elif defined(AC_SIMD_DOT)
+#elif defined(AC_SIMD_DOTPROD)
     __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(values), "w"(weights));
     return sums;
 #else

@@ -12,17 +12,16 @@
 #include <stdint.h>
 #include <string.h>
 
+/* A kernel's name in this build; see backends/cpu/dispatch.h. */
+#define AC_SIMD(name) SIMD_JOIN(name, AC_BUILD)
+#define SIMD_JOIN(name, build) SIMD_PASTE(name, build)
+#define SIMD_PASTE(name, build) name##_##build
+
 #if defined(AC_SIMD_AVX512)
-#define AC_SIMD(name) name##_avx512
 #define SIMD_BYTES 64
 #elif defined(AC_SIMD_AVX2)
-#define AC_SIMD(name) name##_avx2
 #define SIMD_BYTES 32
-#elif defined(AC_SIMD_NEON)
-#define AC_SIMD(name) name##_neon
-#define SIMD_BYTES 16
 #else
-#define AC_SIMD(name) name##_portable
 #define SIMD_BYTES 16
 #endif
 
@@ -39,6 +38,11 @@
 #else
 #define AC_UNROLL _Pragma("GCC unroll 32")
 #endif
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define EACH(index, count)                                                                         \
+    AC_UNROLL                                                                                      \
+    for (ptrdiff_t index = 0; (index) < (count); (index)++)
 
 enum { U8_LANES = SIMD_BYTES, U16_LANES = SIMD_BYTES / 2, F32_LANES = SIMD_BYTES / 4 };
 

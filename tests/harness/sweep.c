@@ -167,6 +167,7 @@ static void check_implementation(const trial *run, const char *name)
     const char *code = on_cpu ? test_observed_isa(run->context) : "opencl";
     if (strcmp(name, "view") == 0)
         return;
+    name = test_format("%.*s", (int)strcspn(name, "+"), name); /* dispatch.c checks extensions */
     CHECK_TEXT(strchr(name, ':') + 1, code);
     if (strncmp(name, "f16_", 4) == 0 && test_computes_halves(run->context))
         name += 4;

@@ -1,7 +1,6 @@
 #include "backends/cpu/copy.h"
 #include "backends/cpu/cores.h"
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/features.h"
 #include "backends/cpu/thread_pool.h"
 #include "base/clock.h"
 
@@ -62,19 +61,32 @@ static const ac_backend cpu_backend = {
     .destroy = destroy,
 };
 
-static ac_status choose_isa(ac_isa *isa)
+/* What the processor has, less what the cap and the mask rule out. */
+static ac_status choose_features(ac_cpu_context *cpu)
 {
+    ac_context_options *options = &cpu->base.options;
 #if defined(__x86_64__)
-    bool is_foreign = *isa == AC_ISA_NEON;
+    bool is_foreign = options->isa == AC_ISA_NEON;
 #else
-    bool is_foreign = *isa > AC_ISA_NEON;
+    bool is_foreign = options->isa > AC_ISA_NEON;
 #endif
     if (is_foreign)
-        return AC_UNSUPPORTED("%s belongs to another architecture", ac_isa_name(*isa));
-    if (*isa == AC_ISA_BEST)
-        *isa = AC_ISA_AVX512;
-    while (!ac_isa_available(*isa))
-        (*isa)--;
+        return AC_UNSUPPORTED("%s belongs to another architecture", ac_isa_name(options->isa));
+    unsigned features = options->isa == AC_ISA_PORTABLE ? 0 : cpu->processor.features;
+    features &= options->isa == AC_ISA_AVX2 ? ~(unsigned)AC_AVX512 : ~0u;
+    const char *without = options->without ? options->without : getenv("AC_WITHOUT");
+    AC_TRY(ac_blame(options->without ? "without" : "AC_WITHOUT",
+                    ac_features_remove(without ? without : "", &features)));
+
+    cpu->base.features = features;
+    options->without = NULL; /* the caller's text need not last */
+    options->isa = AC_ISA_AVX512;
+    while (ac_features_of(options->isa) & ~features)
+        options->isa--;
+    cpu->base.device_name = features & AC_I8MM      ? "cpu+i8mm"
+                            : features & AC_DOTPROD ? "cpu+dotprod"
+                            : features & AC_VNNI    ? "cpu+vnni"
+                                                    : "cpu";
     return AC_OK;
 }
 
@@ -103,9 +115,11 @@ static ac_status set_up(whole_context *whole)
 {
     ac_context_options *options = &whole->cpu.base.options;
     whole->cpu.grain = ac_threshold(&whole->cpu.base, DEFAULT_GRAIN);
-    AC_TRY(choose_isa(&options->isa));
-    static const char *const names[] = {"cpu", "cpu+dotprod", "cpu+i8mm", "cpu+vnni"};
-    whole->cpu.base.device_name = names[ac_int8_extension_of(options->isa)];
+    ac_processor_read(&whole->cpu.processor);
+    ac_caches caches = whole->cpu.processor.caches;
+    whole->cpu.base.caches = (ac_caches){ac_threshold(&whole->cpu.base, caches.l1),
+                                         ac_threshold(&whole->cpu.base, caches.l2)};
+    AC_TRY(choose_features(&whole->cpu));
     AC_TRY(choose_cores(whole));
     if (options->threads == 1)
         return AC_OK;

@@ -2,20 +2,12 @@
 
 #include "backends/cpu/halves.h"
 
-#if defined(__aarch64__)
-#include <sys/auxv.h>
-#endif
-
 enum { PIECE = 512 };
 
 const char *ac_f16_declines(ac_call *call)
 {
-#if defined(__aarch64__)
-    if (ac_call_isa(call) == AC_ISA_NEON && getauxval(AT_HWCAP) & HWCAP_ASIMDHP)
-        return NULL;
-#endif
-    (void)call;
-    return "it needs the half arithmetic of Armv8.2";
+    call->extensions |= AC_FP16;
+    return ac_may_use(call, AC_FP16) ? NULL : "it needs the half arithmetic of Armv8.2";
 }
 
 static void activate_in_f32(const ac_call *call, ac_activation activation, uint16_t *values,
@@ -33,7 +25,8 @@ static void activate_in_f32(const ac_call *call, ac_activation activation, uint1
 void ac_activate_f16(const ac_call *call, ac_activation activation, uint16_t *values,
                      size_t row_stride, int64_t rows, int64_t columns)
 {
-    ac_elementwise_kernel *kernel = AC_F16_KERNEL(ac_f16_elementwise)->activations[activation.kind];
+    ac_elementwise_kernel *kernel =
+        AC_KERNEL(call, ac_f16_elementwise)->activations[activation.kind];
     if (row_stride == (size_t)columns * sizeof *values) {
         columns *= rows;
         rows = 1;

@@ -4,9 +4,11 @@
 
 #include "backends/cpu/cpu.h"
 
-/* Steps are in floats. */
+/* Steps are in values. */
 typedef struct ac_matrix_vector {
-    const float *matrix, *vector;
+    const void *matrix;
+    bool is_half; /* the matrix is F16, and not F32 */
+    const float *vector;
     size_t rows, row_step, length;
 
     /* For `dot`: each row is `segments` parts of `length` values, at these offsets from its start.

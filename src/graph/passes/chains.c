@@ -1,74 +1,75 @@
 /* Joins layers whose tensors would not stay in the cache into one function that runs in bands. */
-#include "graph/passes/rewrite.h"
+#include "graph/passes/quantized.h"
 #include "ops/neural/convolution/chain.h"
 
 /* Each band reads all the weights again, so those must be small. */
-enum { CACHED_TENSOR_BYTES = 512 << 10, MOST_WEIGHT_BYTES = 128 << 10 };
+enum { MOST_WEIGHT_BYTES = 128 << 10 };
+
+/* How a layer would run in bands. The layers of a chain all do so in one way. */
+typedef enum link_kind { NO_LINK, IN_OWN_TYPE, WIDENED } link_kind;
 
 typedef struct probe {
     ac_recorder recorder; /* first, so that it leads here */
-    bool runs_in_bands;
+    link_kind kind;
 } probe;
 
 static ac_status inspect(ac_recorder *recorder, const ac_request *request, ac_function *function)
 {
     (void)request;
-    ((probe *)recorder)->runs_in_bands =
-        function->has_work && function->implementation->run_rows && !function->call.scratch_bytes;
+    if (function->has_work && function->implementation->run_rows && !function->call.scratch_bytes)
+        ((probe *)recorder)->kind = function->bindings[0].is_widened ? WIDENED : IN_OWN_TYPE;
     return AC_OK;
 }
 
-/* Whether the implementation that the node would get by itself can be in a chain. */
-static bool can_link(const ac_node *node, ac_status *failure)
+/* By the implementation that the node would get by itself. */
+static link_kind link_kind_of(const ac_node *node, ac_status *failure)
 {
     const ac_tensor_info *src = &node->inputs[AC_SRC]->info;
-    if (src->type != AC_TYPE_F32 || src->layout != node->outputs[0]->info.layout ||
-        ac_tensor_info_elements(src) == 0)
-        return false;
+    if (src->layout != node->outputs[0]->info.layout || ac_tensor_info_elements(src) == 0)
+        return NO_LINK;
     if (node->op == &ac_op_convolution &&
         ac_tensor_info_dense_size(&node->inputs[AC_WEIGHTS]->info) > MOST_WEIGHT_BYTES)
-        return false;
+        return NO_LINK;
     probe answer = {.recorder.record = inspect};
     ac_request request = ac_node_request(node);
     request.recorder = &answer.recorder;
     ac_function *none;
     if (ac_configure_request(&request, &none) == AC_ERROR_OUT_OF_MEMORY)
         *failure = AC_ERROR_OUT_OF_MEMORY;
-    return answer.runs_in_bands;
+    return answer.kind;
 }
 
-static ac_node *convolution_before(const ac_recording *recording, const ac_node *node,
-                                   ac_status *failure)
+/* The convolution whose output a node alone reads, if that is too large for the cache. */
+static ac_node *convolution_before(const ac_recording *recording, const ac_node *node)
 {
     const ac_tensor *src = node->inputs[AC_SRC];
     size_t share = ac_tensor_info_dense_size(&src->info) / ac_context_threads(recording->context);
-    if (share <= (size_t)ac_threshold(recording->context, CACHED_TENSOR_BYTES) ||
-        !ac_is_private(recording, src))
+    if (share <= (size_t)ac_caches_of(recording->context).l2 || !ac_is_private(recording, src))
         return NULL;
     ac_node *producer = ac_value_in(recording, src)->producer;
-    return producer && producer->op == &ac_op_convolution && can_link(producer, failure) ? producer
-                                                                                         : NULL;
+    return producer && producer->op == &ac_op_convolution ? producer : NULL;
 }
 
 static ac_status chain_up_to(ac_recording *recording, ac_node *last)
 {
     ac_chain_params params = {.pools = last->op == &ac_op_pooling};
     ac_status status = AC_OK;
-    ac_node *earlier = convolution_before(recording, last, &status);
-    if (!earlier || !can_link(last, &status))
-        return status;
+    ac_node *earlier = convolution_before(recording, last);
+    link_kind kind = earlier ? link_kind_of(last, &status) : NO_LINK;
     ac_node *backwards[AC_CHAIN_MOST_CONVOLUTIONS] = {last};
     int count = !params.pools;
-    for (; earlier && count < AC_COUNT(backwards);
-         earlier = convolution_before(recording, earlier, &status))
+    for (; kind && earlier && count < AC_COUNT(backwards) && link_kind_of(earlier, &status) == kind;
+         earlier = convolution_before(recording, earlier))
         backwards[count++] = earlier;
-    AC_TRY(status);
+    if (status != AC_OK || count + params.pools < 2)
+        return status;
 
     ac_tensor *inputs[1 + AC_CHAIN_MOST_CONVOLUTIONS * AC_CHAIN_INPUTS_EACH] = {
         backwards[count - 1]->inputs[AC_SRC]};
     for (int i = 0; i < count; i++) {
         const ac_node *layer = backwards[count - 1 - i];
         params.layers[i] = *(const ac_convolution_params *)layer->params;
+        params.outputs[i] = ac_steps_of(layer->outputs[0]);
         for (int input = AC_WEIGHTS; input < layer->input_count; input++)
             inputs[input + i * AC_CHAIN_INPUTS_EACH] = layer->inputs[input];
     }

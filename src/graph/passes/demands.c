@@ -31,7 +31,7 @@ bool ac_only_selects(const ac_node *node)
 ac_quantization_params ac_steps_of(const ac_tensor *tensor)
 {
     const ac_quantization *own = &tensor->info.quantization;
-    if (!ac_is_quantized(tensor) || own->scales)
+    if (!ac_tensor_is_quantized(tensor) || own->scales)
         return (ac_quantization_params){0};
     return (ac_quantization_params){tensor->info.type, own->scale, own->zero_point};
 }

@@ -3,8 +3,11 @@
 #include <arm_compute/functions/rearrange.h>
 #include <arm_compute/functions/reshape.h>
 
+#include "core/quantization.h"
 #include "graph/passes/rewrite.h"
 #include "ops/neural/batch_normalization/batch_normalization.h"
+
+#include <string.h>
 
 /* The node that computes an input for this one alone, if it has room for an activation. */
 static ac_node *open_producer(const ac_recording *recording, const ac_node *node, int input)
@@ -170,4 +173,41 @@ ac_status ac_fuse_nodes(ac_recording *recording)
             absorb(recording, open_producer(recording, node, 0), node, node->params);
     }
     return AC_OK;
+}
+
+static void set_field(const ac_node *node, const char *name, const void *value)
+{
+    memcpy(ac_advance(node->params, ac_field_find(node->op->fields, name)->offset), value,
+           sizeof(int));
+}
+
+/* The layer still rounds its sums to the steps of the tensor that goes, so the bytes stay the same.
+ */
+static void fuse_quantized_addition(ac_recording *recording, ac_node *addition)
+{
+    for (int side = 0; side < 2; side++) {
+        ac_tensor *sum = addition->inputs[side], *other = addition->inputs[!side];
+        ac_node *layer =
+            ac_is_private(recording, sum) ? ac_value_in(recording, sum)->producer : NULL;
+        ac_tensor **residual = free_residual(layer);
+        if (!residual || !ac_node_is(layer, layer->op) || !ac_keeps_info(addition, sum) ||
+            !ac_keeps_info(addition, other))
+            continue;
+        set_field(layer, "sum_scale", &sum->info.quantization.scale);
+        set_field(layer, "sum_zero_point", &sum->info.quantization.zero_point);
+        ac_node_set(residual, other);
+        absorb(recording, layer, addition, ac_activation_of(addition));
+        return;
+    }
+}
+
+void ac_fuse_quantized_residuals(ac_recording *recording)
+{
+    for (int place = 0; !ac_context_is_device(recording->context) && place < recording->nodes.count;
+         place++) {
+        ac_node *node = ac_node_at(recording, place);
+        if (node && node->op == &ac_op_arithmetic_addition &&
+            ac_type_in(node->outputs[0]->info.type, AC_ASYMMETRIC8_TYPES))
+            fuse_quantized_addition(recording, node);
+    }
 }

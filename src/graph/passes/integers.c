@@ -211,7 +211,7 @@ static ac_status convert_node(const pass *self, ac_node *node)
 static void merge_clamp(ac_recording *recording, ac_node *node)
 {
     float low, high;
-    if (!ac_node_is(node, &ac_op_activation) || !ac_is_quantized(node->inputs[0]) ||
+    if (!ac_node_is(node, &ac_op_activation) || !ac_tensor_is_quantized(node->inputs[0]) ||
         !ac_is_private(recording, node->inputs[0]) || !ac_keeps_info(node, node->inputs[0]) ||
         !ac_same_steps(ac_steps_of(node->inputs[0]), ac_steps_of(node->outputs[0])) ||
         !ac_activation_bounds(*(const ac_activation *)node->params, &low, &high) || low > high)
@@ -247,7 +247,7 @@ static ac_status convert_nodes(ac_stage *stage)
 static bool has_quantized_values(const ac_recording *recording)
 {
     for (int i = 0; i < recording->values.count; i++)
-        if (ac_is_quantized(ac_value_at(recording, i)->tensor))
+        if (ac_tensor_is_quantized(ac_value_at(recording, i)->tensor))
             return true;
     return false;
 }

@@ -28,7 +28,7 @@ ac_status ac_rewrite_matmul(ac_recording *recording, ac_node *node)
     AC_TRY(ac_permute_constant(recording, factor, (const int[]){1, 0}, &weights));
     return ac_replace_node(recording, node, &ac_op_fully_connected,
                            AC_TENSORS(node->inputs[0], weights, bias),
-                           &(ac_fully_connected_params){*ac_activation_of(node)});
+                           &(ac_fully_connected_params){.activation = *ac_activation_of(node)});
 }
 
 static bool grow(int *padding, int64_t amount)

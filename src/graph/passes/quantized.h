@@ -24,7 +24,7 @@ static inline bool ac_has_weights(const ac_node *node)
            ac_has_integer_kernels(node->op);
 }
 
-static inline bool ac_is_quantized(const ac_tensor *tensor)
+static inline bool ac_tensor_is_quantized(const ac_tensor *tensor)
 {
     return tensor && ac_type_in(tensor->info.type, AC_QUANTIZED_TYPES);
 }

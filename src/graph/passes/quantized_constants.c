@@ -152,7 +152,7 @@ ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_te
                            ac_tensor *weights, ac_tensor **result)
 {
     if (!bias->storage->constant || !weights->storage->constant || !ac_steps_of(src).type ||
-        !ac_is_quantized(weights) || !ac_tensor_info_elements(&weights->info))
+        !ac_tensor_is_quantized(weights) || !ac_tensor_info_elements(&weights->info))
         return AC_OK;
     ac_scale_bias_params params = {src->info.quantization.scale};
     float *values;

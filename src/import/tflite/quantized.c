@@ -28,7 +28,7 @@ static bool is_quantized_bias(const ac_import_node *node, int index)
     const ac_tensor *bias = ac_import_input(node, index);
     return has_bias(node) && index == AC_BIAS + (source_index(node) != 0) && bias &&
            ac_type_in(bias->info.type, AC_TYPES(S32) | AC_TYPES(S64)) &&
-           ac_is_quantized(ac_import_input(node, source_index(node)));
+           ac_tensor_is_quantized(ac_import_input(node, source_index(node)));
 }
 
 static const ac_quantization_params *declared_steps(const ac_import_node *node)
@@ -54,7 +54,7 @@ static ac_quantization_params copied_steps(const ac_import_node *node)
     for (int i = 0; i < node->inputs.count; i++) {
         if (is_copied(node, i) && declared_steps(node)->type)
             return *declared_steps(node);
-        if (is_copied(node, i) && ac_is_quantized(ac_import_input(node, i)))
+        if (is_copied(node, i) && ac_tensor_is_quantized(ac_import_input(node, i)))
             steps = (ac_quantization_params){
                 ac_import_quantized_type(node->tflite->type, &(ac_quantization){0}), .scale = 1};
     }

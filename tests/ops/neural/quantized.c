@@ -1,7 +1,5 @@
 #include "ops/neural/quantized.h"
 
-#include "backends/cpu/gemm_int8.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,21 +166,6 @@ static ac_tensor *product_of(ac_tensor *a, ac_tensor *b)
     return dst;
 }
 
-/* AC_TEST_INT8 is what an emulated processor must get with its best instruction set. */
-TEST(the_kernel_suits_the_processor)
-{
-    FOR_EACH_CONTEXT (context) {
-        if (ac_context_target(context) != AC_TARGET_CPU)
-            continue;
-        const char *extension = strchr(ac_context_device_name(context), '+');
-        const char *name = extension ? extension + 1 : ac_isa_name(ac_context_isa(context));
-        CHECK_TEXT(ac_gemm_int8_kernel_for(&(ac_call){.context = context})->name,
-                   test_format("gemm_%s", name));
-        if (ac_context_isa(context) == AC_ISA_NEON && getenv("AC_TEST_INT8"))
-            CHECK_TEXT(name, getenv("AC_TEST_INT8"));
-    }
-}
-
 TEST(signed_bytes_multiply_exactly)
 {
     FOR_EACH_CONTEXT (context) {
@@ -246,7 +229,7 @@ TEST(bad_scales_and_zero_points_are_refused)
                 AC_ERROR_INVALID, "does not have the parameters' scale 2");
     CHECK_ERROR(ac_fully_connected_configure(good, good, NULL, NULL, empty, NULL, NULL),
                 AC_ERROR_INVALID, "dst needs a quantised type");
-    ac_fully_connected_params logistic = {{.kind = AC_ACTIVATION_LOGISTIC}};
+    ac_fully_connected_params logistic = {.activation.kind = AC_ACTIVATION_LOGISTIC};
     CHECK_ERROR(ac_fully_connected_configure(good, good, NULL, NULL,
                                              matrix(context, shape, 1, 0, NULL), &logistic, NULL),
                 AC_ERROR_UNSUPPORTED, "cannot be fused");

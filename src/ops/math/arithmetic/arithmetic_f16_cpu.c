@@ -2,9 +2,9 @@
 #include "backends/cpu/f16.h"
 #include "ops/math/arithmetic/arithmetic.h"
 
-static ac_elementwise_kernel *kernel_of(ac_arithmetic operation)
+static ac_elementwise_kernel *kernel_of(const ac_call *call, ac_arithmetic operation)
 {
-    const ac_f16_elementwise_kernels *kernels = AC_F16_KERNEL(ac_f16_elementwise);
+    const ac_f16_elementwise_kernels *kernels = AC_KERNEL(call, ac_f16_elementwise);
     switch (operation) {
     case AC_ADD: return kernels->add;
     case AC_SUBTRACT: return kernels->subtract;
@@ -22,14 +22,15 @@ static const char *plan(ac_call *call)
     const char *reason = ac_f16_declines(call);
     bool is_plain =
         ac_activation_bounds(task.activation, &bounds->low, &bounds->high) && task.scale == 1;
-    return reason || (is_plain && kernel_of(task.operation)) ? reason : "this operation needs F32";
+    return reason || (is_plain && kernel_of(call, task.operation)) ? reason
+                                                                   : "this operation needs F32";
 }
 
 static ac_status run(const ac_call *call)
 {
     ac_arithmetic_task task = ac_arithmetic_task_of(call);
     ac_elementwise_run(call,
-                       &(ac_elementwise){kernel_of(task.operation), call->state,
+                       &(ac_elementwise){kernel_of(call, task.operation), call->state,
                                          .dst = &call->outputs[0], .sources = {task.a, task.b}});
     return AC_OK;
 }

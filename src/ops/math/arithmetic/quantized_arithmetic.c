@@ -20,10 +20,9 @@ ac_combination ac_combination_of(ac_arithmetic operation)
     }
 }
 
-static void find_factors(const ac_call *call, const ac_arithmetic_task *task, float *factors)
+static void find_factors(const ac_arithmetic_task *task, double dst, float *factors)
 {
     double a = task->a->info.quantization.scale, b = task->b->info.quantization.scale;
-    double dst = call->outputs[0].info.quantization.scale;
     if (task->operation == AC_SQUARED_DIFF)
         dst = sqrt(dst);
     double exact[] = {a / dst, b / dst};
@@ -52,23 +51,30 @@ static void try_fixed_point(ac_quantized_arithmetic *own)
     }
 }
 
-const char *ac_plan_quantized_arithmetic(ac_call *call)
+ac_quantized_arithmetic ac_quantized_arithmetic_of(const ac_arithmetic_task *task,
+                                                   const ac_tensor_info *dst)
 {
-    ac_arithmetic_task task = ac_arithmetic_task_of(call);
-    const ac_tensor_info *a = &task.a->info, *b = &task.b->info, *dst = &call->outputs[0].info;
-    ac_quantized_arithmetic *own = call->state;
-    *own = (ac_quantized_arithmetic){
-        .combination = ac_combination_of(task.operation),
+    const ac_tensor_info *a = &task->a->info, *b = &task->b->info;
+    ac_quantized_arithmetic own = {
+        .combination = ac_combination_of(task->operation),
         .zero_points = {a->quantization.zero_point, b->quantization.zero_point},
-        .range = ac_output_range_of(dst, task.activation),
+        .range = ac_output_range_of(dst, task->activation),
         .is_bytes = !((1u << a->type | 1u << b->type | 1u << dst->type) & ~AC_QUANTIZED8_TYPES),
         .a = ac_byte_code_of(a, (ac_activation){0}),
         .b = ac_byte_code_of(b, (ac_activation){0}),
-        .dst = ac_byte_code_of(dst, task.activation),
+        .dst = ac_byte_code_of(dst, task->activation),
     };
-    find_factors(call, &task, own->factors);
-    if (own->is_bytes && own->combination == AC_COMBINE_SUM)
-        try_fixed_point(own);
+    find_factors(task, dst->quantization.scale, own.factors);
+    if (own.is_bytes && own.combination == AC_COMBINE_SUM)
+        try_fixed_point(&own);
+    return own;
+}
+
+const char *ac_plan_quantized_arithmetic(ac_call *call)
+{
+    ac_arithmetic_task task = ac_arithmetic_task_of(call);
+    *(ac_quantized_arithmetic *)call->state =
+        ac_quantized_arithmetic_of(&task, &call->outputs[0].info);
     return NULL;
 }
 

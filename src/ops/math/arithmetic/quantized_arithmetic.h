@@ -32,6 +32,9 @@ typedef struct ac_quantized_arithmetic {
     ac_byte_code a, b, dst;
 } ac_quantized_arithmetic;
 
+ac_quantized_arithmetic ac_quantized_arithmetic_of(const ac_arithmetic_task *task,
+                                                   const ac_tensor_info *dst);
+
 /* The state is an ac_quantized_arithmetic. */
 const char *ac_plan_quantized_arithmetic(ac_call *call);
 

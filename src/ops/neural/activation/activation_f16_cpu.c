@@ -3,7 +3,7 @@
 
 static ac_elementwise_kernel *kernel_of(const ac_call *call)
 {
-    const ac_f16_elementwise_kernels *kernels = AC_F16_KERNEL(ac_f16_elementwise);
+    const ac_f16_elementwise_kernels *kernels = AC_KERNEL(call, ac_f16_elementwise);
     return kernels->activations[((const ac_activation *)call->params)->kind];
 }
 

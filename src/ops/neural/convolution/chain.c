@@ -1,5 +1,6 @@
 #include "ops/neural/convolution/chain.h"
 
+#include "core/names.h"
 #include "ops/operators.h"
 
 #define LAYER_FIELDS(index)                                                                        \
@@ -7,7 +8,12 @@
         AC_SIZE_FIELD(ac_chain_params, layers[index].dilation),                                    \
         AC_PADDING_FIELD(ac_chain_params, layers[index].padding),                                  \
         AC_SIZE_FIELD(ac_chain_params, layers[index].groups),                                      \
-        AC_SIZE_FIELD(ac_chain_params, layers[index].method)
+        AC_SIZE_FIELD(ac_chain_params, layers[index].method),                                      \
+        AC_FLOAT_FIELD(ac_chain_params, layers[index].sum_scale),                                  \
+        AC_INT_FIELD(ac_chain_params, layers[index].sum_zero_point, INT8_MIN, UINT8_MAX),          \
+        AC_ENUM_FIELD(ac_chain_params, outputs[index].type, ac_data_type_names),                   \
+        AC_FLOAT_FIELD(ac_chain_params, outputs[index].scale),                                     \
+        AC_INT_FIELD(ac_chain_params, outputs[index].zero_point, INT8_MIN, UINT8_MAX)
 
 /* All that the packed weights depend on, by which a graph tells whether it can use them again. */
 static const ac_field fields[] = {
@@ -58,6 +64,12 @@ ac_status ac_chain_infer_link(const ac_call *chain, int index, const ac_operand 
 {
     ac_chain_link_at(chain, index, src, link);
     link->dst = (ac_operand){.present = true};
+    if (link->call.op == &ac_op_convolution) {
+        ac_quantization_params steps = ((const ac_chain_params *)chain->params)->outputs[index];
+        link->dst.info.type = steps.type;
+        link->dst.info.quantization =
+            (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+    }
     AC_TRY(link->call.op->infer(&link->call));
     link->dst.info = ac_info_resolved(&link->dst.info);
     return AC_OK;
@@ -85,7 +97,8 @@ const ac_operator ac_op_convolution_chain = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_chain_params),
-    .traits = AC_TRAIT_CHANNELS_LAST,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_chain_of_any_strides_cpu, &ac_chain_cpu),
+    .implementations = AC_IMPLEMENTATIONS(&ac_chain_f16_cpu, &ac_chain_of_any_strides_cpu,
+                                          &ac_chain_cpu, &ac_chain_int8_cpu),
 };

@@ -1,8 +1,9 @@
-/* Several F32 convolutions in a row, and perhaps a pooling, as one function. Only graphs make it,
+/* Several convolutions in a row, and perhaps a pooling, as one function. Only graphs make it,
  * where the tensors between those layers would not stay in the cache. */
 #pragma once
 
 #include <arm_compute/functions/pooling.h>
+#include <arm_compute/functions/quantization.h>
 
 #include "ops/neural/convolution/convolution.h"
 
@@ -13,6 +14,7 @@ enum { AC_CHAIN_INPUTS_EACH = AC_RESIDUAL };
 
 typedef struct ac_chain_params {
     ac_convolution_params layers[AC_CHAIN_MOST_CONVOLUTIONS];
+    ac_quantization_params outputs[AC_CHAIN_MOST_CONVOLUTIONS]; /* of quantised layers */
     bool pools;
     ac_pooling_params pooling;
 } ac_chain_params;
@@ -33,4 +35,5 @@ ac_status ac_chain_infer_link(const ac_call *chain, int index, const ac_operand 
                               ac_chain_link *link);
 
 extern const ac_operator ac_op_convolution_chain;
-extern const ac_implementation ac_chain_of_any_strides_cpu, ac_chain_cpu;
+extern const ac_implementation ac_chain_f16_cpu, ac_chain_of_any_strides_cpu, ac_chain_cpu,
+    ac_chain_int8_cpu;

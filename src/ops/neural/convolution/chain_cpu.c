@@ -3,24 +3,21 @@
 #include "backends/cpu/cpu.h"
 #include "ops/neural/convolution/chain.h"
 #include "ops/neural/pooling/pooling.h"
+#include "runtime/inner_call.h"
 
 #include <string.h>
 
 enum {
     MOST_LINKS = AC_CHAIN_MOST_CONVOLUTIONS + 1,
-    MOST_STATE_BYTES = 512,
-    WINDOW_BYTES = 128 << 10,
     BAND_ROWS = 64, /* bands compute their neighbours' edges again, so there are few of them */
 };
 
 typedef struct layer_plan {
-    const ac_implementation *implementation;
+    ac_inner_call inner;
     ac_operand dst;
     ac_window window;
-    int64_t step; /* the output rows that it computes at a time */
-    size_t packed_offset, packed_bytes, thread_scratch_bytes;
+    int64_t step;       /* the output rows that it computes at a time */
     size_t rows_offset; /* of its input's window, in a thread's scratch memory */
-    _Alignas(max_align_t) char state[MOST_STATE_BYTES];
 } layer_plan;
 
 typedef struct state {
@@ -41,21 +38,6 @@ typedef struct pipeline {
     row_range held[MOST_LINKS]; /* in the window of each layer's input */
 } pipeline;
 
-static const char *choose_implementation(ac_call *call, layer_plan *layer)
-{
-    call->state = layer->state;
-    for (const ac_implementation *const *each = call->op->implementations; *each; each++) {
-        if (!(*each)->run_rows || (*each)->state_size > sizeof layer->state)
-            continue;
-        memset(layer->state, 0, sizeof layer->state);
-        call->packed_bytes = call->scratch_bytes = call->thread_scratch_bytes = 0;
-        layer->implementation = *each;
-        if (!((*each)->plan && (*each)->plan(call)) && !call->scratch_bytes)
-            return NULL;
-    }
-    return "a layer does not run in bands";
-}
-
 /* Returns the bytes of its input's window. Steps are even, since kernels like pairs of rows. */
 static size_t plan_window(const ac_chain_link *link, layer_plan *layer)
 {
@@ -64,9 +46,7 @@ static size_t plan_window(const ac_chain_link *link, layer_plan *layer)
                                                 : ac_convolution_window(&link->call);
     int64_t reach = ac_window_reach(&layer->window, 0), stride = layer->window.stride[0];
     int64_t fitting =
-        (ac_threshold(link->call.context, WINDOW_BYTES) / (int64_t)src->strides[1] - reach) /
-            stride +
-        1;
+        (ac_caches_of(link->call.context).l2 / 4 / (int64_t)src->strides[1] - reach) / stride + 1;
     layer->step = ac_max(fitting - fitting % 2, 2);
     return (size_t)ac_min((layer->step - 1) * stride + reach, src->shape[1]) * src->strides[1];
 }
@@ -81,14 +61,9 @@ static const char *plan(ac_call *call)
         ac_chain_link link;
         ac_chain_infer_link(call, i, i ? &layer[-1].dst : &call->inputs[AC_SRC], &link);
         layer->dst = link.dst = i + 1 < length ? link.dst : call->outputs[0];
-        const char *reason = choose_implementation(&link.call, layer);
+        const char *reason = ac_inner_plan(call, &layer->inner, link.call, true);
         if (reason)
             return reason;
-        layer->packed_bytes = link.call.packed_bytes;
-        layer->packed_offset = ac_reserve(&call->packed_bytes, layer->packed_bytes);
-        layer->thread_scratch_bytes = link.call.thread_scratch_bytes;
-        if (layer->thread_scratch_bytes > call->thread_scratch_bytes)
-            call->thread_scratch_bytes = layer->thread_scratch_bytes;
         window_bytes[i] = plan_window(&link, layer);
     }
     for (int i = 1; i < length; i++)
@@ -109,7 +84,7 @@ static const char *plan_for_any_strides(ac_call *call)
         if (call->inputs[i].present)
             return "there is a residual";
     const char *reason = plan(call);
-    if (!reason && self->layers[0].implementation->input_strides != AC_STRIDES_ANY)
+    if (!reason && self->layers[0].inner.implementation->input_strides != AC_STRIDES_ANY)
         return "the first layer needs dense channels";
     return reason;
 }
@@ -119,10 +94,7 @@ static void open_link(const ac_call *call, int index, ac_chain_link *link)
     const layer_plan *layer = &((const state *)call->state)->layers[index];
     ac_chain_link_at(call, index, index ? &layer[-1].dst : &call->inputs[AC_SRC], link);
     link->dst = index + 1 < ac_chain_length(call) ? layer->dst : call->outputs[0];
-    link->call.state = (void *)layer->state;
-    link->call.packed.data = ac_advance(call->packed.data, layer->packed_offset);
-    link->call.packed_bytes = layer->packed_bytes;
-    link->call.thread_scratch_bytes = layer->thread_scratch_bytes;
+    link->call = ac_inner_completed(call, &layer->inner, link->call);
 }
 
 static void pack(const ac_call *call)
@@ -131,8 +103,7 @@ static void pack(const ac_call *call)
     for (int i = 0; i < ac_chain_length(call); i++) {
         ac_chain_link link;
         open_link(call, i, &link);
-        if (self->layers[i].implementation->pack)
-            self->layers[i].implementation->pack(&link.call);
+        ac_inner_pack(call, &self->layers[i].inner, link.call);
     }
 }
 
@@ -174,7 +145,7 @@ static void compute(pipeline *work, int index, row_range rows) // NOLINT(misc-no
             part.end = ac_min(ac_min(part.begin + layer->step, image_end), rows.end);
             compute(work, index - 1, slide(work, index, rows_under(link, &layer->window, part)));
         }
-        layer->implementation->run_rows(&link->call, part.begin, part.end, work->scratch);
+        layer->inner.implementation->run_rows(&link->call, part.begin, part.end, work->scratch);
     }
 }
 
@@ -198,17 +169,15 @@ static ac_status run(const ac_call *call)
 }
 
 #define PACKED(layer) (AC_WEIGHTS_AND_BIAS << (layer) * AC_CHAIN_INPUTS_EACH)
-#define CHAIN(strides, planner)                                                                    \
-    {                                                                                              \
-        .name = "bands",                                                                           \
-        .input_strides = (strides),                                                                \
-        .output_strides = AC_STRIDES_MATRIX,                                                       \
-        .state_size = sizeof(state),                                                               \
-        .packed_inputs = PACKED(0) | PACKED(1) | PACKED(2) | PACKED(3) | PACKED(4) | PACKED(5),    \
-        .plan = (planner),                                                                         \
-        .pack = pack,                                                                              \
-        .run = run,                                                                                \
-    }
+#define ANY_TYPE                                                                                   \
+    .output_strides = AC_STRIDES_MATRIX, .state_size = sizeof(state),                              \
+    .packed_inputs = PACKED(0) | PACKED(1) | PACKED(2) | PACKED(3) | PACKED(4) | PACKED(5),        \
+    .pack = pack, .run = run
+#define OF_MATRICES .input_strides = AC_STRIDES_MATRIX, .plan = plan, ANY_TYPE
 
-const ac_implementation ac_chain_of_any_strides_cpu = CHAIN(AC_STRIDES_ANY, plan_for_any_strides);
-const ac_implementation ac_chain_cpu = CHAIN(AC_STRIDES_MATRIX, plan);
+const ac_implementation ac_chain_of_any_strides_cpu = {
+    .name = "bands", .input_strides = AC_STRIDES_ANY, .plan = plan_for_any_strides, ANY_TYPE};
+const ac_implementation ac_chain_cpu = {.name = "bands", OF_MATRICES};
+const ac_implementation ac_chain_f16_cpu = {.name = "f16_bands", .f16 = AC_F16_ONLY, OF_MATRICES};
+const ac_implementation ac_chain_int8_cpu = {
+    .name = "bands_int8", .is_quantized = true, OF_MATRICES};

@@ -12,6 +12,7 @@ static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_convolution_params, groups),
     AC_ACTIVATION_FIELDS(ac_convolution_params),
     AC_ENUM_FIELD(ac_convolution_params, method, method_names),
+    AC_SUM_FIELDS(ac_convolution_params),
     {0},
 };
 
@@ -56,7 +57,7 @@ static ac_status infer(ac_call *call)
     call->operations = 2.0 * (double)out.batch * (double)out.size[0] * (double)out.size[1] *
                        (double)ac_tensor_info_elements(&call->inputs[AC_WEIGHTS].info);
 
-    ac_tensor_info residual = *src;
+    ac_tensor_info residual = call->outputs[0].info;
     residual.layout = call->inputs[AC_RESIDUAL].info.layout;
     residual = ac_info_from_nhwc(&residual, out);
     return ac_expect_like(call, AC_RESIDUAL, &residual);
@@ -74,7 +75,7 @@ const ac_operator ac_op_convolution = {
         &ac_convolution_depthwise_f16_cpu, &ac_convolution_gemm_f16_cpu,
         &ac_convolution_depthwise_cpu, &ac_convolution_narrow_groups_cpu,
         &ac_convolution_winograd_cpu, &ac_convolution_fft_cpu, &ac_convolution_direct_cpu,
-        &ac_convolution_gemm_cpu, &ac_quantized_depthwise_cpu, &ac_quantized_product_cpu,
+        &ac_convolution_gemm_cpu, &ac_quantized_depthwise_cpu, &ac_convolution_gemm_int8_cpu,
         AC_OPENCL(&ac_quantized_product_cl), AC_OPENCL(&ac_convolution_depthwise_cl),
         AC_OPENCL(&ac_convolution_gemm_f16_cl), AC_OPENCL(&ac_convolution_winograd_cl),
         AC_OPENCL(&ac_convolution_fft_cl), AC_OPENCL(&ac_convolution_direct_cl),

@@ -28,7 +28,7 @@ const char *ac_convolution_declines(const ac_call *call, ac_convolution_method m
 bool ac_direct_takes_dots(const ac_call *call);
 
 /* The weights as the B of a product for each group, with a depth of y, x and channel. */
-struct ac_gemm_weights ac_convolution_weights(const ac_call *call);
+struct ac_product_weights ac_convolution_weights(const ac_call *call);
 
 /* An F32 operand on the host, in NHWC: floats between neighbours, and a pixel, or NULL if absent.
  */

@@ -4,7 +4,7 @@
  * matrix product gives each input column's share for each column of the kernel, and each output
  * pixel then sums the shares that fall on it. With one channel in each group, there is no product,
  * and that sum has weights. */
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/convolution/depthwise.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ typedef struct state {
     int64_t tap_step[2], input_step[2]; /* from one arrival to the next */
     bool is_depthwise;
     int64_t groups, band_rows, bands; /* the last for each phase of the stride */
-    ac_gemm gemm;                     /* a B for each group and row of the kernel */
+    ac_product product;               /* a B for each group and row of the kernel */
     size_t arrivals_offset[2], shares_offset;
 } state;
 
@@ -52,17 +52,17 @@ static const char *plan(ac_call *call)
     }
     if (self->is_depthwise)
         return NULL;
-    self->gemm = (ac_gemm){
+    self->product = (ac_product){
         .batches = groups * window.size[0],
         .rows = self->band_rows * src[2],
         .columns = window.size[1] * (dst[3] / groups),
-        .segments = 1,
-        .segment_length = src[3] / groups,
+        .depth = src[3] / groups,
     };
-    ac_gemm_plan(call, &self->gemm);
+    ac_product_plan(call, &self->product, &call->inputs[AC_SRC].info,
+                    &call->inputs[AC_WEIGHTS].info);
     self->shares_offset =
         ac_reserve(&call->thread_scratch_bytes,
-                   ac_size_multiply(self->gemm.rows * sizeof(float), self->gemm.columns));
+                   ac_size_multiply(self->product.rows * sizeof(float), self->product.columns));
     return NULL;
 }
 
@@ -93,20 +93,19 @@ static void pack_batches(const void *argument, int64_t begin, int64_t end, void 
     (void)scratch;
     const ac_call *call = argument;
     const state *self = call->state;
-    const ac_gemm *gemm = &self->gemm;
+    const ac_product *product = &self->product;
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     int64_t height = weights->info.shape[1], outputs = weights->info.shape[3];
     for (int64_t batch = begin; batch < end; batch++) {
-        for (int64_t first = 0; first < gemm->columns; first += gemm->panel_columns) {
-            ac_gemm_panel panel = ac_gemm_panel_at(call, gemm, batch, first);
-            memset(panel.bias, 0,
-                   (size_t)(panel.width * (gemm->segment_length + 1)) * sizeof(float));
+        for (int64_t first = 0; first < product->columns; first += product->panel_columns) {
+            ac_f32_panel panel = ac_f32_panel_at(call, product, batch, first);
+            memset(panel.bias, 0, (size_t)(panel.width * (product->depth + 1)) * sizeof(float));
             for (int64_t i = 0; i < panel.columns; i++) {
-                const float *column = ac_pixel(weights, batch / height * gemm->segment_length,
+                const float *column = ac_pixel(weights, batch / height * product->depth,
                                                batch % height, (first + i) / outputs);
                 ac_copy_row(panel.rows + i, (ptrdiff_t)(panel.width * sizeof(float)),
                             column + (first + i) % outputs * ac_step(weights, 3),
-                            (ptrdiff_t)weights->info.strides[0], (size_t)gemm->segment_length,
+                            (ptrdiff_t)weights->info.strides[0], (size_t)product->depth,
                             sizeof(float));
             }
         }
@@ -123,7 +122,7 @@ static void pack(const ac_call *call)
         return;
     }
     ac_depthwise_pack_bias(call);
-    ac_parallel_for(call, self->gemm.batches, 8 * self->gemm.columns * self->gemm.segment_length,
+    ac_parallel_for(call, self->product.batches, 8 * self->product.columns * self->product.depth,
                     pack_batches, call);
 }
 
@@ -137,7 +136,7 @@ static void compute_shares(const ac_call *call, band at, void *scratch)
     const ac_window *window = &self->window;
     const ac_operand *src = &call->inputs[AC_SRC];
     int64_t width = src->info.shape[2];
-    size_t share_bytes = (size_t)self->gemm.columns * sizeof(float);
+    size_t share_bytes = (size_t)self->product.columns * sizeof(float);
     char *shares = ac_advance(scratch, self->shares_offset);
     memset(shares, 0, (size_t)(at.rows * width) * share_bytes);
     for (int64_t tap = 0; tap < window->size[0]; tap++) {
@@ -146,11 +145,11 @@ static void compute_shares(const ac_call *call, band at, void *scratch)
         int64_t end = ac_min(at.rows, src->info.shape[1] - y);
         if (distance % window->stride[0] != 0 || first >= end)
             continue;
-        ac_gemm_job job = {.a = ac_matrix_of(src)};
-        job.a.data = ac_pixel(src, at.image, y + first, 0) + at.group * self->gemm.segment_length;
+        ac_product_job job = {.a = ac_matrix_of(src)};
+        job.a.data = ac_pixel(src, at.image, y + first, 0) + at.group * self->product.depth;
         job.dst = job.addend = (ac_matrix){shares + first * width * share_bytes, share_bytes, 0};
-        ac_gemm_run_rows(call, &self->gemm, &job, at.group * window->size[0] + tap, 0,
-                         (end - first) * width, scratch);
+        ac_product_run_rows(call, &self->product, &job, at.group * window->size[0] + tap, 0,
+                            (end - first) * width, scratch);
     }
 }
 
@@ -211,7 +210,7 @@ static void compute_band(const ac_call *call, band at, void *scratch)
             .channels = (size_t)outputs,
             .bias = (const float *)call->packed.data + at.group * outputs,
             .dst = ac_pixel(dst, at.image, y, 0) + at.group * outputs,
-            .src_step = self->gemm.columns,
+            .src_step = self->product.columns,
             .dst_step = ac_step(dst, 2),
         };
         if (self->is_depthwise)

@@ -1,6 +1,6 @@
 /* Convolution with one input channel in each group. */
 #include "backends/cpu/copy.h"
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/convolution/depthwise.h"
 
 typedef struct state {
@@ -31,9 +31,8 @@ void ac_depthwise_reserve(ac_call *call, int64_t taps)
 
 void ac_depthwise_pack_bias(const ac_call *call)
 {
-    ac_gemm_panel row = {call->packed.data, NULL, call->outputs[0].info.shape[3],
-                         ac_depthwise_row(call)};
-    ac_gemm_pack_bias(row, &call->inputs[AC_BIAS], 0);
+    ac_pack_bias(call->packed.data, sizeof(float), ac_depthwise_row(call), &call->inputs[AC_BIAS],
+                 0, call->outputs[0].info.shape[3]);
 }
 
 /* Rows of `width` floats, from channel `first` on. */
@@ -41,16 +40,15 @@ static void pack_channels(const ac_call *call, float *out, int64_t first, int64_
 {
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     const ac_tensor_info *info = &weights->info;
-    ac_gemm_panel panel = {out, out + width, ac_min(width, info->shape[0] - first), width};
-    ac_gemm_weights source = {
+    int64_t columns = ac_min(width, info->shape[0] - first);
+    ac_product_weights source = {
         .data = ac_row(weights, first),
         .column_stride = info->strides[0],
         .depth_strides = {0, info->strides[1], info->strides[2]},
         .depth_sizes = {1, info->shape[1], info->shape[2]},
-        .scale = 1,
     };
-    ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
-    AC_KERNEL(call, ac_gemm_pack_f32)(panel.rows, (size_t)width, &source, (size_t)panel.columns);
+    ac_pack_bias(out, sizeof(float), width, &call->inputs[AC_BIAS], first, columns);
+    AC_KERNEL(call, ac_pack_f32)(out + width, (size_t)width, &source, (size_t)columns, 1);
 }
 
 void ac_depthwise_pack(const ac_call *call)

@@ -22,4 +22,4 @@ typedef struct ac_depthwise_f16_row {
 } ac_depthwise_f16_row;
 
 typedef void ac_depthwise_f16_kernel(const ac_depthwise_f16_row *row);
-AC_DECLARE_F16_KERNEL(ac_depthwise_f16_kernel, ac_depthwise_f16);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, ac_depthwise_f16_kernel, ac_depthwise_f16);

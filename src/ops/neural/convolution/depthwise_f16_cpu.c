@@ -107,7 +107,7 @@ static void sum_rows(const void *argument, int64_t begin, int64_t end, void *scr
         fill_table(call, scratch, image, y);
         row.residual = line_of(residual, image, y);
         row.dst = line_of(dst, image, y);
-        AC_F16_KERNEL(ac_depthwise_f16)(&row);
+        AC_KERNEL(call, ac_depthwise_f16)(&row);
         if (!is_fused)
             ac_activate_f16(call, params->activation, row.dst, dst->info.strides[2], shape[2],
                             shape[3]);
@@ -135,4 +135,5 @@ const ac_implementation ac_convolution_depthwise_f16_cpu = {
     .plan = plan,
     .pack = pack,
     .run = run,
+    .run_rows = sum_rows,
 };

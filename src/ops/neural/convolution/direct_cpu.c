@@ -8,11 +8,11 @@
 
 #include <string.h>
 
-enum { BAND_BYTES = 96 << 10, MOST_BAND_ROWS = 16, MOST_FLOATS = 1 << 28 };
+enum { MOST_BAND_ROWS = 16, MOST_FLOATS = 1 << 28 };
 
 typedef struct state {
     ac_window window;
-    ac_gemm gemm; /* the filters, unless it takes dots */
+    ac_product product; /* the filters, unless it takes dots */
     bool takes_dots;
     int64_t groups, channels, outputs, band_rows;
     int64_t width, steps[3]; /* of the copy: y, x and channel */
@@ -38,7 +38,7 @@ static const char *plan_band(ac_call *call)
     const int64_t *dst = call->outputs[0].info.shape;
     self->width = inputs_under(window, 1, dst[2] + AC_DIRECT_OVERRUN);
     double row = (double)self->width * (double)ac_max(self->channels, 1);
-    int64_t rows = (int64_t)((double)ac_threshold(call->context, BAND_BYTES) /
+    int64_t rows = (int64_t)((double)ac_caches_of(call->context).l2 * 3 / 16 /
                              (row * sizeof(float) * (double)window->stride[0]));
     self->band_rows = ac_clamp(ac_max(rows, window->size[0]), 1, ac_min(MOST_BAND_ROWS, dst[1]));
     int64_t height = inputs_under(window, 0, self->band_rows);
@@ -74,8 +74,9 @@ static const char *plan(ac_call *call)
             &call->packed_bytes,
             ac_size_multiply(self->groups * self->outputs * sizeof(float), depth_of(self) + 1));
     } else {
-        self->gemm = (ac_gemm){self->groups, 1, self->outputs, 1, .segment_length = depth_of(self)};
-        ac_gemm_plan(call, &self->gemm);
+        self->product = (ac_product){self->groups, 1, self->outputs, .depth = depth_of(self)};
+        ac_product_plan(call, &self->product, &call->inputs[AC_SRC].info,
+                        &call->inputs[AC_WEIGHTS].info);
     }
     self->offsets_offset =
         ac_reserve(&call->packed_bytes, (size_t)depth_of(self) * sizeof(int32_t));
@@ -102,8 +103,8 @@ static void pack(const ac_call *call)
                                k % self->channels * self->steps[2]);
     }
     if (!self->takes_dots) {
-        ac_gemm_weights weights = ac_convolution_weights(call);
-        ac_gemm_pack(call, &self->gemm, &weights);
+        ac_product_weights weights = ac_convolution_weights(call);
+        ac_product_pack(call, &self->product, &weights);
         return;
     }
     const ac_operand *weights = &call->inputs[AC_WEIGHTS], *bias = &call->inputs[AC_BIAS];
@@ -184,7 +185,7 @@ static void compute_row(const ac_call *call, const float *lines, int64_t image, 
         if (self->takes_dots) {
             compute_dots(call, &row, first + c);
         } else {
-            row.panel = ac_gemm_panel_at(call, &self->gemm, group, c);
+            row.panel = ac_f32_panel_at(call, &self->product, group, c);
             AC_KERNEL(call, ac_direct_f32)(&row);
         }
     }

@@ -1,6 +1,6 @@
 /* Chooses how to convolve, by rough counts of cycles on a core with two multipliers and two loads.
  * An OpenCL device counts as such a core with vectors of four. */
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/convolution/tiling.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@
 #define STREAMED_BYTES_A_CYCLE 6.0 /* of weights, which come from memory in each run */
 #define LATE_CYCLES 105.0 /* to transform a vector of filters, and apply it to AC_LATE_TILES */
 
-enum { LARGE_FILTER_BYTES = 1 << 20, CACHED_DEPTH = 200, MOST_GROWTH = 4 };
+enum { CACHED_DEPTH = 200, MOST_GROWTH = 4 };
 
 /* Of one group. */
 typedef struct sizes {
@@ -25,7 +25,7 @@ static sizes sizes_of(const ac_call *call)
 {
     const ac_convolution_params *params = call->params;
     const ac_tensor_info *weights = &call->inputs[AC_WEIGHTS].info;
-    int64_t lanes = is_on_device(call) ? 4 : AC_KERNEL(call, ac_gemm_f32)->lanes;
+    int64_t lanes = is_on_device(call) ? 4 : AC_KERNEL(call, ac_product_f32)->column_step;
     int64_t outputs = weights->shape[0] / ac_or_one(params->groups);
     return (sizes){
         .lanes = (double)lanes,
@@ -90,8 +90,7 @@ static bool has_large_filters(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
     double bytes = (double)(tiling->points * tiling->parts) * sizeof(float);
-    return bytes * size.channels * size.outputs >
-           (double)ac_threshold(call->context, LARGE_FILTER_BYTES);
+    return bytes * size.channels * size.outputs > 2 * (double)ac_caches_of(call->context).l2;
 }
 
 /* Transformed filters are four times the size. With few tiles to use them on, the multipliers would

@@ -1,4 +1,4 @@
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/convolution/convolution.h"
 #include "ops/neural/convolution/narrow_groups.h"
 

@@ -2,9 +2,9 @@
  * the input with some of the taps. One convolution makes all phases as its channels, and copies
  * then interleave them. */
 #include "ops/neural/convolution/convolution.h"
-#include "ops/neural/quantized/inner_call.h"
 #include "ops/neural/quantized/quantization.h"
 #include "ops/tensor/move.h"
+#include "runtime/inner_call.h"
 
 #include <string.h>
 
@@ -113,7 +113,7 @@ static const char *plan(ac_call *call)
     self->phases_offset =
         ac_reserve(&call->scratch_bytes, ac_tensor_info_dense_size(&self->phases));
     ac_operand operands[OPERANDS];
-    return ac_inner_plan(call, &self->convolution, request_for(call, operands));
+    return ac_inner_plan(call, &self->convolution, request_for(call, operands), false);
 }
 
 /* Moves one tap, of all of a group's channels, to its phase. The convolution's channels are in the

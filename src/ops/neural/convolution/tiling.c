@@ -1,6 +1,6 @@
 #include "ops/neural/convolution/tiling.h"
 
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 
 enum { SLICE = AC_MAX_VECTOR_BYTES / sizeof(float), SLICE_CHANNELS = 16 };
 
@@ -44,15 +44,14 @@ void ac_tiling_pack_filters(const ac_call *call, ac_filter_block panel, int64_t 
             slice.channels = (size_t)ac_min(step, shape[3] - channel);
             slice.width = (size_t)ac_min(SLICE, (int64_t)panel.width - column);
             slice.points += channel * panel.row_step + column;
-            ac_gemm_weights source = {
+            ac_product_weights source = {
                 .data = ac_advance(ac_row(weights, first + column), channel * strides[3]),
                 .column_stride = strides[0],
                 .depth_strides = {strides[3], strides[1], strides[2]},
                 .depth_sizes = {(int64_t)slice.channels, shape[1], shape[2]},
-                .scale = 1,
             };
-            AC_KERNEL(call, ac_gemm_pack_f32)(taps, slice.width, &source,
-                                              (size_t)ac_min(SLICE, columns - column));
+            AC_KERNEL(call, ac_pack_f32)(taps, slice.width, &source,
+                                         (size_t)ac_min(SLICE, columns - column), 1);
             ac_tiling_kernels(call, panel.tiling)->filters(&slice);
         }
     }

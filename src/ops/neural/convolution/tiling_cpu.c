@@ -1,11 +1,11 @@
 /* A thread takes a block of tiles through both transforms and the products between them, so that
  * transformed pixels never leave its cache. */
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/convolution/tiling.h"
 
 #include <math.h>
 
-enum { BLOCK_BYTES = 256 << 10, FEWEST_BLOCK_ROWS = 32, MOST_BLOCK_ROWS = 96 };
+enum { FEWEST_BLOCK_ROWS = 32, MOST_BLOCK_ROWS = 96 };
 
 /* Added to each point's matrix, so that the points of a tile fall in different sets of the cache.
  */
@@ -14,7 +14,7 @@ enum { SKEW = AC_ALIGNMENT / sizeof(float) };
 typedef struct state {
     ac_tiling tiling;
     const ac_transform_kernels *kernels;
-    ac_gemm gemm; /* of the packed filters: [point][depth], or [channel][tap] if `is_late` */
+    ac_product product; /* of the packed filters: [point][depth], or [channel][tap] if `is_late` */
     bool is_late;
     int64_t block_tiles, blocks, panels;
     size_t input_row, input_point, sums_point; /* steps in floats */
@@ -24,24 +24,25 @@ typedef struct state {
 /* Which block's transformed input a thread holds, and where its rows are. */
 typedef struct held_block {
     int64_t number;
-    const float *rows[];
+    const void *rows[];
 } held_block;
 
 static void plan_scratch(ac_call *call, state *self)
 {
     const ac_tiling *tiling = &self->tiling;
-    int64_t columns = self->gemm.panel_columns;
+    int64_t columns = self->product.panel_columns;
     size_t point_bytes = (size_t)tiling->points * sizeof(float),
            *bytes = &call->thread_scratch_bytes;
+    *bytes = 0; /* the product's is not needed, since this calls its tiles directly */
     self->input_row =
         (size_t)ac_round_up(tiling->parts * tiling->channels,
-                            self->is_late ? AC_LATE_CHANNELS : self->gemm.kernel->lanes);
-    int64_t rows = ac_clamp(ac_threshold(call->context, BLOCK_BYTES) / (int64_t)point_bytes /
+                            self->is_late ? AC_LATE_CHANNELS : self->product.kernel->column_step);
+    int64_t rows = ac_clamp(ac_caches_of(call->context).l2 / 2 / (int64_t)point_bytes /
                                 ((int64_t)self->input_row + columns),
                             FEWEST_BLOCK_ROWS, MOST_BLOCK_ROWS);
     rows = self->is_late ? tiling->tiles : rows;
     int64_t evened = ac_divide_up(tiling->tiles, ac_divide_up(tiling->tiles * tiling->parts, rows));
-    self->block_tiles = ac_min(ac_round_up(evened, self->gemm.kernel->tile_rows), tiling->tiles);
+    self->block_tiles = ac_min(ac_round_up(evened, self->product.kernel->tile_rows), tiling->tiles);
     self->blocks = ac_divide_up(tiling->tiles, self->block_tiles);
     rows = self->block_tiles * tiling->parts;
     rows = self->is_late ? ac_round_up(rows, AC_LATE_TILES) : rows;
@@ -65,34 +66,33 @@ static const char *plan(ac_call *call, ac_convolution_method method)
         return reason;
     self->kernels = ac_tiling_kernels(call, tiling);
     self->is_late = ac_tiling_transforms_late(call, tiling);
-    self->gemm = (ac_gemm){
+    self->product = (ac_product){
         .batches = tiling->groups,
         .rows = 1,
         .columns = tiling->outputs,
-        .segments = 1,
-        .segment_length = tiling->channels * (self->is_late ? 9 : tiling->points * tiling->parts),
-        .panel_columns = self->is_late ? AC_KERNEL(call, ac_gemm_f32)->lanes : 0,
+        .depth = tiling->channels * (self->is_late ? 9 : tiling->points * tiling->parts),
+        .panel_columns = self->is_late ? AC_KERNEL(call, ac_product_f32)->column_step : 0,
     };
-    ac_gemm_plan(call, &self->gemm);
-    self->panels = ac_divide_up(tiling->outputs, self->gemm.panel_columns);
+    ac_product_plan(call, &self->product, &call->inputs[AC_SRC].info,
+                    &call->inputs[AC_WEIGHTS].info);
+    self->panels = ac_divide_up(tiling->outputs, self->product.panel_columns);
     plan_scratch(call, self);
     return NULL;
 }
 
-static void pack_late_panel(const ac_call *call, ac_gemm_panel panel, int64_t first)
+static void pack_late_panel(const ac_call *call, ac_f32_panel panel, int64_t first)
 {
     const ac_operand *weights = &call->inputs[AC_WEIGHTS];
     const size_t *strides = weights->info.strides;
     int64_t channels = weights->info.shape[3];
-    ac_gemm_weights source = {
+    ac_product_weights source = {
         .data = ac_row(weights, first),
         .column_stride = strides[0],
         .depth_strides = {strides[3], strides[1], strides[2]},
         .depth_sizes = {channels, 3, 3},
-        .scale = 1,
     };
-    AC_KERNEL(call, ac_gemm_pack_f32)(panel.rows, (size_t)panel.width, &source,
-                                      (size_t)panel.columns);
+    AC_KERNEL(call, ac_pack_f32)(panel.rows, (size_t)panel.width, &source, (size_t)panel.columns,
+                                 1);
     AC_KERNEL(call, ac_winograd_late)->scale(panel.rows, (size_t)channels);
 }
 
@@ -104,10 +104,11 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
     const ac_tiling *tiling = &self->tiling;
     for (int64_t item = begin; item < end; item++) {
         int64_t group = item / self->panels,
-                column = item % self->panels * self->gemm.panel_columns;
+                column = item % self->panels * self->product.panel_columns;
         int64_t first = group * tiling->outputs + column;
-        ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, group, column);
-        ac_gemm_pack_bias(panel, &call->inputs[AC_BIAS], first);
+        ac_f32_panel panel = ac_f32_panel_at(call, &self->product, group, column);
+        ac_pack_bias(panel.bias, sizeof(float), panel.width, &call->inputs[AC_BIAS], first,
+                     panel.columns);
         if (self->is_late) {
             pack_late_panel(call, panel, first);
             continue;
@@ -129,7 +130,7 @@ static void pack(const ac_call *call)
     const state *self = call->state;
     ac_tiling_pack_tables(call, &self->tiling);
     ac_parallel_for(call, self->tiling.groups * self->panels,
-                    4 * self->gemm.segment_length * self->gemm.panel_columns, pack_panels, call);
+                    4 * self->product.depth * self->product.panel_columns, pack_panels, call);
 }
 
 typedef struct block {
@@ -226,7 +227,7 @@ static void transform_late_inputs(const block *tiles)
         ->arrange(inputs, (size_t)count * self->input_row * AC_LATE_POINTS / AC_LATE_POINT_STEP);
 }
 
-static void multiply_points(const block *tiles, ac_gemm_panel panel)
+static void multiply_points(const block *tiles, ac_f32_panel panel)
 {
     const state *self = tiles->call->state;
     const held_block *held = ac_advance(tiles->scratch, self->block_offset);
@@ -239,27 +240,28 @@ static void multiply_points(const block *tiles, ac_gemm_panel panel)
         AC_KERNEL(tiles->call, ac_winograd_late)->multiply(&product);
         return;
     }
-    ac_gemm_block product = {
+    ac_product_block product = {
         .pointers = held->rows,
         .segments = 1,
         .length = depth,
         .rows = (size_t)(tiles->count * self->tiling.parts),
         .columns = width,
-        .dst_stride = width,
+        .dst_stride = width * sizeof(float),
         .low = -INFINITY,
         .high = INFINITY,
         .upcoming_bytes = depth * width * sizeof(float),
     };
+    ac_tile_code *multiply = ac_tile_code_here(tiles->call, self->product.kernel);
     for (size_t point = 0; point < (size_t)self->tiling.points; point++) {
         product.offset = point * self->input_point;
         product.panel = panel.rows + point * depth * width;
         product.dst = sums + point * self->sums_point;
-        product.upcoming = (uintptr_t)(product.panel + depth * width);
-        self->gemm.kernel->multiply(&product);
+        product.upcoming = (uintptr_t)(panel.rows + (point + 1) * depth * width);
+        multiply(&product);
     }
 }
 
-static void transform_outputs(const block *tiles, ac_gemm_panel panel, int64_t column)
+static void transform_outputs(const block *tiles, ac_f32_panel panel, int64_t column)
 {
     const ac_call *call = tiles->call;
     const state *self = call->state;
@@ -302,7 +304,7 @@ static void compute_items(const void *argument, int64_t begin, int64_t end, void
     held_block *held = ac_advance(scratch, self->block_offset);
     for (int64_t item = begin; item < end; item++) {
         int64_t number = item / self->panels,
-                column = item % self->panels * self->gemm.panel_columns;
+                column = item % self->panels * self->product.panel_columns;
         block tiles = {call, scratch, number / self->blocks,
                        .first = number % self->blocks * self->block_tiles};
         tiles.count = ac_min(self->block_tiles, self->tiling.tiles - tiles.first);
@@ -311,7 +313,7 @@ static void compute_items(const void *argument, int64_t begin, int64_t end, void
         else if (held->number != number)
             transform_inputs(&tiles, held);
         held->number = number;
-        ac_gemm_panel panel = ac_gemm_panel_at(call, &self->gemm, tiles.group, column);
+        ac_f32_panel panel = ac_f32_panel_at(call, &self->product, tiles.group, column);
         multiply_points(&tiles, panel);
         transform_outputs(&tiles, panel, column);
     }

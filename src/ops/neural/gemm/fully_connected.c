@@ -1,7 +1,8 @@
 #include "ops/neural/gemm/gemm.h"
 #include "ops/neural/quantized/product.h"
 
-static const ac_field fields[] = {AC_ACTIVATION_FIELDS(ac_fully_connected_params), {0}};
+static const ac_field fields[] = {
+    AC_ACTIVATION_FIELDS(ac_fully_connected_params), AC_SUM_FIELDS(ac_fully_connected_params), {0}};
 
 static ac_status infer(ac_call *call)
 {
@@ -34,7 +35,7 @@ const ac_operator ac_op_fully_connected = {
     .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
-        &ac_fully_connected_f16_cpu, &ac_fully_connected_cpu, &ac_quantized_product_cpu,
+        &ac_fully_connected_f16_cpu, &ac_fully_connected_cpu, &ac_fully_connected_int8_cpu,
         AC_OPENCL(&ac_quantized_product_cl), AC_OPENCL(&ac_fully_connected_packed_cl),
         AC_OPENCL(&ac_fully_connected_cl)),
 };

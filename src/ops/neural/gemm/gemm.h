@@ -13,9 +13,6 @@ ac_operand ac_gemm_factor(const ac_call *call, int index);
  * `plan` passes `bytes`, to get the size of that copy. */
 ac_operand ac_gemm_dense_rows(const ac_call *call, const ac_operand *a, size_t *bytes);
 
-/* On a CPU, fills dst with beta x c. */
-void ac_gemm_start_from_addend(const ac_call *call);
-
 /* A matmul as equal products of matrices. Strides are in bytes: of the row, then the column. */
 typedef struct ac_matmul {
     int64_t rows, columns, depth;

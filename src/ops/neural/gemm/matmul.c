@@ -92,7 +92,7 @@ const ac_operator ac_op_matmul = {
     .params_size = sizeof(ac_matmul_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
-        &ac_matmul_packed_f16_cpu, &ac_matmul_f16_cpu, &ac_matmul_vector_cpu, &ac_matmul_packed_cpu,
+        &ac_matmul_packed_f16_cpu, &ac_matmul_vector_cpu, &ac_matmul_f16_cpu, &ac_matmul_packed_cpu,
         &ac_matmul_cpu, AC_OPENCL(&ac_matmul_packed_cl), AC_OPENCL(&ac_matmul_cl)),
 };
 

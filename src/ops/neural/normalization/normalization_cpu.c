@@ -1,4 +1,4 @@
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/normalization/normalization.h"
 
 #include <math.h>

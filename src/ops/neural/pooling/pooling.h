@@ -21,6 +21,6 @@ typedef struct ac_pooling_kernels {
     void (*of[AC_POOLING_L2 + 1])(void *dst, const ac_pooling_patch *patch);
 } ac_pooling_kernels;
 AC_DECLARE_KERNEL(const ac_pooling_kernels, ac_pooling_table);
-AC_DECLARE_F16_KERNEL(const ac_pooling_kernels, ac_pooling_f16);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, const ac_pooling_kernels, ac_pooling_f16);
 
 extern const ac_implementation ac_pooling_f16_cpu, ac_pooling_cpu, ac_pooling_cl;

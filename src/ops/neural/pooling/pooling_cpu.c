@@ -9,7 +9,7 @@ static void pool_rows(const void *argument, int64_t begin, int64_t end, void *sc
     const size_t *strides = src->info.strides;
     size_t size = ac_data_type_size(src->info.type);
     const ac_pooling_kernels *kernels =
-        size == sizeof(float) ? AC_KERNEL(call, ac_pooling_table) : AC_F16_KERNEL(ac_pooling_f16);
+        size == sizeof(float) ? AC_KERNEL(call, ac_pooling_table) : AC_KERNEL(call, ac_pooling_f16);
     ac_window window = ac_pooling_window(call);
     ac_pooling_patch patch = {
         .row_step = (size_t)window.dilation[0] * strides[1] / size,
@@ -54,6 +54,7 @@ const ac_implementation ac_pooling_f16_cpu = {
     .f16 = AC_F16_ONLY,
     .plan = ac_f16_declines,
     .run = run,
+    .run_rows = pool_rows,
 };
 
 const ac_implementation ac_pooling_cpu = {

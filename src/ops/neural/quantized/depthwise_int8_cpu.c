@@ -1,10 +1,8 @@
-#include "backends/cpu/features.h"
 #include "ops/neural/quantized/depthwise_int8.h"
 
-/* The interleaved columns of a part should stay in the first cache. */
-enum { PART_BYTES = 16 << 10, MOST_PART_BYTES = 4 << 20, FEWEST_PART_PIXELS = 16 };
+enum { MOST_PART_BYTES = 4 << 20, FEWEST_PART_PIXELS = 16 };
 
-AC_DECLARE_INT8_KERNEL(const ac_depthwise_int8_kernel, ac_depthwise_int8);
+AC_DECLARE_KERNEL_OF(AC_INT8_BUILDS, const ac_depthwise_int8_kernel, ac_depthwise_int8);
 
 static int64_t columns_under(const ac_window *window, int64_t pixels)
 {
@@ -23,8 +21,8 @@ static const char *plan(ac_call *call)
     if (!layer->product.is_depthwise)
         return "a group has more than one channel";
     const ac_window *window = &layer->product.window;
-    const ac_depthwise_int8_kernel *kernel = layer->kernel =
-        AC_INT8_KERNEL(call, ac_depthwise_int8);
+    const ac_depthwise_int8_kernel *kernel = layer->kernel = AC_KERNEL(call, ac_depthwise_int8);
+    call->extensions = call->context->host->features & (AC_DOTPROD | AC_VNNI);
     layer->src = ac_int8_code_of(&call->inputs[AC_SRC].info, kernel->is_unsigned);
     layer->weights = ac_int8_code_of(&call->inputs[AC_WEIGHTS].info, false);
     layer->groups = ac_divide_up(window->size[0], kernel->group_lines);
@@ -32,9 +30,9 @@ static const char *plan(ac_call *call)
     layer->block_bytes = (size_t)(kernel->header_bytes + window->size[1] * column_bytes);
     call->packed_bytes = ac_size_multiply(blocks_of(layer), layer->block_bytes);
 
-    int64_t most =
-        ac_max(ac_threshold(call->context, PART_BYTES) / column_bytes / window->stride[1],
-               ac_max(ac_window_reach(window, 1), FEWEST_PART_PIXELS));
+    /* The interleaved columns of a part should stay in the first cache. */
+    int64_t most = ac_max(ac_caches_of(call->context).l1 / 2 / column_bytes / window->stride[1],
+                          ac_max(ac_window_reach(window, 1), FEWEST_PART_PIXELS));
     layer->part_width = ac_divide_up(width, ac_divide_up(width, most));
     size_t bytes = ac_size_multiply(columns_under(window, layer->part_width), column_bytes);
     if (bytes > MOST_PART_BYTES)
@@ -92,6 +90,16 @@ static void convolve_part(const ac_call *call, int64_t line, int64_t x, void *sc
         .count = (size_t)count,
     };
     layer->kernel->convolve(layer, &part);
+    if (!product->output.adds)
+        return;
+    const ac_operand *residual = &call->inputs[AC_RESIDUAL];
+    const size_t *steps = residual->info.strides;
+    ac_matrix addend = {ac_advance(ac_row(residual, line / product->out.size[0]),
+                                   line % product->out.size[0] * steps[1] + x * steps[2]),
+                        .row_stride = steps[2]};
+    ac_add_byte_rows(ac_residual_adder(call, &product->output),
+                     (ac_matrix){part.dst, .row_stride = product->dst_stride}, addend, count,
+                     product->groups);
 }
 
 static int64_t parts_in_line(const ac_depthwise_int8 *layer)
@@ -106,6 +114,12 @@ static void convolve_parts(const void *argument, int64_t begin, int64_t end, voi
     int64_t parts = parts_in_line(layer);
     for (int64_t item = begin; item < end; item++)
         convolve_part(call, item / parts, item % parts * layer->part_width, scratch);
+}
+
+static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    int64_t parts = parts_in_line(((const ac_call *)argument)->state);
+    convolve_parts(argument, begin * parts, end * parts, scratch);
 }
 
 static ac_status run(const ac_call *call)
@@ -129,4 +143,5 @@ const ac_implementation ac_quantized_depthwise_cpu = {
     .plan = plan,
     .pack = pack,
     .run = run,
+    .run_rows = run_rows,
 };

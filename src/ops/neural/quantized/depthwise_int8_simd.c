@@ -69,7 +69,8 @@ static void pack(const ac_call *call, const ac_depthwise_int8 *layer, int64_t in
     int32_t given[U8_LANES], biases[U8_LANES];
     float multipliers[U8_LANES];
     for (int i = 0; i < U8_LANES; i++) {
-        ac_int8_column column = ac_quantized_column(call, ac_min(first + i, channels - 1));
+        ac_int8_column column =
+            ac_quantized_column(call, &layer->product.output, ac_min(first + i, channels - 1));
         int lane = lane_of(i);
         int64_t sum = pack_channel(packed->taps, layer, &column, lane);
         given[lane] = column.bias;
@@ -198,8 +199,8 @@ SIMD_INLINE void slide_in_registers(const pass *work, int stride)
     const ac_quantized_product *product = &work->layer->product;
     const size_t channels = MASKS_TAILS ? work->channels : U8_LANES;
     const size_t dst_stride = product->dst_stride;
-    const byte_range range =
-        byte_range_of(product->range.zero_point, product->range.low, product->range.high);
+    const byte_range range = byte_range_of(product->output.range.zero_point,
+                                           product->output.range.low, product->output.range.high);
     const block *packed = work->packed;
     const tap left = packed->taps[0], middle = packed->taps[1], right = packed->taps[2];
     reader from = open_reader(work, 0, channels);
@@ -293,8 +294,8 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     }
 
     const byte_multipliers *multipliers = &packed->multipliers;
-    const byte_range range =
-        byte_range_of(product->range.zero_point, product->range.low, product->range.high);
+    const byte_range range = byte_range_of(product->output.range.zero_point,
+                                           product->output.range.low, product->output.range.high);
     const size_t step = (size_t)product->window.stride[1] * groups, stride = product->dst_stride;
     const tap *values = work->part->columns;
     uint8_t *dst = work->part->dst + work->first;
@@ -339,7 +340,7 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
     }
 }
 
-const ac_depthwise_int8_kernel AC_INT8(ac_depthwise_int8) = {
+const ac_depthwise_int8_kernel AC_SIMD(ac_depthwise_int8) = {
     .convolve = convolve,
     .pack = pack,
     .channels = U8_LANES,

@@ -10,6 +10,36 @@ static int channel_axis(const ac_call *call)
     return call->op->variant == AC_LOW_PRECISION_GEMM;
 }
 
+/* What fully connected and convolution have alike among their parameters. */
+typedef struct ending {
+    ac_activation activation;
+    ac_quantization sum;
+} ending;
+
+static ending ending_of(const ac_call *call)
+{
+    const ac_convolution_params *window = call->params;
+    const ac_fully_connected_params *matrix = call->params;
+    if (call->op->traits & AC_TRAIT_CHANNELS_LAST)
+        return (ending){window->activation,
+                        {.scale = window->sum_scale, .zero_point = window->sum_zero_point}};
+    return (ending){matrix->activation,
+                    {.scale = matrix->sum_scale, .zero_point = matrix->sum_zero_point}};
+}
+
+static bool has_residual(const ac_call *call)
+{
+    return call->input_count > AC_RESIDUAL && call->inputs[AC_RESIDUAL].present;
+}
+
+/* What the output is before its residual is added. */
+static ac_tensor_info sum_info(const ac_call *call)
+{
+    ac_tensor_info info = call->outputs[0].info;
+    info.quantization = ending_of(call).sum;
+    return info;
+}
+
 static ac_status expect_factors(const ac_call *call)
 {
     AC_TRY(ac_expect_quantized(call, AC_SRC, AC_ASYMMETRIC8_TYPES, AC_NO_AXIS));
@@ -35,9 +65,14 @@ ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation
         return ac_expect_same_floats(call, AC_WEIGHTS);
     }
     AC_TRY(expect_factors(call));
-    if (call->inputs[AC_RESIDUAL].present)
-        return AC_UNSUPPORTED("a residual cannot be added to a quantised output");
-    return ac_expect_requantized(&call->outputs[0].info, AC_ASYMMETRIC8_TYPES, activation);
+    AC_TRY(ac_expect_requantized(&call->outputs[0].info, AC_ASYMMETRIC8_TYPES, activation));
+    if (!has_residual(call))
+        return AC_OK;
+    AC_TRY(ac_expect_quantized(call, AC_RESIDUAL, 1u << call->outputs[0].info.type, AC_NO_AXIS));
+    ac_tensor_info sum = sum_info(call);
+    if (sum.quantization.scale == 0)
+        return AC_INVALID("a quantised residual needs sum_scale, the scale of what it is added to");
+    return ac_blame("sum_scale", ac_quantization_check(&sum));
 }
 
 ac_status ac_infer_weighted_output(ac_call *call, ac_tensor_info dst, int64_t channels)
@@ -48,6 +83,54 @@ ac_status ac_infer_weighted_output(ac_call *call, ac_tensor_info dst, int64_t ch
     }
     call->outputs[0].info = dst;
     return ac_expect_vector(call, AC_BIAS, is_quantized(call) ? AC_TYPE_S32 : dst.type, channels);
+}
+
+ac_requantizer ac_requantizer_of(const ac_call *call)
+{
+    const ac_tensor_info *dst = &call->outputs[0].info;
+    if (!ac_type_in(dst->type, AC_ASYMMETRIC8_TYPES))
+        return (ac_requantizer){0};
+    ac_activation activation = ending_of(call).activation;
+    if (!has_residual(call))
+        return (ac_requantizer){dst->quantization.scale,
+                                .range = ac_output_range_of(dst, activation)};
+    ac_operand sum = {.info = sum_info(call)};
+    ac_arithmetic_task addition = {AC_ADD, &sum, &call->inputs[AC_RESIDUAL],
+                                   .activation = activation};
+    return (ac_requantizer){
+        .scale = sum.info.quantization.scale,
+        .range = ac_output_range_of(&sum.info, (ac_activation){0}),
+        .adds = true,
+        .addition = ac_quantized_arithmetic_of(&addition, dst),
+    };
+}
+
+ac_byte_adder ac_residual_adder(const ac_call *call, const ac_requantizer *requantizer)
+{
+    const ac_quantized_arithmetic *addition = &requantizer->addition;
+    return (ac_byte_adder){
+        requantizer->adds ? AC_KERNEL(call, ac_combinations)->bytes[addition->combination] : NULL,
+        addition};
+}
+
+void ac_complete_weights(const ac_call *call, const ac_requantizer *requantizer,
+                         ac_product_weights *b)
+{
+    b->bias = &call->inputs[AC_BIAS];
+    b->info = &call->inputs[AC_WEIGHTS].info;
+    b->a_scale = call->inputs[AC_SRC].info.quantization.scale;
+    b->dst_scale = requantizer->scale;
+}
+
+ac_product_job ac_layer_job(const ac_call *call, const ac_requantizer *requantizer)
+{
+    return (ac_product_job){
+        .addend = has_residual(call) ? ac_matrix_of(&call->inputs[AC_RESIDUAL]) : (ac_matrix){0},
+        .dst = ac_matrix_of(&call->outputs[0]),
+        .activation = is_quantized(call) ? (ac_activation){0} : ending_of(call).activation,
+        .range = requantizer->scale != 0 ? &requantizer->range : NULL,
+        .adder = ac_residual_adder(call, requantizer),
+    };
 }
 
 /* Under AC_STRIDES_MATRIX. */
@@ -69,8 +152,6 @@ static void describe_convolution(const ac_call *call, ac_quantized_product *prod
     product->window = ac_window_of(call->inputs[AC_WEIGHTS].info.shape + 1, params->stride,
                                    params->dilation, params->padding);
     product->groups = ac_or_one(params->groups);
-    if (product->requantizes)
-        product->range = ac_output_range_of(&call->outputs[0].info, params->activation);
     const ac_window *window = &product->window;
     if (window->size[0] * window->size[1] == 1 && window->stride[0] * window->stride[1] == 1 &&
         in[1] == out[1] && in[2] == out[2])
@@ -91,17 +172,13 @@ static void describe_matrices(const ac_call *call, ac_quantized_product *product
     product->groups = 1;
     if (parts == 1 || row_stride(src) == (size_t)length)
         product->matrix_stride = product->src_strides[0];
-    if (product->requantizes) {
-        const ac_fully_connected_params *params = call->params;
-        product->range = ac_output_range_of(dst, params->activation);
-    }
 }
 
 ac_quantized_product ac_quantized_product_of(const ac_call *call)
 {
     ac_quantized_product product = {
         .dst_stride = row_stride(&call->outputs[0].info),
-        .requantizes = call->op->variant == AC_REQUANTIZED_PRODUCT,
+        .output = ac_requantizer_of(call),
     };
     if (call->inputs[AC_WEIGHTS].info.rank == 4)
         describe_convolution(call, &product);
@@ -113,7 +190,8 @@ ac_quantized_product ac_quantized_product_of(const ac_call *call)
     return product;
 }
 
-ac_int8_column ac_quantized_column(const ac_call *call, int64_t column)
+ac_int8_column ac_quantized_column(const ac_call *call, const ac_requantizer *requantizer,
+                                   int64_t column)
 {
     const ac_operand *weights = &call->inputs[AC_WEIGHTS], *bias = &call->inputs[AC_BIAS];
     const ac_tensor_info *info = &weights->info;
@@ -130,10 +208,10 @@ ac_int8_column ac_quantized_column(const ac_call *call, int64_t column)
     }
     if (bias->present)
         result.bias = *(const int32_t *)ac_row(bias, column);
-    if (call->op->variant == AC_REQUANTIZED_PRODUCT)
+    if (requantizer->scale != 0)
         result.multiplier = ac_requantization_multiplier(
             (double)call->inputs[AC_SRC].info.quantization.scale * ac_scale_at(info, column),
-            call->outputs[0].info.quantization.scale);
+            requantizer->scale);
     return result;
 }
 
@@ -163,7 +241,7 @@ const ac_operator ac_op_gemm_lowp_matrix_multiply_core = {
     .variant = AC_LOW_PRECISION_GEMM,
     .infer = infer_gemm,
     .implementations =
-        AC_IMPLEMENTATIONS(&ac_quantized_product_cpu, AC_OPENCL(&ac_quantized_product_cl)),
+        AC_IMPLEMENTATIONS(&ac_fully_connected_int8_cpu, AC_OPENCL(&ac_quantized_product_cl)),
 };
 
 ac_status ac_gemm_lowp_matrix_multiply_core_configure(ac_tensor *a, ac_tensor *b, ac_tensor *bias,

@@ -21,6 +21,8 @@ static const char *plan(ac_call *call)
     state *self = call->state;
     const ac_quantized_product *product = &self->product;
     self->product = ac_quantized_product_of(call);
+    if (product->output.adds)
+        return "it adds no residual";
     self->src = ac_int8_code_of(&call->inputs[AC_SRC].info, true);
     self->groups = product->is_depthwise ? 1 : product->groups;
     self->columns = product->out.channels / self->groups;
@@ -68,7 +70,8 @@ static void pack_panels(const void *argument, int64_t begin, int64_t end, void *
         int64_t group = place / self->padded_columns, index = place % self->padded_columns;
         ac_int8_column column = {.multiplier = 1};
         if (group < self->groups && index < self->columns)
-            column = ac_quantized_column(call, group * self->columns + index);
+            column =
+                ac_quantized_column(call, &self->product.output, group * self->columns + index);
         int64_t sum = widen_column(panel + place % PANEL, column, code);
         biases[place] = (int32_t)(column.bias - sum * self->src.zero_point);
         multipliers[place] = column.multiplier;
@@ -106,8 +109,8 @@ static ac_status run(const ac_call *call)
     ac_cl_int4(&launch, window->stride[0], window->stride[1], window->dilation[0],
                window->dilation[1]);
     ac_cl_int4(&launch, lines * width, product->channels, self->columns, self->width);
-    ac_cl_int4(&launch, product->range.zero_point, product->range.low, product->range.high,
-               product->requantizes);
+    ac_cl_int4(&launch, product->output.range.zero_point, product->output.range.low,
+               product->output.range.high, (product->output.scale != 0));
     ac_cl_int(&launch, self->src.flip);
     if (product->is_depthwise)
         return ac_cl_run(&launch, ac_divide_up(self->columns, DEPTHWISE_COLUMNS),

@@ -2,8 +2,8 @@
 
 #include <arm_compute/functions/recurrent.h>
 
-#include "ops/neural/quantized/inner_call.h"
 #include "ops/neural/quantized/quantization.h"
+#include "runtime/inner_call.h"
 
 #include <math.h>
 
@@ -90,7 +90,7 @@ static const char *plan(ac_call *call)
     for (int i = 0; i < 2 && !reason; i++) {
         ac_operand operands[PRODUCT_OPERANDS];
         self->sums[i] = ac_reserve(&call->scratch_bytes, ac_tensor_info_dense_size(&sums));
-        reason = ac_inner_plan(call, &self->products[i], product_request(call, i, operands));
+        reason = ac_inner_plan(call, &self->products[i], product_request(call, i, operands), false);
     }
     return reason;
 }

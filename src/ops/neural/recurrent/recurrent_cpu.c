@@ -1,5 +1,5 @@
 #include "backends/cpu/elementwise.h"
-#include "backends/cpu/gemm.h"
+#include "backends/cpu/product/product.h"
 #include "ops/neural/normalization/normalization.h"
 #include "ops/neural/recurrent/recurrent.h"
 
@@ -8,7 +8,7 @@
 
 typedef struct state {
     ac_recurrent layer;
-    ac_gemm gemms[AC_RECURRENT_PRODUCTS];
+    ac_product gemms[AC_RECURRENT_PRODUCTS];
 } state;
 
 static const char *plan(ac_call *call)
@@ -17,15 +17,14 @@ static const char *plan(ac_call *call)
     ac_recurrent_plan(call);
     for (int i = 0; i < AC_RECURRENT_PRODUCTS; i++) {
         const ac_recurrent_product *product = &own->layer.products[i];
-        own->gemms[i] = (ac_gemm){
+        own->gemms[i] = (ac_product){
             .batches = own->layer.directions,
             .rows = product->rows,
             .columns = product->columns,
-            .segments = 1,
-            .segment_length = product->depth,
+            .depth = product->depth,
         };
         if (product->rows)
-            ac_gemm_plan(call, &own->gemms[i]);
+            ac_product_plan(call, &own->gemms[i], &call->inputs[0].info, &call->inputs[0].info);
     }
     return NULL;
 }
@@ -38,15 +37,10 @@ static void pack(const ac_call *call)
         if (!product->rows)
             continue;
         const size_t *strides = call->inputs[product->input].info.strides;
-        ac_gemm_weights weights = {
-            .data = ac_recurrent_weights(call, product),
-            .batch_stride = strides[0],
-            .column_stride = strides[1],
-            .depth_strides = {0, 0, strides[2]},
-            .depth_sizes = {1, 1, product->depth},
-            .scale = 1,
-        };
-        ac_gemm_pack(call, &own->gemms[i], &weights);
+        ac_product_weights weights = ac_product_matrix(
+            &own->gemms[i], ac_recurrent_weights(call, product), strides[2], strides[1]);
+        weights.batch_stride = strides[0];
+        ac_product_pack(call, &own->gemms[i], &weights);
     }
 }
 
@@ -61,11 +55,11 @@ static ac_status multiply(const ac_call *call, int index, ac_address from, ac_ad
 {
     const state *own = call->state;
     const ac_recurrent_product *product = &own->layer.products[index];
-    ac_gemm_job job = {
+    ac_product_job job = {
         .a = {from.data, (size_t)product->depth * sizeof(float), product->from_batch_stride},
         .dst = {to.data, product->to_row_stride, (size_t)product->rows * product->to_row_stride},
     };
-    ac_gemm_run(call, &own->gemms[index], &job);
+    ac_product_run(call, &own->gemms[index], &job);
     return AC_OK;
 }
 

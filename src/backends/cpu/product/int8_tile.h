@@ -1,7 +1,7 @@
 /* The shape of the 8-bit product's register tile, and one step of it, for each instruction set. */
 #pragma once
 
-#include "backends/cpu/gemm_int8.h"
+#include "backends/cpu/product/product.h"
 #include "simd/byte_products.h"
 #include "simd/requantize_bytes.h"
 
@@ -11,7 +11,7 @@
 enum { ROWS = 6, GROUP = 4, STEP = 4, LONG_STEP = 4 };
 #elif defined(AC_SIMD_I8MM)
 enum { ROWS = 4, GROUP = 8, STEP = 8, LONG_STEP = 16 };
-#elif defined(AC_SIMD_DOT)
+#elif defined(AC_SIMD_DOTPROD)
 enum { ROWS = 4, GROUP = 4, STEP = 4, LONG_STEP = 16 };
 #elif defined(AC_SIMD_NEON)
 enum { ROWS = 4, GROUP = 1, STEP = 4, LONG_STEP = 4 };
@@ -26,6 +26,7 @@ typedef uint8_t value;
 #else
 typedef int16_t value;
 #endif
+enum { WIDENS = sizeof(value) > 1 };
 
 /* Calls `function` with a last argument that is a constant: the vectors for this many columns. */
 #ifdef AC_SANITIZE /* where one copy is enough, and much quicker to compile */
@@ -49,12 +50,11 @@ typedef struct tile {
     vs32 at[ROWS][VECTORS];
 } tile;
 
-void AC_INT8(ac_gemm_int8_pack)(void *memory, const ac_gemm_int8 *gemm,
-                                const ac_int8_column *columns, int count);
-void AC_INT8(ac_gemm_int8_copy)(const ac_int8_runs *runs, uint8_t flip);
-void AC_INT8(ac_gemm_int8_sum_rows)(int32_t *terms, const ac_gemm_int8_block *block, size_t length,
-                                    int32_t factor);
-void AC_INT8(ac_gemm_int8_widen)(int16_t *values, const uint8_t *bytes, size_t count);
+void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_product_weights *b,
+                             int64_t first, int64_t columns);
+void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *product, void *scratch);
+size_t AC_SIMD(ac_int8_a_bytes)(size_t rows, size_t depth);
+void AC_SIMD(ac_int8_copy_a)(const ac_product_runs *runs, uint8_t flip);
 
 /* add_products() takes `count` values of each row from `k` on. Before the first step and after the
  * last, turn_tile() changes between rows of sums and the form in which the steps keep them. */
@@ -105,7 +105,7 @@ SIMD_INLINE void turn_tile(tile *sums, int rows, int vectors)
     (void)sums, (void)rows, (void)vectors;
 }
 
-#if defined(AC_SIMD_DOT)
+#if defined(AC_SIMD_DOTPROD)
 #define DOT_LANE(values, lane)                                                                     \
     do {                                                                                           \
         int8x16_t columns[VECTORS];                                                                \

@@ -1,5 +1,5 @@
-/* The register tiles of the matrix product. */
-#include "backends/cpu/gemm.h"
+/* The register tiles of the matrix product in F32. */
+#include "backends/cpu/product/prefetch.h"
 #include "simd/registers.h"
 
 #include <math.h>
@@ -15,31 +15,21 @@ enum { PANEL_COLUMNS = TILE_VECTORS * F32_LANES };
 /* Panels of one or two vectors need taller tiles to keep the multipliers busy. */
 enum { TALL_ROWS = SIMD_REGISTERS == 32 ? 8 : TILE_ROWS };
 
-/* The tiles share the prefetching, at most a cache line at a time. */
-typedef struct prefetcher {
-    uintptr_t address, step;
-} prefetcher;
-
-SIMD_INLINE void prefetch(prefetcher *ahead)
-{
-    __builtin_prefetch((const void *)ahead->address, 0, 2); // NOLINT(performance-no-int-to-ptr)
-    ahead->address += ahead->step;
-}
-
 typedef vf32 tile_sums[TALL_ROWS][TILE_VECTORS];
 
-SIMD_INLINE size_t lanes_in(const ac_gemm_block *block, int vector, int vectors)
+SIMD_INLINE size_t lanes_in(const ac_product_block *block, int vector, int vectors)
 {
     return SIMD_MASKS_TAILS && vector == vectors - 1 ? block->columns - vector * F32_LANES
                                                      : F32_LANES;
 }
 
-SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t first, int rows,
+SIMD_INLINE void start_sums(tile_sums sums, const ac_product_block *block, size_t first, int rows,
                             int vectors)
 {
     AC_UNROLL
     for (int v = 0; v < vectors; v++) {
-        vf32 bias = block->bias ? f32_load(block->bias + v * F32_LANES) : f32_splat(0);
+        vf32 bias =
+            block->bias ? f32_load((const float *)block->bias + v * F32_LANES) : f32_splat(0);
         AC_UNROLL
         for (int r = 0; r < rows; r++)
             sums[r][v] = bias;
@@ -48,24 +38,11 @@ SIMD_INLINE void start_sums(tile_sums sums, const ac_gemm_block *block, size_t f
         return;
     AC_UNROLL
     for (int r = 0; r < rows; r++) {
-        const float *addend = block->addend + (first + r) * block->addend_stride;
+        const float *addend = ac_advance(block->addend, (first + r) * block->addend_stride);
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
             sums[r][v] = f32_add(
                 sums[r][v], f32_load_first(addend + v * F32_LANES, lanes_in(block, v, vectors)));
-    }
-}
-
-/* A panel takes a short piece of each row, which no processor sees coming. */
-SIMD_INLINE void prefetch_tile(const float *matrix, size_t stride, size_t first, int rows,
-                               int vectors)
-{
-    uintptr_t row = (uintptr_t)matrix + first * stride * sizeof(float);
-    AC_UNROLL
-    for (int r = 0; r < rows; r++, row += stride * sizeof(float)) {
-        AC_UNROLL
-        for (int at = 0; at < vectors * SIMD_BYTES; at += AC_ALIGNMENT)
-            __builtin_prefetch((const void *)(row + at)); // NOLINT(performance-no-int-to-ptr)
     }
 }
 
@@ -106,15 +83,12 @@ SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k,
 }
 #endif
 
-SIMD_INLINE void multiply_tile(const ac_gemm_block *block, prefetcher *ahead, size_t first,
+SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead, size_t first,
                                int rows, int vectors)
 {
     tile_sums sums;
     start_sums(sums, block, first, rows, vectors);
-    if (block->is_uncached && block->addend)
-        prefetch_tile(block->addend, block->addend_stride, first + rows, rows, vectors);
-    if (block->is_uncached && block->addend != block->dst)
-        prefetch_tile(block->dst, block->dst_stride, first, rows, vectors);
+    prefetch_results(block, first, rows, vectors);
 
     const size_t width = (size_t)vectors * F32_LANES, end = block->offset + block->length;
     const float *b = block->panel;
@@ -142,27 +116,26 @@ SIMD_INLINE void multiply_tile(const ac_gemm_block *block, prefetcher *ahead, si
         for (int i = 0; i < rows * vectors; i++)
             sums[i / vectors][i % vectors] = f32_clamp(sums[i / vectors][i % vectors], low, high);
     }
-    float *dst = block->dst + first * block->dst_stride;
+    float *dst = ac_advance(block->dst, first * block->dst_stride);
     size_t dst_stride = block->dst_stride;
     AC_UNROLL
     for (int r = 0; r < rows; r++) {
         AC_UNROLL
         for (int v = 0; v < vectors; v++)
-            f32_store_first(dst + r * dst_stride + v * F32_LANES, sums[r][v],
+            f32_store_first((float *)ac_advance(dst, r * dst_stride) + v * F32_LANES, sums[r][v],
                             lanes_in(block, v, vectors));
     }
 }
 
-SIMD_INLINE void multiply_rows(const ac_gemm_block *shared, int vectors)
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors)
 {
-    const ac_gemm_block block = *shared; /* a copy that no store can change */
+    const ac_product_block block = *shared; /* a copy that no store can change */
     const int rows = vectors <= 2 ? TALL_ROWS : TILE_ROWS;
     size_t steps = (block.rows + rows - 1) / rows * block.segments * block.length;
 #ifdef SIMD_HAS_FMA_LANE
     steps /= 4;
 #endif
-    size_t share = steps ? (block.upcoming_bytes + steps - 1) / steps : 0;
-    prefetcher ahead = {block.upcoming, share < AC_ALIGNMENT ? share : AC_ALIGNMENT};
+    prefetcher ahead = prefetcher_of(&block, steps);
 
     size_t row = 0;
     for (; row + rows <= block.rows; row += rows)
@@ -175,7 +148,7 @@ SIMD_INLINE void multiply_rows(const ac_gemm_block *shared, int vectors)
         multiply_tile(&block, &ahead, row, 1, vectors);
 }
 
-static void multiply_whole_vectors(const ac_gemm_block *block)
+static void multiply_whole_vectors(const ac_product_block *block)
 {
     size_t vectors = (block->columns + F32_LANES - 1) / F32_LANES;
     if (vectors == TILE_VECTORS)
@@ -191,13 +164,14 @@ static void multiply_whole_vectors(const ac_gemm_block *block)
 static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t src_stride,
                       size_t rows, size_t dst_columns, size_t src_columns)
 {
-    for (size_t row = 0; row < rows; row++, dst += dst_stride, src += src_stride)
+    for (size_t row = 0; row < rows;
+         row++, dst = ac_advance(dst, dst_stride), src = ac_advance(src, src_stride))
         for (size_t x = 0; x < dst_columns; x += F32_LANES)
             f32_store_first(dst + x, f32_load_first(src + x, src_columns - x), dst_columns - x);
 }
 
 /* Without masks, a partial vector goes through a buffer. */
-static void multiply(const ac_gemm_block *block)
+static void multiply(const ac_product_block *block)
 {
     if (SIMD_MASKS_TAILS || block->columns % F32_LANES == 0) {
         multiply_whole_vectors(block);
@@ -206,20 +180,38 @@ static void multiply(const ac_gemm_block *block)
     enum { BUFFER_ROWS = TALL_ROWS * TILE_ROWS };
     _Alignas(SIMD_BYTES) float buffer[BUFFER_ROWS * PANEL_COLUMNS];
     size_t width = block->columns - block->columns % F32_LANES + F32_LANES;
-    ac_gemm_block part = *block;
+    ac_product_block part = *block;
     part.dst = buffer;
     part.addend = block->addend ? buffer : NULL;
-    part.dst_stride = part.addend_stride = width;
+    part.dst_stride = part.addend_stride = width * sizeof(float);
     for (size_t row = 0; row < block->rows; row += BUFFER_ROWS) {
         part.pointers = block->pointers + row;
         part.rows = block->rows - row < BUFFER_ROWS ? block->rows - row : BUFFER_ROWS;
         if (block->addend)
-            copy_rows(buffer, width, block->addend + row * block->addend_stride,
-                      block->addend_stride, part.rows, width, block->columns);
+            copy_rows(buffer, part.dst_stride,
+                      ac_advance(block->addend, row * block->addend_stride), block->addend_stride,
+                      part.rows, width, block->columns);
         multiply_whole_vectors(&part);
-        copy_rows(block->dst + row * block->dst_stride, block->dst_stride, buffer, width, part.rows,
-                  block->columns, width);
+        copy_rows(ac_advance(block->dst, row * block->dst_stride), block->dst_stride, buffer,
+                  part.dst_stride, part.rows, block->columns, width);
     }
 }
 
-const ac_gemm_kernel AC_SIMD(ac_gemm_f32) = {multiply, F32_LANES, TILE_ROWS, PANEL_COLUMNS};
+static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
+                   int64_t first, int64_t columns)
+{
+    (void)first;
+    size_t width = (size_t)ac_round_up(columns, F32_LANES);
+    AC_SIMD(ac_pack_f32)((float *)panel + width, width, b, (size_t)columns, product->scale);
+}
+
+const ac_product_kernel AC_SIMD(ac_product_f32) = {
+    .type = AC_TYPE_F32,
+    .tile_rows = TILE_ROWS,
+    .panel_columns = PANEL_COLUMNS,
+    .column_step = F32_LANES,
+    .bias_bytes = sizeof(float),
+    .longest_run = 640,
+    .pack_b = pack_b,
+    .multiply = {multiply},
+};

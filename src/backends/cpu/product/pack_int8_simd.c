@@ -1,111 +1,6 @@
 /* Brings both factors of the 8-bit product into the form that the tiles read. */
-#include "backends/cpu/gemm_int8_tile.h"
-#include "simd/transpose.h"
-
-/* Walks the depth of a column in the order of its memory. */
-typedef struct walk {
-    struct axis {
-        size_t size, stride, step; /* the step is in the depth */
-        size_t index;
-    } axes[3]; /* innermost first */
-    size_t offset, k;
-} walk;
-
-static walk walk_of(const ac_int8_column *column)
-{
-    walk result = {0};
-    size_t step = 1;
-    for (int i = 0; i < 3; i++) {
-        struct axis next = {(size_t)column->sizes[2 - i], column->strides[2 - i], step, 0};
-        step *= next.size;
-        int place = i;
-        for (; place > 0 && next.size > 1 &&
-               (result.axes[place - 1].size == 1 || result.axes[place - 1].stride > next.stride);
-             place--)
-            result.axes[place] = result.axes[place - 1];
-        result.axes[place] = next;
-    }
-    return result;
-}
-
-SIMD_INLINE void walk_on(walk *at)
-{
-    EACH (i, 3) {
-        struct axis *axis = &at->axes[i];
-        at->offset += axis->stride;
-        at->k += axis->step;
-        if (++axis->index < axis->size)
-            return;
-        axis->index = 0;
-        at->offset -= axis->size * axis->stride;
-        at->k -= axis->size * axis->step;
-    }
-}
-
-/* Up to 16 steps of a walk: where each lies in a column, and its row of the panel. */
-typedef struct stretch {
-    size_t count, offsets[TILE_BYTES];
-    int8_t *rows[TILE_BYTES];
-} stretch;
-
-/* A whole stretch without gaps, of `size` columns from `first` on. The size is 8 or 16. */
-SIMD_INLINE void transpose_stretch(const stretch *steps, const uint8_t *const *columns, int first,
-                                   size_t size)
-{
-    tile_row rows[TILE_BYTES];
-    EACH (i, TILE_BYTES)
-        rows[i] = tile_load(columns[first + i % size] + steps->offsets[0]);
-    tile_transpose(rows, 1);
-    EACH (i, TILE_BYTES)
-        memcpy(steps->rows[i] + first, &rows[i], size);
-}
-
-__attribute__((noinline)) static void transpose_columns(const stretch *steps,
-                                                        const uint8_t *const *columns, int width)
-{
-    if (COLUMN_STEP % TILE_BYTES && width < TILE_BYTES)
-        transpose_stretch(steps, columns, 0, TILE_BYTES / 2);
-    for (int first = 0; COLUMNS / TILE_BYTES && first + TILE_BYTES <= width; first += TILE_BYTES)
-        transpose_stretch(steps, columns, first, TILE_BYTES);
-}
-
-static void copy_stretch(const stretch *steps, const uint8_t *const *columns, int count,
-                         bool are_adjacent)
-{
-    for (size_t i = 0; i < steps->count; i++) {
-        if (are_adjacent)
-            memcpy(steps->rows[i], columns[0] + steps->offsets[i], (size_t)count);
-        for (int j = 0; !are_adjacent && j < count; j++)
-            steps->rows[i][j] = (int8_t)columns[j][steps->offsets[i]];
-    }
-}
-
-/* Fills [length][width], leaving any values beyond `count` in a row. */
-static void fill_rows(int8_t *rows, size_t length, const ac_int8_column *given, int count,
-                      int width)
-{
-    const uint8_t *columns[COLUMNS];
-    bool are_adjacent = length > 0;
-    for (int i = 0; i < COLUMNS; i++) {
-        columns[i] = given[ac_min(i, count - 1)].data;
-        are_adjacent = are_adjacent && (i >= count || columns[i] == columns[0] + i);
-    }
-    walk at = walk_of(given);
-    for (size_t done = 0; done < length; done += TILE_BYTES) {
-        stretch steps;
-        steps.count = length - done < TILE_BYTES ? length - done : TILE_BYTES;
-        bool is_run = steps.count == TILE_BYTES;
-        for (size_t i = 0; i < steps.count; i++, walk_on(&at)) {
-            steps.offsets[i] = at.offset;
-            steps.rows[i] = rows + at.k * (size_t)width;
-            is_run &= at.offset == steps.offsets[0] + i;
-        }
-        if (is_run)
-            transpose_columns(&steps, columns, width);
-        else
-            copy_stretch(&steps, columns, count, are_adjacent);
-    }
-}
+#include "backends/cpu/product/int8_tile.h"
+#include "backends/cpu/product/pack_columns.h"
 
 /* Flips GROUP rows, and brings the values of each column together. */
 SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
@@ -134,42 +29,46 @@ SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
 }
 
 /* Takes what A's zero point adds out of the biases: it meets each weight less B's zero point. */
-SIMD_INLINE void finish_panel(panel *weights, const ac_gemm_int8 *gemm, int vectors)
+SIMD_INLINE void finish_panel(panel *weights, const ac_product *product, int vectors)
 {
     const size_t width = (size_t)vectors * F32_LANES;
     static const value ones[8] = {1, 1, 1, 1, 1, 1, 1, 1}, *const row = ones;
     tile sums = {0};
-    const size_t depth = (size_t)gemm->depth;
-    const uint8_t flip = gemm->b.flip;
+    const size_t depth = (size_t)product->padded_depth;
+    const uint8_t flip = product->b.flip;
     for (size_t k = 0; k < depth; k += GROUP)
         group_rows(weights->values + k * width, flip, width);
     for (size_t k = 0; k < depth; k += STEP)
         add_products(&sums, &row, 0, weights->values + k * width, STEP, 1, vectors);
     turn_tile(&sums, 1, vectors);
     EACH (v, vectors) {
-        vs32 steps = sums.at[0][v] - (int32_t)gemm->length * gemm->b.zero_point;
-        weights->biases[v] = s32_add_wrapping(weights->biases[v], steps * -gemm->a.zero_point);
+        vs32 steps = sums.at[0][v] - (int32_t)product->depth * product->b.zero_point;
+        weights->biases[v] = s32_add_wrapping(weights->biases[v], steps * -product->a.zero_point);
     }
 }
 
-void AC_INT8(ac_gemm_int8_pack)(void *memory, const ac_gemm_int8 *gemm,
-                                const ac_int8_column *columns, int count)
+void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_product_weights *b,
+                             int64_t first, int64_t columns)
 {
     panel *weights = memory;
+    int count = (int)columns;
     int32_t biases[4 * F32_LANES];
     float multipliers[4 * F32_LANES];
-    for (int i = 0; i < 4 * F32_LANES; i++) {
-        biases[i] = i < count ? columns[i].bias : 0;
-        multipliers[i] = i < count ? columns[i].multiplier : 1;
-    }
+    ac_pack_bias(biases, sizeof *biases, AC_COUNT(biases), b->bias, first, count);
+    for (int i = 0; i < 4 * F32_LANES; i++)
+        multipliers[i] =
+            i < count && b->dst_scale != 0
+                ? ac_requantization_multiplier((double)b->a_scale * ac_scale_at(b->info, first + i),
+                                               b->dst_scale)
+                : 1;
     memcpy(weights->biases, biases, sizeof weights->biases);
-    prepare_byte_multipliers(&weights->multipliers, multipliers, biases, count, gemm->length);
+    prepare_byte_multipliers(&weights->multipliers, multipliers, biases, count, product->depth);
 
     int width = (int)ac_round_up(count, COLUMN_STEP);
-    fill_rows(weights->values, (size_t)gemm->length, columns, count, width);
-    memset(weights->values + gemm->length * width, gemm->b.flip,
-           (size_t)((gemm->depth - gemm->length) * width));
-    WITH_VECTORS(count, finish_panel, weights, gemm);
+    pack_columns(weights->values, (size_t)width, b, (size_t)count, 1);
+    memset(weights->values + product->depth * width, product->b.flip,
+           (size_t)((product->padded_depth - product->depth) * width));
+    WITH_VECTORS(count, finish_panel, weights, product);
 }
 
 /* `size` is a constant power of two. */
@@ -190,7 +89,7 @@ SIMD_INLINE void copy_piece(uint8_t *dst, const uint8_t *src, size_t size, vu8 f
 }
 
 /* A run's last piece overlaps the one before. Unless the runs are long, each has just two. */
-SIMD_INLINE void copy_in_pieces(ac_int8_runs runs, vu8 flips, size_t size, bool are_long)
+SIMD_INLINE void copy_in_pieces(ac_product_runs runs, vu8 flips, size_t size, bool are_long)
 {
     size_t last = runs.length - size;
     for (size_t outer = 0; outer < runs.counts[0]; outer++) {
@@ -206,7 +105,7 @@ SIMD_INLINE void copy_in_pieces(ac_int8_runs runs, vu8 flips, size_t size, bool 
     }
 }
 
-void AC_INT8(ac_gemm_int8_copy)(const ac_int8_runs *runs, uint8_t flip)
+void AC_SIMD(ac_int8_copy_a)(const ac_product_runs *runs, uint8_t flip)
 {
     vu8 flips = u8_splat(flip);
     if (runs->length >= 64) {
@@ -248,8 +147,8 @@ SIMD_INLINE int32_t sum_lanes(vs32 sums)
 #endif
 }
 
-void AC_INT8(ac_gemm_int8_sum_rows)(int32_t *terms, const ac_gemm_int8_block *block, size_t length,
-                                    int32_t factor)
+/* The sum of the first `length` bytes of each of the block's rows, times a factor. */
+static void sum_rows(int32_t *terms, const ac_product_block *block, size_t length, int32_t factor)
 {
     const uint8_t *row = block->a;
     size_t rows = block->rows, stride = block->a_stride;
@@ -273,13 +172,55 @@ void AC_INT8(ac_gemm_int8_sum_rows)(int32_t *terms, const ac_gemm_int8_block *bl
     }
 }
 
-#ifndef SIMD_HAS_BYTE_DOT
-void AC_INT8(ac_gemm_int8_widen)(int16_t *values, const uint8_t *bytes, size_t count)
+/* Tiles read whole steps of the depth. Any values may pad a row, since B has zeros there. */
+static void copy_unless_readable(ac_product_block *block, const ac_product *product, uint8_t *copy)
 {
+    size_t length = (size_t)product->depth, depth = (size_t)product->padded_depth;
+    bool is_one_run = length == depth && block->a_stride == depth;
+    if (block->a == copy || (!product->a.flip && (WIDENS ? is_one_run : length == depth)))
+        return;
+    ac_product_runs runs = {block->a,  copy, length, {1, block->rows}, {0, block->a_stride},
+                            {0, depth}};
+    if (is_one_run)
+        runs = (ac_product_runs){block->a, copy, block->rows * depth, .counts = {1, 1}};
+    AC_SIMD(ac_int8_copy_a)(&runs, product->a.flip);
+    block->a = copy;
+    block->a_stride = depth;
+}
+
+/* Scratch memory has the copy, the row terms, and the widened values with two vectors to spare. */
+static size_t lay_out(size_t rows, size_t depth, size_t *terms_offset, size_t *wide_offset)
+{
+    size_t bytes = rows * depth;
+    *terms_offset = ac_reserve(&bytes, rows * sizeof(int32_t));
+    *wide_offset = ac_reserve(&bytes, WIDENS ? 2 * (rows * depth + SIMD_BYTES) : 0);
+    return bytes;
+}
+
+size_t AC_SIMD(ac_int8_a_bytes)(size_t rows, size_t depth)
+{
+    size_t unused;
+    return lay_out(rows, depth, &unused, &unused);
+}
+
+void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *product, void *scratch)
+{
+    size_t depth = (size_t)product->padded_depth, count = block->rows * depth, terms, wide;
+    lay_out(block->rows, depth, &terms, &wide);
+    copy_unless_readable(block, product, scratch);
+    if (product->b.zero_point) {
+        sum_rows(ac_advance(scratch, terms), block, (size_t)product->depth, -product->b.zero_point);
+        block->row_terms = ac_advance(scratch, terms);
+    }
+    if (!WIDENS)
+        return;
+    const uint8_t *bytes = block->a;
+    int16_t *values = ac_advance(scratch, wide);
     for (size_t done = 0; done < count; done += U8_LANES) {
         vu8 some = u8_load_first(bytes + done, count - done);
         s16_store(values + done, (vs16)u8_widen_low(some));
         s16_store(values + done + U16_LANES, (vs16)u8_widen_high(some));
     }
+    block->a = (const uint8_t *)values;
+    block->a_stride = depth * sizeof *values;
 }
-#endif

@@ -1,5 +1,6 @@
 /* The register tiles of the 8-bit product. */
-#include "backends/cpu/gemm_int8_tile.h"
+#include "backends/cpu/product/int8_tile.h"
+#include "backends/cpu/product/prefetch.h"
 #include "simd/registers.h"
 
 /* Loading the biases again for each row leaves the arithmetic pipes free, where copying does not.
@@ -16,27 +17,20 @@ SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vect
     turn_tile(sums, rows, vectors);
 }
 
-/* The tiles share the prefetching, at most a cache line in a step. */
-typedef struct prefetcher {
-    uintptr_t address, step;
-} prefetcher;
-
-SIMD_INLINE void add_depth(tile *sums, const ac_gemm_int8_block *block, size_t first,
+SIMD_INLINE void add_depth(tile *sums, const ac_product_block *block, size_t first,
                            prefetcher *ahead, int rows, int vectors)
 {
     const value *a[ROWS];
     EACH (r, rows)
         a[r] = (const value *)(block->a + (first + r) * block->a_stride);
     const int8_t *b = ((const panel *)block->panel)->values;
-    const size_t width = (size_t)vectors * F32_LANES, most = block->depth / LONG_STEP * LONG_STEP;
+    const size_t width = (size_t)vectors * F32_LANES, most = block->length / LONG_STEP * LONG_STEP;
     size_t k = 0;
     for (; k < most; k += LONG_STEP, b += LONG_STEP * width) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch((const void *)ahead->address, 0, 2);
-        ahead->address += ahead->step;
+        prefetch(ahead);
         add_products(sums, a, k, b, LONG_STEP, rows, vectors);
     }
-    for (; STEP < LONG_STEP && k < block->depth; k += STEP, b += STEP * width)
+    for (; STEP < LONG_STEP && k < block->length; k += STEP, b += STEP * width)
         add_products(sums, a, k, b, STEP, rows, vectors);
     turn_tile(sums, rows, vectors);
     if (__builtin_expect(!block->row_terms, true))
@@ -68,13 +62,13 @@ SIMD_INLINE void store_sums(uint8_t *dst, const vs32 *sums, size_t columns, int 
 }
 
 /* Whole tiles from `first` on; returns where they end. */
-SIMD_INLINE size_t multiply_tiles(const ac_gemm_int8_block *block, size_t first, prefetcher *ahead,
+SIMD_INLINE size_t multiply_tiles(const ac_product_block *block, size_t first, prefetcher *ahead,
                                   bool requantizes, int rows, int vectors)
 {
     const panel *weights = block->panel;
     ac_output_range bounds = requantizes ? *block->range : (ac_output_range){0};
     byte_range range = byte_range_of(bounds.zero_point, bounds.low, bounds.high);
-    uint8_t *dst = block->dst + first * block->dst_stride;
+    uint8_t *dst = ac_advance(block->dst, first * block->dst_stride);
     tile sums;
     start_tile(&sums, weights, rows, vectors);
     for (; first + rows <= block->rows; first += rows) {
@@ -97,37 +91,34 @@ SIMD_INLINE size_t multiply_tiles(const ac_gemm_int8_block *block, size_t first,
     return first;
 }
 
-SIMD_INLINE void multiply_rows(const ac_gemm_int8_block *shared, bool requantizes, int vectors)
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, bool requantizes, int vectors)
 {
-    const ac_gemm_int8_block block = *shared; /* a copy that no store can change */
-    size_t steps = block.rows / ROWS * (block.depth / LONG_STEP);
-    size_t share = steps ? (block.upcoming_bytes + steps - 1) / steps : 0;
-    prefetcher ahead = {(uintptr_t)block.panel + block.upcoming_bytes,
-                        share < AC_ALIGNMENT ? share : AC_ALIGNMENT};
+    const ac_product_block block = *shared; /* a copy that no store can change */
+    prefetcher ahead = prefetcher_of(&block, block.rows / ROWS * (block.length / LONG_STEP));
     size_t done = multiply_tiles(&block, 0, &ahead, requantizes, ROWS, vectors);
     if (done < block.rows)
         multiply_tiles(&block, done, &ahead, requantizes, 1, vectors);
 }
 
-__attribute__((noinline)) static void multiply_to_bytes(const ac_gemm_int8_block *block)
+__attribute__((noinline)) static void multiply_to_bytes(const ac_product_block *block)
 {
     WITH_VECTORS((int)block->columns, multiply_rows, block, true);
 }
 
-__attribute__((noinline)) static void multiply_to_sums(const ac_gemm_int8_block *block)
+__attribute__((noinline)) static void multiply_to_sums(const ac_product_block *block)
 {
     WITH_VECTORS((int)block->columns, multiply_rows, block, false);
 }
 
 /* For a partial vector of columns, and for multipliers that are not quick. */
-static void multiply_through_buffer(const ac_gemm_int8_block *block)
+static void multiply_through_buffer(const ac_product_block *block)
 {
     enum { BUFFER_ROWS = 4 * ROWS };
     vs32 buffer[BUFFER_ROWS][VECTORS] = {0};
     const byte_multipliers *by = &((const panel *)block->panel)->multipliers;
     ac_output_range bounds = block->range ? *block->range : (ac_output_range){0};
     byte_range range = byte_range_of(bounds.zero_point, bounds.low, bounds.high);
-    ac_gemm_int8_block part = *block;
+    ac_product_block part = *block;
     part.dst = (uint8_t *)buffer;
     part.dst_stride = sizeof *buffer;
     for (size_t first = 0; first < block->rows; first += BUFFER_ROWS) {
@@ -136,7 +127,7 @@ static void multiply_through_buffer(const ac_gemm_int8_block *block)
         part.rows = block->rows - first < BUFFER_ROWS ? block->rows - first : BUFFER_ROWS;
         multiply_to_sums(&part);
         for (size_t r = 0; r < part.rows; r++) {
-            uint8_t *dst = block->dst + (first + r) * block->dst_stride;
+            uint8_t *dst = ac_advance(block->dst, (first + r) * block->dst_stride);
             if (block->range)
                 u8_store_some(dst, u8_in_order(u8_requantize(buffer[r], VECTORS, by, range, false)),
                               block->columns);
@@ -146,7 +137,7 @@ static void multiply_through_buffer(const ac_gemm_int8_block *block)
     }
 }
 
-static void multiply(const ac_gemm_int8_block *block)
+static void multiply(const ac_product_block *block)
 {
     bool fits = MASKS_TAILS || block->columns % COLUMN_STEP == 0;
     if (fits && !block->range)
@@ -157,22 +148,17 @@ static void multiply(const ac_gemm_int8_block *block)
         multiply_through_buffer(block);
 }
 
-#define TEXT(name) #name
-#define TEXT_OF(name) TEXT(name)
-
-const ac_gemm_int8_kernel AC_INT8(ac_gemm_int8) = {
-    .name = TEXT_OF(AC_INT8(gemm)),
-    .multiply = multiply,
-    .pack = AC_INT8(ac_gemm_int8_pack),
-    .copy = AC_INT8(ac_gemm_int8_copy),
-    .sum_rows = AC_INT8(ac_gemm_int8_sum_rows),
-#ifndef SIMD_HAS_BYTE_DOT
-    .widen = AC_INT8(ac_gemm_int8_widen),
-#endif
+const ac_product_kernel AC_SIMD(ac_product_int8) = {
+    .type = TAKES_UNSIGNED ? AC_TYPE_QASYMM8 : AC_TYPE_QASYMM8_SIGNED,
     .tile_rows = ROWS,
     .panel_columns = COLUMNS,
     .column_step = COLUMN_STEP,
     .depth_step = STEP,
     .header_bytes = sizeof(panel),
-    .is_unsigned = TAKES_UNSIGNED,
+    .a_value_bytes = sizeof(value),
+    .pack_b = AC_SIMD(ac_int8_pack_b),
+    .prepare_a = AC_SIMD(ac_int8_prepare_a),
+    .a_bytes = AC_SIMD(ac_int8_a_bytes),
+    .copy_a = AC_SIMD(ac_int8_copy_a),
+    .multiply = {multiply},
 };

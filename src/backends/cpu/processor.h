@@ -1,0 +1,40 @@
+/* What a context knows of the processor. It is read once, when the context is created. */
+#pragma once
+
+#include "runtime/context.h"
+
+#include <sched.h>
+
+/* Cores that want their instructions in different orders. A kernel may have code for each kind. */
+typedef enum ac_core_kind {
+    AC_CORE_OUT_OF_ORDER, /* and any that is not known */
+    AC_CORE_A53,          /* in order; a 128-bit load cannot issue beside a vector instruction */
+    AC_CORE_A55,          /* in order, with Armv8.2 */
+    AC_CORE_KINDS,
+} ac_core_kind;
+
+typedef struct ac_processor {
+    unsigned features; /* before the user's mask */
+    ac_caches caches;  /* one core's share */
+    bool has_in_order_cores;
+    uint8_t kinds[CPU_SETSIZE]; /* of ac_core_kind */
+} ac_processor;
+
+void ac_processor_read(ac_processor *processor);
+
+/* Of the core that the calling thread is on now. It may move at any time, so this is only a hint.
+ */
+static inline ac_core_kind ac_core_kind_here(const ac_processor *processor)
+{
+    int core = processor->has_in_order_cores ? sched_getcpu() : -1;
+    return core >= 0 && core < CPU_SETSIZE ? processor->kinds[core] : AC_CORE_OUT_OF_ORDER;
+}
+
+/* The features that an instruction set stands for. */
+static inline unsigned ac_features_of(ac_isa isa)
+{
+    return isa == AC_ISA_NEON     ? AC_NEON
+           : isa == AC_ISA_AVX2   ? AC_AVX2
+           : isa == AC_ISA_AVX512 ? AC_AVX512
+                                  : 0;
+}

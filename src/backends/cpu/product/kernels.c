@@ -1,0 +1,29 @@
+/* Every kernel of the matrix product. */
+#include "backends/cpu/product/kernel.h"
+
+/* Best first, for each type. A row is ROW(build, needs, , name), or all the builds of a file. */
+#define KERNELS(ROW)                                                                               \
+    AC_VECTOR_BUILDS(ROW, , ac_product_f32)                                                        \
+    AC_F16_BUILDS(ROW, , ac_product_f16)                                                           \
+    AC_INT8_BUILDS(ROW, , ac_product_int8)
+
+#define DECLARATION(build, needs, unused, name) extern const ac_product_kernel name##_##build;
+#define ENTRY(build, needs, unused, name) {needs, &name##_##build},
+KERNELS(DECLARATION) // NOLINT(readability-redundant-declaration)
+
+static const struct {
+    unsigned needs;
+    const ac_product_kernel *kernel;
+} kernels[] = {KERNELS(ENTRY)};
+
+const ac_product_kernel *ac_product_kernel_for(ac_call *call, ac_data_type type)
+{
+    unsigned types = ac_type_in(type, AC_ASYMMETRIC8_TYPES) ? AC_ASYMMETRIC8_TYPES : 1u << type;
+    for (int i = 0; i < AC_COUNT(kernels); i++) {
+        if (ac_may_use(call, kernels[i].needs) && ac_type_in(kernels[i].kernel->type, types)) {
+            call->extensions |= kernels[i].needs & AC_EXTENSIONS;
+            return kernels[i].kernel;
+        }
+    }
+    return NULL;
+}

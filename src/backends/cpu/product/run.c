@@ -1,0 +1,271 @@
+/* Runs a product: block by block of rows, panel by panel, and run by run of the depth. */
+#include "backends/cpu/f16.h"
+#include "backends/cpu/product/plan.h"
+
+#include <math.h>
+
+/* One batch of a job, on one thread. */
+typedef struct task {
+    const ac_call *call;
+    const ac_product *product;
+    ac_product_job job;
+    int64_t batch, b_number;
+    ac_tile_code *multiply;
+    bool is_whole; /* the job covers the tensors, and is not a band that is in the cache already */
+    char *scratch;
+} task;
+
+/* Memory to prefetch while a panel is multiplied. */
+typedef struct span {
+    uintptr_t start;
+    size_t bytes;
+} span;
+
+ac_matrix ac_matrix_of(const ac_operand *operand)
+{
+    ac_matrix matrix = {0};
+    if (operand->present) {
+        matrix.data = operand->at.data;
+        ac_info_merge_axes(&operand->info, 0, operand->info.rank - 1, &matrix.row_stride);
+    }
+    return matrix;
+}
+
+static ac_matrix corner_of(ac_matrix matrix, int64_t row, int64_t bytes)
+{
+    if (matrix.data)
+        matrix.data = ac_advance(matrix.data, row * matrix.row_stride + bytes);
+    return matrix;
+}
+
+void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix values, int64_t rows,
+                      int64_t columns)
+{
+    if (values.row_stride == (size_t)columns * sizeof(float)) {
+        columns *= rows;
+        rows = 1;
+    }
+    for (int64_t row = 0; activation.kind != AC_ACTIVATION_NONE && row < rows; row++)
+        ac_activate(call, activation, corner_of(values, row, 0).data, (size_t)columns);
+}
+
+void ac_add_byte_rows(ac_byte_adder adder, ac_matrix dst, ac_matrix addend, int64_t rows,
+                      int64_t columns)
+{
+    if (dst.row_stride == (size_t)columns && addend.row_stride == (size_t)columns) {
+        columns *= rows;
+        rows = 1;
+    }
+    for (int64_t row = 0; row < rows; row++) {
+        void *sums = corner_of(dst, row, 0).data;
+        adder.kernel(sums, (const void *[]){sums, corner_of(addend, row, 0).data}, (size_t)columns,
+                     adder.params);
+    }
+}
+
+static int64_t result_bytes(const task *work)
+{
+    bool stores_sums = work->product->kernel->prepare_a && !work->job.range;
+    return stores_sums ? (int64_t)sizeof(int32_t) : work->product->value_bytes;
+}
+
+static void select_batch(task *work, const ac_product_job *job, int64_t batch)
+{
+    ac_cursor cursor = {
+        .offsets = {batch * job->dst.batch_stride, batch * job->a.batch_stride, batch}};
+    if (job->batches)
+        cursor = ac_cursor_at(job->batches, batch);
+    work->job = *job;
+    work->job.dst = corner_of(job->dst, 0, cursor.offsets[0]);
+    work->job.a = corner_of(job->a, 0, cursor.offsets[1]);
+    work->job.addend = corner_of(job->addend, 0, batch * (int64_t)job->addend.batch_stride);
+    if (job->b.data)
+        work->job.b.data = ac_advance(job->b.data, cursor.offsets[2]);
+    work->batch = batch;
+    work->b_number = cursor.offsets[2];
+}
+
+/* Fills in all of a block but its panel's side. */
+static void take_rows(const task *work, int64_t first, int64_t count, ac_product_block *block)
+{
+    const ac_product *product = work->product;
+    const ac_product_job *job = &work->job;
+    void *memory = work->scratch + product->a_offset;
+    ac_product_rows rows = {work->batch, first, count,
+                            .patches = work->scratch + product->patch_offset};
+    *block = (ac_product_block){
+        .rows = (size_t)count,
+        .pointers = memory,
+        .pointer_stride = (size_t)count,
+        .a = job->locate ? memory : corner_of(job->a, first, 0).data,
+        .a_stride = job->locate ? (size_t)product->padded_depth : job->a.row_stride,
+        .addend_stride = job->addend.row_stride,
+        .dst_stride = job->dst.row_stride,
+        .scale = product->scale,
+        .range = job->range,
+        .totals = work->scratch + product->totals_offset,
+        .is_uncached = work->is_whole && product->panels > 1 &&
+                       product->rows * product->columns * result_bytes(work) >
+                           ac_caches_of(work->call->context).l2,
+    };
+    if (product->kernel->prepare_a)
+        rows.copies = memory;
+    else
+        rows.pointers = memory;
+    if (job->locate)
+        job->locate(work->call, &rows);
+    for (int64_t row = 0; !job->locate && rows.pointers && row < count; row++)
+        rows.pointers[row] = ac_advance(block->a, row * job->a.row_stride);
+    if (product->kernel->prepare_a)
+        product->kernel->prepare_a(block, product, memory);
+}
+
+/* Where the weights stay in the cache, it is the widest of the matrices that has to be waited for.
+ * This is its next block of rows, or nothing. The first block brings in the weights. */
+static span next_rows(const task *work, int64_t first, int64_t count)
+{
+    const ac_product *product = work->product;
+    const ac_product_job *job = &work->job;
+    bool is_a = !job->locate && product->depth >= product->columns;
+    ac_matrix widest = is_a ? job->a : job->addend.data ? job->addend : job->dst;
+    int64_t row_bytes =
+        is_a ? product->depth * product->value_bytes : product->columns * result_bytes(work);
+    if (!product->caches_weights || widest.row_stride != (size_t)row_bytes || first == 0 ||
+        product->rows * row_bytes <= ac_caches_of(work->call->context).l2)
+        return (span){0};
+    return (span){(uintptr_t)widest.data + (size_t)((first + count) * row_bytes),
+                  (size_t)(count * row_bytes)};
+}
+
+/* `block` has all but the run. With nothing `ahead`, each run prefetches the one after it. */
+static void multiply_runs(const task *work, ac_product_block block, span ahead)
+{
+    const ac_product *product = work->product;
+    const ac_product_kernel *kernel = product->kernel;
+    int64_t length = product->padded_depth / product->segments;
+    size_t width = (size_t)ac_round_up((int64_t)block.columns, kernel->column_step);
+    float low = block.low, high = block.high;
+    block.panel = ac_advance(block.bias, (ptrdiff_t)width * kernel->bias_bytes);
+    block.is_first = true;
+    for (int64_t segment = 0; segment < product->segments; segment += product->run_segments) {
+        block.segments = (size_t)ac_min(product->run_segments, product->segments - segment);
+        int64_t offset = 0;
+        do {
+            block.offset = (size_t)offset;
+            block.length = (size_t)ac_min(product->run_length, length - offset);
+            offset += product->run_length;
+            block.is_last =
+                segment + product->run_segments >= product->segments && offset >= length;
+            block.low = block.is_last ? low : -INFINITY;
+            block.high = block.is_last ? high : INFINITY;
+            size_t steps = block.segments * block.length;
+            size_t bytes = kernel->header_bytes + steps * width * product->value_bytes;
+            block.upcoming = ahead.bytes ? ahead.start : (uintptr_t)block.panel + bytes;
+            block.upcoming_bytes =
+                ahead.bytes ? ahead.bytes * steps / ac_max(product->padded_depth, 1) : bytes;
+            ahead.start += block.upcoming_bytes;
+            work->multiply(&block);
+
+            block.panel = ac_advance(block.panel, (ptrdiff_t)bytes);
+            block.bias = NULL;
+            block.is_first = false;
+            if (!kernel->total_bytes) {
+                block.addend = block.dst;
+                block.addend_stride = block.dst_stride;
+            }
+        } while (offset < length);
+        block.pointers += block.segments * block.pointer_stride;
+    }
+}
+
+/* What kernels cannot do in their registers. */
+static void finish_rows(const task *work, int64_t first, int64_t count, int64_t begin, int64_t end)
+{
+    const ac_product_job *job = &work->job;
+    ac_matrix dst = corner_of(job->dst, first, begin * result_bytes(work));
+    if (job->adder.kernel)
+        ac_add_byte_rows(job->adder, dst, corner_of(job->addend, first, begin), count, end - begin);
+    else if (work->product->kernel->type == AC_TYPE_F16)
+        ac_activate_f16(work->call, job->activation, dst.data, dst.row_stride, count, end - begin);
+    else
+        ac_activate_rows(work->call, job->activation, dst, count, end - begin);
+}
+
+/* A block, from row `first` on, times the panels from `begin` up to `end`. */
+static void multiply_block(const task *work, ac_product_block *block, int64_t first, int64_t begin,
+                           int64_t end)
+{
+    const ac_product *product = work->product;
+    const ac_product_job *job = &work->job;
+    int64_t count = (int64_t)block->rows, size = result_bytes(work), width = product->panel_columns;
+    bool is_fused = ac_activation_bounds(job->activation, &block->low, &block->high);
+    span ahead = next_rows(work, first, count);
+    ahead.bytes /= (size_t)product->panels;
+    for (int64_t index = begin; index < end; index++) {
+        void *panel = product->packs_while_running
+                          ? work->scratch + product->panel_offset
+                          : ac_panel_at(work->call, product, work->b_number, index);
+        if (product->packs_while_running)
+            ac_pack_panel(panel, product, &job->b, 0, index);
+        block->columns = (size_t)ac_min(width, product->columns - index * width);
+        block->bias = panel;
+        block->addend = corner_of(job->addend, first, index * width * size).data;
+        block->dst = corner_of(job->dst, first, index * width * size).data;
+        multiply_runs(work, *block, (span){ahead.start + index * ahead.bytes, ahead.bytes});
+    }
+    if (!is_fused || job->adder.kernel)
+        finish_rows(work, first, count, begin * width, ac_min(end * width, product->columns));
+}
+
+typedef struct whole_job {
+    const ac_call *call;
+    const ac_product *product;
+    const ac_product_job *job;
+} whole_job;
+
+/* An item is one panel of one block of rows. */
+static void multiply_items(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const whole_job *whole = argument;
+    const ac_product *product = whole->product;
+    task work = {whole->call, product, .batch = -1, .is_whole = true, .scratch = scratch};
+    work.multiply = ac_tile_code_here(work.call, product->kernel);
+    ac_held_block *held = scratch;
+    int64_t panels = product->panels, blocks = ac_divide_up(product->rows, product->block_rows);
+    for (int64_t number = begin / panels; number * panels < end; number++) {
+        int64_t first = number % blocks * product->block_rows;
+        if (work.batch != number / blocks)
+            select_batch(&work, whole->job, number / blocks);
+        if (held->number != number)
+            take_rows(&work, first, ac_min(product->block_rows, product->rows - first),
+                      &held->block);
+        held->number = number;
+        multiply_block(&work, &held->block, first, ac_max(begin - number * panels, 0),
+                       ac_min(end - number * panels, panels));
+    }
+}
+
+void ac_product_run(const ac_call *call, const ac_product *product, const ac_product_job *job)
+{
+    for (int thread = 0; thread < ac_context_threads(call->context); thread++)
+        ((ac_held_block *)ac_advance(call->thread_scratch, thread * call->thread_scratch_bytes))
+            ->number = -1;
+    int64_t blocks = product->batches * ac_divide_up(product->rows, product->block_rows);
+    int64_t cost = product->block_rows * product->panel_columns *
+                   (product->depth * product->value_bytes / 8 + 2);
+    ac_parallel_for(call, blocks * product->panels, cost, multiply_items,
+                    &(whole_job){call, product, job});
+}
+
+void ac_product_run_rows(const ac_call *call, const ac_product *product, const ac_product_job *job,
+                         int64_t batch, int64_t begin, int64_t end, void *scratch)
+{
+    task work = {call, product, .scratch = scratch};
+    work.multiply = ac_tile_code_here(work.call, product->kernel);
+    select_batch(&work, job, batch);
+    for (int64_t first = begin; first < end; first += product->block_rows) {
+        ac_product_block block;
+        take_rows(&work, first, ac_min(product->block_rows, end - first), &block);
+        multiply_block(&work, &block, first, 0, product->panels);
+    }
+}
