@@ -1,10 +1,16 @@
 /* Every kernel of the matrix product. */
 #include "backends/cpu/product/kernel.h"
 
+#if defined(__aarch64__)
+#define ON_AARCH64(row) row
+#else
+#define ON_AARCH64(row)
+#endif
+
 /* Best first, for each type. A row is ROW(build, needs, , name), or all the builds of a file. */
 #define KERNELS(ROW)                                                                               \
     AC_VECTOR_BUILDS(ROW, , ac_product_f32)                                                        \
-    AC_F16_BUILDS(ROW, , ac_product_f16)                                                           \
+    ON_AARCH64(ROW(fp16, AC_FP16, , ac_product_f16))                                               \
     AC_INT8_BUILDS(ROW, , ac_product_int8)
 
 #define DECLARATION(build, needs, unused, name) extern const ac_product_kernel name##_##build;
