@@ -1,5 +1,5 @@
+#include "graph/constants/cache.h"
 #include "graph/graph.h"
-#include "graph/memo.h"
 
 static ac_tensor *counterpart(const ac_graph *graph, const ac_graph *clone, ac_tensor *tensor)
 {

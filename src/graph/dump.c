@@ -2,7 +2,7 @@
 
 #include "base/c_locale.h"
 #include "core/printer.h"
-#include "graph/stage.h"
+#include "graph/plan/plan.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Building a graph. */
 #include "graph/graph.h"
 
-#include "graph/memo.h"
+#include "graph/constants/cache.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include <arm_compute/graph/graph.h>
 
-#include "graph/recording.h"
+#include "graph/recording/recording.h"
 
 struct ac_graph {
     ac_recording source;       /* first, so that a value leads here */

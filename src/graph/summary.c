@@ -1,4 +1,4 @@
-#include "graph/weights.h"
+#include "graph/plan/weights.h"
 #include "runtime/memory_group.h"
 #include "runtime/origin.h"
 

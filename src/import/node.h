@@ -5,7 +5,7 @@
  * only what it must not compute with. */
 #pragma once
 
-#include "graph/lowering.h"
+#include "graph/plan/lowering.h"
 #include "import/span.h"
 #include "ops/rules.h"
 

@@ -1,4 +1,4 @@
-#include "graph/stage.h"
+#include "graph/plan/plan.h"
 
 static bool is_needed(const ac_recording *recording, const ac_node *node)
 {

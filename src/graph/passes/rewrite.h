@@ -4,7 +4,7 @@
 
 #include <arm_compute/core/activation.h>
 
-#include "graph/stage.h"
+#include "graph/plan/plan.h"
 #include "ops/rules.h"
 
 /* NULL if the operator takes none. */

@@ -9,7 +9,7 @@
 
 #include "import/onnx/scaling.h"
 #include "import/onnx/window.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 enum { MAX_PIECES = 1024 }; /* of a sum that is too long for one kernel */
 

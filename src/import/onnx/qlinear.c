@@ -3,7 +3,7 @@
 #include "graph/passes/quantized.h"
 #include "import/onnx/integer_products.h"
 #include "import/onnx/scaling.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 #include <string.h>
 

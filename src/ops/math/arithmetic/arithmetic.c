@@ -1,6 +1,6 @@
 #include "core/names.h"
 #include "ops/math/arithmetic/quantized_arithmetic.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* `floats` is the two factors and the two zero points. `ints` is dst's zero point and bounds, and
  * the combination or the shift. */
 #include "elementwise.cl"
-#include "steps.cl"
+#include "round_to_range.cl"
 
 enum { SUM = 1, PRODUCT, MINIMUM, MAXIMUM, SQUARED_SUM, PRELU }; /* ac_combination */
 

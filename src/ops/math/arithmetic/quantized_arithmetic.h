@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ops/math/arithmetic/arithmetic.h"
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 /* What is done to the steps x and y of a and b, to get those of dst. quantized_arithmetic.cl copies
  * it. */

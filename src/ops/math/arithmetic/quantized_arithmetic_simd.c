@@ -1,6 +1,6 @@
 #include "backends/cpu/elementwise_simd.h"
 #include "ops/math/arithmetic/quantized_arithmetic.h"
-#include "ops/neural/quantized/layer_simd.h"
+#include "ops/quantized_common/layer_simd.h"
 
 /* Nothing is fused, so that every target rounds alike. */
 SIMD_INLINE vs32 combine(ac_combination combination, vs32 a, vs32 b, const float *factors)

@@ -1,6 +1,6 @@
 #include "ops/math/unary/unary.h"
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 static const char *const names[AC_UNARY_COUNT] = {"abs",
                                                   "neg",

@@ -1,6 +1,6 @@
 #include "ops/neural/activation/activation.h"
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "ops/neural/convolution/convolution.h"
 
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 static const char *const method_names[] = {"automatic", "direct", "gemm",
                                            "winograd",  "fft",    "plain"};

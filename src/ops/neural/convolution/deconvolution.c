@@ -1,7 +1,7 @@
 #include "ops/neural/convolution/convolution.h"
 
-#include "ops/neural/quantized/layer.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
+#include "ops/quantized_common/layer.h"
 
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_deconvolution_params, stride),

@@ -2,7 +2,7 @@
  * Float kernels get pointers to its pixels, or to zeros, so nothing like im2col is ever written.
  * Integer kernels get a copy of one block of windows at a time. */
 #include "ops/neural/convolution/depthwise.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 #include <string.h>
 

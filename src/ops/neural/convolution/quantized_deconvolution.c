@@ -2,7 +2,7 @@
  * the input with some of the taps. One convolution makes all phases as its channels, and copies
  * then interleave them. */
 #include "ops/neural/convolution/convolution.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 #include "ops/tensor/move.h"
 #include "runtime/inner_call.h"
 

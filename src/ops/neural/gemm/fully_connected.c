@@ -1,5 +1,5 @@
 #include "ops/neural/gemm/gemm.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 static const ac_field fields[] = {
     AC_ACTIVATION_FIELDS(ac_fully_connected_params), AC_SUM_FIELDS(ac_fully_connected_params), {0}};

@@ -1,6 +1,6 @@
 /* Fully connected, for every type, and the low-precision GEMM, whose B is the other way round. */
 #include "ops/neural/gemm/gemm.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 typedef struct state {
     ac_product product;

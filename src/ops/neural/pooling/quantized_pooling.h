@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ops/neural/pooling/pooling.h"
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 /* A sum of this many bytes fits in S32. */
 enum { AC_MAX_POOLED_BYTES = 1 << 23 };

@@ -1,5 +1,5 @@
 #include "ops/neural/pooling/quantized_pooling.h"
-#include "ops/neural/quantized/layer_simd.h"
+#include "ops/quantized_common/layer_simd.h"
 
 /* 16 bits hold the sum of this many bytes. */
 enum { SHORT_SUM = 256 };

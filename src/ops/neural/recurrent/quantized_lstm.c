@@ -2,7 +2,7 @@
 
 #include <arm_compute/functions/recurrent.h>
 
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 #include "runtime/inner_call.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A unit to a work-item, with its four gates as a vector. quantized_lstm.h explains the arguments.
  */
-#include "steps.cl"
+#include "round_to_range.cl"
 
 INLINE int4 to_s16(float4 steps)
 {

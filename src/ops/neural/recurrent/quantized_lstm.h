@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 /* What follows the two products. quantized_lstm.cl repeats it. */
 typedef struct ac_lstm_cell {

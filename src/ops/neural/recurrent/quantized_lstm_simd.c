@@ -1,5 +1,5 @@
-#include "ops/neural/quantized/layer_simd.h"
 #include "ops/neural/recurrent/quantized_lstm.h"
+#include "ops/quantized_common/layer_simd.h"
 
 enum { INPUT_GATE, OUTPUT_GATE, FORGET_GATE, CANDIDATE, GATES };
 

@@ -1,6 +1,6 @@
 /* Softmax of bytes, which are unsigned once flipped. quantized_softmax.h explains the constants. */
 #include "group.cl"
-#include "steps.cl"
+#include "round_to_range.cl"
 
 /* `line` is the length, dst's step, src's step and whether it is a logarithm. `range` is dst's zero
  * point, bounds and flip. */

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/loop.h"
-#include "ops/neural/quantized/layer.h"
 #include "ops/neural/softmax/softmax.h"
+#include "ops/quantized_common/layer.h"
 
 /* The state. The packed memory has an S32 weight, 2^30 x e^(-beta x scale x distance), for each
  * distance of a byte from the largest of its line. quantized_softmax.cl repeats the arithmetic. */

@@ -1,5 +1,5 @@
-#include "ops/neural/quantized/layer_simd.h"
 #include "ops/neural/softmax/quantized_softmax.h"
+#include "ops/quantized_common/layer_simd.h"
 
 typedef uint64_t vu64 __attribute__((vector_size(SIMD_BYTES)));
 

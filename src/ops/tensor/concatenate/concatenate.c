@@ -1,6 +1,6 @@
 #include <arm_compute/functions/concatenate.h>
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 #include "ops/tensor/move.h"
 
 enum { CONCATENATE, STACK };

@@ -1,5 +1,5 @@
 /* A work-item makes four channels of a pixel. resize.h describes the tables. */
-#include "steps.cl"
+#include "round_to_range.cl"
 
 /* `code` is src's flip and zero point. `range` is dst's zero point, bounds and flip. */
 kernel void resize(GRID, TENSOR(src), TENSOR(dst), BUFFER(first_row), BUFFER(row_weights), int rows,

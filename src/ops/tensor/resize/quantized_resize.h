@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 #include "ops/tensor/resize/resize.h"
 
 /* The state. Filters work on src's steps in F32: down, then across, without fusing. */

@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/layer_simd.h"
+#include "ops/quantized_common/layer_simd.h"
 #include "ops/tensor/resize/quantized_resize.h"
 
 static void vertical(float *dst, const uint8_t *src, size_t count, size_t row_stride,

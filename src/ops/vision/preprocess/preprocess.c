@@ -1,7 +1,7 @@
 #include "ops/vision/preprocess/preprocess.h"
 
 #include "core/names.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 /* With these limits, positions and weights are exact in 64 bits. */
 enum { LARGEST_SIDE = 1 << 16 };

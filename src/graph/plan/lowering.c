@@ -1,8 +1,8 @@
 /* Replays a graph's nodes with the shapes of today's inputs. */
-#include "graph/lowering.h"
+#include "graph/plan/lowering.h"
 
 #include "base/hash.h"
-#include "graph/memo.h"
+#include "graph/constants/cache.h"
 #include "graph/passes/quantized.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Making, preparing and running the stages of a plan. */
+#include "graph/plan/plan.h"
 #include "base/float_mode.h"
 #include "core/quantization.h"
-#include "graph/stage.h"
-#include "graph/weights.h"
+#include "graph/plan/weights.h"
 #include "runtime/memory_group.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "graph/memo.h"
+#include "graph/constants/cache.h"
 
 #include "core/quantization.h"
-#include "graph/recipe.h"
+#include "graph/constants/lazy_fold.h"
 #include "runtime/origin.h"
 
 #include <string.h>

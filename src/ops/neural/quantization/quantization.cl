@@ -1,7 +1,7 @@
 /* y is the factors. `ints` is the zero point, the two bounds, and the mask of the bias z. */
 #include "elementwise.cl"
 #include "requantize.cl"
-#include "steps.cl"
+#include "round_to_range.cl"
 
 #if IS_FLOAT(X_TYPE)
 ELEMENTWISE(quantize, round_steps(select(x, (float4)0, isnan(x)) * y, ints))

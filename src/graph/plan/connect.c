@@ -1,5 +1,5 @@
 /* Joins a lowered stage to what comes after it: later stages, and the graph's own tensors. */
-#include "graph/stage.h"
+#include "graph/plan/plan.h"
 
 #include <arm_compute/functions/reshape.h>
 

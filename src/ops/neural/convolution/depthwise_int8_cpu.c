@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/depthwise_int8.h"
+#include "ops/neural/convolution/depthwise_int8.h"
 
 enum { MOST_PART_BYTES = 4 << 20, FEWEST_PART_PIXELS = 16 };
 

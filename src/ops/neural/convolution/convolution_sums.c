@@ -1,6 +1,6 @@
 #include <arm_compute/functions/convolution.h>
 
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_convolution_params, stride),

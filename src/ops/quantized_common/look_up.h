@@ -1,7 +1,7 @@
 /* The targets' halves of ac_look_up(). */
 #pragma once
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 typedef struct ac_table_lookup {
     const void *entries;

@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 static ac_status run(const ac_call *call)
 {

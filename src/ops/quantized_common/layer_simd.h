@@ -1,7 +1,7 @@
 /* Between quantised bytes and the steps from their zero point. */
 #pragma once
 
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 #include "simd/fixed_point.h"
 #include "simd/requantize.h"
 

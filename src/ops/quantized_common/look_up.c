@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/look_up.h"
+#include "ops/quantized_common/look_up.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 #include "backends/opencl/elementwise.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 extern const ac_cl_source ac_cl_quantization;
 

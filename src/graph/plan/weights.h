@@ -2,8 +2,8 @@
  * that a graph holds its weights once. */
 #pragma once
 
-#include "graph/memo.h"
-#include "graph/stage.h"
+#include "graph/constants/cache.h"
+#include "graph/plan/plan.h"
 
 ac_status ac_stage_prepare_functions(ac_stage *stage, int index);
 

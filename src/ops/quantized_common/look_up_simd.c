@@ -1,5 +1,5 @@
 #include "backends/cpu/elementwise_simd.h"
-#include "ops/neural/quantized/look_up.h"
+#include "ops/quantized_common/look_up.h"
 #include "simd/byte_table.h"
 
 static void bytes(void *dst, const void *const *sources, size_t count, const void *params)

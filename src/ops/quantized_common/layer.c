@@ -1,6 +1,6 @@
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 #include <math.h>
 

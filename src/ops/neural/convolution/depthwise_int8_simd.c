@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/depthwise_int8.h"
+#include "ops/neural/convolution/depthwise_int8.h"
 #include "simd/byte_products.h"
 #include "simd/requantize_bytes.h"
 #include "simd/transpose.h"

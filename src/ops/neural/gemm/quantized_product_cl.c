@@ -1,5 +1,5 @@
 #include "backends/opencl/launch.h"
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "backends/cpu/elementwise_simd.h"
-#include "ops/neural/quantized/layer_simd.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
+#include "ops/quantized_common/layer_simd.h"
 
 typedef struct ac_quantization_constants constants;
 

@@ -1,4 +1,4 @@
-#include "graph/recording.h"
+#include "graph/recording/recording.h"
 
 #include <string.h>
 

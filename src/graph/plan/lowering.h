@@ -1,7 +1,7 @@
 /* What an expander works with. It records functions with ordinary configure calls. */
 #pragma once
 
-#include "graph/recording.h"
+#include "graph/recording/recording.h"
 
 typedef struct ac_lowering ac_lowering;
 

@@ -1,5 +1,5 @@
 #include "backends/opencl/elementwise.h"
-#include "ops/neural/quantized/look_up.h"
+#include "ops/quantized_common/look_up.h"
 
 extern const ac_cl_source ac_cl_quantized_table;
 

@@ -4,7 +4,7 @@
 
 #include "backends/cpu/product/product.h"
 #include "ops/math/arithmetic/quantized_arithmetic.h"
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 #include "ops/neural/window.h"
 
 enum { AC_MAX_PRODUCT_DEPTH = 32768 }; /* 255 x 255 x this fits in S32 */

@@ -5,7 +5,7 @@
  * for such a window, and through scratch memory for any other. */
 #pragma once
 
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 typedef struct ac_depthwise_int8 {
     ac_quantized_product product;

@@ -1,7 +1,7 @@
-#include "ops/neural/quantized/quantization.h"
+#include "ops/neural/quantization/quantization.h"
 
 #include "core/names.h"
-#include "ops/neural/quantized/layer.h"
+#include "ops/quantized_common/layer.h"
 
 enum { BIAS = 1 };
 

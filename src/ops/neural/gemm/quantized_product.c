@@ -1,4 +1,4 @@
-#include "ops/neural/quantized/product.h"
+#include "ops/neural/gemm/quantized_product.h"
 
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/gemm.h>

@@ -1,4 +1,4 @@
-#include "graph/recipe.h"
+#include "graph/constants/lazy_fold.h"
 
 #include "runtime/origin.h"
 
