@@ -25,9 +25,9 @@ typedef struct ac_binding {
     int index;           /* among the inputs, and then the outputs */
     bool is_output, is_packed;
     bool is_mapped;
-    bool is_widened; /* F16 that the implementation sees as F32; staged, unless it is packed */
-    bool is_staged;  /* the operand is a dense copy in scratch memory ... */
-    size_t staging;  /* ... at this offset, or in `widened` if it is packed */
+    bool is_widened;    /* F16 that the implementation sees as F32; copied, unless it is packed */
+    bool is_copied;     /* the operand is a dense copy in scratch memory ... */
+    size_t copy_offset; /* ... at this offset, or in `widened` if it is packed */
 } ac_binding;
 
 struct ac_function {

@@ -12,7 +12,7 @@ typedef struct ac_inner_call {
     _Alignas(16) char state[AC_INNER_STATE_BYTES];
 } ac_inner_call;
 
-/* `request` has only an operator, its parameters and its operands. Nothing is staged or converted
+/* `request` has only an operator, its parameters and its operands. Nothing is copied or converted
  * for it, so those are valid, and dense unless they are packed. This chooses an implementation,
  * which must have `run_rows` if the call runs `in_bands`, and reserves its memory in the outer
  * call's. */

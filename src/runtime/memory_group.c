@@ -202,14 +202,14 @@ static void reuse_input(const ac_memory_group *group, const ac_function *functio
 static ac_status place_members(ac_memory_group *group, size_t *bytes)
 {
     member *members = group->members.items;
-    ac_block *blocks = ac_context_new(group->context, group->members.count * sizeof *blocks);
+    ac_arena_block *blocks = ac_context_new(group->context, group->members.count * sizeof *blocks);
     if (!blocks)
         return AC_ERROR_OUT_OF_MEMORY;
     int count = 0;
     for (member *each = members; each < members + group->members.count; each++)
         if (each->founder == each)
-            blocks[count++] = (ac_block){each, each->storage->bytes, each->first_use,
-                                         .last_use = each->block_end};
+            blocks[count++] = (ac_arena_block){each, each->storage->bytes, each->first_use,
+                                               .last_use = each->block_end};
     *bytes = ac_plan_blocks(blocks, count);
     for (int i = 0; i < count; i++)
         ((member *)blocks[i].owner)->offset = blocks[i].offset;

@@ -8,17 +8,17 @@
 
 static int larger_first(const void *first, const void *second)
 {
-    const ac_block *a = first, *b = second;
+    const ac_arena_block *a = first, *b = second;
     if (a->bytes != b->bytes)
         return a->bytes > b->bytes ? -1 : 1;
     return a->first_use != b->first_use ? a->first_use - b->first_use : a->last_use - b->last_use;
 }
 
 /* The lowest gap that is free all through the block's life. `placed` is sorted by offset. */
-static size_t lowest_gap(const ac_block *placed, int count, const ac_block *block)
+static size_t lowest_gap(const ac_arena_block *placed, int count, const ac_arena_block *block)
 {
     size_t offset = 0;
-    for (const ac_block *other = placed; other < placed + count; other++) {
+    for (const ac_arena_block *other = placed; other < placed + count; other++) {
         if (other->last_use < block->first_use || other->first_use > block->last_use)
             continue;
         if (ac_size_add(offset, block->bytes) <= other->offset)
@@ -30,13 +30,13 @@ static size_t lowest_gap(const ac_block *placed, int count, const ac_block *bloc
     return offset;
 }
 
-size_t ac_plan_blocks(ac_block *blocks, int count)
+size_t ac_plan_blocks(ac_arena_block *blocks, int count)
 {
     size_t total = 0;
     if (count > 1)
         qsort(blocks, (size_t)count, sizeof *blocks, larger_first);
     for (int placed = 0; placed < count; placed++) {
-        ac_block block = blocks[placed];
+        ac_arena_block block = blocks[placed];
         block.offset = lowest_gap(blocks, placed, &block);
         size_t end = ac_size_add(block.offset, block.bytes);
         total = end > total ? end : total;

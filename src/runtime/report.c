@@ -105,7 +105,7 @@ static void append_note(ac_text *line, const ac_function *function, bool is_conf
     if (widens)
         ac_text_append(&cell, "%sconverts F16 to compute in F32", cell.length ? "; " : "");
     for (int i = 0; is_configure && i < function->binding_count; i++)
-        if (function->bindings[i].is_staged && !function->bindings[i].is_widened)
+        if (function->bindings[i].is_copied && !function->bindings[i].is_widened)
             ac_text_append(&cell, "%scopies %s", cell.length ? "; " : "",
                            ac_function_operand_name(function, function->bindings[i].index).text);
     if (*declined)

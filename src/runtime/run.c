@@ -1,4 +1,4 @@
-/* Preparing and running a function: binding memory, packing and staging. */
+/* Preparing and running a function: binding memory, packing and copying operands. */
 #include "base/clock.h"
 #include "base/float_mode.h"
 #include "base/text.h"
@@ -38,7 +38,7 @@ static ac_status open_packed_input(ac_function *function, ac_binding *binding)
     ac_operand own = {.present = true, .info = binding->info};
     AC_TRY(map_binding(binding, &own.at));
     AC_TRY(ac_storage_allocate(function->widened, false));
-    binding->operand->at = ac_storage_address(function->widened, binding->staging);
+    binding->operand->at = ac_storage_address(function->widened, binding->copy_offset);
     return function->context->host->backend->copy(&function->call, binding->operand, &own);
 }
 
@@ -73,7 +73,7 @@ static ac_status locate(const ac_function *function, ac_binding *binding, ac_add
     return AC_OK;
 }
 
-static ac_status copy_staged(const ac_function *function, ac_binding *binding, bool inwards)
+static ac_status copy_operand(const ac_function *function, ac_binding *binding, bool inwards)
 {
     const ac_call *call = &function->call;
     ac_operand own = {.present = true, .info = binding->info};
@@ -95,18 +95,18 @@ static ac_status bind_and_run(ac_function *function)
     bool updates = function->op->traits & AC_TRAIT_UPDATES_OUTPUTS;
     for (int i = 0; i < function->binding_count; i++) {
         ac_binding *binding = &function->bindings[i];
-        if (binding->is_staged) {
-            binding->operand->at = ac_storage_address(function->scratch, binding->staging);
+        if (binding->is_copied) {
+            binding->operand->at = ac_storage_address(function->scratch, binding->copy_offset);
             if (!binding->is_output || updates)
-                AC_TRY(copy_staged(function, binding, true));
+                AC_TRY(copy_operand(function, binding, true));
         } else if (!binding->is_packed) {
             AC_TRY(locate(function, binding, &binding->operand->at));
         }
     }
     AC_TRY(function->implementation->run(&function->call));
     for (int i = 0; i < function->binding_count; i++)
-        if (function->bindings[i].is_staged && function->bindings[i].is_output)
-            AC_TRY(copy_staged(function, &function->bindings[i], false));
+        if (function->bindings[i].is_copied && function->bindings[i].is_output)
+            AC_TRY(copy_operand(function, &function->bindings[i], false));
     return AC_OK;
 }
 

@@ -82,14 +82,14 @@ static void present_operands(ac_function *function, const ac_implementation *imp
                              (implementation->packed_inputs >> binding->index & 1);
         binding->is_widened =
             binding->info.type == AC_TYPE_F16 && implementation->f16 == AC_F16_WIDENED;
-        binding->is_staged = !binding->is_packed && (is_remote || binding->is_widened ||
+        binding->is_copied = !binding->is_packed && (is_remote || binding->is_widened ||
                                                      !has_strides(&binding->info, needed));
 
         ac_tensor_info *info = &binding->operand->info;
         *info = binding->info;
         if (binding->is_widened) {
             *info = widened_info(info, binding->is_packed || needed == AC_STRIDES_ANY);
-        } else if (binding->is_staged || (!binding->is_packed && needed == AC_STRIDES_DENSE)) {
+        } else if (binding->is_copied || (!binding->is_packed && needed == AC_STRIDES_DENSE)) {
             *info = ac_info_like(info);
             *info = ac_info_resolved(info);
         } else if (info->rank && info->shape[info->rank - 1] == 1) {
@@ -123,9 +123,9 @@ static ac_status adopt(ac_function *function, const ac_implementation *implement
         &bytes, ac_size_multiply(call->thread_scratch_bytes, ac_context_threads(call->context)));
     for (int i = 0; i < function->binding_count; i++) {
         ac_binding *binding = &function->bindings[i];
-        if (binding->is_staged || binding->is_widened)
-            binding->staging =
-                ac_reserve(binding->is_staged ? &bytes : &widened_bytes,
+        if (binding->is_copied || binding->is_widened)
+            binding->copy_offset =
+                ac_reserve(binding->is_copied ? &bytes : &widened_bytes,
                            ac_size_add(ac_tensor_info_dense_size(&binding->operand->info), 1));
     }
     AC_TRY(create_storage(call->context->host, widened_bytes, &function->widened));

@@ -56,7 +56,7 @@ SIMD_INLINE vu8 u8_from_requantized(const vs32 *values, int32_t zero_point, int3
 {
     /* Counting from `low` makes the lower bound part of the narrowing. */
     vs16 offset = s16_splat((int16_t)(zero_point - low));
-    vu8 steps = u8_narrow(s16_add_saturated(s16_narrow(values[0], values[1]), offset),
-                          s16_add_saturated(s16_narrow(values[2], values[3]), offset));
-    return u8_min(steps, u8_splat((uint8_t)(high - low))) + (uint8_t)low;
+    vu8 levels = u8_narrow(s16_add_saturated(s16_narrow(values[0], values[1]), offset),
+                           s16_add_saturated(s16_narrow(values[2], values[3]), offset));
+    return u8_min(levels, u8_splat((uint8_t)(high - low))) + (uint8_t)low;
 }

@@ -95,7 +95,7 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
     return u8_min((vu8)vcombine_u8(halves[0], halves[count > 2]), range.span) + range.low;
 }
 #else
-SIMD_INLINE vs32 s32_steps_above_low(vs32 sums, vf32 multipliers, byte_range range, bool is_quick)
+SIMD_INLINE vs32 s32_above_low(vs32 sums, vf32 multipliers, byte_range range, bool is_quick)
 {
 #ifdef SIMD_REQUANTIZES_IN_FLOATS
     vf32 shifter = f32_splat(0x1.8p23f); /* the low bits of a float of this size are an integer */
@@ -111,16 +111,16 @@ SIMD_INLINE vs32 s32_steps_above_low(vs32 sums, vf32 multipliers, byte_range ran
 SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multipliers *by,
                               byte_range range, bool is_quick)
 {
-    vs32 steps[4];
+    vs32 levels[4];
     AC_UNROLL
     for (int i = 0; i < 4; i++)
-        steps[i] = i < count ? s32_steps_above_low(sums[i], by->values[i], range, is_quick)
-                             : steps[i / 2 ? i - 2 : 0];
+        levels[i] = i < count ? s32_above_low(sums[i], by->values[i], range, is_quick)
+                              : levels[i / 2 ? i - 2 : 0];
 #ifdef SIMD_REQUANTIZES_IN_FLOATS
-    vu8 bytes = (vu8)X86(packus_epi16)(X86_BINARY(packs_epi32, steps[0], steps[1]),
-                                       X86_BINARY(packs_epi32, steps[2], steps[3]));
+    vu8 bytes = (vu8)X86(packus_epi16)(X86_BINARY(packs_epi32, levels[0], levels[1]),
+                                       X86_BINARY(packs_epi32, levels[2], levels[3]));
 #else
-    vu8 bytes = u8_narrow(s16_narrow(steps[0], steps[1]), s16_narrow(steps[2], steps[3]));
+    vu8 bytes = u8_narrow(s16_narrow(levels[0], levels[1]), s16_narrow(levels[2], levels[3]));
 #endif
     return u8_min(bytes, range.span) + range.low;
 }

@@ -18,10 +18,10 @@ SIMD_INLINE vf32 ramp(vf32 x, float slope, float offset)
     return f32_clamp(f32_fma(f32_splat(offset), f32_splat(slope), x), ZERO, ONE);
 }
 
-/* x times the logistic function of -gate. */
-SIMD_INLINE vf32 gated(vf32 x, vf32 gate)
+/* x times the logistic function of -exponent. */
+SIMD_INLINE vf32 times_logistic(vf32 x, vf32 exponent)
 {
-    return f32_divide(x, f32_one_plus_exp(gate));
+    return f32_divide(x, f32_one_plus_exp(exponent));
 }
 
 /* Working from the tail of the distribution avoids the cancellation in 1 + erf(x). */
@@ -35,7 +35,7 @@ SIMD_INLINE vf32 gelu_of(vf32 x)
 SIMD_INLINE vf32 gelu_tanh_of(vf32 x)
 {
     vf32 slope = f32_fma(f32_splat(-1.59576912f), f32_splat(-0.0713548163f), f32_multiply(x, x));
-    return gated(x, f32_multiply(x, slope));
+    return times_logistic(x, f32_multiply(x, slope));
 }
 
 /* tanh(log(1 + e)) is n / (n + 2), where n is e (e + 2). */
@@ -61,7 +61,7 @@ ACTIVATION(square, f32_multiply(x, x))
 ACTIVATION(square_root, f32_sqrt(x))
 ACTIVATION(gelu, gelu_of(x))
 ACTIVATION(gelu_tanh, gelu_tanh_of(x))
-ACTIVATION(silu, gated(x, f32_multiply(f32_splat(-p.a), x)))
+ACTIVATION(silu, times_logistic(x, f32_multiply(f32_splat(-p.a), x)))
 ACTIVATION(hard_swish, f32_multiply(x, ramp(x, 1.f / 6, 0.5f)))
 ACTIVATION(hard_sigmoid, ramp(x, p.a, p.b))
 ACTIVATION(selu, f32_multiply(B, where_negative(x, f32_multiply(A, f32_expm1(x)))))

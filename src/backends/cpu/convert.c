@@ -106,7 +106,7 @@ void ac_convert_wide(void *dst, const void *src, size_t count, const ac_conversi
                          (size_t)ac_min(BATCH, (int64_t)(count - done)), conversion);
 }
 
-bool ac_block_is(const ac_block *block, ac_data_type type)
+bool ac_rows_are(const ac_strided_rows *block, ac_data_type type)
 {
     ptrdiff_t size = (ptrdiff_t)ac_data_type_size(type);
     return block->type == type && (block->step == size || block->width == 1) &&
@@ -129,9 +129,9 @@ static void repeat(char *dst, const void *value, size_t size, size_t count)
     }
 }
 
-static const void *gather(const ac_block *block, ac_piece *spare)
+static const void *gather(const ac_strided_rows *block, ac_piece *spare)
 {
-    if (ac_block_is(block, block->type))
+    if (ac_rows_are(block, block->type))
         return block->data;
     size_t size = ac_data_type_size(block->type);
     for (size_t row = 0; row < block->rows; row++) {
@@ -145,8 +145,8 @@ static const void *gather(const ac_block *block, ac_piece *spare)
     return spare->bytes;
 }
 
-const void *ac_block_read(const ac_call *call, const ac_block *block, ac_data_type type,
-                          ac_piece *spare)
+const void *ac_rows_read(const ac_call *call, const ac_strided_rows *block, ac_data_type type,
+                         ac_piece *spare)
 {
     if (block->type == type)
         return gather(block, spare);
@@ -157,12 +157,12 @@ const void *ac_block_read(const ac_call *call, const ac_block *block, ac_data_ty
     return spare->bytes;
 }
 
-void ac_block_write(const ac_call *call, const ac_block *block, const void *values,
-                    ac_data_type type, bool saturate)
+void ac_rows_write(const ac_call *call, const ac_strided_rows *block, const void *values,
+                   ac_data_type type, bool saturate)
 {
     ac_piece converted;
     if (block->type != type) {
-        void *to = ac_block_is(block, block->type) ? block->data : converted.bytes;
+        void *to = ac_rows_are(block, block->type) ? block->data : converted.bytes;
         ac_conversion conversion = {.from = type, .to = block->type, .saturate = saturate};
         AC_KERNEL(call, ac_convert)(to, &values, block->width * block->rows, &conversion);
         values = to;

@@ -25,19 +25,19 @@ typedef struct ac_piece {
 } ac_piece;
 
 /* `rows` of `width` values in a tensor. The steps are in bytes, and may be zero or negative. */
-typedef struct ac_block {
+typedef struct ac_strided_rows {
     void *data;
     ac_data_type type;
     ptrdiff_t step, row_step;
     size_t width, rows;
-} ac_block;
+} ac_strided_rows;
 
-/* Whether a block is a dense run of values of this type. Any other must fit in a piece. */
-bool ac_block_is(const ac_block *block, ac_data_type type);
+/* Whether the rows are one dense run of values of this type. Any others must fit in a piece. */
+bool ac_rows_are(const ac_strided_rows *block, ac_data_type type);
 
-/* A block's values as a dense run of `type`: where they lie if possible, and else in `spare`. */
-const void *ac_block_read(const ac_call *call, const ac_block *block, ac_data_type type,
-                          ac_piece *spare);
+/* Their values as a dense run of `type`: where they lie if possible, and else in `spare`. */
+const void *ac_rows_read(const ac_call *call, const ac_strided_rows *block, ac_data_type type,
+                         ac_piece *spare);
 
-void ac_block_write(const ac_call *call, const ac_block *block, const void *values,
-                    ac_data_type type, bool saturate);
+void ac_rows_write(const ac_call *call, const ac_strided_rows *block, const void *values,
+                   ac_data_type type, bool saturate);

@@ -11,7 +11,7 @@ enum { ITEM_BYTES = 1 << 14, TRANSPOSING_COLUMNS = 32, PIECE_MULTIPLE = 64, TINY
 
 typedef struct copy {
     ac_loop loop; /* of at least two axes, the last of which are the block's */
-    ac_block whole;
+    ac_copy_block whole;
     ptrdiff_t piece_rows, piece_columns;
     int64_t pieces; /* of each block */
     ac_block_copy *kernel;
@@ -19,7 +19,7 @@ typedef struct copy {
     const char *src;
 } copy;
 
-void ac_copy_block_values(const ac_block *block, char *dst, const char *src)
+void ac_copy_block_values(const ac_copy_block *block, char *dst, const char *src)
 {
     /* A few channels make rows too short to pay for their own overhead. */
     if (block->columns <= 4 && block->rows > block->columns)
@@ -42,7 +42,7 @@ static void copy_pieces(const void *argument, int64_t begin, int64_t end, void *
 {
     (void)scratch;
     const copy *job = argument;
-    ac_block block = job->whole;
+    ac_copy_block block = job->whole;
     ptrdiff_t first = (ptrdiff_t)(begin % job->pieces), across = block.columns / job->piece_columns;
     ptrdiff_t y = first / across * job->piece_rows, x = first % across * job->piece_columns;
     ac_loop outer = job->loop;
@@ -76,7 +76,7 @@ static void swap_axes(ac_loop *loop, int first, int second)
 }
 
 /* Makes the best axis for the rows of a block the last but one, and describes that block. */
-static ac_block choose_block(ac_loop *loop, ptrdiff_t size)
+static ac_copy_block choose_block(ac_loop *loop, ptrdiff_t size)
 {
     if (loop->rank == 1) {
         loop->shape[loop->rank++] = 1;
@@ -93,13 +93,13 @@ static ac_block choose_block(ac_loop *loop, ptrdiff_t size)
             best = axis;
     for (; best < last - 1; best++)
         swap_axes(loop, best, best + 1);
-    return (ac_block){(ptrdiff_t)loop->shape[best],
-                      (ptrdiff_t)loop->shape[last],
-                      size,
-                      dst[best],
-                      dst[last],
-                      src[best],
-                      src[last]};
+    return (ac_copy_block){(ptrdiff_t)loop->shape[best],
+                           (ptrdiff_t)loop->shape[last],
+                           size,
+                           dst[best],
+                           dst[last],
+                           src[best],
+                           src[last]};
 }
 
 void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, void *dst,
@@ -108,7 +108,7 @@ void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, voi
     if (ac_loop_size(loop) == 0)
         return;
     copy job = {.loop = *loop, .dst = dst, .src = src};
-    ac_block block = job.whole = choose_block(&job.loop, (ptrdiff_t)size);
+    ac_copy_block block = job.whole = choose_block(&job.loop, (ptrdiff_t)size);
     job.kernel = (*AC_KERNEL(call, ac_choose_block_copy))(&block);
     job.kernel = job.kernel ? job.kernel : ac_copy_block_values;
 

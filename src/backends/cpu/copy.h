@@ -1,4 +1,4 @@
-/* The strided copy that staging and every rearranging function share. */
+/* The strided copy that the runtime and every rearranging function share. */
 #pragma once
 
 #include "core/loop.h"

@@ -4,16 +4,16 @@
 #include "backends/cpu/cpu.h"
 
 /* Strides are in bytes: from row to row, and from value to value within one. */
-typedef struct ac_block {
+typedef struct ac_copy_block {
     ptrdiff_t rows, columns, size;
     ptrdiff_t dst_row, dst_step, src_row, src_step;
-} ac_block;
+} ac_copy_block;
 
-typedef void ac_block_copy(const ac_block *block, char *dst, const char *src);
+typedef void ac_block_copy(const ac_copy_block *block, char *dst, const char *src);
 
 /* The kernel for this block, or NULL if no vectors help. It also takes a part of the block, if each
  * side that is cut keeps at least a vector of values. A size is 1, 2, 4 or 8. */
-typedef ac_block_copy *ac_block_chooser(const ac_block *block);
+typedef ac_block_copy *ac_block_chooser(const ac_copy_block *block);
 AC_DECLARE_KERNEL(ac_block_chooser, ac_choose_block_copy);
 
 /* Copies any block, a value at a time. */

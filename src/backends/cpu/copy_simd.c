@@ -21,7 +21,7 @@ enum { CAN_SHUFFLE = 0 };
                                                  : start##_last)
 
 /* Rows of one to two units. With a constant unit each copy is one load and one store. */
-SIMD_INLINE void copy_ends(ac_block block, char *dst, const char *src, ptrdiff_t unit)
+SIMD_INLINE void copy_ends(ac_copy_block block, char *dst, const char *src, ptrdiff_t unit)
 {
     ptrdiff_t last = block.columns * block.size - unit;
     for (ptrdiff_t y = 0; y < block.rows; y++) {
@@ -30,9 +30,9 @@ SIMD_INLINE void copy_ends(ac_block block, char *dst, const char *src, ptrdiff_t
     }
 }
 
-static void copy_rows(const ac_block *given, char *dst, const char *src)
+static void copy_rows(const ac_copy_block *given, char *dst, const char *src)
 {
-    ac_block block = *given;
+    ac_copy_block block = *given;
     ptrdiff_t bytes = block.columns * block.size;
     if (bytes > SHORT_ROW_BYTES) {
         for (ptrdiff_t y = 0; y < block.rows; y++)
@@ -66,9 +66,9 @@ SIMD_INLINE tile_row repeated(const char *value, ptrdiff_t size)
     return (tile_row)(words){word, word};
 }
 
-static void repeat_values(const ac_block *given, char *dst, const char *src)
+static void repeat_values(const ac_copy_block *given, char *dst, const char *src)
 {
-    ac_block block = *given;
+    ac_copy_block block = *given;
     ptrdiff_t last = block.columns * block.size - TILE_BYTES;
     for (ptrdiff_t y = 0; y < block.rows; y++) {
         tile_row values = repeated(src + y * block.src_row, block.size);
@@ -80,7 +80,7 @@ static void repeat_values(const ac_block *given, char *dst, const char *src)
 }
 
 /* Transposes `loads` rows of src, with the last repeated, and stores the first `stores` rows. */
-SIMD_INLINE void move_tile(const ac_block *block, char *dst, const char *src, ptrdiff_t loads,
+SIMD_INLINE void move_tile(const ac_copy_block *block, char *dst, const char *src, ptrdiff_t loads,
                            ptrdiff_t stores, int size)
 {
     tile_row rows[TILE_BYTES];
@@ -96,7 +96,7 @@ SIMD_INLINE void move_tile(const ac_block *block, char *dst, const char *src, pt
 
 /* Dense pixels of fewer channels than a tile's side are read or written a whole vector at a time.
  * That reaches into the next pixels, so the last few go value by value. */
-SIMD_INLINE void transpose(ac_block block, char *dst, const char *src, int size)
+SIMD_INLINE void transpose(ac_copy_block block, char *dst, const char *src, int size)
 {
     const ptrdiff_t side = TILE_BYTES / size;
     if (block.rows >= side && block.columns >= side) {
@@ -116,11 +116,11 @@ SIMD_INLINE void transpose(ac_block block, char *dst, const char *src, int size)
         dst += TILE_BYTES;
         src += side * block.src_step;
     }
-    ac_block rest = block; /* a copy, so that the block itself can stay in registers */
+    ac_copy_block rest = block; /* a copy, so that the block itself can stay in registers */
     ac_copy_block_values(&rest, dst, src);
 }
 
-static void transpose_tiles(const ac_block *block, char *dst, const char *src)
+static void transpose_tiles(const ac_copy_block *block, char *dst, const char *src)
 {
     if (block->size == 4)
         transpose(*block, dst, src, 4);
@@ -130,7 +130,7 @@ static void transpose_tiles(const ac_block *block, char *dst, const char *src)
         transpose(*block, dst, src, 1);
 }
 
-SIMD_INLINE void zip(ac_block block, char *dst, const char *src, int size)
+SIMD_INLINE void zip(ac_copy_block block, char *dst, const char *src, int size)
 {
     FOR_EACH_COVERING (y, block.rows * size, TILE_BYTES) {
         tile_row a = tile_load(src + y), b = tile_load(src + block.src_step + y);
@@ -140,7 +140,7 @@ SIMD_INLINE void zip(ac_block block, char *dst, const char *src, int size)
 }
 
 /* Two planes become pairs, as in a shuffle of two groups of channels. */
-static void zip_planes(const ac_block *block, char *dst, const char *src)
+static void zip_planes(const ac_copy_block *block, char *dst, const char *src)
 {
     if (block->size == 4)
         zip(*block, dst, src, 4);
@@ -150,9 +150,9 @@ static void zip_planes(const ac_block *block, char *dst, const char *src)
         zip(*block, dst, src, 1);
 }
 
-static void join_rgb(const ac_block *given, char *dst, const char *src)
+static void join_rgb(const ac_copy_block *given, char *dst, const char *src)
 {
-    ac_block block = *given;
+    ac_copy_block block = *given;
     const uint8_t *red = (const uint8_t *)src, *green = red + block.src_step,
                   *blue = green + block.src_step;
     FOR_EACH_COVERING (y, block.rows, U8_LANES)
@@ -160,9 +160,9 @@ static void join_rgb(const ac_block *given, char *dst, const char *src)
                      (vpixels){{u8_load(red + y), u8_load(green + y), u8_load(blue + y)}}, 3);
 }
 
-static void split_rgb(const ac_block *given, char *dst, const char *src)
+static void split_rgb(const ac_copy_block *given, char *dst, const char *src)
 {
-    ac_block block = *given;
+    ac_copy_block block = *given;
     FOR_EACH_COVERING (x, block.columns, U8_LANES) {
         vpixels pixels = pixels_load((const uint8_t *)src + 3 * x, 3);
         AC_UNROLL
@@ -171,7 +171,7 @@ static void split_rgb(const ac_block *given, char *dst, const char *src)
     }
 }
 
-static ac_block_copy *choose_transposition(const ac_block *block)
+static ac_block_copy *choose_transposition(const ac_copy_block *block)
 {
     ptrdiff_t side = TILE_BYTES / block->size;
     bool joins = block->dst_row == block->columns * block->size && block->rows >= side;
@@ -185,7 +185,7 @@ static ac_block_copy *choose_transposition(const ac_block *block)
     return joins || splits || ac_min(block->rows, block->columns) >= side ? transpose_tiles : NULL;
 }
 
-ac_block_copy *AC_SIMD(ac_choose_block_copy)(const ac_block *block)
+ac_block_copy *AC_SIMD(ac_choose_block_copy)(const ac_copy_block *block)
 {
     if (block->dst_step != block->size)
         return NULL;

@@ -10,15 +10,15 @@ typedef struct job {
     const ac_call *call;
     const ac_elementwise *work;
     ac_loop loop;
-    ac_block starts[OPERANDS];    /* the first row of each operand */
-    ac_data_type types[OPERANDS]; /* the kernel's */
-    bool is_direct[OPERANDS];     /* the kernel can work on a row where it lies */
-    int64_t longest;              /* that it may get at once */
+    ac_strided_rows starts[OPERANDS]; /* the first row of each operand */
+    ac_data_type types[OPERANDS];     /* the kernel's */
+    bool is_direct[OPERANDS];         /* the kernel can work on a row where it lies */
+    int64_t longest;                  /* that it may get at once */
 } job;
 
 /* A dense copy of an operand's block. One that is broadcast is often needed again. */
 typedef struct stand_in {
-    ac_block of;
+    ac_strided_rows of;
     ac_piece piece;
 } stand_in;
 
@@ -31,16 +31,16 @@ void ac_activate(const ac_call *call, ac_activation activation, float *values, s
         ->of[activation.kind](values, (const void *[]){values}, count, &activation);
 }
 
-static const void *read_source(const job *shared, int operand, const ac_block *block,
+static const void *read_source(const job *shared, int operand, const ac_strided_rows *block,
                                stand_in *spare)
 {
     if (shared->is_direct[operand] && block->rows == 1)
         return block->data;
-    const ac_block *held = &spare->of;
+    const ac_strided_rows *held = &spare->of;
     if (held->data == block->data && held->rows >= block->rows &&
         (block->rows == 1 ? held->width >= block->width : held->width == block->width))
         return spare->piece.bytes;
-    const void *values = ac_block_read(shared->call, block, shared->types[operand], &spare->piece);
+    const void *values = ac_rows_read(shared->call, block, shared->types[operand], &spare->piece);
     if (values != block->data)
         spare->of = *block;
     return values;
@@ -51,7 +51,7 @@ static void run_block(const job *shared, stand_in *spares, const ac_cursor *curs
 {
     const ac_elementwise *work = shared->work;
     const void *sources[AC_ELEMENTWISE_MAX_INPUTS];
-    ac_block block = {0};
+    ac_strided_rows block = {0};
     for (int i = shared->loop.operands - 1; i >= 0; i--) {
         block = shared->starts[i];
         block.data = ac_advance(block.data, cursor->offsets[i] + (ptrdiff_t)x * block.step);
@@ -61,12 +61,12 @@ static void run_block(const job *shared, stand_in *spares, const ac_cursor *curs
             sources[i - 1] = read_source(shared, i, &block, &spares[i]);
     }
 
-    bool is_direct = shared->is_direct[0] && (rows == 1 || ac_block_is(&block, block.type));
+    bool is_direct = shared->is_direct[0] && (rows == 1 || ac_rows_are(&block, block.type));
     void *results = is_direct ? block.data : spares[0].piece.bytes;
     work->kernel(results, sources, (size_t)(width * rows), work->params);
     ac_activate(shared->call, work->activation, results, (size_t)(width * rows));
     if (!is_direct)
-        ac_block_write(shared->call, &block, results, shared->types[0], work->saturate);
+        ac_rows_write(shared->call, &block, results, shared->types[0], work->saturate);
 }
 
 /* Moves on by this many rows, which stay within the second last axis. */
@@ -91,7 +91,7 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
     ac_cursor cursor = ac_cursor_at(loop, begin * AC_PIECE / width);
     stand_in spares[OPERANDS];
     for (int i = 0; i < OPERANDS; i++)
-        spares[i].of = (ac_block){0};
+        spares[i].of = (ac_strided_rows){0};
 
     for (int64_t left = ac_min(end * AC_PIECE, ac_loop_size(loop)) - begin * AC_PIECE; left > 0;) {
         int64_t count = ac_min(ac_min(left, width - x), shared->longest), rows = 1;
@@ -125,13 +125,13 @@ void ac_elementwise_run(const ac_call *call, const ac_elementwise *work)
         const ptrdiff_t *strides = shared.loop.strides[i];
         ac_data_type type = i ? work->source_types[i - 1] : work->result_type;
         shared.types[i] = type ? type : infos[i]->type;
-        shared.starts[i] = (ac_block){operands[i]->at.data,
-                                      infos[i]->type,
-                                      strides[last],
-                                      last ? strides[last - 1] : 0,
-                                      (size_t)shared.loop.shape[last],
-                                      1};
-        shared.is_direct[i] = ac_block_is(&shared.starts[i], shared.types[i]);
+        shared.starts[i] = (ac_strided_rows){operands[i]->at.data,
+                                             infos[i]->type,
+                                             strides[last],
+                                             last ? strides[last - 1] : 0,
+                                             (size_t)shared.loop.shape[last],
+                                             1};
+        shared.is_direct[i] = ac_rows_are(&shared.starts[i], shared.types[i]);
         if (!shared.is_direct[i])
             shared.longest = AC_PIECE;
     }

@@ -1,4 +1,4 @@
-/* Between F16 and F32. Every program links this, for staging, so it does without convert.h. */
+/* Between F16 and F32. Every program links this, for the runtime, so it does without convert.h. */
 #pragma once
 
 #include "backends/cpu/cpu.h"

@@ -52,7 +52,7 @@ void ac_stencil_plan(ac_call *call);
 /* ... and is its `run`, from input 0 to the outputs. All have AC_STRIDES_ROWS and one size. */
 ac_status ac_stencil_run(const ac_call *call);
 
-/* A stencil as the first stage of a longer function, which asks for one row after another. */
+/* A stencil as the first part of a longer function, which asks for one row after another. */
 typedef struct ac_stencil_stream {
     const ac_stencil *stencil;
     const ac_operand *src;

@@ -14,9 +14,9 @@
 /* Long enough to bridge the gap between two layers, and short against a camera's frame. */
 #define SPIN_MS 0.5
 
-/* The gate counts the workers inside the current job in twos; its lowest bit lets more in. A job
+/* `entry` counts the workers inside the current job in twos; its lowest bit lets more in. A job
  * never waits for a worker that has not come, so sleeping or descheduled ones cost nothing. */
-enum { GATE_OPEN = 1, GATE_WORKER = 2 };
+enum { ENTRY_OPEN = 1, ENTRY_WORKER = 2 };
 
 /* Workers sleep on a futex, since a condition variable adds 10 KB to a static program. These are
  * its private wait and wake, which not every C library has a header for. */
@@ -29,7 +29,7 @@ typedef struct worker {
 
 struct ac_thread_pool {
     _Alignas(AC_ALIGNMENT) atomic_uint generation;
-    atomic_int gate;
+    atomic_int entry;
     void (*work)(void *job, int thread);
     void *job;
 
@@ -70,9 +70,9 @@ static unsigned await_job(ac_thread_pool *pool, unsigned seen)
 
 static bool enter(ac_thread_pool *pool)
 {
-    int gate = pool->gate;
-    while (gate & GATE_OPEN)
-        if (atomic_compare_exchange_weak(&pool->gate, &gate, gate + GATE_WORKER))
+    int entry = pool->entry;
+    while (entry & ENTRY_OPEN)
+        if (atomic_compare_exchange_weak(&pool->entry, &entry, entry + ENTRY_WORKER))
             return true;
     return false;
 }
@@ -87,7 +87,7 @@ static void *serve(void *argument)
     for (unsigned seen = await_job(pool, 0); !pool->stopping; seen = await_job(pool, seen)) {
         if (enter(pool)) {
             pool->work(pool->job, (int)(self - pool->workers) + 1);
-            pool->gate -= GATE_WORKER;
+            pool->entry -= ENTRY_WORKER;
         }
     }
     return NULL;
@@ -108,11 +108,11 @@ void ac_thread_pool_run(ac_thread_pool *pool, void (*work)(void *job, int thread
     }
     pool->work = work;
     pool->job = job;
-    pool->gate = GATE_OPEN;
+    pool->entry = ENTRY_OPEN;
     announce(pool);
     work(job, 0);
-    pool->gate -= GATE_OPEN;
-    for (unsigned spins = 0; pool->gate != 0;)
+    pool->entry -= ENTRY_OPEN;
+    for (unsigned spins = 0; pool->entry != 0;)
         relax(&spins);
     pool->busy = false;
 }

@@ -195,7 +195,7 @@ ac_status ac_memos_fold(ac_graph *graph, ac_function *function)
     if (!result)
         return AC_ERROR_OUT_OF_MEMORY;
     result->bytes = gather_outputs(function, result);
-    ac_status status = ac_recipe_fold(function, result);
+    ac_status status = ac_fold_lazily(function, result);
     status = status == AC_OK ? remember(graph, function, NULL, result, stage) : status;
     ac_storage_release(result);
     return status;

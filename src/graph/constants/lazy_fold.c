@@ -7,13 +7,13 @@
 /* Bounds the recursion, and the work that is done again. */
 enum { MOST_ANCESTORS = 32 };
 
-typedef struct recipe {
+typedef struct lazy_fold {
     ac_origin origin; /* first, so that a storage leads here */
     const ac_operator *op;
     void *params;
     int input_count, output_count;
     ac_tensor *tensors[]; /* its own, since passes change a graph's; the outputs have no memory */
-} recipe;
+} lazy_fold;
 
 static void for_each_input(const ac_function *function, void (*visit)(ac_storage *))
 {
@@ -40,7 +40,7 @@ static ac_status run_at_once(ac_recorder *recorder, const ac_request *request,
 
 static ac_status make(ac_origin *origin, ac_storage *blank)
 {
-    recipe *self = (recipe *)origin;
+    lazy_fold *self = (lazy_fold *)origin;
     ac_tensor **outputs = self->tensors + self->input_count;
     for (int i = 0; i < self->output_count; i++)
         if (outputs[i])
@@ -59,13 +59,13 @@ static ac_status make(ac_origin *origin, ac_storage *blank)
 
 static void destroy(ac_origin *origin, ac_context *context)
 {
-    recipe *self = (recipe *)origin;
+    lazy_fold *self = (lazy_fold *)origin;
     for (int i = 0; i < self->input_count + self->output_count; i++)
         ac_tensor_release(self->tensors[i]);
     ac_context_delete(context, self);
 }
 
-static ac_status copy_tensors(recipe *self, const ac_function *function, ac_storage *nowhere)
+static ac_status copy_tensors(lazy_fold *self, const ac_function *function, ac_storage *nowhere)
 {
     for (int i = 0; i < ac_function_tensor_count(function); i++) {
         const ac_tensor *tensor = function->tensors[i];
@@ -86,13 +86,13 @@ static ac_status copy_tensors(recipe *self, const ac_function *function, ac_stor
 static ac_status put_off(const ac_function *function, int ancestors, ac_storage *result)
 {
     const ac_call *call = &function->call;
-    size_t bytes = sizeof(recipe) + ac_function_tensor_count(function) * sizeof(ac_tensor *);
+    size_t bytes = sizeof(lazy_fold) + ac_function_tensor_count(function) * sizeof(ac_tensor *);
     size_t sources = ac_reserve(&bytes, call->input_count * sizeof(ac_storage *));
     size_t params = ac_reserve(&bytes, function->op->params_size);
-    recipe *self = ac_context_new(function->context, bytes);
+    lazy_fold *self = ac_context_new(function->context, bytes);
     if (!self)
         return AC_ERROR_OUT_OF_MEMORY;
-    *self = (recipe){
+    *self = (lazy_fold){
         .origin = {make, destroy, ac_advance(self, sources), .ancestors = ancestors},
         .op = function->op,
         .params = ac_advance(self, params),
@@ -111,7 +111,7 @@ static ac_status put_off(const ac_function *function, int ancestors, ac_storage 
     return status;
 }
 
-ac_status ac_recipe_fold(ac_function *function, ac_storage *result)
+ac_status ac_fold_lazily(ac_function *function, ac_storage *result)
 {
     bool can_wait = result->bytes >= (size_t)ac_threshold(function->context, AC_LEAST_SHED_BYTES);
     int ancestors = 0;

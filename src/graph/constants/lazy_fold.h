@@ -6,4 +6,4 @@
 
 /* Gives the outputs of a function of constants their values, now or on demand. They all lie in
  * `result`, which has no memory yet. */
-ac_status ac_recipe_fold(ac_function *function, ac_storage *result);
+ac_status ac_fold_lazily(ac_function *function, ac_storage *result);

@@ -64,10 +64,11 @@ static ac_tensor *without(const ac_recording *recording, const ac_tensor *sum, f
     return scalar == addend ? rest : NULL;
 }
 
-static bool is_gelu_gate(const ac_recording *recording, const ac_tensor *x, const ac_tensor *gate)
+static bool is_gelu_factor(const ac_recording *recording, const ac_tensor *x,
+                           const ac_tensor *factor)
 {
     const ac_node *node =
-        ac_producer(recording, without(recording, gate, 1), &ac_op_elementwise_unary);
+        ac_producer(recording, without(recording, factor, 1), &ac_op_elementwise_unary);
     return node && ((const ac_elementwise_unary_params *)node->params)->kind == AC_UNARY_ERF &&
            is_near(multiple_of(recording, node->inputs[0], x), sqrt(0.5));
 }
@@ -80,13 +81,13 @@ static bool is_softplus_of(const ac_recording *recording, const ac_tensor *tenso
            ((const ac_activation *)node->params)->kind == AC_ACTIVATION_SOFT_RELU;
 }
 
-/* The activation that is x times gate times scale, or none. */
+/* The activation that is x times factor times scale, or none. */
 static ac_activation recognise(const ac_recording *recording, const ac_tensor *x,
-                               const ac_tensor *gate, float scale)
+                               const ac_tensor *factor, float scale)
 {
-    if (scale == 0.5f && is_gelu_gate(recording, x, gate))
+    if (scale == 0.5f && is_gelu_factor(recording, x, factor))
         return (ac_activation){.kind = AC_ACTIVATION_GELU};
-    const ac_node *node = ac_producer(recording, gate, &ac_op_activation);
+    const ac_node *node = ac_producer(recording, factor, &ac_op_activation);
     if (!node)
         return (ac_activation){0};
 
@@ -106,7 +107,7 @@ static ac_activation recognise(const ac_recording *recording, const ac_tensor *x
     return (ac_activation){0};
 }
 
-ac_status ac_rewrite_gate(ac_recording *recording, ac_node *node)
+ac_status ac_rewrite_activation(ac_recording *recording, ac_node *node)
 {
     if (!ac_node_is(node, &ac_op_pixel_wise_multiplication) &&
         !ac_node_is(node, &ac_op_arithmetic_division))

@@ -69,7 +69,7 @@ static ac_status chain_up_to(ac_recording *recording, ac_node *last)
     for (int i = 0; i < count; i++) {
         const ac_node *layer = backwards[count - 1 - i];
         params.layers[i] = *(const ac_convolution_params *)layer->params;
-        params.outputs[i] = ac_steps_of(layer->outputs[0]);
+        params.outputs[i] = ac_quantization_params_of(layer->outputs[0]);
         for (int input = AC_WEIGHTS; input < layer->input_count; input++)
             inputs[input + i * AC_CHAIN_INPUTS_EACH] = layer->inputs[input];
     }

@@ -1,4 +1,4 @@
-/* Finds, from the last node back, the steps in which each float value will end up. Quantisation
+/* Finds, from the last node back, the quantisation that each float value ends up in. Quantisation
  * keeps the order of values, so it can happen before whatever only selects or clamps them. */
 #include <arm_compute/functions/pad.h>
 #include <arm_compute/functions/pooling.h>
@@ -28,7 +28,7 @@ bool ac_only_selects(const ac_node *node)
     return node->op->view || ac_operand_index(movers, node->op->name) >= 0;
 }
 
-ac_quantization_params ac_steps_of(const ac_tensor *tensor)
+ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor)
 {
     const ac_quantization *own = &tensor->info.quantization;
     if (!ac_tensor_is_quantized(tensor) || own->scales)
@@ -46,8 +46,8 @@ static bool keeps_order(const ac_node *node)
 
 static void add_demand(ac_demand *sum, ac_demand one)
 {
-    sum->is_mixed |=
-        !one.wanted.type || (sum->wanted.type && !ac_same_steps(sum->wanted, one.wanted));
+    sum->is_mixed |= !one.wanted.type ||
+                     (sum->wanted.type && !ac_same_quantization_params(sum->wanted, one.wanted));
     sum->wanted = one.wanted;
     sum->target = one.target ? one.target : sum->target;
     sum->feeds_weights |= one.feeds_weights;
@@ -79,7 +79,7 @@ static ac_demand demand_of(const ac_stage *stage, const ac_node *node, ac_demand
     ac_demand after = settle_outputs(stage, node, demands);
     ac_demand demand = {.feeds_weights = after.feeds_weights || ac_has_weights(node)};
     if (node->op == &ac_op_quantization) {
-        demand.wanted = ac_steps_of(node->outputs[0]);
+        demand.wanted = ac_quantization_params_of(node->outputs[0]);
         demand.target = node->outputs[0];
     } else if (keeps_order(node) && !after.is_mixed &&
                (after.feeds_weights || !ac_graph_is_quantized(stage->graph))) {

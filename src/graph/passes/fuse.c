@@ -181,7 +181,7 @@ static void set_field(const ac_node *node, const char *name, const void *value)
            sizeof(int));
 }
 
-/* The layer still rounds its sums to the steps of the tensor that goes, so the bytes stay the same.
+/* The layer still rounds its sums as the removed tensor was quantised, so no byte changes.
  */
 static void fuse_quantized_addition(ac_recording *recording, ac_node *addition)
 {

@@ -43,10 +43,11 @@ static ac_status attempt(const ac_operator *op, ac_tensors inputs, ac_tensors ou
 }
 
 static ac_status add_twin(const pass *self, const char *name, const ac_tensor *like,
-                          ac_quantization_params steps, ac_tensor **twin)
+                          ac_quantization_params quantization, ac_tensor **twin)
 {
-    ac_tensor_info info = ac_info_retyped(&like->info, steps.type);
-    info.quantization = (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+    ac_tensor_info info = ac_info_retyped(&like->info, quantization.type);
+    info.quantization =
+        (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
     AC_TRY(ac_recording_add_value(self->recording, name, &info, twin));
     ac_value_in(self->recording, *twin)->has_given_info = ac_has_given_info(self->recording, like);
     return AC_OK;
@@ -56,19 +57,20 @@ static ac_status add_twin(const pass *self, const char *name, const ac_tensor *l
 static ac_status quantize_by_range(const pass *self, const ac_node *reader, ac_tensor *tensor,
                                    ac_tensor **twin)
 {
-    ac_quantization_params steps = ac_calibrated_quantization(self->graph, tensor);
-    if (!steps.type)
+    ac_quantization_params quantization = ac_calibrated_quantization(self->graph, tensor);
+    if (!quantization.type)
         return AC_OK;
     for (int place = self->recording->nodes.count - 1; place > reader->place; place--) {
         const ac_node *node = ac_node_at(self->recording, place);
         if (ac_node_is(node, &ac_op_quantization) && node->inputs[0] == tensor &&
-            ac_same_steps(ac_steps_of(node->outputs[0]), steps)) {
+            ac_same_quantization_params(ac_quantization_params_of(node->outputs[0]),
+                                        quantization)) {
             *twin = node->outputs[0];
             return AC_OK;
         }
     }
     ac_function *none;
-    AC_TRY(add_twin(self, reader->name, tensor, steps, twin));
+    AC_TRY(add_twin(self, reader->name, tensor, quantization, twin));
     return ac_quantization_configure(tensor, *twin, NULL, &none);
 }
 
@@ -101,15 +103,16 @@ static ac_status find_input(const pass *self, const ac_node *node, int index, ac
 }
 
 /* `operands` has the quantised inputs, and room for the outputs. */
-static ac_status compute_in_steps(const pass *self, const ac_node *node, ac_tensor **operands,
-                                  ac_quantization_params steps, bool *is_done)
+static ac_status compute_quantized(const pass *self, const ac_node *node, ac_tensor **operands,
+                                   ac_quantization_params quantization, bool *is_done)
 {
     ac_tensor **outputs = operands + node->input_count;
     for (int i = 0; i < node->output_count; i++) {
         outputs[i] = demand_on(self, node->outputs[i]).target;
-        if (!outputs[i] || !ac_same_steps(ac_steps_of(outputs[i]), steps))
+        if (!outputs[i] ||
+            !ac_same_quantization_params(ac_quantization_params_of(outputs[i]), quantization))
             AC_TRY(add_twin(self, ac_value_in(self->recording, node->outputs[i])->name,
-                            node->outputs[i], steps, &outputs[i]));
+                            node->outputs[i], quantization, &outputs[i]));
     }
     AC_TRY(attempt(node->op, (ac_tensors){node->input_count, operands},
                    (ac_tensors){node->output_count, outputs}, node->params, is_done));
@@ -120,13 +123,14 @@ static ac_status compute_in_steps(const pass *self, const ac_node *node, ac_tens
 }
 
 /* Those of all the inputs that were float, or without a type. */
-static ac_quantization_params common_steps(const ac_node *node, ac_tensor *const *inputs)
+static ac_quantization_params common_quantization(const ac_node *node, ac_tensor *const *inputs)
 {
-    ac_quantization_params steps = ac_steps_of(inputs[0]);
+    ac_quantization_params quantization = ac_quantization_params_of(inputs[0]);
     for (int i = 1; i < node->input_count; i++)
-        if (is_f32(node->inputs[i]) && !ac_same_steps(ac_steps_of(inputs[i]), steps))
+        if (is_f32(node->inputs[i]) &&
+            !ac_same_quantization_params(ac_quantization_params_of(inputs[i]), quantization))
             return (ac_quantization_params){0};
-    return steps;
+    return quantization;
 }
 
 static bool can_requantize(const ac_node *node)
@@ -147,12 +151,12 @@ static ac_status compute_on_integers(const pass *self, const ac_node *node, ac_t
         if (!operands[i])
             return AC_OK;
     }
-    ac_quantization_params steps = demand_on(self, node->outputs[0]).wanted;
-    if (steps.type && can_requantize(node))
-        AC_TRY(compute_in_steps(self, node, operands, steps, is_done));
-    steps = common_steps(node, operands);
-    if (!*is_done && steps.type && ac_only_selects(node))
-        AC_TRY(compute_in_steps(self, node, operands, steps, is_done));
+    ac_quantization_params quantization = demand_on(self, node->outputs[0]).wanted;
+    if (quantization.type && can_requantize(node))
+        AC_TRY(compute_quantized(self, node, operands, quantization, is_done));
+    quantization = common_quantization(node, operands);
+    if (!*is_done && quantization.type && ac_only_selects(node))
+        AC_TRY(compute_quantized(self, node, operands, quantization, is_done));
     return AC_OK;
 }
 
@@ -174,14 +178,15 @@ static bool is_candidate(const pass *self, const ac_node *node)
            (can_requantize(node) && demand_on(self, node->outputs[0]).wanted.type);
 }
 
-/* A quantisation of dequantised values: the node before has done it, or it changes only steps. */
+/* A quantisation of dequantised values: the node before has done it, or it is a requantisation. */
 static ac_status skip_floats(const pass *self, const ac_node *node, bool *is_done)
 {
     ac_tensor *twin = twin_of(self, node->inputs[0]), *dst = node->outputs[0];
     *is_done = twin == dst;
-    if (!twin || *is_done || !ac_steps_of(twin).type || twin->storage->constant)
+    if (!twin || *is_done || !ac_quantization_params_of(twin).type || twin->storage->constant)
         return AC_OK;
-    if (!ac_same_steps(ac_steps_of(twin), ac_steps_of(dst)))
+    if (!ac_same_quantization_params(ac_quantization_params_of(twin),
+                                     ac_quantization_params_of(dst)))
         return attempt(node->op, AC_TENSORS(twin), AC_TENSORS(dst), node->params, is_done);
     return attempt(&ac_op_reshape, AC_TENSORS(twin), AC_TENSORS(dst),
                    &(ac_reshape_params){ac_tensor_info_shape(&dst->info)}, is_done);
@@ -207,13 +212,14 @@ static ac_status convert_node(const pass *self, ac_node *node)
     return AC_OK;
 }
 
-/* With symmetric steps, a model keeps each ReLU between two quantisations of its own. */
+/* With symmetric quantisation, a model keeps each ReLU between two quantisations of its own. */
 static void merge_clamp(ac_recording *recording, ac_node *node)
 {
     float low, high;
     if (!ac_node_is(node, &ac_op_activation) || !ac_tensor_is_quantized(node->inputs[0]) ||
         !ac_is_private(recording, node->inputs[0]) || !ac_keeps_info(node, node->inputs[0]) ||
-        !ac_same_steps(ac_steps_of(node->inputs[0]), ac_steps_of(node->outputs[0])) ||
+        !ac_same_quantization_params(ac_quantization_params_of(node->inputs[0]),
+                                     ac_quantization_params_of(node->outputs[0])) ||
         !ac_activation_bounds(*(const ac_activation *)node->params, &low, &high) || low > high)
         return;
     ac_node *producer = ac_value_in(recording, node->inputs[0])->producer;

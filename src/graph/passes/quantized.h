@@ -72,9 +72,9 @@ void ac_find_demands(const ac_stage *stage, ac_demand *demands);
 bool ac_only_selects(const ac_node *node);
 
 /* Without a type unless the tensor is quantised, with one scale. */
-ac_quantization_params ac_steps_of(const ac_tensor *tensor);
+ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor);
 
-static inline bool ac_same_steps(ac_quantization_params a, ac_quantization_params b)
+static inline bool ac_same_quantization_params(ac_quantization_params a, ac_quantization_params b)
 {
     return a.type == b.type && a.scale == b.scale && a.zero_point == b.zero_point;
 }

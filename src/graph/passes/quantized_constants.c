@@ -151,8 +151,9 @@ static ac_status find_given_bias(ac_tensor *bias, const float *values, float src
 ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_tensor *src,
                            ac_tensor *weights, ac_tensor **result)
 {
-    if (!bias->storage->constant || !weights->storage->constant || !ac_steps_of(src).type ||
-        !ac_tensor_is_quantized(weights) || !ac_tensor_info_elements(&weights->info))
+    if (!bias->storage->constant || !weights->storage->constant ||
+        !ac_quantization_params_of(src).type || !ac_tensor_is_quantized(weights) ||
+        !ac_tensor_info_elements(&weights->info))
         return AC_OK;
     ac_scale_bias_params params = {src->info.quantization.scale};
     float *values;
@@ -216,7 +217,8 @@ ac_status ac_quantize_weights(ac_recording *recording, const ac_node *layer, con
 {
     const ac_tensor_info *info = &layer->inputs[AC_WEIGHTS]->info;
     int axis = layer->op->traits & AC_TRAIT_WEIGHTED ? 0 : ac_batch_normalization_axis(info);
-    if (!ac_steps_of(src).type || !ac_tensor_info_elements(info) || info->shape[axis] > INT32_MAX)
+    if (!ac_quantization_params_of(src).type || !ac_tensor_info_elements(info) ||
+        info->shape[axis] > INT32_MAX)
         return AC_OK;
     float *scales =
         ac_context_new(recording->context, ac_size_multiply(info->shape[axis], 2 * sizeof(float)));
@@ -235,10 +237,10 @@ ac_status ac_quantize_constant(ac_recording *recording, ac_tensor *constant, ac_
     if (!ac_tensor_info_elements(&constant->info) || constant->info.channels != 1)
         return AC_OK;
     AC_TRY(find_extremes(recording, constant, -1, &low, &high));
-    ac_quantization_params steps = ac_quantization_between(type, low, high);
-    if (!steps.type)
+    ac_quantization_params quantization = ac_quantization_between(type, low, high);
+    if (!quantization.type)
         return AC_OK;
-    AC_TRY(ac_fold(recording, &ac_op_quantization, AC_TENSORS(constant), &steps, result));
+    AC_TRY(ac_fold(recording, &ac_op_quantization, AC_TENSORS(constant), &quantization, result));
     (*result)->info.layout = constant->info.layout;
     return AC_OK;
 }

@@ -95,7 +95,7 @@ ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inp
 
 ac_status ac_rewrite_nodes(ac_recording *recording)
 {
-    static ac_rewrite *const rewrites[] = {ac_rewrite_gate, ac_rewrite_normalization,
+    static ac_rewrite *const rewrites[] = {ac_rewrite_activation, ac_rewrite_normalization,
                                            ac_rewrite_reshape, ac_rewrite_matmul,
                                            ac_rewrite_padding};
     for (int place = 0; place < recording->nodes.count; place++)

@@ -38,5 +38,5 @@ ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inp
 
 /* Each does nothing unless the node ends its pattern. */
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
-ac_rewrite ac_rewrite_gate, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,
+ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,
     ac_rewrite_padding;

@@ -28,7 +28,7 @@ void ac_graph_drop_stages(ac_graph *graph, int first)
         destroy_stage(ac_stage_at(graph, --graph->stages.count));
 }
 
-/* A function cannot infer the steps of a quantised output, so that gets its strides here. */
+/* A function cannot infer the scale of a quantised output, so that gets its strides here. */
 static ac_status renew_output(const ac_node *node, ac_tensor *output)
 {
     if (node->op->view || !ac_type_in(output->info.type, AC_QUANTIZED_TYPES))

@@ -33,25 +33,25 @@ static ac_status defer(ac_onnx_importer *self, const ac_import_operator *row,
                        ac_import_converter *convert, ac_span proto, ac_tensors inputs,
                        ac_tensors outputs)
 {
-    bool is_gated = self->gate != NULL;
+    bool has_predicate = self->predicate != NULL;
     size_t params_size = sizeof(ac_onnx_params) + proto.size, bytes = params_size;
     size_t operands = ac_reserve(&bytes, (inputs.count + 1) * sizeof(ac_tensor *));
     ac_onnx_params *params = ac_context_new(self->context, bytes);
     if (!params)
         return AC_ERROR_OUT_OF_MEMORY;
-    *params = (ac_onnx_params){row, convert, self->opset, is_gated, proto.size};
+    *params = (ac_onnx_params){row, convert, self->opset, has_predicate, proto.size};
     if (proto.size)
         memcpy(params->proto, proto.data, proto.size);
 
     ac_node node = {.expand = ac_onnx_expand,
                     .params = params,
                     .params_size = params_size,
-                    .input_count = inputs.count + is_gated,
+                    .input_count = inputs.count + has_predicate,
                     .output_count = outputs.count,
                     .inputs = ac_advance(params, operands),
                     .outputs = (ac_tensor **)outputs.items};
     memcpy(node.inputs, inputs.items, inputs.count * sizeof(ac_tensor *));
-    node.inputs[inputs.count] = self->gate;
+    node.inputs[inputs.count] = self->predicate;
     ac_status status = ac_graph_add_deferred(self->model.graph, &node);
     ac_context_delete(self->context, params);
     return status;
@@ -90,10 +90,10 @@ static ac_status add_branch(ac_onnx_importer *self, ac_span proto, int side, ac_
         return AC_INVALID("%s is missing, or has another number of outputs", name);
 
     ac_onnx_importer branch = *self;
-    const ac_import_operator *gate = &ac_onnx_gates[side];
-    AC_TRY(ac_graph_add_tensor(self->model.graph, name, NULL, &branch.gate));
-    AC_TRY(defer(self, gate, gate->convert, (ac_span){0}, AC_TENSORS(condition),
-                 AC_TENSORS(branch.gate)));
+    const ac_import_operator *predicate = &ac_onnx_predicates[side];
+    AC_TRY(ac_graph_add_tensor(self->model.graph, name, NULL, &branch.predicate));
+    AC_TRY(defer(self, predicate, predicate->convert, (ac_span){0}, AC_TENSORS(condition),
+                 AC_TENSORS(branch.predicate)));
     AC_TRY(ac_names_create(self->context, ac_onnx_count_names(graph), &branch.names));
     branch.names.outer = &self->names;
     ac_status status = fill_branch(&branch, graph, results);

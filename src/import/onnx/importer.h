@@ -10,7 +10,7 @@ typedef struct ac_onnx_importer {
     ac_import_source *source;
     int opset;
     ac_names names;
-    ac_tensor *gate; /* of a branch */
+    ac_tensor *predicate; /* of a branch */
 } ac_onnx_importer;
 
 /* Both take a GraphProto. */

@@ -21,12 +21,14 @@ typedef struct factor {
 
 typedef ac_tensor *product(ac_import_node *node, ac_tensor *a, ac_tensor *b);
 
-static ac_tensor *in_whole_steps(ac_import_node *node, ac_tensor *tensor, int32_t zero_point)
+static ac_tensor *with_unit_scale(ac_import_node *node, ac_tensor *tensor, int32_t zero_point)
 {
-    ac_quantization steps = {.scale = 1, .zero_point = zero_point};
-    return tensor ? ac_import_reinterpret(
-                        node, tensor, ac_import_quantized_type(tensor->info.type, &steps), steps)
-                  : NULL;
+    ac_quantization quantization = {.scale = 1, .zero_point = zero_point};
+    return tensor
+               ? ac_import_reinterpret(node, tensor,
+                                       ac_import_quantized_type(tensor->info.type, &quantization),
+                                       quantization)
+               : NULL;
 }
 
 /* `values` is the node's input, perhaps rearranged. Several zero points follow `axis` of that. */
@@ -39,16 +41,16 @@ static factor factor_of(ac_import_node *node, ac_onnx_factor given, ac_tensor *v
     ac_onnx_check_zero_point(node, given.zero_point, info->type);
     int32_t common;
     if (ac_onnx_common_zero_point(node, given.zero_point, &common))
-        return (factor){.values = in_whole_steps(node, values, common)};
+        return (factor){.values = with_unit_scale(node, values, common)};
     ac_tensor *zero_point =
         ac_onnx_spread_out(node, given.zero_point, values, (ac_onnx_spread){.axis = axis});
-    return (factor){.values = in_whole_steps(node, values, 0),
+    return (factor){.values = with_unit_scale(node, values, 0),
                     .zero_point = ac_import_cast(node, zero_point, AC_TYPE_S32)};
 }
 
 static ac_tensor *ones_of(ac_import_node *node, ac_list shape)
 {
-    return in_whole_steps(
+    return with_unit_scale(
         node, ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_S8, 1), shape), 0);
 }
 

@@ -17,14 +17,14 @@ bool ac_onnx_is_standard(ac_span domain);
 bool ac_onnx_has_operator(ac_span domain, ac_span name);
 
 /* What decides whether the then branch of an If is taken, and the else branch. */
-extern const ac_import_operator ac_onnx_gates[2];
+extern const ac_import_operator ac_onnx_predicates[2];
 
 /* The parameters of a graph's node: this, and then the NodeProto. */
 typedef struct ac_onnx_params {
     const ac_import_operator *row;
     ac_import_converter *convert;
     int opset;
-    bool is_gated; /* it is in a branch, whose gate is an extra, last input */
+    bool has_predicate; /* it is in a branch, whose predicate is an extra, last input */
     size_t proto_size;
     uint8_t proto[];
 } ac_onnx_params;

@@ -110,18 +110,18 @@ static ac_tensor *pooling(ac_import_node *node)
         return pool_volumes(node);
     ac_data_type type = ac_import_info(node, 0)->type;
     ac_tensor *src = ac_onnx_as_image(node, 0);
-    ac_quantization steps = {.scale = 1};
+    ac_quantization quantization = {.scale = 1};
     ac_data_type bytes = node->row->variant == AC_POOLING_MAX && ac_data_type_size(type) == 1
-                             ? ac_import_quantized_type(type, &steps)
+                             ? ac_import_quantized_type(type, &quantization)
                              : AC_TYPE_UNKNOWN;
     if (bytes)
-        src = ac_import_dequantize(node, ac_import_reinterpret(node, src, bytes, steps));
+        src = ac_import_dequantize(node, ac_import_reinterpret(node, src, bytes, quantization));
     ac_pooling_params params = pooling_params(node, src, ac_onnx_y_axis(node));
     ac_tensor *result = ac_import_apply(node, &ac_op_pooling, AC_TENSORS(src), &params);
     if (result && params.kind == AC_POOLING_MAX && node->output_count > 1)
         node->outputs[1] = ac_onnx_from_image(node, places_of(node, src, result, &params));
     if (bytes)
-        result = ac_import_stored(node, ac_import_quantize(node, result, bytes, steps));
+        result = ac_import_stored(node, ac_import_quantize(node, result, bytes, quantization));
     return ac_onnx_from_image(node, result);
 }
 

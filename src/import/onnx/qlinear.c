@@ -62,7 +62,7 @@ static ac_tensor *times(ac_import_node *node, ac_tensor *a, ac_tensor *b)
     return ac_import_binary(node, &ac_op_pixel_wise_multiplication, a, b);
 }
 
-/* It is in the steps of the sums. Through `scale_bias`, an integer layer gets back every bit. */
+/* It is at the scale of the sums. Through `scale_bias`, an integer layer gets back every bit. */
 static ac_tensor *bias(ac_import_node *node, int index, ac_onnx_spread weights_spread)
 {
     ac_tensor *given = ac_import_input(node, index);
@@ -70,7 +70,7 @@ static ac_tensor *bias(ac_import_node *node, int index, ac_onnx_spread weights_s
         return NULL;
     ac_tensor *src = ac_onnx_as_quantized(node, A, first_axis);
     ac_tensor *weights = ac_onnx_as_quantized(node, B, weights_spread);
-    if (src && weights && ac_steps_of(src).type && given->storage->constant &&
+    if (src && weights && ac_quantization_params_of(src).type && given->storage->constant &&
         given->info.type == AC_TYPE_S32 && given->info.rank == 1 &&
         given->info.shape[0] == weights->info.shape[weights_spread.axis])
         return ac_import_apply(node, &ac_op_scale_bias, AC_TENSORS(given, weights),

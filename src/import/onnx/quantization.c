@@ -50,8 +50,9 @@ static ac_tensor *quantize_dynamically(ac_import_node *node)
         AC_TYPE_U8);
     ac_import_set_output(node, 1, scale);
     ac_import_set_output(node, 2, zero_point);
-    ac_tensor *steps = ac_import_binary(node, divide, ac_import_input(node, 0), scale);
-    return ac_onnx_round_to(node, steps, ac_import_cast(node, zero_point, AC_TYPE_F32), AC_TYPE_U8);
+    ac_tensor *centered = ac_import_binary(node, divide, ac_import_input(node, 0), scale);
+    return ac_onnx_round_to(node, centered, ac_import_cast(node, zero_point, AC_TYPE_F32),
+                            AC_TYPE_U8);
 }
 
 static const ac_onnx_factor first = {.values = 0, .zero_point = 2};

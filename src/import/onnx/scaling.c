@@ -163,13 +163,13 @@ ac_tensor *ac_onnx_dequantize(ac_import_node *node, int index, ac_onnx_spread sp
                             ac_onnx_spread_out(node, index + 1, tensor, spread));
 }
 
-ac_tensor *ac_onnx_round_to(ac_import_node *node, ac_tensor *steps, ac_tensor *zero_point,
+ac_tensor *ac_onnx_round_to(ac_import_node *node, ac_tensor *centered, ac_tensor *zero_point,
                             ac_data_type type)
 {
-    steps = ac_import_unary(node, AC_UNARY_ROUND, steps);
+    centered = ac_import_unary(node, AC_UNARY_ROUND, centered);
     if (zero_point)
-        steps = ac_import_binary(node, &ac_op_arithmetic_addition, steps, zero_point);
-    return ac_import_apply(node, &ac_op_cast, AC_TENSORS(steps),
+        centered = ac_import_binary(node, &ac_op_arithmetic_addition, centered, zero_point);
+    return ac_import_apply(node, &ac_op_cast, AC_TENSORS(centered),
                            &(ac_cast_params){.type = type, .saturate = true});
 }
 

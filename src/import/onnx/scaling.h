@@ -34,5 +34,5 @@ void ac_onnx_check_zero_point(ac_import_node *node, int index, ac_data_type type
 bool ac_onnx_common_zero_point(ac_import_node *node, int index, int32_t *zero_point);
 
 /* Rounds F32 to nearest even, adds a zero point, which may be NULL, and saturates. */
-ac_tensor *ac_onnx_round_to(ac_import_node *node, ac_tensor *steps, ac_tensor *zero_point,
+ac_tensor *ac_onnx_round_to(ac_import_node *node, ac_tensor *centered, ac_tensor *zero_point,
                             ac_data_type type);

@@ -96,7 +96,7 @@ static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
     ac_quantization_params kind;
     ac_list shape;
     ac_tensor *input;
-    AC_TRY(ac_tflite_read_steps(declaration_of(self, index), &kind));
+    AC_TRY(ac_tflite_read_quantization(declaration_of(self, index), &kind));
     if (!kind.type)
         AC_TRY(ac_tflite_read_type(declaration_of(self, index), &kind.type));
     AC_TRY(ac_tflite_read_free_shape(declaration_of(self, index), &shape));
@@ -109,7 +109,8 @@ static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vec
                               const ac_node *node)
 {
     const ac_tflite_params *params = node->params;
-    ac_quantization_params *steps = ac_advance(params, (ptrdiff_t)params->steps_offset);
+    ac_quantization_params *quantization =
+        ac_advance(params, (ptrdiff_t)params->quantization_offset);
     for (int i = 0; i < inputs.count; i++)
         if (ac_flat_integer_at(inputs, i) != ABSENT_OPERAND)
             AC_TRY(find_tensor(self, ac_flat_integer_at(inputs, i), &node->inputs[i]));
@@ -118,7 +119,8 @@ static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vec
         AC_TRY(ac_graph_add_tensor(self->model.graph, ac_c_name_of(name_of(self, index)).text, NULL,
                                    &node->outputs[i]));
         AC_TRY(define_tensor(self, index, node->outputs[i]));
-        AC_TRY(blame(self, index, ac_tflite_read_steps(declaration_of(self, index), &steps[i])));
+        AC_TRY(blame(self, index,
+                     ac_tflite_read_quantization(declaration_of(self, index), &quantization[i])));
     }
     return ac_graph_add_deferred(self->model.graph, node);
 }
@@ -136,7 +138,7 @@ static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat
     AC_TRY(ac_tflite_read_type(declaration_of(self, ac_flat_integer_at(outputs, 0)), &head.type));
 
     size_t bytes = sizeof head + custom.size;
-    head.steps_offset =
+    head.quantization_offset =
         ac_reserve(&bytes, ac_size_multiply(outputs.count, sizeof(ac_quantization_params)));
     size_t params_size = bytes;
     size_t operands = ac_reserve(

@@ -22,7 +22,7 @@ static bool has_bias(const ac_import_node *node)
            options == OPTIONS_TRANSPOSE_CONV || options == OPTIONS_FULLY_CONNECTED;
 }
 
-/* Whatever scale the model writes for it, a bias is in the steps of the sums. */
+/* Whatever scale the model writes for it, a bias is at the scale of the sums. */
 static bool is_quantized_bias(const ac_import_node *node, int index)
 {
     const ac_tensor *bias = ac_import_input(node, index);
@@ -31,9 +31,9 @@ static bool is_quantized_bias(const ac_import_node *node, int index)
            ac_tensor_is_quantized(ac_import_input(node, source_index(node)));
 }
 
-static const ac_quantization_params *declared_steps(const ac_import_node *node)
+static const ac_quantization_params *declared_quantization(const ac_import_node *node)
 {
-    return ac_advance(node->tflite, (ptrdiff_t)node->tflite->steps_offset);
+    return ac_advance(node->tflite, (ptrdiff_t)node->tflite->quantization_offset);
 }
 
 static bool is_copied(const ac_import_node *node, int index)
@@ -48,22 +48,22 @@ static bool is_copied(const ac_import_node *node, int index)
 }
 
 /* What the copied inputs are read with. It has no type if nothing is copied, or nothing scaled. */
-static ac_quantization_params copied_steps(const ac_import_node *node)
+static ac_quantization_params copied_quantization(const ac_import_node *node)
 {
-    ac_quantization_params steps = {0};
+    ac_quantization_params quantization = {0};
     for (int i = 0; i < node->inputs.count; i++) {
-        if (is_copied(node, i) && declared_steps(node)->type)
-            return *declared_steps(node);
+        if (is_copied(node, i) && declared_quantization(node)->type)
+            return *declared_quantization(node);
         if (is_copied(node, i) && ac_tensor_is_quantized(ac_import_input(node, i)))
-            steps = (ac_quantization_params){
+            quantization = (ac_quantization_params){
                 ac_import_quantized_type(node->tflite->type, &(ac_quantization){0}), .scale = 1};
     }
-    return steps;
+    return quantization;
 }
 
-static ac_quantization quantization_of(ac_quantization_params steps)
+static ac_quantization quantization_of(ac_quantization_params quantization)
 {
-    return (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+    return (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
 }
 
 /* Before TFLite had an INT8 type, the int8 weights of a layer with float activations were typed
@@ -98,34 +98,36 @@ static ac_tensor *real_input(ac_import_node *node, int index)
                                AC_TENSORS(input, ac_import_input(node, AC_WEIGHTS)),
                                &(ac_scale_bias_params){src->quantization.scale});
     }
-    ac_quantization_params steps =
-        is_copied(node, index) ? copied_steps(node) : (ac_quantization_params){0};
-    if (steps.type)
-        input = ac_import_reinterpret(node, input, steps.type, quantization_of(steps));
+    ac_quantization_params quantization =
+        is_copied(node, index) ? copied_quantization(node) : (ac_quantization_params){0};
+    if (quantization.type)
+        input =
+            ac_import_reinterpret(node, input, quantization.type, quantization_of(quantization));
     else if (holds_signed_bytes(node, index))
         input = as_signed_bytes(node, input);
     return ac_import_dequantize(node, input);
 }
 
-static ac_tensor *as_declared(ac_import_node *node, ac_tensor *output, ac_quantization_params steps)
+static ac_tensor *as_declared(ac_import_node *node, ac_tensor *output,
+                              ac_quantization_params quantization)
 {
-    ac_quantization quantization = quantization_of(steps);
-    if (!output || !steps.type)
+    ac_quantization wanted = quantization_of(quantization);
+    if (!output || !quantization.type)
         return output;
-    if (output->info.type == ac_stored_type(steps.type))
-        return ac_import_reinterpret(node, output, steps.type, quantization);
-    return ac_import_quantize(node, output, steps.type, quantization);
+    if (output->info.type == ac_stored_type(quantization.type))
+        return ac_import_reinterpret(node, output, quantization.type, wanted);
+    return ac_import_quantize(node, output, quantization.type, wanted);
 }
 
 void ac_tflite_convert(ac_import_node *node)
 {
-    ac_quantization_params copied = copied_steps(node);
+    ac_quantization_params copied = copied_quantization(node);
     node->outputs[0] =
         ac_import_convert_with(node, node->row->convert, real_input, node->inputs.count);
     for (int i = 0; i < node->output_count; i++) {
         ac_tensor *output = node->outputs[i];
         if (copied.type && output && output->info.type == AC_TYPE_F32)
             output = ac_import_stored(node, as_declared(node, output, copied));
-        node->outputs[i] = as_declared(node, output, declared_steps(node)[i]);
+        node->outputs[i] = as_declared(node, output, declared_quantization(node)[i]);
     }
 }

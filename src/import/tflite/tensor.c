@@ -90,19 +90,19 @@ ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
     return ac_tensor_info_validate(info);
 }
 
-ac_status ac_tflite_read_steps(ac_flat_table tensor, ac_quantization_params *steps)
+ac_status ac_tflite_read_quantization(ac_flat_table tensor, ac_quantization_params *quantization)
 {
     ac_flat_vector given = scales_of(tensor);
     ac_tensor_info info = {0};
-    *steps = (ac_quantization_params){0};
+    *quantization = (ac_quantization_params){0};
     if (given.count != 1)
         return given.count ? AC_UNSUPPORTED("only a constant can have a scale for each channel")
                            : AC_OK;
     AC_TRY(ac_tflite_read_type(tensor, &info.type));
-    AC_TRY(read_scale(given, 0, &steps->scale));
+    AC_TRY(read_scale(given, 0, &quantization->scale));
     AC_TRY(read_zero_point(tensor, &info));
-    steps->type = info.type;
-    steps->zero_point = info.quantization.zero_point;
+    quantization->type = info.type;
+    quantization->zero_point = info.quantization.zero_point;
     return AC_OK;
 }
 

@@ -28,8 +28,8 @@ void ac_fill_table(void *table, const ac_tensor_info *src, const ac_tensor_info 
         if (kernel)
             kernel(values, (const void *[]){values}, BYTE_VALUES, params);
         for (int i = 0; i < BYTE_VALUES; i++) {
-            float steps = isnan(values[i]) ? 0 : rintf(values[i] / dst->quantization.scale);
-            int32_t entry = to.zero_point + (int32_t)fminf(fmaxf(steps, -0x1p17f), 0x1p17f);
+            float centered = isnan(values[i]) ? 0 : rintf(values[i] / dst->quantization.scale);
+            int32_t entry = to.zero_point + (int32_t)fminf(fmaxf(centered, -0x1p17f), 0x1p17f);
             entry = (int32_t)ac_clamp(entry, to.low, to.high);
             if (size == 1)
                 ((uint8_t *)table)[(size_t)(first + i) & mask] = (uint8_t)entry;

@@ -24,7 +24,7 @@ INLINE int4 add_fixed(int4 x, int4 y, int4 constants, int4 range)
     return clamp(((sums + (1 << (range.s3 - 1))) >> range.s3) + range.s0, range.s1111, range.s2222);
 }
 
-ELEMENTWISE(combine, round_steps(combined(ints.s3, convert_float4(x) - floats.s2,
-                                          convert_float4(y) - floats.s3, floats.s0, floats.s1),
-                                 ints))
+ELEMENTWISE(combine, round_to_range(combined(ints.s3, convert_float4(x) - floats.s2,
+                                             convert_float4(y) - floats.s3, floats.s0, floats.s1),
+                                    ints))
 ELEMENTWISE(fixed_sum, add_fixed(convert_int4(x), convert_int4(y), convert_int4(floats), ints))

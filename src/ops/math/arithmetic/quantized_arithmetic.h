@@ -3,8 +3,8 @@
 #include "ops/math/arithmetic/arithmetic.h"
 #include "ops/quantized_common/layer.h"
 
-/* What is done to the steps x and y of a and b, to get those of dst. quantized_arithmetic.cl copies
- * it. */
+/* What is done to the centred values x and y of a and b, to get those of dst.
+ * quantized_arithmetic.cl copies it. */
 typedef enum ac_combination {
     AC_COMBINE_NONE,
     AC_COMBINE_SUM,         /* x m + y n, where m and n are the factors */

@@ -18,18 +18,18 @@ SIMD_INLINE vs32 combine(ac_combination combination, vs32 a, vs32 b, const float
         break;
     default: break;
     }
-    return s32_round_steps(result);
+    return s32_round_centered(result);
 }
 
 SIMD_INLINE vu8 combine_bytes(ac_combination combination, vu8 a, vu8 b,
                               const ac_quantized_arithmetic *own)
 {
-    vs32 steps[4];
+    vs32 centered[4];
     AC_UNROLL
     for (int i = 0; i < 4; i++)
-        steps[i] = combine(combination, s32_steps_of(a, own->a, i), s32_steps_of(b, own->b, i),
-                           own->factors);
-    return u8_from_steps(steps, own->dst);
+        centered[i] = combine(combination, s32_centered(a, own->a, i), s32_centered(b, own->b, i),
+                              own->factors);
+    return u8_from_centered(centered, own->dst);
 }
 
 #if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
@@ -56,18 +56,18 @@ SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 {
     vs16 m = s16_splat(own->multipliers[0]), n = s16_splat(own->multipliers[1]);
-    vs32 steps[4];
+    vs32 centered[4];
     AC_UNROLL
     for (int i = 0; i < 4; i++) {
-        vs32 sums = s16_multiply_half(s16_steps_of(a, own->a, i / 2), m, i % 2) +
-                    s16_multiply_half(s16_steps_of(b, own->b, i / 2), n, i % 2);
+        vs32 sums = s16_multiply_half(s16_centered(a, own->a, i / 2), m, i % 2) +
+                    s16_multiply_half(s16_centered(b, own->b, i / 2), n, i % 2);
 #ifdef AC_SIMD_NEON
-        steps[i] = (vs32)vrshlq_s32((int32x4_t)sums, vdupq_n_s32(-own->shift));
+        centered[i] = (vs32)vrshlq_s32((int32x4_t)sums, vdupq_n_s32(-own->shift));
 #else
-        steps[i] = (sums + (1 << (own->shift - 1))) >> own->shift;
+        centered[i] = (sums + (1 << (own->shift - 1))) >> own->shift;
 #endif
     }
-    return u8_from_steps(steps, own->dst);
+    return u8_from_centered(centered, own->dst);
 }
 #endif
 

@@ -15,7 +15,7 @@ typedef struct job {
 /* Steps of one line, or of several that lie side by side, from the first in the order of summing.
  */
 typedef struct lines {
-    ac_block src, dst;
+    ac_strided_rows src, dst;
     int64_t length;
 } lines;
 
@@ -38,12 +38,12 @@ static void move_on(lines *at, size_t steps)
         at.dst.step = at.dst.row_step;                                                             \
         for (; at.length > 0; move_on(&at, at.src.width)) {                                        \
             at.src.width = at.dst.width = (size_t)ac_min(at.length, AC_PIECE);                     \
-            const value *values = ac_block_read(shared->call, &at.src, shared->type, &spare);      \
+            const value *values = ac_rows_read(shared->call, &at.src, shared->type, &spare);       \
             for (size_t i = 0; i < at.src.width; i++) {                                            \
                 sums[i] = exclusive ? total : total + values[i];                                   \
                 total += values[i];                                                                \
             }                                                                                      \
-            ac_block_write(shared->call, &at.dst, sums, shared->type, false);                      \
+            ac_rows_write(shared->call, &at.dst, sums, shared->type, false);                       \
         }                                                                                          \
     }
 
@@ -59,13 +59,13 @@ static void sum_columns(const job *shared, lines at, bool exclusive)
         if (exclusive)
             memcpy(before, sums, at.src.width * sizeof *sums);
         AC_KERNEL(shared->call, ac_reduction_table)
-            ->add(sums, ac_block_read(shared->call, &at.src, AC_TYPE_F32, &spare), at.src.width);
-        ac_block_write(shared->call, &at.dst, exclusive ? before : sums, AC_TYPE_F32, false);
+            ->add(sums, ac_rows_read(shared->call, &at.src, AC_TYPE_F32, &spare), at.src.width);
+        ac_rows_write(shared->call, &at.dst, exclusive ? before : sums, AC_TYPE_F32, false);
     }
 }
 
 /* The first step of an item's lines. `operand` is 0 for src and 1 for dst. */
-static ac_block first_step(const job *shared, int operand, int64_t item)
+static ac_strided_rows first_step(const job *shared, int operand, int64_t item)
 {
     const ac_call *call = shared->call;
     const ac_operand *tensor = operand ? &call->outputs[0] : &call->inputs[0];
@@ -79,12 +79,12 @@ static ac_block first_step(const job *shared, int operand, int64_t item)
         offset += (ptrdiff_t)(tensor->info.shape[axis] - 1) * step;
         step = -step;
     }
-    return (ac_block){ac_advance(tensor->at.data, offset),
-                      tensor->info.type,
-                      kept->strides[operand][last],
-                      step,
-                      (size_t)ac_min(shared->columns, kept->shape[last] - x),
-                      1};
+    return (ac_strided_rows){ac_advance(tensor->at.data, offset),
+                             tensor->info.type,
+                             kept->strides[operand][last],
+                             step,
+                             (size_t)ac_min(shared->columns, kept->shape[last] - x),
+                             1};
 }
 
 static void run_items(const void *argument, int64_t begin, int64_t end, void *scratch)

@@ -22,7 +22,7 @@ float ac_reduction_multiplier(const ac_call *call, const ac_reduction_task *task
                                         call->outputs[0].info.quantization.scale);
 }
 
-/* The sum or the extreme of one output's steps. */
+/* The sum or the extreme of one output's centred values. */
 static int32_t fold_along(const job *shared, const void *src)
 {
     const ac_loop *loop = &shared->task.reduced;

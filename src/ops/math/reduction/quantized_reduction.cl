@@ -12,13 +12,13 @@ INLINE int4 offsets_at(const loop_nest *loop, int index)
     return loop_offsets(loop, index % loop->shape[0], index / loop->shape[0]);
 }
 
-/* Takes every step-th value from `first` on. A minimum is the maximum of the negated steps. */
+/* Takes every step-th value from `first` on. A minimum is the maximum of the negated values. */
 INLINE int fold(const global uchar *src, const loop_nest *reduced, int4 how, int first, int step)
 {
     int total = how.y ? 0 : how.z * ((how.z < 0 ? HIGHEST(T) : LOWEST(T)) - how.w);
     for (int i = first; i < how.x; i += step) {
-        int steps = how.z * (LOAD(T, src + offsets_at(reduced, i).s0) - how.w);
-        total = how.y ? total + steps : max(total, steps);
+        int centered = how.z * (LOAD(T, src + offsets_at(reduced, i).s0) - how.w);
+        total = how.y ? total + centered : max(total, centered);
     }
     return total;
 }

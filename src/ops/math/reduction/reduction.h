@@ -90,7 +90,7 @@ static inline int64_t ac_integer_key(uint64_t bits, bool is_unsigned)
     return (int64_t)(bits ^ (uint64_t)is_unsigned << 63);
 }
 
-/* What the sum or the extreme of a quantised input's steps is requantised with. */
+/* What the sum or the extreme of a quantised input's centred values is requantised with. */
 float ac_reduction_multiplier(const ac_call *call, const ac_reduction_task *task);
 
 extern const ac_implementation ac_reduction_cpu, ac_reduction_cl;

@@ -12,9 +12,9 @@ typedef struct job {
     ac_reduction_task task;
     ac_data_type type; /* that kernels take */
     bool is_along;
-    ac_block matrix; /* its type and steps */
-    bool is_direct;  /* kernels can read its rows where they lie */
-    int64_t totals;  /* in an item */
+    ac_strided_rows matrix; /* its type and steps */
+    bool is_direct;         /* kernels can read its rows where they lie */
+    int64_t totals;         /* in an item */
     int64_t items_in_row;
     int64_t depth; /* how many values a kernel adds to each total at a time */
 } job;
@@ -59,7 +59,7 @@ static void fold_all(const job *shared, ac_totals *totals, ac_fold fold, const v
     ptrdiff_t step = loop->strides[0][loop->rank - 1],
               size = (ptrdiff_t)ac_data_type_size(shared->type);
     ac_fold_kernel *kernel = kernel_for(shared, fold);
-    ac_block block = shared->matrix;
+    ac_strided_rows block = shared->matrix;
     ac_cursor cursor = {0};
     ac_piece spare;
     start(shared, totals, fold, count);
@@ -74,7 +74,7 @@ static void fold_all(const job *shared, ac_totals *totals, ac_fold fold, const v
             if (shared->is_direct)
                 kernel(totals, block.data, block.width, block.rows, block.row_step);
             else
-                kernel(totals, ac_block_read(shared->call, &block, shared->type, &spare),
+                kernel(totals, ac_rows_read(shared->call, &block, shared->type, &spare),
                        block.width, block.rows, (ptrdiff_t)block.width * size);
         }
 }
@@ -105,7 +105,7 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
         size_t count = (size_t)ac_min(shared->totals, kept->shape[last] - x);
         const void *src =
             ac_advance(call->inputs[0].at.data, cursor.offsets[0] + x * kept->strides[0][last]);
-        ac_block dst = {
+        ac_strided_rows dst = {
             ac_advance(call->outputs[0].at.data, cursor.offsets[1] + x * kept->strides[1][last]),
             call->outputs[0].info.type,
             kept->strides[1][last],
@@ -120,10 +120,10 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
         }
         fold_all(shared, &totals, shared->task.fold, src, count);
         if (shared->task.fold == AC_FOLD_ARG) {
-            ac_block_write(call, &dst, totals.indices, AC_TYPE_S32, false);
+            ac_rows_write(call, &dst, totals.indices, AC_TYPE_S32, false);
         } else {
             finish(shared, &totals, count);
-            ac_block_write(call, &dst, totals.integers, shared->type, false);
+            ac_rows_write(call, &dst, totals.integers, shared->type, false);
         }
     }
 }
@@ -144,12 +144,12 @@ static ac_status run(const ac_call *call)
     shared.type = ac_reduction_type(type, only_orders && ac_loop_size(reduced) > 0);
     shared.is_along =
         (step < kept_step ? length : width) < SHORT_AXIS ? length > width : step < kept_step;
-    shared.matrix = (ac_block){.type = type,
-                               .step = shared.is_along ? step : kept_step,
-                               .row_step = shared.is_along ? kept_step : step,
-                               .width = (size_t)(shared.is_along ? length : width),
-                               .rows = 1};
-    shared.is_direct = ac_block_is(&shared.matrix, shared.type);
+    shared.matrix = (ac_strided_rows){.type = type,
+                                      .step = shared.is_along ? step : kept_step,
+                                      .row_step = shared.is_along ? kept_step : step,
+                                      .width = (size_t)(shared.is_along ? length : width),
+                                      .rows = 1};
+    shared.is_direct = ac_rows_are(&shared.matrix, shared.type);
     if (shared.is_along) {
         int64_t room = shared.is_direct ? LONGEST_ROW : AC_PIECE;
         shared.depth = ac_clamp(length, 1, room);

@@ -71,13 +71,13 @@ static void select_line(const job *shared, entry *heap, const ptrdiff_t *offsets
            step = src->info.strides[shared->task.axis];
     ac_piece spare;
     for (size_t done = 0; done < length; done += AC_PIECE) {
-        ac_block block = {ac_advance(line, (ptrdiff_t)(done * step)),
-                          ac_stored_type(src->info.type),
-                          (ptrdiff_t)step,
-                          0,
-                          (size_t)ac_min(AC_PIECE, (int64_t)(length - done)),
-                          1};
-        offer(shared, heap, ac_block_read(call, &block, shared->type, &spare), block.width, done);
+        ac_strided_rows block = {ac_advance(line, (ptrdiff_t)(done * step)),
+                                 ac_stored_type(src->info.type),
+                                 (ptrdiff_t)step,
+                                 0,
+                                 (size_t)ac_min(AC_PIECE, (int64_t)(length - done)),
+                                 1};
+        offer(shared, heap, ac_rows_read(call, &block, shared->type, &spare), block.width, done);
     }
 
     for (size_t place = shared->k; place-- > 0; sink(heap, place, 0, heap[place])) {

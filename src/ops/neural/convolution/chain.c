@@ -65,10 +65,11 @@ ac_status ac_chain_infer_link(const ac_call *chain, int index, const ac_operand 
     ac_chain_link_at(chain, index, src, link);
     link->dst = (ac_operand){.present = true};
     if (link->call.op == &ac_op_convolution) {
-        ac_quantization_params steps = ((const ac_chain_params *)chain->params)->outputs[index];
-        link->dst.info.type = steps.type;
+        ac_quantization_params quantization =
+            ((const ac_chain_params *)chain->params)->outputs[index];
+        link->dst.info.type = quantization.type;
         link->dst.info.quantization =
-            (ac_quantization){.scale = steps.scale, .zero_point = steps.zero_point};
+            (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
     }
     AC_TRY(link->call.op->infer(&link->call));
     link->dst.info = ac_info_resolved(&link->dst.info);

@@ -1,4 +1,4 @@
-/* Each stage is a launch over all tiles, and the products are one batched GEMM. Its A is
+/* Each transform is a launch over all tiles, and the products are one batched GEMM. Its A is
  * [group][point][tile and part][depth], and its result has outputs in place of the depth. */
 #include "backends/opencl/elementwise.h"
 #include "backends/opencl/gemm.h"

@@ -18,17 +18,17 @@ INLINE int4 fold_taps(tensor src, WINDOW, int is_max, int zero_point, int4 at, i
             VECTOR(T, 4) bytes;
             GATHER(T, 4, bytes, tensor_at(src, at.w, tap.y, tap.x, 4 * at.x), 1,
                    src.shape.x - 4 * at.x);
-            int4 steps = convert_int4(bytes) - zero_point;
-            result = is_max ? max(result, steps) : result + steps;
+            int4 centered = convert_int4(bytes) - zero_point;
+            result = is_max ? max(result, centered) : result + centered;
         }
     }
     return result;
 }
 
-INLINE void finish(tensor dst, const global float *factors, int4 range, int4 at, int4 steps)
+INLINE void finish(tensor dst, const global float *factors, int4 range, int4 at, int4 centered)
 {
     float multiplier = clamp(factors[at.z] * factors[dst.shape.z + at.y], 0x1p-32f, 0x1p19f);
-    SCATTER(uchar, 4, convert_uchar4(requantize(steps, (float4)multiplier, range) & 255),
+    SCATTER(uchar, 4, convert_uchar4(requantize(centered, (float4)multiplier, range) & 255),
             tensor_at(dst, at.w, at.z, at.y, 4 * at.x), 1, dst.shape.x - 4 * at.x);
 }
 

@@ -20,7 +20,7 @@ typedef struct ac_byte_patches {
     size_t pixels, src_step, dst_step;
     size_t rows, columns, row_step, column_step, channels;
     ac_byte_code from, to;
-    float multiplier; /* of the sum or the extreme of the steps */
+    float multiplier; /* of the sum or the extreme of the centred values */
 } ac_byte_patches;
 
 typedef enum ac_byte_fold { AC_BYTE_SUM, AC_BYTE_MAX, AC_BYTE_MIN, AC_BYTE_FOLDS } ac_byte_fold;
@@ -32,8 +32,9 @@ typedef struct ac_byte_pooling_kernels {
     int32_t (*sum)(const uint8_t *bytes, size_t count, uint8_t flip);
     uint8_t (*largest)(const uint8_t *bytes, size_t count, uint8_t flip);
 
-    /* Requantises the steps of one pixel's channels, reading and writing whole vectors of bytes. */
-    void (*finish)(const int32_t *steps, const ac_byte_patches *patches);
+    /* Requantises the centred values of one pixel's channels, reading and writing whole vectors of
+     * bytes. */
+    void (*finish)(const int32_t *centered, const ac_byte_patches *patches);
 } ac_byte_pooling_kernels;
 AC_DECLARE_KERNEL(const ac_byte_pooling_kernels, ac_byte_pooling);
 

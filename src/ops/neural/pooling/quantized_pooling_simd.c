@@ -4,13 +4,13 @@
 /* 16 bits hold the sum of this many bytes. */
 enum { SHORT_SUM = 256 };
 
-SIMD_INLINE vu8 requantized(vs32 *steps, const ac_byte_patches *own)
+SIMD_INLINE vu8 requantized(vs32 *centered, const ac_byte_patches *own)
 {
     fixed_multiplier by = fixed_multiplier_of(f32_splat(own->multiplier));
     AC_UNROLL
     for (int i = 0; i < 4; i++)
-        steps[i] = s32_requantize(steps[i], by);
-    return u8_from_steps(steps, own->to);
+        centered[i] = s32_requantize(centered[i], by);
+    return u8_from_centered(centered, own->to);
 }
 
 SIMD_INLINE void add_widened(vs32 *totals, u16_pair sums)
@@ -72,11 +72,11 @@ SIMD_INLINE vu8 fold_at(ac_byte_fold fold, size_t side, const uint8_t *src, size
                   inversion;
     if (side || (own->multiplier == 1 && own->from.zero_point == own->to.zero_point))
         return extreme ^ own->to.flip;
-    vs32 steps[4];
+    vs32 centered[4];
     AC_UNROLL
     for (int i = 0; i < 4; i++)
-        steps[i] = s32_steps_of(extreme ^ own->from.flip, own->from, i);
-    return requantized(steps, own);
+        centered[i] = s32_centered(extreme ^ own->from.flip, own->from, i);
+    return requantized(centered, own);
 }
 
 /* The last vector of the tensor's last pixels, which cannot be loaded whole. */
@@ -162,9 +162,9 @@ static uint8_t largest_along(const uint8_t *bytes, size_t count, uint8_t flip)
 static void finish(const int32_t *totals, const ac_byte_patches *patches)
 {
     for (size_t done = 0; done < patches->channels; done += U8_LANES) {
-        vs32 steps[4];
-        memcpy(steps, totals + done, sizeof steps);
-        u8_store(patches->dst + done, requantized(steps, patches));
+        vs32 centered[4];
+        memcpy(centered, totals + done, sizeof centered);
+        u8_store(patches->dst + done, requantized(centered, patches));
     }
 }
 

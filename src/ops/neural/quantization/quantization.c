@@ -195,7 +195,7 @@ static const ac_implementation *const by_factors_or_table[] = {
     &ac_quantization_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table), AC_OPENCL(&ac_quantization_cl),
     AC_OPENCL(AC_TABLE_ON(AC_TARGET_OPENCL, fill_table)), NULL};
 
-#define STEP(operator_name, step, input_names, field_table, rules)                                 \
+#define DESCRIPTOR(operator_name, kind, input_names, field_table, rules)                           \
     const ac_operator ac_op_##operator_name = {                                                    \
         .name = #operator_name,                                                                    \
         .inputs = (input_names),                                                                   \
@@ -203,14 +203,15 @@ static const ac_implementation *const by_factors_or_table[] = {
         .fields = (field_table),                                                                   \
         .params_size = sizeof(ac_##operator_name##_params),                                        \
         .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAIT_CHANNEL_SCALES,                                  \
-        .variant = (step),                                                                         \
+        .variant = (kind),                                                                         \
         .infer = (rules),                                                                          \
-        .implementations = (step) == AC_QUANTIZE ? by_factors_or_table : by_factors,               \
+        .implementations = (kind) == AC_QUANTIZE ? by_factors_or_table : by_factors,               \
     }
 
-STEP(quantization, AC_QUANTIZE, "src", quantization_fields, infer_quantization);
-STEP(dequantization, AC_DEQUANTIZE, "src", dequantization_fields, infer_dequantization);
-STEP(gemm_lowp_output_stage, AC_REQUANTIZE, "src bias?", output_stage_fields, infer_output_stage);
+DESCRIPTOR(quantization, AC_QUANTIZE, "src", quantization_fields, infer_quantization);
+DESCRIPTOR(dequantization, AC_DEQUANTIZE, "src", dequantization_fields, infer_dequantization);
+DESCRIPTOR(gemm_lowp_output_stage, AC_REQUANTIZE, "src bias?", output_stage_fields,
+           infer_output_stage);
 
 ac_status ac_quantization_configure(ac_tensor *src, ac_tensor *dst,
                                     const ac_quantization_params *params, ac_function **function)

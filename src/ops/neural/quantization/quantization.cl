@@ -4,7 +4,7 @@
 #include "round_to_range.cl"
 
 #if IS_FLOAT(X_TYPE)
-ELEMENTWISE(quantize, round_steps(select(x, (float4)0, isnan(x)) * y, ints))
+ELEMENTWISE(quantize, round_to_range(select(x, (float4)0, isnan(x)) * y, ints))
 #elif IS_FLOAT(DST_TYPE)
 ELEMENTWISE(dequantize, (convert_float4(convert_int4(x) - ints.s0) * y))
 #else

@@ -8,12 +8,12 @@
 #include "core/quantization.h"
 #include "ops/rules.h"
 
-typedef enum ac_quantization_step {
+typedef enum ac_quantization_kind {
     AC_QUANTIZE,
     AC_DEQUANTIZE,
     AC_REQUANTIZE,
-    AC_QUANTIZATION_STEPS
-} ac_quantization_step;
+    AC_QUANTIZATION_KINDS
+} ac_quantization_kind;
 
 /* For `infer`: an input is of one of these types, with scales that can be computed with. If it has
  * several, they must be on `axis`, which is AC_NO_AXIS to refuse them. */
@@ -41,8 +41,8 @@ ac_quantization_work ac_quantization_work_of(const ac_call *call);
 
 /* Their params are the constants, and their integers are S32. */
 typedef struct ac_quantization_kernels {
-    ac_elementwise_kernel *of[AC_QUANTIZATION_STEPS];
+    ac_elementwise_kernel *of[AC_QUANTIZATION_KINDS];
 } ac_quantization_kernels;
-AC_DECLARE_KERNEL(const ac_quantization_kernels, ac_quantization_steps);
+AC_DECLARE_KERNEL(const ac_quantization_kernels, ac_quantizers);
 
 extern const ac_implementation ac_quantization_cpu, ac_quantization_cl;

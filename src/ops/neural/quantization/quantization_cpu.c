@@ -2,16 +2,16 @@
 
 static ac_status run(const ac_call *call)
 {
-    ac_quantization_step step = call->op->variant;
+    ac_quantization_kind kind = call->op->variant;
     ac_quantization_work operands = ac_quantization_work_of(call);
     ac_elementwise work = {
-        .kernel = AC_KERNEL(call, ac_quantization_steps)->of[step],
+        .kernel = AC_KERNEL(call, ac_quantizers)->of[kind],
         .params = &operands.constants,
         .dst = &operands.dst,
         .sources = {&operands.src, &operands.factors,
-                    step == AC_REQUANTIZE ? &operands.bias : NULL},
-        .result_type = step == AC_DEQUANTIZE ? AC_TYPE_F32 : AC_TYPE_S32,
-        .source_types = {step == AC_QUANTIZE ? AC_TYPE_F32 : AC_TYPE_S32},
+                    kind == AC_REQUANTIZE ? &operands.bias : NULL},
+        .result_type = kind == AC_DEQUANTIZE ? AC_TYPE_F32 : AC_TYPE_S32,
+        .source_types = {kind == AC_QUANTIZE ? AC_TYPE_F32 : AC_TYPE_S32},
     };
     ac_elementwise_run(call, &work);
     return AC_OK;

@@ -4,9 +4,9 @@
 
 typedef struct ac_quantization_constants constants;
 
-SIMD_INLINE vs32 rounded(vf32 steps)
+SIMD_INLINE vs32 rounded(vf32 centered)
 {
-    return s32_round_steps((vf32)((vs32)steps & f32_equal(steps, steps)));
+    return s32_round_centered((vf32)((vs32)centered & f32_equal(centered, centered)));
 }
 
 AC_ELEMENTWISE_KERNEL_WITH(quantize, vf32, 2, constants,
@@ -25,4 +25,4 @@ AC_ELEMENTWISE_KERNEL_WITH(requantize, vs32, 3, constants,
                            s32_into_range(requantized(s32_add_wrapping(x, (z & p.bias_mask)), y),
                                           p.range))
 
-const ac_quantization_kernels AC_SIMD(ac_quantization_steps) = {{quantize, dequantize, requantize}};
+const ac_quantization_kernels AC_SIMD(ac_quantizers) = {{quantize, dequantize, requantize}};

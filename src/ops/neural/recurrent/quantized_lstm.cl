@@ -2,9 +2,9 @@
  */
 #include "round_to_range.cl"
 
-INLINE int4 to_s16(float4 steps)
+INLINE int4 to_s16(float4 centered)
 {
-    return round_steps(steps, (int4)(0, SHRT_MIN, SHRT_MAX, 0));
+    return round_to_range(centered, (int4)(0, SHRT_MIN, SHRT_MAX, 0));
 }
 
 INLINE float4 sums_of(const global int *sums, int units)
@@ -35,5 +35,5 @@ kernel void update_cell(GRID, BUFFER(src_sums), BUFFER(hidden_sums), BUFFER(logi
     int cell = to_s16((float4)(f * old_cell[at] * 0x1p-15f + i * g * update_factor)).x;
     float squashed = tanhs[USHRT_MAX & to_s16((float4)(cell * cell_factor)).x];
     new_cell[at] = cell;
-    hidden[at] = round_steps((float4)(o * squashed * output_factor), range).x ^ range.w;
+    hidden[at] = round_to_range((float4)(o * squashed * output_factor), range).x ^ range.w;
 }

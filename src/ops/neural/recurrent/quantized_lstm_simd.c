@@ -8,15 +8,15 @@ SIMD_INLINE vf32 times(vf32 values, float factor)
     return f32_multiply(values, f32_splat(factor));
 }
 
-SIMD_INLINE vs32 to_s16(vf32 steps)
+SIMD_INLINE vs32 to_s16(vf32 centered)
 {
-    return s32_into_range(s32_round_steps(steps), (ac_output_range){0, INT16_MIN, INT16_MAX});
+    return s32_into_range(s32_round_centered(centered), (ac_output_range){0, INT16_MIN, INT16_MAX});
 }
 
-SIMD_INLINE vf32 look_up(ac_address table, vf32 steps)
+SIMD_INLINE vf32 look_up(ac_address table, vf32 centered)
 {
     int32_t offsets[F32_LANES];
-    s32_store(offsets, (to_s16(steps) & UINT16_MAX) << 1);
+    s32_store(offsets, (to_s16(centered) & UINT16_MAX) << 1);
     return f32_from_s32((vs32)(u32_gather(table.data, offsets) << 16) >> 16);
 }
 
@@ -45,10 +45,11 @@ void AC_SIMD(ac_quantized_lstm_row)(const ac_lstm_cell *given, size_t row)
             f32_add(times(f32_multiply(gates[FORGET_GATE], old), 0x1p-15f),
                     times(f32_multiply(gates[INPUT_GATE], gates[CANDIDATE]), own.update_factor)));
         vf32 squashed = look_up(own.tanh, times(f32_from_s32(cell), own.cell_factor));
-        vs32 hidden =
-            s32_round_steps(times(f32_multiply(gates[OUTPUT_GATE], squashed), own.output_factor));
+        vs32 hidden = s32_round_centered(
+            times(f32_multiply(gates[OUTPUT_GATE], squashed), own.output_factor));
         s16_store_first((int16_t *)own.new_cell.data + at, s16_narrow(cell, cell), count);
         u8_store_first((uint8_t *)own.new_hidden.data + at,
-                       u8_from_steps((vs32[]){hidden, hidden, hidden, hidden}, own.hidden), count);
+                       u8_from_centered((vs32[]){hidden, hidden, hidden, hidden}, own.hidden),
+                       count);
     }
 }

@@ -1,9 +1,9 @@
-/* One stage of one step; see recurrent.h. A work-group has one item of the batch in one direction,
+/* One phase of one step; see recurrent.h. A work-group has one item of the batch in one direction,
  * and a work-item always has the same units of it, so only a normalisation needs barriers. */
 #include "activation.cl"
 #include "moments.cl"
 
-/* ac_recurrent_stage */
+/* ac_recurrent_phase */
 enum { RNN, GRU, GRU_RESET, GRU_UPDATE, LSTM, LSTM_MIX, PROJECTED };
 
 /* The gates of an LSTM, in memory. */
@@ -34,15 +34,15 @@ INLINE float open_gate(row at, float sum, int i, ACTIVATION)
     return activate(clipped(sum + at.input_sums[i] + biases_at(at, i), at.clip), activation).x;
 }
 
-INLINE void gru(row at, int stage, int i)
+INLINE void gru(row at, int phase, int i)
 {
     int r = at.units + i, n = at.units + r;
-    float sum = stage == GRU_UPDATE ? at.second[i] : open_gate(at, at.sums[r], r, at.gate);
-    if (stage == GRU_RESET) {
+    float sum = phase == GRU_UPDATE ? at.second[i] : open_gate(at, at.sums[r], r, at.gate);
+    if (phase == GRU_RESET) {
         at.mixed[i] = sum * at.hidden[i];
         return;
     }
-    if (stage == GRU) { /* where the sum is the reset gate, which scales the recurrent bias too */
+    if (phase == GRU) { /* where the sum is the reset gate, which scales the recurrent bias too */
         float bias = at.bias ? at.bias[at.width + n] : 0;
         sum = sum * (at.sums[n] + bias) - bias;
     }
@@ -95,7 +95,7 @@ INLINE const global float *row_or_null(const global float *rows, int offset)
 GROUP_KERNEL void advance(BUFFER(input_sums), BUFFER(sums), BUFFER(mixed), BUFFER(second),
                           BUFFER(hidden), BUFFER(cell), BUFFER(bias), BUFFER(lengths),
                           BUFFER(peepholes), BUFFER(projection_bias), BUFFER(scales), BUFFER(dst),
-                          int4 sizes, int4 src_rows, int4 dst_rows, int stage, int step,
+                          int4 sizes, int4 src_rows, int4 dst_rows, int phase, int step,
                           int reverses, int coupled, float clip, float cell_clip,
                           float projection_clip, activation_params gate,
                           activation_params candidate, activation_params output)
@@ -138,25 +138,25 @@ GROUP_KERNEL void advance(BUFFER(input_sums), BUFFER(sums), BUFFER(mixed), BUFFE
               output};
 
     /* The output gate comes last, since its peephole sees the new cell. */
-    for (int turn = 0; turn < (stage == LSTM || stage == LSTM_MIX ? 4 : 0); turn++)
+    for (int turn = 0; turn < (phase == LSTM || phase == LSTM_MIX ? 4 : 0); turn++)
         open_lstm_gate(at, (OUTPUT + 1 + turn) % 4, is_over ? 0 : units, parts);
 
-    bool mixes = stage == GRU_RESET || stage == LSTM_MIX;
+    bool mixes = phase == GRU_RESET || phase == LSTM_MIX;
     EACH_UNIT(i, mixes ? units : outputs)
     {
         global float *result = (mixes ? at.mixed : at.hidden) + i;
         if (is_over) {
             if (mixes) /* the second product still reads it */
                 *result = 0;
-        } else if (stage == RNN) {
+        } else if (phase == RNN) {
             *result = open_gate(at, at.sums[i], i, candidate);
-        } else if (stage == PROJECTED) {
+        } else if (phase == PROJECTED) {
             float shift = projection_bias ? projection_bias[direction * outputs + i] : 0;
             *result = clipped(at.second[i] + shift, projection_clip);
-        } else if (stage >= LSTM) {
+        } else if (phase >= LSTM) {
             *result = at.sums[OUTPUT * units + i] * activate(at.cell[i], output).x;
         } else {
-            gru(at, stage, i);
+            gru(at, phase, i);
         }
         if (dst && !mixes)
             dst[(time * dst_rows.x + item * dst_rows.y + direction * dst_rows.z) * outputs + i] =

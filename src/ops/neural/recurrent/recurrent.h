@@ -1,5 +1,5 @@
 /* Every target runs the same schedule: one product for the inputs of all the steps, and then for
- * each step a product and a stage of elementwise work, once or twice. The directions go together,
+ * each step a product and a phase of elementwise work, once or twice. The directions go together,
  * as the batches of each product. */
 #pragma once
 
@@ -40,15 +40,15 @@ typedef enum ac_recurrent_buffer {
     AC_RECURRENT_BUFFERS,
 } ac_recurrent_buffer;
 
-typedef enum ac_recurrent_stage {
-    AC_STAGE_RNN,
-    AC_STAGE_GRU,
-    AC_STAGE_GRU_RESET,  /* up to r h */
-    AC_STAGE_GRU_UPDATE, /* from R (r h) on */
-    AC_STAGE_LSTM,
-    AC_STAGE_LSTM_MIX, /* up to the projection */
-    AC_STAGE_PROJECTED,
-} ac_recurrent_stage;
+typedef enum ac_recurrent_phase {
+    AC_PHASE_RNN,
+    AC_PHASE_GRU,
+    AC_PHASE_GRU_RESET,  /* up to r h */
+    AC_PHASE_GRU_UPDATE, /* from R (r h) on */
+    AC_PHASE_LSTM,
+    AC_PHASE_LSTM_MIX, /* up to the projection */
+    AC_PHASE_PROJECTED,
+} ac_recurrent_phase;
 
 enum { AC_PRODUCT_INPUT, AC_PRODUCT_HIDDEN, AC_PRODUCT_SECOND, AC_RECURRENT_PRODUCTS };
 
@@ -67,14 +67,14 @@ typedef struct ac_recurrent {
     ac_recurrent_params params;       /* with the defaults filled in, and infinite for no clip */
     int64_t src_rows[2], dst_rows[3]; /* between steps, between items, and between directions */
     ac_recurrent_product products[AC_RECURRENT_PRODUCTS];
-    ac_recurrent_stage stages[2];
+    ac_recurrent_phase phases[2];
     size_t offsets[AC_RECURRENT_BUFFERS];
 } ac_recurrent;
 
 typedef struct ac_recurrent_target {
     ac_status (*zero)(const ac_call *call, ac_address start, size_t bytes);
     ac_status (*multiply)(const ac_call *call, int product, ac_address from, ac_address to);
-    ac_status (*advance)(const ac_call *call, ac_recurrent_stage stage, int64_t step);
+    ac_status (*advance)(const ac_call *call, ac_recurrent_phase phase, int64_t step);
 } ac_recurrent_target;
 
 void ac_recurrent_plan(ac_call *call);

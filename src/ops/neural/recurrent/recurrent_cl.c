@@ -64,7 +64,7 @@ static ac_status multiply(const ac_call *call, int index, ac_address from, ac_ad
     return ac_cl_gemm_run(call, &own->gemms[index], &job);
 }
 
-static ac_status advance(const ac_call *call, ac_recurrent_stage stage, int64_t step)
+static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t step)
 {
     static const int inputs[] = {AC_RECURRENT_BIAS, AC_RECURRENT_LENGTHS, AC_RECURRENT_PEEPHOLES,
                                  AC_RECURRENT_PROJECTION_BIAS, AC_RECURRENT_GATE_SCALES};
@@ -81,7 +81,7 @@ static ac_status advance(const ac_call *call, ac_recurrent_stage stage, int64_t 
     ac_cl_int4(&launch, layer->units, layer->outputs, layer->gates, layer->steps);
     ac_cl_int4(&launch, layer->src_rows[0], layer->src_rows[1], layer->steps * layer->batch, 0);
     ac_cl_int4(&launch, layer->dst_rows[0], layer->dst_rows[1], layer->dst_rows[2], 0);
-    ac_cl_int(&launch, stage);
+    ac_cl_int(&launch, phase);
     ac_cl_int(&launch, step);
     ac_cl_int(&launch, params->direction == AC_DIRECTION_REVERSE);
     ac_cl_int(&launch, params->coupled_gates);

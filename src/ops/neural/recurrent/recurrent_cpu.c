@@ -101,18 +101,18 @@ static float *open_gates(const row *at, size_t gate, size_t gates, bool peeps,
     return values;
 }
 
-static void gru(const row *at, ac_recurrent_stage stage)
+static void gru(const row *at, ac_recurrent_phase phase)
 {
     size_t units = at->units;
     float *update = at->sums, *reset = update + units, *candidate = reset + units;
-    if (stage != AC_STAGE_GRU_UPDATE)
+    if (phase != AC_PHASE_GRU_UPDATE)
         open_gates(at, 0, 2, false, at->params->gate);
-    if (stage == AC_STAGE_GRU_RESET) {
+    if (phase == AC_PHASE_GRU_RESET) {
         at->kernels->multiply_add(at->mixed, reset, at->hidden, NULL, units);
         return;
     }
     row rest = *at;
-    if (stage == AC_STAGE_GRU_UPDATE) {
+    if (phase == AC_PHASE_GRU_UPDATE) {
         memcpy(candidate, at->second, units * sizeof(float));
     } else {
         const float *input_bias = at->input_bias ? at->input_bias + 2 * units : NULL;
@@ -147,24 +147,24 @@ static void lstm(const row *at, float *result)
 }
 
 /* Returns whether the hidden state is now this step's. */
-static bool run_stage(const row *at, ac_recurrent_stage stage)
+static bool run_phase(const row *at, ac_recurrent_phase phase)
 {
     size_t bytes = at->outputs * sizeof(float);
-    switch (stage) {
-    case AC_STAGE_RNN:
+    switch (phase) {
+    case AC_PHASE_RNN:
         memcpy(at->hidden, open_gates(at, 0, 1, false, at->params->candidate), bytes);
         break;
-    case AC_STAGE_LSTM: lstm(at, at->hidden); break;
-    case AC_STAGE_LSTM_MIX: lstm(at, at->mixed); break;
-    case AC_STAGE_PROJECTED:
+    case AC_PHASE_LSTM: lstm(at, at->hidden); break;
+    case AC_PHASE_LSTM_MIX: lstm(at, at->mixed); break;
+    case AC_PHASE_PROJECTED:
         memcpy(at->hidden, at->second, bytes);
         if (at->projection_bias)
             at->kernels->accumulate(at->hidden, at->projection_bias, NULL, at->outputs);
         clip(at, at->hidden, at->outputs, at->params->projection_clip);
         break;
-    default: gru(at, stage); break;
+    default: gru(at, phase); break;
     }
-    return stage != AC_STAGE_LSTM_MIX && stage != AC_STAGE_GRU_RESET;
+    return phase != AC_PHASE_LSTM_MIX && phase != AC_PHASE_GRU_RESET;
 }
 
 static void *row_of(const ac_call *call, int input, int64_t index)
@@ -209,7 +209,7 @@ static row row_at(const ac_call *call, int64_t direction, int64_t item, int64_t 
 
 typedef struct task {
     const ac_call *call;
-    ac_recurrent_stage stage;
+    ac_recurrent_phase phase;
     int64_t step;
 } task;
 
@@ -231,7 +231,7 @@ static void advance_rows(const void *argument, int64_t begin, int64_t end, void 
         row at = row_at(call, direction, item, time);
         if (is_over) /* the second product still reads it */
             memset(at.mixed, 0, at.units * sizeof(float));
-        if ((!is_over && !run_stage(&at, work->stage)) || !call->outputs[0].present)
+        if ((!is_over && !run_phase(&at, work->phase)) || !call->outputs[0].present)
             continue;
         const int64_t *rows = layer->dst_rows;
         void *dst = ac_advance(call->outputs[0].at.data,
@@ -243,11 +243,11 @@ static void advance_rows(const void *argument, int64_t begin, int64_t end, void 
     }
 }
 
-static ac_status advance(const ac_call *call, ac_recurrent_stage stage, int64_t step)
+static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t step)
 {
     const ac_recurrent *layer = call->state;
     ac_parallel_for(call, layer->directions * layer->batch, 24 * layer->gates * layer->units,
-                    advance_rows, &(task){call, stage, step});
+                    advance_rows, &(task){call, phase, step});
     return AC_OK;
 }
 

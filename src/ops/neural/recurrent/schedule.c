@@ -45,20 +45,20 @@ static void choose_products(const ac_call *call, ac_recurrent *layer)
     };
     *hidden = step_product(layer, AC_RECURRENT_HIDDEN_WEIGHTS, layer->outputs, sums,
                            AC_BUFFER_HIDDEN, AC_BUFFER_SUMS);
-    layer->stages[0] = layer->gates == AC_RNN   ? AC_STAGE_RNN
-                       : layer->gates == AC_GRU ? AC_STAGE_GRU
-                                                : AC_STAGE_LSTM;
+    layer->phases[0] = layer->gates == AC_RNN   ? AC_PHASE_RNN
+                       : layer->gates == AC_GRU ? AC_PHASE_GRU
+                                                : AC_PHASE_LSTM;
     if (layer->gates == AC_GRU && !layer->params.linear_before_reset) {
         *second = step_product(layer, AC_RECURRENT_HIDDEN_WEIGHTS, units, units, AC_BUFFER_MIXED,
                                AC_BUFFER_SECOND);
         hidden->columns = second->first = 2 * units;
-        layer->stages[0] = AC_STAGE_GRU_RESET;
-        layer->stages[1] = AC_STAGE_GRU_UPDATE;
+        layer->phases[0] = AC_PHASE_GRU_RESET;
+        layer->phases[1] = AC_PHASE_GRU_UPDATE;
     } else if (layer->gates == AC_LSTM && call->inputs[AC_RECURRENT_PROJECTION].present) {
         *second = step_product(layer, AC_RECURRENT_PROJECTION, units, layer->outputs,
                                AC_BUFFER_MIXED, AC_BUFFER_SECOND);
-        layer->stages[0] = AC_STAGE_LSTM_MIX;
-        layer->stages[1] = AC_STAGE_PROJECTED;
+        layer->phases[0] = AC_PHASE_LSTM_MIX;
+        layer->phases[1] = AC_PHASE_PROJECTED;
     }
 }
 
@@ -134,7 +134,7 @@ static ac_status multiply(const ac_call *call, const ac_recurrent_target *target
 ac_status ac_recurrent_run(const ac_call *call, const ac_recurrent_target *target)
 {
     const ac_recurrent *layer = call->state;
-    int states = call->output_count - 1, stages = layer->products[AC_PRODUCT_SECOND].rows ? 2 : 1;
+    int states = call->output_count - 1, phases = layer->products[AC_PRODUCT_SECOND].rows ? 2 : 1;
     for (int i = 0; i < states; i++) {
         const ac_operand *initial = &call->inputs[AC_RECURRENT_INITIAL_HIDDEN + i];
         ac_operand state = state_of(call, i);
@@ -144,9 +144,9 @@ ac_status ac_recurrent_run(const ac_call *call, const ac_recurrent_target *targe
     }
     AC_TRY(multiply(call, target, AC_PRODUCT_INPUT));
     for (int64_t step = 0; step < layer->steps; step++) {
-        for (int i = 0; i < stages; i++) {
+        for (int i = 0; i < phases; i++) {
             AC_TRY(multiply(call, target, AC_PRODUCT_HIDDEN + i));
-            AC_TRY(target->advance(call, layer->stages[i], step));
+            AC_TRY(target->advance(call, layer->phases[i], step));
         }
     }
     for (int i = 0; i < states; i++) {

@@ -97,11 +97,11 @@ static bool works_in_tiles(const ac_quantized_softmax *own)
            own->lines.shape[own->lines.rank - 1] >= TILE / 2;
 }
 
-static void copy_block(const ac_call *call, ac_block block, void *dst, const void *src)
+static void copy_block(const ac_call *call, ac_copy_block block, void *dst, const void *src)
 {
     if (block.dst_step != 1)
-        block = (ac_block){block.columns,  block.rows,   1, block.dst_step, block.dst_row,
-                           block.src_step, block.src_row};
+        block = (ac_copy_block){block.columns,  block.rows,   1, block.dst_step, block.dst_row,
+                                block.src_step, block.src_row};
     ac_block_copy *kernel = (*AC_KERNEL(call, ac_choose_block_copy))(&block);
     (kernel ? kernel : ac_copy_block_values)(&block, dst, src);
 }
@@ -116,12 +116,14 @@ static void normalize_tile(const ac_call *call, void *dst, const void *src, ptrd
     uint8_t *tile = (uint8_t *)(values + length * TILE);
     uint64_t sums[TILE];
     float factors[TILE] = {0}, offsets[TILE] = {0};
-    copy_block(call, (ac_block){length, count, 1, TILE, 1, own->src_step, src_stride}, tile, src);
+    copy_block(call, (ac_copy_block){length, count, 1, TILE, 1, own->src_step, src_stride}, tile,
+               src);
     kernels->weigh_tile(values, sums, tile, call->packed.data, own);
     for (ptrdiff_t line = 0; line < count; line++)
         find_scaling(own, sums[line], &factors[line], &offsets[line]);
     kernels->scale_tile(tile, values, factors, offsets, own);
-    copy_block(call, (ac_block){length, count, 1, own->dst_step, dst_stride, TILE, 1}, dst, tile);
+    copy_block(call, (ac_copy_block){length, count, 1, own->dst_step, dst_stride, TILE, 1}, dst,
+               tile);
 }
 
 static void normalize_lines(const void *argument, int64_t begin, int64_t end, void *scratch)

@@ -37,7 +37,8 @@ INLINE float2 scaling_for(ulong sum, float2 factors, int logarithm)
     for (int i = first; i < line.x; i += step) {                                                   \
         int distance = (int)largest - (src[i * line.z] ^ flip);                                    \
         float value = convert_float(line.w ? distance : weights[distance]);                        \
-        dst[i * line.y] = round_steps((float4)(value * scaling.x + scaling.y), range).x ^ range.w; \
+        dst[i * line.y] =                                                                          \
+            round_to_range((float4)(value * scaling.x + scaling.y), range).x ^ range.w;            \
     }
 
 kernel void softmax(GRID, SOFTMAX)

@@ -13,7 +13,7 @@ static uint64_t weigh(int32_t *values, const uint8_t *line, uint8_t largest, con
         AC_UNROLL
         for (int i = 0; i < 4; i++)
             s32_store(values + done + i * F32_LANES,
-                      s32_max(-s32_steps_of(bytes, code, i), s32_splat(0)));
+                      s32_max(-s32_centered(bytes, code, i), s32_splat(0)));
     }
     vu64 sums = {0};
     for (size_t done = 0; done < length; done += F32_LANES) {
@@ -34,13 +34,13 @@ static uint64_t weigh(int32_t *values, const uint8_t *line, uint8_t largest, con
 SIMD_INLINE vu8 scaled(const int32_t *values, const vf32 factors[4], const vf32 offsets[4],
                        ac_byte_code code)
 {
-    vs32 steps[4];
+    vs32 centered[4];
     AC_UNROLL
     for (int i = 0; i < 4; i++) {
         vf32 value = f32_from_s32(s32_load(values + i * F32_LANES));
-        steps[i] = s32_round_steps(f32_add(f32_multiply(value, factors[i]), offsets[i]));
+        centered[i] = s32_round_centered(f32_add(f32_multiply(value, factors[i]), offsets[i]));
     }
-    return u8_from_steps(steps, code);
+    return u8_from_centered(centered, code);
 }
 
 static void scale(uint8_t *line, const int32_t *values, float factor, float offset,
@@ -64,7 +64,7 @@ SIMD_INLINE void find_distances(int32_t *values, const uint8_t *tile, size_t end
         vu8 distances = largest - (u8_load(tile + at) ^ flip);
         AC_UNROLL
         for (int i = 0; i < 4; i++)
-            s32_store(values + at + i * F32_LANES, s32_steps_of(distances, (ac_byte_code){0}, i));
+            s32_store(values + at + i * F32_LANES, s32_centered(distances, (ac_byte_code){0}, i));
     }
 }
 

@@ -29,6 +29,6 @@ kernel void resize(GRID, TENSOR(src), TENSOR(dst), BUFFER(first_row), BUFFER(row
         }
         sum += column * column_weights[j * dst.shape.y + x];
     }
-    SCATTER(uchar, 4, convert_uchar4(round_steps(sum * ratio, range) ^ range.w),
+    SCATTER(uchar, 4, convert_uchar4(round_to_range(sum * ratio, range) ^ range.w),
             tensor_at(dst, n, y, x, channel), dst.strides.x, count);
 }

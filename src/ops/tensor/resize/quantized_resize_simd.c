@@ -14,7 +14,7 @@ static void vertical(float *dst, const uint8_t *src, size_t count, size_t row_st
             AC_UNROLL
             for (int i = 0; i < 4; i++)
                 sums[i] = f32_add(sums[i],
-                                  f32_multiply(f32_from_s32(s32_steps_of(bytes, code, i)), weight));
+                                  f32_multiply(f32_from_s32(s32_centered(bytes, code, i)), weight));
         }
         AC_UNROLL
         for (int i = 0; i < 4; i++)
@@ -52,12 +52,12 @@ static void round_row(uint8_t *dst, const float *values, size_t count,
     ac_byte_code code = own->dst;
     vf32 ratio = f32_splat(own->ratio);
     for (size_t done = 0; done < count; done += U8_LANES) {
-        vs32 steps[4];
+        vs32 centered[4];
         AC_UNROLL
         for (int i = 0; i < 4; i++)
-            steps[i] =
-                s32_round_steps(f32_multiply(f32_load(values + done + i * F32_LANES), ratio));
-        u8_store_first(dst + done, u8_from_steps(steps, code), count - done);
+            centered[i] =
+                s32_round_centered(f32_multiply(f32_load(values + done + i * F32_LANES), ratio));
+        u8_store_first(dst + done, u8_from_centered(centered, code), count - done);
     }
 }
 

@@ -32,10 +32,10 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
     for (int i = 0; i < 2; i++)
         gradients[i] = ac_operand_at(ac_image_info(AC_FORMAT_S16, shape[0], shape[1]),
                                      call->scratch, i * gradient_bytes(call));
-    ac_call stage = *call;
-    stage.outputs = gradients;
-    stage.output_count = 2;
-    return launch_filter(&stage, names[ac_short_sobel(gradient_size)], params);
+    ac_call inner = *call;
+    inner.outputs = gradients;
+    inner.output_count = 2;
+    return launch_filter(&inner, names[ac_short_sobel(gradient_size)], params);
 }
 
 static ac_status run(const ac_call *call)

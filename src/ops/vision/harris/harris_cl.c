@@ -57,12 +57,12 @@ static ac_status find_candidates(const ac_call *call)
     AC_TRY(ac_cl_short_sobel(call, params->gradient_size,
                              (ac_filter_params){.border = AC_BORDER_REFLECT}, gradients));
 
-    ac_call stage = *call;
-    stage.inputs = gradients;
-    stage.outputs = &strengths;
-    stage.output_count = 1;
+    ac_call inner = *call;
+    inner.inputs = gradients;
+    inner.outputs = &strengths;
+    inner.output_count = 1;
     ac_cl_launch launch =
-        ac_cl_start_stencil(&stage, &ac_cl_harris, "respond", AC_BORDER_REFLECT, 0);
+        ac_cl_start_stencil(&inner, &ac_cl_harris, "respond", AC_BORDER_REFLECT, 0);
     ac_cl_image(&launch, &gradients[1]);
     ac_cl_buffer(&launch, part(call, self->search));
     ac_cl_int(&launch, self->harris.block / 2);

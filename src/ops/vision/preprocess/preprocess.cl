@@ -1,4 +1,4 @@
-/* A pixel of dst to a work-item. preprocess.h explains the recipe. */
+/* A pixel of dst to a work-item. preprocess.h explains the tables. */
 #include "color_pixel.cl"
 
 #define TAP_BITS 14
@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     resampling rows, columns;
     uchar values[3][1024];
-} recipe;
+} packed_tables;
 
 INLINE int4 resample(picture src, const global int *tables, resampling rows, resampling columns,
                      int2 at, bool grey, color_matrix matrix)
@@ -34,7 +34,7 @@ kernel void preprocess(GRID, PICTURE(src), TENSOR(dst), BUFFER(packed), color_ma
     GUARD_GRID();
     OPEN_PICTURE(src);
     OPEN_TENSOR(dst);
-    OPEN_BUFFER(recipe, packed);
+    OPEN_BUFFER(packed_tables, packed);
     resampling rows = packed->rows, columns = packed->columns;
     int2 own = (int2)(get_global_id(0), get_global_id(1)), at = is_transposed ? own.yx : own;
     int4 pixel = border_value;

@@ -16,20 +16,20 @@ enum { AC_TAP_BITS = 14 };
 typedef struct ac_resampling {
     int32_t begin, end; /* the positions that are not border */
     int32_t taps, stride;
-    int32_t firsts, weights; /* where the two tables lie, in int32_t from the start of the recipe */
+    int32_t firsts, weights; /* where the two tables lie, in int32_t from the start of them all */
 } ac_resampling;
 
 /* The start of packed memory, on every target. preprocess.cl has the same struct. */
-typedef struct ac_recipe {
+typedef struct ac_preprocess_tables {
     ac_resampling rows, columns;
     uint8_t values[3][256 * sizeof(float)]; /* what each pixel value becomes, in dst's type */
-} ac_recipe;
+} ac_preprocess_tables;
 
 /* The most taps that any crop can need along an axis of src. */
 int64_t ac_most_taps(const ac_call *call, int axis);
 
-const char *ac_recipe_plan(ac_call *call);
-void ac_recipe_pack(const ac_call *call);
+const char *ac_preprocess_plan(ac_call *call);
+void ac_preprocess_pack(const ac_call *call);
 
 ac_color_matrix ac_preprocess_matrix(const ac_call *call);
 

@@ -27,7 +27,7 @@ const ac_implementation ac_preprocess_cl = {
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
     .packed_inputs = 1 << AC_CROP,
-    .plan = ac_recipe_plan,
-    .pack = ac_recipe_pack,
+    .plan = ac_preprocess_plan,
+    .pack = ac_preprocess_pack,
     .run = run,
 };

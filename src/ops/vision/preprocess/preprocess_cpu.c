@@ -24,7 +24,7 @@ typedef struct ring_row {
 typedef struct worker {
     const ac_call *call;
     const state *self;
-    const ac_recipe *recipe;
+    const ac_preprocess_tables *tables;
     const ac_preprocess_kernels *kernels;
     void *scratch;
     ac_lines src;
@@ -56,7 +56,7 @@ static const char *plan(ac_call *call)
     self->ring_rows = ac_reserve(bytes, taps * sizeof(ring_row));
     self->rows = ac_reserve(bytes, taps * sizeof(uint8_t *));
     self->weights = ac_reserve(bytes, taps * sizeof(int16_t));
-    return ac_recipe_plan(call);
+    return ac_preprocess_plan(call);
 }
 
 static void *part(const worker *work, size_t offset)
@@ -72,7 +72,7 @@ static const int32_t *table_at(const worker *work, int32_t place)
 /* Neighbouring positions share rows, which are converted only once. */
 static const uint8_t *source_row(worker *work, int32_t y)
 {
-    size_t slot = (size_t)(y % work->recipe->rows.taps);
+    size_t slot = (size_t)(y % work->tables->rows.taps);
     ring_row *row = (ring_row *)part(work, work->self->ring_rows) + slot;
     if (!row->pixels || row->y != y)
         *row =
@@ -84,7 +84,7 @@ static const uint8_t *source_row(worker *work, int32_t y)
 
 static void blend_rows(worker *work, int64_t position)
 {
-    const ac_resampling *table = &work->recipe->rows;
+    const ac_resampling *table = &work->tables->rows;
     const uint8_t **rows = part(work, work->self->rows);
     int16_t *weights = part(work, work->self->weights);
     int count = 0;
@@ -102,14 +102,14 @@ static void blend_rows(worker *work, int64_t position)
 /* Narrows src to what these positions of the columns' table need, and finds them in that. */
 static void choose_columns(worker *work, int64_t begin, int64_t end)
 {
-    const ac_resampling *table = &work->recipe->columns;
+    const ac_resampling *table = &work->tables->columns;
     const int32_t *firsts = table_at(work, table->firsts);
     int64_t left = ac_min(firsts[begin], firsts[end - 1]);
     work->src.x = left - (left & work->src.pixels.shift_x);
     work->src.count = (size_t)(ac_max(firsts[begin], firsts[end - 1]) + table->taps - work->src.x);
     work->src.last_chroma = NULL;
     memset(part(work, work->self->ring_rows), 0,
-           (size_t)work->recipe->rows.taps * sizeof(ring_row));
+           (size_t)work->tables->rows.taps * sizeof(ring_row));
     int32_t *offsets = part(work, work->self->offsets);
     for (int64_t i = 0; i < end - begin + SLACK; i++)
         offsets[i] =
@@ -120,7 +120,7 @@ static void choose_columns(worker *work, int64_t begin, int64_t end)
 static void resample(worker *work, int64_t top, int64_t bottom)
 {
     const ac_preprocess_params *params = work->call->params;
-    const ac_resampling *rows = &work->recipe->rows, *columns = &work->recipe->columns;
+    const ac_resampling *rows = &work->tables->rows, *columns = &work->tables->columns;
     int64_t width = work->call->outputs[0].info.shape[2];
     int64_t begin[] = {rows->begin, columns->begin}, end[] = {rows->end, columns->end};
     int down = params->quarter_turns & 1; /* the axis of src that runs down dst */
@@ -195,7 +195,7 @@ static void write_row(const worker *work, const uint32_t *pixels, int64_t y)
         if (dst->info.type == AC_TYPE_F32 && dst->info.strides[2] == sizeof(float))
             work->kernels->normalize((void *)row, lines[i], count, &work->normalizations[i]);
         else
-            look_up(row, &dst->info, lines[i], work->recipe->values[i]);
+            look_up(row, &dst->info, lines[i], work->tables->values[i]);
     }
 }
 
@@ -244,6 +244,6 @@ const ac_implementation ac_preprocess_cpu = {
     .state_size = sizeof(state),
     .packed_inputs = 1 << AC_CROP,
     .plan = plan,
-    .pack = ac_recipe_pack,
+    .pack = ac_preprocess_pack,
     .run = run,
 };

@@ -86,7 +86,7 @@ int64_t ac_most_taps(const ac_call *call, int axis)
 /* Places the tables of both axes, and returns the bytes of it all. */
 static uint64_t lay_out(const ac_call *call, ac_resampling *const *tables)
 {
-    int64_t total = sizeof(ac_recipe) / sizeof(int32_t);
+    int64_t total = sizeof(ac_preprocess_tables) / sizeof(int32_t);
     for (int axis = 0; axis < 2; axis++) {
         int64_t stride = size_in_dst(call, axis) + AC_MAX_VECTOR_BYTES / (int)sizeof(int32_t);
         *tables[axis] = (ac_resampling){.stride = (int32_t)stride,
@@ -97,7 +97,7 @@ static uint64_t lay_out(const ac_call *call, ac_resampling *const *tables)
     return (uint64_t)total * sizeof(int32_t);
 }
 
-const char *ac_recipe_plan(ac_call *call)
+const char *ac_preprocess_plan(ac_call *call)
 {
     ac_resampling rows, columns;
     uint64_t bytes = lay_out(call, (ac_resampling *[]){&rows, &columns});
@@ -132,32 +132,32 @@ static void fill_position(int32_t *memory, const ac_resampling *table, const str
     }
 }
 
-static void fill_values(const ac_call *call, ac_recipe *recipe)
+static void fill_values(const ac_call *call, ac_preprocess_tables *tables)
 {
     ac_pixel_statistics by = ac_pixel_statistics_of(call->params);
     const ac_tensor_info *dst = &call->outputs[0].info;
     size_t size = ac_data_type_size(dst->type);
     for (int channel = 0; channel < dst->shape[3]; channel++)
         for (int pixel = 0; pixel < 256; pixel++)
-            ac_store_real(dst, recipe->values[channel] + pixel * size,
+            ac_store_real(dst, tables->values[channel] + pixel * size,
                           ((double)pixel - by.mean[channel]) / by.deviation[channel]);
 }
 
-void ac_recipe_pack(const ac_call *call)
+void ac_preprocess_pack(const ac_call *call)
 {
     const ac_preprocess_params *params = call->params;
     const ac_operand *crop = &call->inputs[AC_CROP];
-    ac_recipe *recipe = memset(call->packed.data, 0, call->packed_bytes);
-    ac_resampling *tables[] = {&recipe->rows, &recipe->columns};
-    lay_out(call, tables);
-    fill_values(call, recipe);
+    ac_preprocess_tables *tables = memset(call->packed.data, 0, call->packed_bytes);
+    ac_resampling *axes[] = {&tables->rows, &tables->columns};
+    lay_out(call, axes);
+    fill_values(call, tables);
 
     stretch axes[2];
     if (!find_stretches(call, crop->present ? crop : NULL, axes))
         return;
     for (int axis = 0; axis < 2; axis++) {
         const stretch *along = &axes[axis];
-        ac_resampling *table = tables[axis];
+        ac_resampling *table = axes[axis];
         table->begin = (int32_t)ac_max(along->offset, 0);
         table->end = (int32_t)ac_min(along->offset + along->out, along->size);
         table->taps = (int32_t)taps_of(along, params->antialias);

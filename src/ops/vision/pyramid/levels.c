@@ -27,46 +27,46 @@ const char *ac_pyramid_plan(ac_call *call)
     return NULL;
 }
 
-static ac_status build_gaussian(const ac_call *call, const ac_pyramid_steps *steps)
+static ac_status build_gaussian(const ac_call *call, const ac_pyramid_target *target)
 {
     const ac_address *from = &call->inputs[0].at, *to = &call->outputs[0].at;
     if (from->data != to->data || from->buffer != to->buffer || from->offset != to->offset ||
         call->rehearsal)
-        AC_TRY(steps->copy(call, &call->outputs[0], &call->inputs[0]));
+        AC_TRY(target->copy(call, &call->outputs[0], &call->inputs[0]));
     for (int level = 1; level < call->output_count; level++)
-        AC_TRY(steps->reduce(call, level, &call->outputs[level], &call->outputs[level - 1]));
+        AC_TRY(target->reduce(call, level, &call->outputs[level], &call->outputs[level - 1]));
     return AC_OK;
 }
 
-static ac_status build_laplacian(const ac_call *call, const ac_pyramid_steps *steps)
+static ac_status build_laplacian(const ac_call *call, const ac_pyramid_target *target)
 {
     ac_operand fine = call->inputs[0];
     for (int level = 1; level < call->output_count; level++) {
         ac_operand coarse = gaussian_level(call, level);
-        AC_TRY(steps->reduce(call, level, &coarse, &fine));
-        AC_TRY(steps->combine(call, &call->outputs[level - 1], &fine, &coarse));
+        AC_TRY(target->reduce(call, level, &coarse, &fine));
+        AC_TRY(target->combine(call, &call->outputs[level - 1], &fine, &coarse));
         fine = coarse;
     }
-    return steps->combine(call, &call->outputs[call->output_count - 1], &fine, NULL);
+    return target->combine(call, &call->outputs[call->output_count - 1], &fine, NULL);
 }
 
-static ac_status reconstruct(const ac_call *call, const ac_pyramid_steps *steps)
+static ac_status reconstruct(const ac_call *call, const ac_pyramid_target *target)
 {
     int last = call->input_count - 1;
     ac_operand coarse = call->inputs[last];
     for (int level = last - 1; level > 0; level--) {
         ac_operand fine = gaussian_level(call, level);
-        AC_TRY(steps->combine(call, &fine, &call->inputs[level], &coarse));
+        AC_TRY(target->combine(call, &fine, &call->inputs[level], &coarse));
         coarse = fine;
     }
-    return steps->combine(call, &call->outputs[0], &call->inputs[0], last ? &coarse : NULL);
+    return target->combine(call, &call->outputs[0], &call->inputs[0], last ? &coarse : NULL);
 }
 
-ac_status ac_pyramid_run(const ac_call *call, const ac_pyramid_steps *steps)
+ac_status ac_pyramid_run(const ac_call *call, const ac_pyramid_target *target)
 {
     switch (call->op->variant) {
-    case AC_LAPLACIAN: return build_laplacian(call, steps);
-    case AC_RECONSTRUCT: return reconstruct(call, steps);
-    default: return build_gaussian(call, steps);
+    case AC_LAPLACIAN: return build_laplacian(call, target);
+    case AC_RECONSTRUCT: return reconstruct(call, target);
+    default: return build_gaussian(call, target);
     }
 }

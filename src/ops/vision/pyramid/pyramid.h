@@ -25,19 +25,19 @@ static inline int ac_half_phase(int64_t fine)
 }
 
 /* What a target does from level to level. */
-typedef struct ac_pyramid_steps {
+typedef struct ac_pyramid_target {
     ac_status (*copy)(const ac_call *call, const ac_operand *dst, const ac_operand *src);
     ac_status (*reduce)(const ac_call *call, int level, const ac_operand *dst,
                         const ac_operand *src);
     /* Subtracts the expansion of `coarse` from a U8 src, or adds it to an S16 one. NULL is zero. */
     ac_status (*combine)(const ac_call *call, const ac_operand *dst, const ac_operand *src,
                          const ac_operand *coarse);
-} ac_pyramid_steps;
+} ac_pyramid_target;
 
 /* Sizes the scratch memory that ac_pyramid_run() needs: a Laplacian pyramid keeps two of its
  * Gaussian levels there, never the first. */
 const char *ac_pyramid_plan(ac_call *call);
-ac_status ac_pyramid_run(const ac_call *call, const ac_pyramid_steps *steps);
+ac_status ac_pyramid_run(const ac_call *call, const ac_pyramid_target *target);
 
 /* Lines have room for a vector past their end, and for their border. */
 typedef struct ac_pyramid_kernels {

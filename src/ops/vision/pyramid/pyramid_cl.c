@@ -28,7 +28,7 @@ static ac_status combine(const ac_call *call, const ac_operand *dst, const ac_op
 
 static ac_status run(const ac_call *call)
 {
-    return ac_pyramid_run(call, &(ac_pyramid_steps){ac_cl_copy, reduce, combine});
+    return ac_pyramid_run(call, &(ac_pyramid_target){ac_cl_copy, reduce, combine});
 }
 
 const ac_implementation ac_pyramid_cl = {
