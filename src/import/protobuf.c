@@ -73,24 +73,24 @@ bool ac_proto_is_whole(ac_span message)
 size_t ac_proto_count(ac_span message, uint64_t number)
 {
     size_t count = 0;
-    AC_FOR_EACH_FIELD(field, message, number)
-    count++;
+    AC_FOR_EACH_FIELD (field, message, number)
+        count++;
     return count;
 }
 
 uint64_t ac_proto_bits(ac_span message, uint64_t number)
 {
     uint64_t bits = 0;
-    AC_FOR_EACH_FIELD(field, message, number)
-    bits = field.bits;
+    AC_FOR_EACH_FIELD (field, message, number)
+        bits = field.bits;
     return bits;
 }
 
 ac_span ac_proto_bytes(ac_span message, uint64_t number)
 {
     ac_span bytes = {0};
-    AC_FOR_EACH_FIELD(field, message, number)
-    bytes = field.bytes;
+    AC_FOR_EACH_FIELD (field, message, number)
+        bytes = field.bytes;
     return bytes;
 }
 

@@ -6,8 +6,7 @@
 ac_span ac_onnx_attribute(ac_import_node *node, const char *name)
 {
     int index = 0;
-    AC_FOR_EACH_FIELD(attribute, node->proto, NODE_ATTRIBUTE)
-    {
+    AC_FOR_EACH_FIELD (attribute, node->proto, NODE_ATTRIBUTE) {
         if (index < 64 && ac_span_equals(ac_proto_bytes(attribute.bytes, ATTRIBUTE_NAME), name)) {
             node->attributes_read |= (uint64_t)1 << index;
             return attribute.bytes;

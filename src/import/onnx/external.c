@@ -11,9 +11,9 @@
 
 static ac_span entry(ac_span tensor, const char *key)
 {
-    AC_FOR_EACH_FIELD(pair, tensor, TENSOR_EXTERNAL)
-    if (ac_span_equals(ac_proto_bytes(pair.bytes, ENTRY_KEY), key))
-        return ac_proto_bytes(pair.bytes, ENTRY_VALUE);
+    AC_FOR_EACH_FIELD (pair, tensor, TENSOR_EXTERNAL)
+        if (ac_span_equals(ac_proto_bytes(pair.bytes, ENTRY_KEY), key))
+            return ac_proto_bytes(pair.bytes, ENTRY_VALUE);
     return (ac_span){0};
 }
 

@@ -22,9 +22,9 @@ static ac_status add_constant(ac_onnx_importer *self, ac_span name, ac_status lo
 ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph)
 {
     ac_tensor *constant;
-    AC_FOR_EACH_FIELD(tensor, graph, GRAPH_INITIALIZER)
-    AC_TRY(add_constant(self, ac_proto_bytes(tensor.bytes, TENSOR_NAME),
-                        ac_onnx_load_tensor(self->source, tensor.bytes, &constant), &constant));
+    AC_FOR_EACH_FIELD (tensor, graph, GRAPH_INITIALIZER)
+        AC_TRY(add_constant(self, ac_proto_bytes(tensor.bytes, TENSOR_NAME),
+                            ac_onnx_load_tensor(self->source, tensor.bytes, &constant), &constant));
     return AC_OK;
 }
 
@@ -72,8 +72,7 @@ static ac_status fill_branch(ac_onnx_importer *branch, ac_span graph, ac_tensor 
 {
     AC_TRY(ac_onnx_add_initializers(branch, graph));
     AC_TRY(ac_onnx_add_nodes(branch, graph));
-    AC_FOR_EACH_FIELD(output, graph, GRAPH_OUTPUT)
-    {
+    AC_FOR_EACH_FIELD (output, graph, GRAPH_OUTPUT) {
         AC_TRY(ac_names_get(&branch->names, ac_proto_bytes(output.bytes, VALUE_NAME), results));
         ac_tensor_retain(*results++); /* a constant would go with the branch's names */
     }
@@ -104,8 +103,7 @@ static ac_status add_branch(ac_onnx_importer *self, ac_span proto, int side, ac_
 /* An empty name stands for an operand that is left out. */
 static ac_status find_inputs(const ac_onnx_importer *self, ac_span proto, ac_tensor **next)
 {
-    AC_FOR_EACH_FIELD(name, proto, NODE_INPUT)
-    {
+    AC_FOR_EACH_FIELD (name, proto, NODE_INPUT) {
         if (name.bytes.size)
             AC_TRY(ac_names_get(&self->names, name.bytes, next));
         ac_tensor_retain(*next++);
@@ -115,8 +113,7 @@ static ac_status find_inputs(const ac_onnx_importer *self, ac_span proto, ac_ten
 
 static ac_status add_outputs(ac_onnx_importer *self, ac_span proto, ac_tensor **next)
 {
-    AC_FOR_EACH_FIELD(name, proto, NODE_OUTPUT)
-    {
+    AC_FOR_EACH_FIELD (name, proto, NODE_OUTPUT) {
         if (name.bytes.size) {
             AC_TRY(
                 ac_graph_add_tensor(self->model.graph, ac_c_name_of(name.bytes).text, NULL, next));
@@ -163,8 +160,7 @@ static ac_status add_node(ac_onnx_importer *self, ac_span proto)
 ac_status ac_onnx_add_nodes(ac_onnx_importer *self, ac_span graph)
 {
     ac_tensor *constant;
-    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
-    {
+    AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE) {
         if (!ac_span_equals(ac_proto_bytes(node.bytes, NODE_OPERATOR), "Constant")) {
             AC_TRY(add_node(self, node.bytes));
             continue;

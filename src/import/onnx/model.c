@@ -13,8 +13,7 @@ static ac_status read_declaration(ac_span value, ac_data_type *type, ac_list *sh
     if (tensor.size == 0)
         return AC_UNSUPPORTED("sequences, maps and optionals are not supported");
     *shape = (ac_list){.count = ac_proto_count(tensor, TENSOR_TYPE_SHAPE) ? 0 : -1};
-    AC_FOR_EACH_FIELD(axis, ac_proto_bytes(tensor, TENSOR_TYPE_SHAPE), SHAPE_DIMENSION)
-    {
+    AC_FOR_EACH_FIELD (axis, ac_proto_bytes(tensor, TENSOR_TYPE_SHAPE), SHAPE_DIMENSION) {
         if (shape->count == AC_MAX_RANK)
             return AC_UNSUPPORTED("it has more than %d axes", AC_MAX_RANK);
         int64_t size = (int64_t)ac_proto_bits(axis.bytes, DIMENSION_VALUE);
@@ -39,8 +38,7 @@ static ac_status add_input(ac_onnx_importer *self, ac_span value, ac_tensor *giv
 static ac_status add_inputs(ac_onnx_importer *self, ac_span graph, ac_tensors given)
 {
     int index = 0;
-    AC_FOR_EACH_FIELD(value, graph, GRAPH_INPUT)
-    {
+    AC_FOR_EACH_FIELD (value, graph, GRAPH_INPUT) {
         ac_span name = ac_proto_bytes(value.bytes, VALUE_NAME);
         if (ac_names_find(&self->names, name))
             continue; /* older exporters list their weights as inputs too */
@@ -69,8 +67,8 @@ static ac_status add_model(ac_onnx_importer *self, ac_span graph, ac_tensors giv
     AC_TRY(ac_onnx_add_nodes(self, graph));
     if (ac_proto_count(graph, GRAPH_OUTPUT) == 0)
         return AC_INVALID("the model has no output");
-    AC_FOR_EACH_FIELD(value, graph, GRAPH_OUTPUT)
-    AC_TRY(add_output(self, value.bytes));
+    AC_FOR_EACH_FIELD (value, graph, GRAPH_OUTPUT)
+        AC_TRY(add_output(self, value.bytes));
     return ac_import_plan(&self->model);
 }
 

@@ -41,8 +41,7 @@ static ac_tensor *stored_input(ac_import_node *node, int index)
 static void check_attributes_were_read(ac_import_node *node)
 {
     int index = 0;
-    AC_FOR_EACH_FIELD(attribute, node->proto, NODE_ATTRIBUTE)
-    {
+    AC_FOR_EACH_FIELD (attribute, node->proto, NODE_ATTRIBUTE) {
         if (index >= 64 || !(node->attributes_read >> index++ & 1))
             AC_IMPORT_FAIL(node, AC_UNSUPPORTED("the attribute '%.*s' is not supported",
                                                 AC_SPAN_TEXT(ac_proto_bytes(attribute.bytes,

@@ -33,8 +33,7 @@ static int read_activations(ac_import_node *node, ac_activation *activations)
     int given[] = {ac_onnx_reals(node, "activation_alpha", numbers[0], MAX_ACTIVATIONS),
                    ac_onnx_reals(node, "activation_beta", numbers[1], MAX_ACTIVATIONS)};
     int count = 0, used[2] = {0};
-    AC_FOR_EACH_FIELD(name, ac_onnx_attribute(node, "activations"), ATTRIBUTE_STRINGS)
-    {
+    AC_FOR_EACH_FIELD (name, ac_onnx_attribute(node, "activations"), ATTRIBUTE_STRINGS) {
         int kind = 0;
         while (kind < AC_COUNT(kinds) && !ac_span_equals(name.bytes, kinds[kind].name))
             kind++;

@@ -21,8 +21,8 @@ static ac_status check_node_limits(ac_span node, int depth, tally *seen)
         operands += field.number == NODE_INPUT || field.number == NODE_OUTPUT;
         AC_TRY(ac_import_check_count(operands, AC_MAX_NODE_OPERANDS, "operands in one node"));
         if (field.number == NODE_ATTRIBUTE)
-            AC_FOR_EACH_FIELD(inner, field.bytes, ATTRIBUTE_GRAPH)
-        AC_TRY(check_graph_limits(inner.bytes, depth + 1, seen));
+            AC_FOR_EACH_FIELD (inner, field.bytes, ATTRIBUTE_GRAPH)
+                AC_TRY(check_graph_limits(inner.bytes, depth + 1, seen));
     }
     return AC_OK;
 }
@@ -43,9 +43,9 @@ static ac_status check_graph_limits(ac_span graph, int depth, tally *seen)
 
 static bool are_whole(ac_span message, uint64_t number)
 {
-    AC_FOR_EACH_FIELD(field, message, number)
-    if (field.type != AC_WIRE_BYTES || !ac_proto_is_whole(field.bytes))
-        return false;
+    AC_FOR_EACH_FIELD (field, message, number)
+        if (field.type != AC_WIRE_BYTES || !ac_proto_is_whole(field.bytes))
+            return false;
     return true;
 }
 
@@ -55,24 +55,22 @@ static bool is_whole_graph(ac_span graph)
         !are_whole(graph, GRAPH_INITIALIZER) || !are_whole(graph, GRAPH_INPUT) ||
         !are_whole(graph, GRAPH_OUTPUT))
         return false;
-    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
-    {
+    AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE) {
         if (!are_whole(node.bytes, NODE_ATTRIBUTE) || ac_proto_count(node.bytes, NODE_OUTPUT) == 0)
             return false;
-        AC_FOR_EACH_FIELD(attribute, node.bytes, NODE_ATTRIBUTE)
-        AC_FOR_EACH_FIELD(inner, attribute.bytes, ATTRIBUTE_GRAPH)
-        if (!is_whole_graph(inner.bytes))
-            return false;
+        AC_FOR_EACH_FIELD (attribute, node.bytes, NODE_ATTRIBUTE)
+            AC_FOR_EACH_FIELD (inner, attribute.bytes, ATTRIBUTE_GRAPH)
+                if (!is_whole_graph(inner.bytes))
+                    return false;
     }
     return true;
 }
 
 static void list_missing_operators(ac_span graph, ac_text *missing)
 {
-    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
-    {
-        AC_FOR_EACH_FIELD(attribute, node.bytes, NODE_ATTRIBUTE)
-        list_missing_operators(ac_proto_bytes(attribute.bytes, ATTRIBUTE_GRAPH), missing);
+    AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE) {
+        AC_FOR_EACH_FIELD (attribute, node.bytes, NODE_ATTRIBUTE)
+            list_missing_operators(ac_proto_bytes(attribute.bytes, ATTRIBUTE_GRAPH), missing);
         ac_span domain = ac_proto_bytes(node.bytes, NODE_DOMAIN),
                 type = ac_proto_bytes(node.bytes, NODE_OPERATOR);
         if (!ac_onnx_has_operator(domain, type))
@@ -92,8 +90,8 @@ static ac_status check_operators(ac_span graph)
 size_t ac_onnx_count_names(ac_span graph)
 {
     size_t count = ac_proto_count(graph, GRAPH_INITIALIZER) + ac_proto_count(graph, GRAPH_INPUT);
-    AC_FOR_EACH_FIELD(node, graph, GRAPH_NODE)
-    count += ac_proto_count(node.bytes, NODE_OUTPUT);
+    AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE)
+        count += ac_proto_count(node.bytes, NODE_OUTPUT);
     return count;
 }
 
@@ -111,10 +109,10 @@ ac_status ac_onnx_survey_model(ac_span model, ac_onnx_survey *survey)
         return AC_INVALID("the model is damaged or cut short");
 
     /* Merged models import the standard domain more than once; the newest counts. */
-    AC_FOR_EACH_FIELD(opset, model, MODEL_OPSET)
-    if (ac_onnx_is_standard(ac_proto_bytes(opset.bytes, OPSET_DOMAIN)))
-        survey->opset =
-            (int)ac_clamp((int64_t)ac_proto_bits(opset.bytes, OPSET_VERSION), survey->opset, 1000);
+    AC_FOR_EACH_FIELD (opset, model, MODEL_OPSET)
+        if (ac_onnx_is_standard(ac_proto_bytes(opset.bytes, OPSET_DOMAIN)))
+            survey->opset = (int)ac_clamp((int64_t)ac_proto_bits(opset.bytes, OPSET_VERSION),
+                                          survey->opset, 1000);
     AC_TRY(check_operators(survey->graph));
     if (survey->opset == 0)
         return AC_INVALID("the model is cut short, or names no opset");

@@ -43,7 +43,7 @@ typedef struct {
                            int type, int4 modes)
 #define OPEN_SHARE()                                                                               \
     share own = share_of(&kept, src_buffer + src_offset, dst_buffer + dst_offset, sizes)
-#define EACH_INDEX for (uint i = own.part; i < own.count; i += sizes.s2)
+#define EACH_INDEX(i) for (uint i = own.part; i < own.count; i += sizes.s2)
 #define VALUE_AT(i) (own.src + offsets_of(&reduced, i).s0)
 
 INLINE share share_of(const loop_nest *kept, global uchar *src, global uchar *dst, int4 sizes)
@@ -78,13 +78,13 @@ FOLD_KERNEL(fold_floats)
     /* Exponentials are relative to the largest value that this item sees. */
     float offset = -INFINITY;
     if (fold == FOLD_EXPONENTIALS)
-        EACH_INDEX offset = fmax(offset, load_float(VALUE_AT(i), type));
+        EACH_INDEX (i)
+            offset = fmax(offset, load_float(VALUE_AT(i), type));
     offset = clamp(offset, -FLT_MAX, FLT_MAX);
 
     float total = fold == FOLD_MIN ? INFINITY : fold == FOLD_MAX ? -INFINITY : fold == FOLD_PRODUCT;
     float none = total, recent = none; /* two levels keep long sums accurate */
-    EACH_INDEX
-    {
+    EACH_INDEX (i) {
         float x = load_float(VALUE_AT(i), type);
         if (fold >= FOLD_SQUARES)
             x = fold == FOLD_SQUARES ? x * x : fold == FOLD_MAGNITUDES ? fabs(x) : exp(x - offset);
@@ -132,8 +132,7 @@ FOLD_KERNEL(fold_integers)
     ulong total = fold == FOLD_MIN   ? highest_integer(type)
                   : fold == FOLD_MAX ? lowest_integer(type)
                                      : fold == FOLD_PRODUCT;
-    EACH_INDEX
-    {
+    EACH_INDEX (i) {
         ulong x = load_integer(VALUE_AT(i), type);
         x = fold == FOLD_SQUARES                      ? x * x
             : fold == FOLD_MAGNITUDES && !is_unsigned ? abs((long)x)
@@ -159,8 +158,7 @@ FOLD_KERNEL(find_extreme)
     OPEN_SHARE();
     long best = LONG_MIN;
     int index = -1;
-    EACH_INDEX
-    {
+    EACH_INDEX (i) {
         long key = key_of(VALUE_AT(i), type, modes.s0 ? INT_MIN : 0);
         if (index < 0 || key > best || (key == best && modes.s1))
             best = key, index = i;

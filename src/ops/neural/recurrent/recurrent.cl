@@ -62,8 +62,7 @@ INLINE void update_cell(row at, int i)
 INLINE void open_lstm_gate(row at, int gate, int units, local float *parts)
 {
     int first = gate * at.units;
-    EACH_UNIT(i, units)
-    {
+    EACH_UNIT (i, units) {
         if (gate == OUTPUT)
             update_cell(at, i);
         float peep = at.peepholes && gate != CANDIDATE ? at.peepholes[first + i] * at.cell[i] : 0;
@@ -75,8 +74,7 @@ INLINE void open_lstm_gate(row at, int gate, int units, local float *parts)
         moments = measure_row(parts, at.sums + first, units, VARIANCE, 1e-8f);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
-    EACH_UNIT(i, units)
-    {
+    EACH_UNIT (i, units) {
         float sum = at.sums[first + i];
         if (at.scales)
             sum = (sum - moments.x) * moments.y * at.scales[first + i];
@@ -142,8 +140,7 @@ GROUP_KERNEL void advance(BUFFER(input_sums), BUFFER(sums), BUFFER(mixed), BUFFE
         open_lstm_gate(at, (OUTPUT + 1 + turn) % 4, is_over ? 0 : units, parts);
 
     bool mixes = phase == GRU_RESET || phase == LSTM_MIX;
-    EACH_UNIT(i, mixes ? units : outputs)
-    {
+    EACH_UNIT (i, mixes ? units : outputs) {
         global float *result = (mixes ? at.mixed : at.hidden) + i;
         if (is_over) {
             if (mixes) /* the second product still reads it */

@@ -64,14 +64,16 @@ INLINE bool recall(flow_window window, int i, int2 *step, float3 *pixel)
 INLINE float4 texture(flow_window window)
 {
     float4 sums = 0;
-    EACH_PIXEL(window) sums.s012 += pixel.s112 * pixel.s122;
+    EACH_PIXEL (window)
+        sums.s012 += pixel.s112 * pixel.s122;
     return group_sum4(window.shared, sums);
 }
 
 INLINE float2 mismatch(flow_window window, image next, float2 position)
 {
     float4 sums = 0;
-    EACH_PIXEL(window) sums.s01 += (sample(next, position, step) - pixel.s0) * pixel.s12;
+    EACH_PIXEL (window)
+        sums.s01 += (sample(next, position, step) - pixel.s0) * pixel.s12;
     return group_sum4(window.shared, sums).s01;
 }
 
@@ -79,8 +81,7 @@ INLINE float correlation(flow_window window, image next, float2 position)
 {
     float origin = window.values[(window.side + 2) * (window.side + 2) / 2];
     float4 sums = 0, products = 0;
-    EACH_PIXEL(window)
-    {
+    EACH_PIXEL (window) {
         float2 pair = (float2)(pixel.s0, sample(next, position, step)) - origin;
         sums.s012 += (float3)(pair, 1);
         products.s012 += pair.s001 * pair.s011;
