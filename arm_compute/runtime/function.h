@@ -26,7 +26,9 @@ AC_API ac_status ac_function_run(ac_function *function);
 
 AC_API void ac_function_destroy(ac_function *function);
 
-/** The algorithm and the instruction set that were chosen, such as "gemm:neon". */
+/** The algorithm that was chosen, and the code that it runs: "gemm:neon", "gemm_int8:neon+i8mm",
+ * "scan:scalar" or "gemm:opencl". One that only moves values picks its code piece by piece, and
+ * says "cpu". */
 AC_API const char *ac_function_implementation(const ac_function *function);
 
 AC_END_DECLARATIONS

@@ -26,7 +26,7 @@ static const char *try_candidate(ac_call *call, const ac_implementation *candida
     memset(call->state, 0, candidate->state_size);
     call->packed_bytes = call->scratch_bytes = call->thread_scratch_bytes = 0;
     call->extensions = 0;
-    call->is_scalar = candidate->is_scalar;
+    call->code = candidate->code;
     return candidate->plan && !chooser->skips_plan ? candidate->plan(call) : NULL;
 }
 

@@ -24,6 +24,11 @@ typedef struct ac_operand {
     struct ac_operand *planes; /* of a planar image, which has no address of its own */
 } ac_operand;
 
+/* The `code` of a call that runs no vector kernel, and of one that only moves values, for which
+ * memcpy, a vector kernel or a loop is picked piece by piece. */
+#define AC_SCALAR_CODE "scalar"
+#define AC_MIXED_CODE "cpu"
+
 /* One configured use of an operator. */
 typedef struct ac_call {
     const struct ac_operator *op;
@@ -38,7 +43,7 @@ typedef struct ac_call {
     void *state; /* the implementation's state_size bytes, zeroed at first */
     size_t packed_bytes, scratch_bytes, thread_scratch_bytes;
     unsigned extensions; /* those that its kernels use, as the log tells; see features.h */
-    bool is_scalar;      /* it uses no vector kernel on a CPU, which the log tells too */
+    const char *code;    /* what the log tells in place of the CPU's instruction set, or NULL */
 
     /* Set for pack and run. Scratch memory starts with any values, and is for run only. */
     ac_address packed, scratch;
@@ -73,7 +78,7 @@ typedef struct ac_implementation {
      * quantised, and they take no others. */
     bool is_quantized;
 
-    bool is_scalar; /* for every call; otherwise `plan` says so */
+    const char *code; /* that of every call, unless `plan` sets another */
 
     /* A bit for each input that only `pack` reads. These come with any strides. */
     uint32_t packed_inputs;

@@ -112,8 +112,8 @@ static ac_status adopt(ac_function *function, const ac_implementation *implement
     ac_text name = ac_text_in(function->implementation_name, sizeof function->implementation_name);
     ac_text_append(&name, "%s:%s", implementation->name,
                    ac_context_is_device(call->context) ? "opencl"
-                   : call->is_scalar                   ? "scalar"
-                                     : ac_isa_name(ac_context_isa(call->context)));
+                   : call->code                        ? call->code
+                                : ac_isa_name(ac_context_isa(call->context)));
     ac_append_extensions(&name, call->extensions);
 
     /* Rounding up keeps each thread's part off its neighbours' cache lines. */

@@ -168,7 +168,10 @@ static void check_implementation(const trial *run, const char *name)
     if (strcmp(name, "view") == 0)
         return;
     name = test_format("%.*s", (int)strcspn(name, "+"), name); /* dispatch.c checks extensions */
-    CHECK_TEXT(strchr(name, ':') + 1, code);
+    const char *label = strchr(name, ':') + 1;
+    if (on_cpu && (strcmp(label, "scalar") == 0 || strcmp(label, "cpu") == 0))
+        code = label; /* labels.c checks those */
+    CHECK_TEXT(label, code);
     if (strncmp(name, "f16_", 4) == 0 && test_computes_halves(run->context))
         name += 4;
     if (on_cpu && run->s->implementation)

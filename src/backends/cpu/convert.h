@@ -41,3 +41,9 @@ const void *ac_rows_read(const ac_call *call, const ac_strided_rows *block, ac_d
 
 void ac_rows_write(const ac_call *call, const ac_strided_rows *block, const void *values,
                    ac_data_type type, bool saturate);
+
+/* Whether vector kernels take the type, as F32 or as S32. */
+static inline bool ac_has_lanes(ac_data_type type)
+{
+    return ac_fits_s32(type) || ac_type_in(type, AC_FLOAT_TYPES);
+}

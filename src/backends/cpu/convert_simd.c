@@ -138,11 +138,6 @@ static void convert_pixels(void *dst, const void *src, size_t count, ac_conversi
         }
 }
 
-static bool has_lanes(ac_data_type type)
-{
-    return ac_fits_s32(type) || ac_type_in(type, AC_FLOAT_TYPES);
-}
-
 void AC_SIMD(ac_convert)(void *dst, const void *const *sources, size_t count, const void *params)
 {
     const ac_conversion *conversion = params;
@@ -152,7 +147,7 @@ void AC_SIMD(ac_convert)(void *dst, const void *const *sources, size_t count, co
         memmove(dst, sources[0], count * to_size);
         return;
     }
-    if (!has_lanes(from) || !has_lanes(to)) {
+    if (!ac_has_lanes(from) || !ac_has_lanes(to)) {
         ac_convert_wide(dst, sources[0], count, conversion);
         return;
     }

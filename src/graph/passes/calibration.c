@@ -89,8 +89,8 @@ static const ac_operator observe = {
     .params_size = sizeof(range *),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&(const ac_implementation){.name = "scalar", .run = widen}),
+    .implementations = AC_IMPLEMENTATIONS(
+        &(const ac_implementation){.name = "loop", .code = AC_SCALAR_CODE, .run = widen}),
 };
 
 static ac_status observe_tensor(ac_stage *stage, ac_tensor *tensor)

@@ -51,8 +51,11 @@ const ac_operator ac_op_scale_bias = {
     .params_size = sizeof(ac_scale_bias_params),
     .traits = AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_HOST_ONLY,
     .infer = infer_bias,
-    .implementations = AC_IMPLEMENTATIONS(&(const ac_implementation){
-        .name = "scalar", .input_strides = AC_STRIDES_ANY, .run = scale_bias}),
+    .implementations =
+        AC_IMPLEMENTATIONS(&(const ac_implementation){.name = "loop",
+                                                      .code = AC_SCALAR_CODE,
+                                                      .input_strides = AC_STRIDES_ANY,
+                                                      .run = scale_bias}),
 };
 
 static ac_tensor *quantized_origin(const ac_tensor *tensor)

@@ -32,7 +32,7 @@ ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int
 #define AC_MOVE_ON(device, ...)                                                                    \
     &(const ac_implementation)                                                                     \
     {                                                                                              \
-        .name = "copy", .target = device, .input_strides = AC_STRIDES_ANY,                         \
+        .name = "copy", .code = AC_MIXED_CODE, .target = device, .input_strides = AC_STRIDES_ANY,  \
         .output_strides = AC_STRIDES_ANY, __VA_ARGS__                                              \
     }
 #define AC_MOVES(...)                                                                              \

@@ -51,6 +51,15 @@ static ac_data_type choose_kernel(const ac_call *call, const ac_arithmetic_task 
     return task->is_unsigned ? AC_TYPE_U64 : AC_TYPE_S64;
 }
 
+static const char *plan(ac_call *call)
+{
+    ac_arithmetic_task task = ac_arithmetic_task_of(call);
+    ac_elementwise work;
+    choose_kernel(call, &task, &work);
+    call->code = work.kernel == ac_arithmetic_wide ? AC_SCALAR_CODE : NULL;
+    return NULL;
+}
+
 static ac_status run(const ac_call *call)
 {
     ac_arithmetic_task task = ac_arithmetic_task_of(call);
@@ -75,5 +84,6 @@ const ac_implementation ac_arithmetic_cpu = {
     .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .plan = plan,
     .run = run,
 };

@@ -1,5 +1,15 @@
 #include "ops/math/cast/cast.h"
 
+static const char *plan(ac_call *call)
+{
+    ac_conversion conversion = ac_cast_conversion(call);
+    if (conversion.from == conversion.to)
+        call->code = AC_MIXED_CODE;
+    else if (!ac_has_lanes(conversion.from) || !ac_has_lanes(conversion.to))
+        call->code = AC_SCALAR_CODE;
+    return NULL;
+}
+
 static ac_status run(const ac_call *call)
 {
     ac_conversion conversion = ac_cast_conversion(call);
@@ -18,5 +28,6 @@ const ac_implementation ac_cast_cpu = {
     .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .plan = plan,
     .run = run,
 };

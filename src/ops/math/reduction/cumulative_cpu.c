@@ -106,6 +106,19 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
     }
 }
 
+/* Vectors hold neighbouring sums, where there are enough of those. */
+static const char *plan(ac_call *call)
+{
+    ac_reduction_task task = ac_reduction_task_of(call);
+    int last = task.kept.rank - 1;
+    bool has_columns = ac_reduction_type(call->inputs[0].info.type, false) == AC_TYPE_F32 &&
+                       task.kept.shape[last] >= FEWEST_COLUMNS &&
+                       (task.kept.strides[0][last] < task.reduced.strides[0][0] ||
+                        task.reduced.shape[0] < FEWEST_COLUMNS);
+    call->code = has_columns ? NULL : AC_SCALAR_CODE;
+    return NULL;
+}
+
 static ac_status run(const ac_call *call)
 {
     job shared = {.call = call,
@@ -113,10 +126,7 @@ static ac_status run(const ac_call *call)
                   .type = ac_reduction_type(call->inputs[0].info.type, false)};
     const ac_loop *kept = &shared.task.kept, *reduced = &shared.task.reduced;
     int64_t width = kept->shape[kept->rank - 1];
-    bool has_columns = shared.type == AC_TYPE_F32 && width >= FEWEST_COLUMNS &&
-                       (kept->strides[0][kept->rank - 1] < reduced->strides[0][0] ||
-                        reduced->shape[0] < FEWEST_COLUMNS);
-    shared.columns = has_columns ? ac_min(width, AC_TOTALS) : 1;
+    shared.columns = !call->code ? ac_min(width, AC_TOTALS) : 1;
     shared.items_in_row = ac_divide_up(width, shared.columns);
     ac_parallel_for(call, ac_loop_size(kept) / width * shared.items_in_row,
                     4 * shared.columns * reduced->shape[0], run_items, &shared);
@@ -128,5 +138,6 @@ const ac_implementation ac_cumulative_sum_cpu = {
     .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .plan = plan,
     .run = run,
 };

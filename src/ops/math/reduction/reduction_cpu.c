@@ -128,6 +128,21 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
     }
 }
 
+static ac_data_type type_of_totals(const ac_call *call, const ac_reduction_task *task)
+{
+    bool only_orders =
+        task->fold == AC_FOLD_MIN || task->fold == AC_FOLD_MAX || task->fold == AC_FOLD_ARG;
+    return ac_reduction_type(ac_stored_type(call->inputs[0].info.type),
+                             only_orders && ac_loop_size(&task->reduced) > 0);
+}
+
+static const char *plan(ac_call *call)
+{
+    ac_reduction_task task = ac_reduction_task_of(call);
+    call->code = type_of_totals(call, &task) == AC_TYPE_F32 ? NULL : AC_SCALAR_CODE;
+    return NULL;
+}
+
 /* Nothing that decides the order of a sum depends on the threads. */
 static ac_status run(const ac_call *call)
 {
@@ -139,9 +154,7 @@ static ac_status run(const ac_call *call)
     ptrdiff_t kept_step = kept->strides[0][kept->rank - 1],
               step = reduced->strides[0][reduced->rank - 1];
 
-    ac_fold fold = shared.task.fold;
-    bool only_orders = fold == AC_FOLD_MIN || fold == AC_FOLD_MAX || fold == AC_FOLD_ARG;
-    shared.type = ac_reduction_type(type, only_orders && ac_loop_size(reduced) > 0);
+    shared.type = type_of_totals(call, &shared.task);
     shared.is_along =
         (step < kept_step ? length : width) < SHORT_AXIS ? length > width : step < kept_step;
     shared.matrix = (ac_strided_rows){.type = type,
@@ -172,5 +185,6 @@ const ac_implementation ac_reduction_cpu = {
     .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .plan = plan,
     .run = run,
 };

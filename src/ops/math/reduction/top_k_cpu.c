@@ -110,6 +110,8 @@ static const char *plan(ac_call *call)
 {
     call->thread_scratch_bytes =
         ac_size_multiply(((const ac_top_k_params *)call->params)->k, sizeof(entry));
+    if (ac_reduction_type(call->inputs[0].info.type, true) != AC_TYPE_F32)
+        call->code = AC_SCALAR_CODE;
     return NULL;
 }
 

@@ -16,6 +16,13 @@ static void wide_integers(void *dst, const void *const *sources, size_t count, c
     }
 }
 
+static const char *plan(ac_call *call)
+{
+    ac_data_type type = call->inputs[0].info.type;
+    call->code = ac_is_float(type) || ac_fits_s32(type) ? NULL : AC_SCALAR_CODE;
+    return NULL;
+}
+
 static ac_status run(const ac_call *call)
 {
     ac_unary_kind operation = ((const ac_elementwise_unary_params *)call->params)->kind;
@@ -45,5 +52,6 @@ const ac_implementation ac_unary_cpu = {
     .f16 = AC_F16_TOO,
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .plan = plan,
     .run = run,
 };

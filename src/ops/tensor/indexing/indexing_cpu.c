@@ -187,4 +187,5 @@ static ac_status mask(const ac_call *call)
     return AC_OK;
 }
 
-const ac_implementation ac_triangle_cpu = {.name = "rows", .f16 = AC_F16_TOO, .run = mask};
+const ac_implementation ac_triangle_cpu = {
+    .name = "rows", .code = AC_MIXED_CODE, .f16 = AC_F16_TOO, .run = mask};

@@ -19,11 +19,20 @@ const char *ac_plan_quantized_resize(ac_call *call)
     return NULL;
 }
 
+static bool picks_pixels(const ac_call *call)
+{
+    const ac_resize_params *params = call->params;
+    return params->mode == AC_RESIZE_NEAREST &&
+           ac_same_encoding(&call->inputs[0].info, &call->outputs[0].info) &&
+           params->coordinates != AC_RESIZE_TF_CROP_AND_RESIZE;
+}
+
 static const char *plan(ac_call *call)
 {
     ac_quantized_resize *own = call->state;
     const ac_resize_table *across = &own->tables[1];
     ac_plan_quantized_resize(call);
+    call->code = picks_pixels(call) ? AC_MIXED_CODE : NULL;
     size_t pixel = ac_size_multiply(sizeof(float), (uint64_t)call->inputs[0].info.shape[3]);
     call->thread_scratch_bytes =
         ac_size_add(ac_size_multiply(pixel, (uint64_t)across->inputs + across->taps), ROOM);
@@ -70,15 +79,12 @@ static void pick_pixels(const ac_call *call, const ac_resize_row *row, uint8_t *
 static void resize_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;
-    const ac_resize_params *params = call->params;
     const ac_quantized_resize *own = call->state;
     const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
     const ac_resize_table *down = &own->tables[0], *across = &own->tables[1];
     const int32_t *first = ac_advance(call->packed.data, (ptrdiff_t)down->first);
     const float *weights = ac_advance(call->packed.data, (ptrdiff_t)down->weights);
-    bool only_picks = params->mode == AC_RESIZE_NEAREST &&
-                      ac_same_encoding(&src->info, &dst->info) &&
-                      params->coordinates != AC_RESIZE_TF_CROP_AND_RESIZE;
+    bool only_picks = picks_pixels(call);
     ac_resize_row row = {
         .src = only_picks ? NULL : memset(scratch, 0, call->thread_scratch_bytes),
         .first = ac_advance(call->packed.data, (ptrdiff_t)across->first),

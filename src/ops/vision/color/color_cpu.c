@@ -176,6 +176,7 @@ const ac_implementation ac_channel_extract_cpu = {
     .name = "lines",
     .input_strides = AC_STRIDES_ANY,
     .output_strides = AC_STRIDES_ANY,
+    .code = AC_MIXED_CODE,
     .plan = plan,
     .run = extract,
 };

@@ -89,6 +89,7 @@ static ac_status equalize(const ac_call *call)
 const ac_implementation ac_histogram_cpu = {
     .name = "tables",
     .input_strides = AC_STRIDES_ROWS,
+    .code = AC_SCALAR_CODE,
     .run = histogram,
 };
 
