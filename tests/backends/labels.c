@@ -45,10 +45,10 @@ static bool runs_vector_code(ac_function *function, int most_steps)
 }
 
 /* Copying through scratch memory is vector code, but not the implementation's. */
-static bool is_staged(const ac_function *function)
+static bool is_copied(const ac_function *function)
 {
     for (int i = 0; i < function->binding_count; i++)
-        if (function->bindings[i].is_staged)
+        if (function->bindings[i].is_copied)
             return true;
     return false;
 }
@@ -64,7 +64,7 @@ static ac_status check_case(void *context, const selftest_case *each)
     test_defer(release_run, run);
     CHECK_OK(selftest_configure(each, context, NULL, NULL, run));
     const char *label = strchr(ac_function_implementation(run->function), ':');
-    if (!label || strcmp(label, ":cpu") == 0 || is_staged(run->function))
+    if (!label || strcmp(label, ":cpu") == 0 || is_copied(run->function))
         return AC_OK;
     test_note("%s by %s, with '%s' on %s", each->op->name,
               ac_function_implementation(run->function), each->params, each->type);

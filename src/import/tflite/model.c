@@ -96,7 +96,7 @@ static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
     ac_quantization_params kind;
     ac_list shape;
     ac_tensor *input;
-    AC_TRY(ac_tflite_read_quantization(declaration_of(self, index), &kind));
+    AC_TRY(ac_tflite_read_quantization_params(declaration_of(self, index), &kind));
     if (!kind.type)
         AC_TRY(ac_tflite_read_type(declaration_of(self, index), &kind.type));
     AC_TRY(ac_tflite_read_free_shape(declaration_of(self, index), &shape));
@@ -119,8 +119,9 @@ static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vec
         AC_TRY(ac_graph_add_tensor(self->model.graph, ac_c_name_of(name_of(self, index)).text, NULL,
                                    &node->outputs[i]));
         AC_TRY(define_tensor(self, index, node->outputs[i]));
-        AC_TRY(blame(self, index,
-                     ac_tflite_read_quantization(declaration_of(self, index), &quantization[i])));
+        AC_TRY(blame(
+            self, index,
+            ac_tflite_read_quantization_params(declaration_of(self, index), &quantization[i])));
     }
     return ac_graph_add_deferred(self->model.graph, node);
 }

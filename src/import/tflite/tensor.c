@@ -90,7 +90,8 @@ ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
     return ac_tensor_info_validate(info);
 }
 
-ac_status ac_tflite_read_quantization(ac_flat_table tensor, ac_quantization_params *quantization)
+ac_status ac_tflite_read_quantization_params(ac_flat_table tensor,
+                                             ac_quantization_params *quantization)
 {
     ac_flat_vector given = scales_of(tensor);
     ac_tensor_info info = {0};

@@ -19,7 +19,8 @@ ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
                                       ac_tensor_info *info);
 
 /* The same for a tensor that is not stored, which has one scale. Without one, there is no type. */
-ac_status ac_tflite_read_quantization(ac_flat_table tensor, ac_quantization_params *quantization);
+ac_status ac_tflite_read_quantization_params(ac_flat_table tensor,
+                                             ac_quantization_params *quantization);
 
 /* The info and the bytes of a stored tensor. One with elements but no bytes is not stored. */
 ac_status ac_tflite_read_stored(ac_flat_table tensor, ac_flat_vector buffers, ac_tensor_info *info,

@@ -51,7 +51,7 @@ typedef struct ac_hog_placement {
 } ac_hog_placement;
 
 /* What a target does. */
-typedef struct ac_hog_target {
+typedef struct ac_hog_backend {
     const ac_implementation *scale;
     ac_status (*describe)(const ac_call *call, const ac_operand *blocks, const ac_operand *image);
     /* Empties the candidates. */
@@ -59,11 +59,11 @@ typedef struct ac_hog_target {
     /* Adds to them, in any order. */
     ac_status (*score)(const ac_call *call, const ac_operand *blocks, ac_hog_placement placement);
     ac_status (*list)(const ac_call *call, float overlap);
-} ac_hog_target;
+} ac_hog_backend;
 
-void ac_hog_plan(ac_call *call, const ac_hog_target *target);
-void ac_hog_pack(const ac_call *call, const ac_hog_target *target);
-ac_status ac_hog_run(const ac_call *call, const ac_hog_target *target);
+void ac_hog_plan(ac_call *call, const ac_hog_backend *backend);
+void ac_hog_pack(const ac_call *call, const ac_hog_backend *backend);
+ac_status ac_hog_run(const ac_call *call, const ac_hog_backend *backend);
 
 /* On the CPU a lane is a block, so that nothing is summed across lanes. A strip is the blocks of up
  * to AC_HOG_LANES strides, and an array [i] has that many floats for each i. */

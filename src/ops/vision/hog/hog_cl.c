@@ -111,12 +111,12 @@ static ac_status list(const ac_call *call, float overlap)
     return ac_cl_run_groups(&launch, 1, 1, 1);
 }
 
-static const ac_hog_target target = {&ac_scale_bilinear_cl, describe, begin, score, list};
+static const ac_hog_backend backend = {&ac_scale_bilinear_cl, describe, begin, score, list};
 
 static const char *plan(ac_call *call)
 {
     ac_hog *self = call->state;
-    ac_hog_plan(call, &target);
+    ac_hog_plan(call, &backend);
     if (call->op->variant != AC_HOG_DETECTOR) {
         ac_tensor_info padded = padded_info(self, &call->inputs[0].info);
         self->own =
@@ -128,12 +128,12 @@ static const char *plan(ac_call *call)
 
 static void pack(const ac_call *call)
 {
-    ac_hog_pack(call, &target);
+    ac_hog_pack(call, &backend);
 }
 
 static ac_status run(const ac_call *call)
 {
-    return ac_hog_run(call, &target);
+    return ac_hog_run(call, &backend);
 }
 
 const ac_implementation ac_hog_cl = {

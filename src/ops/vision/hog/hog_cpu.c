@@ -158,8 +158,8 @@ static ac_status list(const ac_call *call, float overlap)
     return AC_OK;
 }
 
-static const ac_hog_target target = {&ac_scale_bilinear_cpu, ac_hog_describe_cpu, begin, score,
-                                     list};
+static const ac_hog_backend backend = {&ac_scale_bilinear_cpu, ac_hog_describe_cpu, begin, score,
+                                       list};
 
 static const char *plan(ac_call *call)
 {
@@ -167,7 +167,7 @@ static const char *plan(ac_call *call)
     ac_hog_model model = ac_hog_model_of(call);
     if (call->op->variant != AC_HOG_DETECTOR)
         call->thread_scratch_bytes = ac_hog_describe_scratch_bytes(&model);
-    ac_hog_plan(call, &target);
+    ac_hog_plan(call, &backend);
     if (call->op->variant != AC_HOG_DESCRIPTOR)
         self->own =
             ac_reserve(&call->scratch_bytes, ac_tensor_info_dense_size(&call->inputs[1].info));
@@ -176,12 +176,12 @@ static const char *plan(ac_call *call)
 
 static void pack(const ac_call *call)
 {
-    ac_hog_pack(call, &target);
+    ac_hog_pack(call, &backend);
 }
 
 static ac_status run(const ac_call *call)
 {
-    return ac_hog_run(call, &target);
+    return ac_hog_run(call, &backend);
 }
 
 const ac_implementation ac_hog_cpu = {

@@ -51,7 +51,7 @@ static int64_t count_windows(const ac_hog_model *model, const ac_tensor_info *bl
 }
 
 /* Returns how many windows there are. */
-static int64_t plan_scales(ac_call *call, const ac_hog_target *target)
+static int64_t plan_scales(ac_call *call, const ac_hog_backend *backend)
 {
     ac_hog *self = call->state;
     const ac_tensor_info *src = &call->inputs[0].info;
@@ -65,7 +65,7 @@ static int64_t plan_scales(ac_call *call, const ac_hog_target *target)
     for (int number = 1; number < self->scale_count; number++) {
         ac_operand scaled;
         ac_call part = scaling(call, number, &scaled);
-        target->scale->plan(&part);
+        backend->scale->plan(&part);
         self->scales[number].packed = ac_reserve(&call->packed_bytes, part.packed_bytes);
         if (part.thread_scratch_bytes > call->thread_scratch_bytes)
             call->thread_scratch_bytes = part.thread_scratch_bytes;
@@ -75,7 +75,7 @@ static int64_t plan_scales(ac_call *call, const ac_hog_target *target)
     return windows;
 }
 
-void ac_hog_plan(ac_call *call, const ac_hog_target *target)
+void ac_hog_plan(ac_call *call, const ac_hog_backend *backend)
 {
     ac_hog *self = call->state;
     self->model = ac_hog_model_of(call);
@@ -85,14 +85,14 @@ void ac_hog_plan(ac_call *call, const ac_hog_target *target)
     if (call->op->variant == AC_HOG_DESCRIPTOR)
         return;
     int64_t windows = call->op->variant == AC_HOG_MULTI
-                          ? plan_scales(call, target)
+                          ? plan_scales(call, backend)
                           : count_windows(&self->model, &call->inputs[0].info);
     self->counter = ac_reserve(&call->scratch_bytes, sizeof(int64_t));
     self->candidates =
         ac_reserve(&call->scratch_bytes, ac_size_multiply(windows, sizeof(ac_detection)));
 }
 
-void ac_hog_pack(const ac_call *call, const ac_hog_target *target)
+void ac_hog_pack(const ac_call *call, const ac_hog_backend *backend)
 {
     const ac_hog *self = call->state;
     const ac_hog_params *params = &self->model.params;
@@ -107,11 +107,11 @@ void ac_hog_pack(const ac_call *call, const ac_hog_target *target)
     for (int number = 1; number < self->scale_count; number++) {
         ac_operand scaled;
         ac_call part = scaling(call, number, &scaled);
-        target->scale->pack(&part);
+        backend->scale->pack(&part);
     }
 }
 
-static ac_status score_scale(const ac_call *call, const ac_hog_target *target, int number)
+static ac_status score_scale(const ac_call *call, const ac_hog_backend *backend, int number)
 {
     const ac_hog *self = call->state;
     const ac_tensor_info *src = &call->inputs[0].info;
@@ -119,28 +119,28 @@ static ac_status score_scale(const ac_call *call, const ac_hog_target *target, i
     if (number > 0) {
         ac_call part = scaling(call, number, &image);
         image = ac_operand_at(image.info, call->scratch, self->scaled);
-        AC_TRY(target->scale->run(&part));
+        AC_TRY(backend->scale->run(&part));
     }
     ac_operand blocks =
         ac_operand_at(ac_hog_blocks_info(&self->model, &image.info), call->scratch, self->blocks);
-    AC_TRY(target->describe(call, &blocks, &image));
+    AC_TRY(backend->describe(call, &blocks, &image));
     ac_hog_placement placement = {(float)scale_at(&self->model, number), 0, (float)src->shape[1],
                                   (float)src->shape[0]};
-    return target->score(call, &blocks, placement);
+    return backend->score(call, &blocks, placement);
 }
 
-ac_status ac_hog_run(const ac_call *call, const ac_hog_target *target)
+ac_status ac_hog_run(const ac_call *call, const ac_hog_backend *backend)
 {
     const ac_hog *self = call->state;
     if (call->op->variant == AC_HOG_DESCRIPTOR)
-        return target->describe(call, &call->outputs[0], &call->inputs[0]);
-    AC_TRY(target->begin(call));
+        return backend->describe(call, &call->outputs[0], &call->inputs[0]);
+    AC_TRY(backend->begin(call));
     if (call->op->variant == AC_HOG_DETECTOR) {
         ac_hog_placement unclipped = {1, -INFINITY, INFINITY, INFINITY};
-        AC_TRY(target->score(call, &call->inputs[0], unclipped));
-        return target->list(call, 1);
+        AC_TRY(backend->score(call, &call->inputs[0], unclipped));
+        return backend->list(call, 1);
     }
     for (int number = 0; number < self->scale_count; number++)
-        AC_TRY(score_scale(call, target, number));
-    return target->list(call, self->model.params.overlap);
+        AC_TRY(score_scale(call, backend, number));
+    return backend->list(call, self->model.params.overlap);
 }

@@ -148,8 +148,8 @@ void ac_preprocess_pack(const ac_call *call)
     const ac_preprocess_params *params = call->params;
     const ac_operand *crop = &call->inputs[AC_CROP];
     ac_preprocess_tables *tables = memset(call->packed.data, 0, call->packed_bytes);
-    ac_resampling *axes[] = {&tables->rows, &tables->columns};
-    lay_out(call, axes);
+    ac_resampling *resamplings[] = {&tables->rows, &tables->columns};
+    lay_out(call, resamplings);
     fill_values(call, tables);
 
     stretch axes[2];
@@ -157,7 +157,7 @@ void ac_preprocess_pack(const ac_call *call)
         return;
     for (int axis = 0; axis < 2; axis++) {
         const stretch *along = &axes[axis];
-        ac_resampling *table = axes[axis];
+        ac_resampling *table = resamplings[axis];
         table->begin = (int32_t)ac_max(along->offset, 0);
         table->end = (int32_t)ac_min(along->offset + along->out, along->size);
         table->taps = (int32_t)taps_of(along, params->antialias);
