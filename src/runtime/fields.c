@@ -46,6 +46,26 @@ ac_status ac_fields_check(const ac_field *fields, const void *params)
     return AC_OK;
 }
 
+bool ac_fields_copy(const ac_field *fields, const void *params, size_t size, void *copy)
+{
+    const ac_field *field = fields;
+    for (; field && field->name; field++) {
+        void *to = ac_advance(copy, field->offset);
+        const void *from = ac_advance(params, field->offset);
+        if (field->kind == AC_FIELD_LIST) {
+            const ac_list *list = from;
+            ((ac_list *)to)->count = list->count;
+            memcpy(((ac_list *)to)->values, list->values, list->count * sizeof *list->values);
+        } else if (field->kind == AC_FIELD_PADDING) {
+            memcpy(to, from, sizeof(ac_padding));
+        } else {
+            memcpy(to, from,
+                   field->kind == AC_FIELD_BOOL ? sizeof(bool) : field->count * sizeof(int));
+        }
+    }
+    return (field && field->is_complete) || memcmp(copy, params, size) == 0;
+}
+
 const ac_field *ac_field_find(const ac_field *fields, const char *name)
 {
     for (const ac_field *field = fields; field && field->name; field++)

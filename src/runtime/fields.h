@@ -24,6 +24,7 @@ typedef struct ac_field {
      * alone, and stores zeros that it spells out as -0. */
     bool first_serves_all;
     const char *const *names; /* of an enum, by value */
+    bool is_complete;         /* see AC_END_OF_ALL_MEMBERS */
 } ac_field;
 
 /* Large enough for any size or step, and small enough that two can be multiplied or added. */
@@ -45,6 +46,14 @@ enum { AC_MAX_PARAMETER = 1 << 30 };
 #define AC_ENUM_FIELD(type, member, enum_names)                                                    \
     AC_FIELD(type, member, AC_FIELD_ENUM, .count = 1, .maximum = AC_COUNT(enum_names) - 1,         \
              .names = (enum_names))
+
+/* Ends, in place of {0}, a table that names every member of a struct that has padding. Without it,
+ * the bytes between the fields may be members, so a graph caches nothing unless they are zero. */
+#define AC_END_OF_ALL_MEMBERS {.is_complete = true}
+
+/* Copies the fields into `size` zeroed bytes, so that equal parameters give equal bytes whatever
+ * their padding holds. False if the copy may lack a member; see AC_END_OF_ALL_MEMBERS. */
+bool ac_fields_copy(const ac_field *fields, const void *params, size_t size, void *copy);
 
 /* Checks that every field is within its range. A NULL table has no fields. */
 ac_status ac_fields_check(const ac_field *fields, const void *params);

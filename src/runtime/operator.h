@@ -130,6 +130,16 @@ enum ac_trait {
     AC_TRAIT_WRITES_PADDING = 1 << 6,
     /* Its `infer` deals with operands that have a scale for each channel. */
     AC_TRAIT_CHANNEL_SCALES = 1 << 7,
+
+    /* In a graph whose precision is F16, a product (a convolution or a matrix product) runs in F16.
+     * An operator that follows F16 does so when its inputs are F16 already. Any other stays F32. */
+    AC_TRAIT_PRODUCT = 1 << 8,
+    AC_TRAIT_FOLLOWS_F16 = 1 << 9,
+    /* Every output value is one of the inputs' or zero, so a quantised graph can run it on the
+     * stored integers. An operator with `view` has this without saying so. */
+    AC_TRAIT_SELECTS = 1 << 10,
+    /* What an operator that only rearranges values usually has. */
+    AC_TRAITS_OF_MOVES = AC_TRAIT_FOLLOWS_F16 | AC_TRAIT_SELECTS,
 };
 
 typedef struct ac_operator {
@@ -144,6 +154,10 @@ typedef struct ac_operator {
     const ac_field *fields;
     size_t params_size;
     unsigned traits;
+
+    /* More of AC_TRAIT_FOLLOWS_F16 and AC_TRAIT_SELECTS, for some parameters alone. Optional. */
+    unsigned (*traits_for)(const void *params);
+
     int variant; /* tells apart the operators that share `infer` and implementations */
 
     /* The only home of shape and type rules. It sets the info of each present output; on entry

@@ -1,15 +1,7 @@
 /* Finds, from the last node back, the quantisation that each float value ends up in. Quantisation
  * keeps the order of values, so it can happen before whatever only selects or clamps them. */
-#include <arm_compute/functions/pad.h>
-#include <arm_compute/functions/pooling.h>
-
 #include "core/activation.h"
 #include "graph/passes/quantized.h"
-
-/* Besides those that can be views. By name, so that a graph links only those that it uses. */
-static const char movers[] = "batch_to_space broadcast channel_shuffle concatenate copy "
-                             "depth_to_space gather reverse space_to_batch space_to_depth stack "
-                             "tile";
 
 bool ac_has_integer_kernels(const ac_operator *op)
 {
@@ -17,15 +9,6 @@ bool ac_has_integer_kernels(const ac_operator *op)
         if ((*each)->is_quantized)
             return true;
     return false;
-}
-
-bool ac_only_selects(const ac_node *node)
-{
-    if (node->op == &ac_op_pooling)
-        return ((const ac_pooling_params *)node->params)->kind == AC_POOLING_MAX;
-    if (node->op == &ac_op_pad)
-        return ((const ac_pad_params *)node->params)->value == 0;
-    return node->op->view || ac_operand_index(movers, node->op->name) >= 0;
 }
 
 ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor)
@@ -39,7 +22,7 @@ ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor)
 static bool keeps_order(const ac_node *node)
 {
     float low, high;
-    return ac_only_selects(node) ||
+    return ac_has_trait(node, AC_TRAIT_SELECTS) ||
            (node->op == &ac_op_activation &&
             ac_activation_bounds(*(const ac_activation *)node->params, &low, &high));
 }

@@ -9,17 +9,6 @@
 
 #include <math.h>
 
-/* By name, so that a graph links only the operators that it uses. */
-static const char products[] =
-    "convolution deconvolution fully_connected gemm locally_connected matmul";
-static const char carriers[] =
-    "activation arithmetic_addition arithmetic_subtraction batch_normalization batch_to_space "
-    "broadcast channel_shuffle concatenate copy depth_to_space elementwise_max elementwise_min "
-    "flatten gather group_normalization instance_normalization l2_normalize layer_normalization "
-    "normalization pad permute pixel_wise_multiplication pooling prelu reduction_operation "
-    "reshape resize slice softmax space_to_batch space_to_depth split stack tile transpose "
-    "unstack upsample";
-
 #define LARGEST_HALF 65504.0f
 #define LEAST_NORMAL_HALF 0x1p-14f
 
@@ -45,19 +34,12 @@ static bool is_f32(const ac_tensor *tensor)
     return tensor && tensor->info.type == AC_TYPE_F32;
 }
 
-static bool is_among(const ac_node *node, const char *names)
-{
-    return ac_operand_index(names, node->op->name) >= 0;
-}
-
-static bool is_carrier(const ac_node *node)
+/* A `type` parameter fixes the output's type, so such a node cannot follow. */
+static bool follows_f16(const ac_node *node)
 {
     const ac_field *type = ac_field_find(node->op->fields, "type");
-    if (type && *(const int *)ac_advance(node->params, type->offset))
-        return false;
-    if (node->op == &ac_op_reduction_operation)
-        return ((const ac_reduction_operation_params *)node->params)->kind == AC_REDUCTION_MEAN;
-    return is_among(node, carriers);
+    return ac_has_trait(node, AC_TRAIT_FOLLOWS_F16) &&
+           !(type && *(const int *)ac_advance(node->params, type->offset));
 }
 
 /* A variance needs the range of F32, and costs nothing in it. */
@@ -110,8 +92,8 @@ static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float 
 /* Not if a constant would overflow, as a mask may, or vanish, as an epsilon may. */
 static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
 {
-    bool is_product = is_among(node, products), has_half_input = false;
-    *can = is_f32(node->outputs[0]) && (is_product || is_carrier(node));
+    bool is_product = ac_has_trait(node, AC_TRAIT_PRODUCT), has_half_input = false;
+    *can = is_f32(node->outputs[0]) && (is_product || follows_f16(node));
     for (int i = 0; *can && i < node->input_count; i++) {
         if (!changes_type(node, i))
             continue;
@@ -166,7 +148,7 @@ static ac_status choose_nodes(const pass *self)
     }
     for (int place = recording->nodes.count - 1; place >= 0; place--) {
         const ac_node *node = ac_node_at(recording, place);
-        if (node && !is_among(node, products) && must_be_precise(self, node))
+        if (node && !ac_has_trait(node, AC_TRAIT_PRODUCT) && must_be_precise(self, node))
             mark_outputs(self, node, false);
         for (int i = 0; node && !is_half(self, node) && i < node->input_count; i++)
             if (notes_of(self, node->inputs[i]))

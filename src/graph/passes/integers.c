@@ -155,7 +155,7 @@ static ac_status compute_on_integers(const pass *self, const ac_node *node, ac_t
     if (quantization.type && can_requantize(node))
         AC_TRY(compute_quantized(self, node, operands, quantization, is_done));
     quantization = common_quantization(node, operands);
-    if (!*is_done && quantization.type && ac_only_selects(node))
+    if (!*is_done && quantization.type && ac_has_trait(node, AC_TRAIT_SELECTS))
         AC_TRY(compute_quantized(self, node, operands, quantization, is_done));
     return AC_OK;
 }
@@ -173,8 +173,9 @@ static bool is_candidate(const pass *self, const ac_node *node)
         return false;
     if (ac_graph_is_quantized(self->graph) && !is_calibrated(self, node) &&
         !demand_on(self, node->outputs[0]).target)
-        return ac_only_selects(node) && node->input_count == 1; /* which loses nothing */
-    return ac_only_selects(node) ||
+        return ac_has_trait(node, AC_TRAIT_SELECTS) &&
+               node->input_count == 1; /* which loses nothing */
+    return ac_has_trait(node, AC_TRAIT_SELECTS) ||
            (can_requantize(node) && demand_on(self, node->outputs[0]).wanted.type);
 }
 

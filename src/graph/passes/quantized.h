@@ -68,9 +68,6 @@ typedef struct ac_demand {
 /* Fills in one for each of the stage's values. They start as zeros. */
 void ac_find_demands(const ac_stage *stage, ac_demand *demands);
 
-/* Whether every output value is one of the inputs' or zero, whatever the type. */
-bool ac_only_selects(const ac_node *node);
-
 /* Without a type unless the tensor is quantised, with one scale. */
 ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor);
 

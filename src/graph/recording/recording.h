@@ -108,6 +108,15 @@ static inline bool ac_has_given_info(const ac_recording *recording, const ac_ten
     return value && value->has_given_info;
 }
 
+/* With those that follow from its parameters, or from its having a view. */
+static inline bool ac_has_trait(const ac_node *node, enum ac_trait trait)
+{
+    const ac_operator *op = node->op;
+    return (op->traits | (op->view ? AC_TRAIT_SELECTS : 0) |
+            (op->traits_for ? op->traits_for(node->params) : 0)) &
+           trait;
+}
+
 /* Puts a tensor, or NULL, in one of a node's places. */
 void ac_node_set(ac_tensor **place, ac_tensor *tensor);
 

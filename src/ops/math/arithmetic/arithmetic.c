@@ -143,14 +143,14 @@ static const ac_implementation *const implementations[] = {
     &ac_quantized_arithmetic_cpu, AC_OPENCL(&ac_quantized_arithmetic_cl),
     AC_OPENCL(&ac_arithmetic_cl), NULL};
 
-#define ARITHMETIC(operator_name, operation)                                                       \
+#define ARITHMETIC(operator_name, operation, more_traits)                                          \
     const ac_operator ac_op_##operator_name = {                                                    \
         .name = #operator_name,                                                                    \
         .inputs = "a b",                                                                           \
         .outputs = "dst",                                                                          \
         .fields = fields,                                                                          \
         .params_size = sizeof(ac_arithmetic_params),                                               \
-        .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,                                        \
+        .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER | (more_traits),                        \
         .variant = (operation),                                                                    \
         .sensitive_inputs = sensitive_inputs,                                                      \
         .infer = infer,                                                                            \
@@ -164,16 +164,16 @@ static const ac_implementation *const implementations[] = {
                             function);                                                             \
     }
 
-ARITHMETIC(arithmetic_addition, AC_ADD)
-ARITHMETIC(arithmetic_subtraction, AC_SUBTRACT)
-ARITHMETIC(pixel_wise_multiplication, AC_MULTIPLY)
-ARITHMETIC(arithmetic_division, AC_DIVIDE)
-ARITHMETIC(elementwise_min, AC_MINIMUM)
-ARITHMETIC(elementwise_max, AC_MAXIMUM)
-ARITHMETIC(elementwise_power, AC_POWER)
-ARITHMETIC(elementwise_squared_diff, AC_SQUARED_DIFF)
-ARITHMETIC(elementwise_mod, AC_MOD)
-ARITHMETIC(elementwise_fmod, AC_FMOD)
-ARITHMETIC(shift_left, AC_SHIFT_LEFT)
-ARITHMETIC(shift_right, AC_SHIFT_RIGHT)
-ARITHMETIC(prelu, AC_PRELU)
+ARITHMETIC(arithmetic_addition, AC_ADD, AC_TRAIT_FOLLOWS_F16)
+ARITHMETIC(arithmetic_subtraction, AC_SUBTRACT, AC_TRAIT_FOLLOWS_F16)
+ARITHMETIC(pixel_wise_multiplication, AC_MULTIPLY, AC_TRAIT_FOLLOWS_F16)
+ARITHMETIC(arithmetic_division, AC_DIVIDE, 0)
+ARITHMETIC(elementwise_min, AC_MINIMUM, AC_TRAIT_FOLLOWS_F16)
+ARITHMETIC(elementwise_max, AC_MAXIMUM, AC_TRAIT_FOLLOWS_F16)
+ARITHMETIC(elementwise_power, AC_POWER, 0)
+ARITHMETIC(elementwise_squared_diff, AC_SQUARED_DIFF, 0)
+ARITHMETIC(elementwise_mod, AC_MOD, 0)
+ARITHMETIC(elementwise_fmod, AC_FMOD, 0)
+ARITHMETIC(shift_left, AC_SHIFT_LEFT, 0)
+ARITHMETIC(shift_right, AC_SHIFT_RIGHT, 0)
+ARITHMETIC(prelu, AC_PRELU, AC_TRAIT_FOLLOWS_F16)

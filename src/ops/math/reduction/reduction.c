@@ -205,6 +205,12 @@ ac_reduction_task ac_reduction_task_of(const ac_call *call)
     return task;
 }
 
+static unsigned traits_for(const void *params)
+{
+    const ac_reduction_operation_params *own = params;
+    return own->kind == AC_REDUCTION_MEAN ? AC_TRAIT_FOLLOWS_F16 : 0;
+}
+
 const ac_operator ac_op_reduction_operation = {
     .name = "reduction_operation",
     .inputs = "src",
@@ -213,6 +219,7 @@ const ac_operator ac_op_reduction_operation = {
     .params_size = sizeof(ac_reduction_operation_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .variant = REDUCTION,
+    .traits_for = traits_for,
     .infer = infer_reduction,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_reduction_cpu, &ac_quantized_reduction_cpu,

@@ -39,7 +39,7 @@ const ac_operator ac_op_activation = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_activation),
-    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
         &ac_activation_f16_cpu, &ac_activation_cpu, AC_TABLE_ON(AC_TARGET_CPU, fill_table),

@@ -69,7 +69,8 @@ const ac_operator ac_op_convolution = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_convolution_params),
-    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
+    .traits =
+        AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
         &ac_convolution_depthwise_f16_cpu, &ac_convolution_gemm_f16_cpu,

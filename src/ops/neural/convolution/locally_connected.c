@@ -54,7 +54,7 @@ const ac_operator ac_op_locally_connected = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_locally_connected_params),
-    .traits = AC_TRAIT_CHANNELS_LAST,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_locally_connected_cpu, AC_OPENCL(&ac_locally_connected_cl)),

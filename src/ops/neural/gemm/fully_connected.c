@@ -32,7 +32,7 @@ const ac_operator ac_op_fully_connected = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_fully_connected_params),
-    .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES,
+    .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
         &ac_fully_connected_f16_cpu, &ac_fully_connected_cpu, &ac_fully_connected_int8_cpu,

@@ -60,6 +60,7 @@ const ac_operator ac_op_gemm = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_gemm_params),
+    .traits = AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_gemm_f16_cpu, &ac_gemm_cpu,
                                           AC_OPENCL(&ac_gemm_packed_cl), AC_OPENCL(&ac_gemm_cl)),

@@ -90,6 +90,7 @@ const ac_operator ac_op_matmul = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_matmul_params),
+    .traits = AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
         &ac_matmul_packed_f16_cpu, &ac_matmul_vector_cpu, &ac_matmul_f16_cpu, &ac_matmul_packed_cpu,

@@ -212,14 +212,14 @@ static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
     return op->variant != GROUP && op->variant != INSTANCE;
 }
 
-#define OPERATOR(function_name, kind, field_table, input_names, output_names, order)               \
+#define OPERATOR(function_name, kind, field_table, input_names, output_names, more_traits)         \
     const ac_operator ac_op_##function_name = {                                                    \
         .name = #function_name,                                                                    \
         .inputs = (input_names),                                                                   \
         .outputs = (output_names),                                                                 \
         .fields = (field_table),                                                                   \
         .params_size = sizeof(ac_##function_name##_params),                                        \
-        .traits = AC_TRAIT_IN_PLACE | (order),                                                     \
+        .traits = AC_TRAIT_IN_PLACE | (more_traits),                                               \
         .variant = (kind),                                                                         \
         .sensitive_inputs = sensitive_inputs,                                                      \
         .infer = infer,                                                                            \
@@ -227,13 +227,14 @@ static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
     }
 
 OPERATOR(layer_normalization, LAYER, layer_fields, "src scale? bias?",
-         "dst mean? inverse_deviation?", 0);
-OPERATOR(group_normalization, GROUP, group_fields, "src scale? bias?", "dst", AC_TRAIT_KEEPS_ORDER);
+         "dst mean? inverse_deviation?", AC_TRAIT_FOLLOWS_F16);
+OPERATOR(group_normalization, GROUP, group_fields, "src scale? bias?", "dst",
+         AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16);
 OPERATOR(instance_normalization, INSTANCE, instance_fields, "src scale? bias?", "dst",
-         AC_TRAIT_KEEPS_ORDER);
+         AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16);
 OPERATOR(mean_std_dev_normalization, MEAN_STD_DEV, mean_std_dev_fields, "src", "dst",
          AC_TRAIT_KEEPS_ORDER);
-OPERATOR(l2_normalize, L2, l2_fields, "src", "dst", AC_TRAIT_KEEPS_ORDER);
+OPERATOR(l2_normalize, L2, l2_fields, "src", "dst", AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16);
 
 ac_status ac_layer_normalization_configure(ac_tensor *src, ac_tensor *scale, ac_tensor *bias,
                                            ac_tensor *dst, ac_tensor *mean,

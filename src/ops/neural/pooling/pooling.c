@@ -58,13 +58,19 @@ static ac_status infer(ac_call *call)
                                  AC_ASYMMETRIC8_TYPES);
 }
 
+static unsigned traits_for(const void *params)
+{
+    return ((const ac_pooling_params *)params)->kind == AC_POOLING_MAX ? AC_TRAIT_SELECTS : 0;
+}
+
 const ac_operator ac_op_pooling = {
     .name = "pooling",
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_pooling_params),
-    .traits = AC_TRAIT_CHANNELS_LAST,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
+    .traits_for = traits_for,
     .infer = infer,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_pooling_f16_cpu, &ac_pooling_cpu, &ac_quantized_pooling_cpu,

@@ -49,21 +49,21 @@ static const ac_implementation *const implementations[] = {
     &ac_softmax_cpu, &ac_quantized_softmax_cpu, AC_OPENCL(&ac_quantized_softmax_cl),
     AC_OPENCL(&ac_softmax_cl), NULL};
 
-#define SOFTMAX(function_name, kind)                                                               \
+#define SOFTMAX(function_name, kind, more_traits)                                                  \
     const ac_operator ac_op_##function_name = {                                                    \
         .name = #function_name,                                                                    \
         .inputs = "src",                                                                           \
         .outputs = "dst",                                                                          \
         .fields = fields,                                                                          \
         .params_size = sizeof(ac_softmax_params),                                                  \
-        .traits = AC_TRAIT_IN_PLACE,                                                               \
+        .traits = AC_TRAIT_IN_PLACE | (more_traits),                                               \
         .variant = (kind),                                                                         \
         .infer = infer,                                                                            \
         .implementations = implementations,                                                        \
     }
 
-SOFTMAX(softmax, AC_SOFTMAX);
-SOFTMAX(log_softmax, AC_LOG_SOFTMAX);
+SOFTMAX(softmax, AC_SOFTMAX, AC_TRAIT_FOLLOWS_F16);
+SOFTMAX(log_softmax, AC_LOG_SOFTMAX, 0);
 
 const ac_operator ac_op_masked_softmax = {
     .name = "softmax",
@@ -71,7 +71,7 @@ const ac_operator ac_op_masked_softmax = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_softmax_params),
-    .traits = AC_TRAIT_IN_PLACE,
+    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_FOLLOWS_F16,
     .variant = AC_MASKED_SOFTMAX,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_softmax_cpu, AC_OPENCL(&ac_softmax_cl)),

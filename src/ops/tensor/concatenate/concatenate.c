@@ -114,7 +114,7 @@ const ac_operator ac_op_concatenate = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_concatenate_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
     .infer = infer,
     .implementations = AC_MOVES(.plan = plan_tables, .pack = pack_tables, .run = join),
 };
@@ -125,6 +125,7 @@ const ac_operator ac_op_stack = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_concatenate_params),
+    .traits = AC_TRAITS_OF_MOVES,
     .variant = STACK,
     .infer = infer,
     .implementations = AC_MOVES(.run = join),

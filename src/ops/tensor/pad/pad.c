@@ -130,13 +130,19 @@ static ac_status pad(const ac_call *call)
     return surround(call, box, params);
 }
 
+static unsigned traits_for(const void *params)
+{
+    return ((const ac_pad_params *)params)->value == 0 ? AC_TRAIT_SELECTS : 0;
+}
+
 const ac_operator ac_op_pad = {
     .name = "pad",
     .inputs = "src",
     .outputs = "dst",
     .fields = pad_fields,
     .params_size = sizeof(ac_pad_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16,
+    .traits_for = traits_for,
     .infer = infer_pad,
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = pack_pad, .run = pad),
 };

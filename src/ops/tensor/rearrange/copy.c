@@ -26,7 +26,7 @@ const ac_operator ac_op_copy = {
     .name = "copy",
     .inputs = "src",
     .outputs = "dst",
-    .traits = AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
     .infer = infer_copy,
     .implementations = AC_MOVES(.run = copy),
 };
@@ -54,7 +54,7 @@ const ac_operator ac_op_broadcast = {
     .outputs = "dst",
     .fields = broadcast_fields,
     .params_size = sizeof(ac_broadcast_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
     .infer = infer_broadcast,
     .implementations = AC_MOVES(.run = copy),
 };
@@ -103,7 +103,7 @@ const ac_operator ac_op_tile = {
     .outputs = "dst",
     .fields = tile_fields,
     .params_size = sizeof(ac_tile_params),
-    .traits = AC_TRAIT_KEEPS_ORDER,
+    .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
     .infer = infer_tile,
     .implementations = AC_MOVES(.run = tile),
 };

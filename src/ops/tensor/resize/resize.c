@@ -81,7 +81,7 @@ const ac_operator ac_op_resize = {
     .outputs = "dst",
     .fields = fields,
     .params_size = sizeof(ac_resize_params),
-    .traits = AC_TRAIT_CHANNELS_LAST,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_resize_planes_cpu, &ac_resize_pixels_cpu, &ac_quantized_resize_cpu,
