@@ -1,4 +1,3 @@
-#include "graph/constants/cache.h"
 #include "graph/graph.h"
 
 static ac_tensor *counterpart(const ac_graph *graph, const ac_graph *clone, ac_tensor *tensor)
@@ -16,8 +15,8 @@ static ac_status clone_values(const ac_graph *graph, ac_graph *clone)
         AC_TRY(value->is_input
                    ? ac_graph_add_input(clone, value->name, &info, &tensor)
                    : ac_graph_add_tensor(clone, value->name, info.type ? &info : NULL, &tensor));
-        ac_value_at(&clone->source, i)->has_given_info = value->has_given_info;
-        ac_value_at(&clone->source, i)->declared = value->declared;
+        ac_value_of(tensor)->has_given_info = value->has_given_info;
+        ac_value_of(tensor)->declared = value->declared;
     }
     return AC_OK;
 }
@@ -42,16 +41,14 @@ static ac_status clone_node(const ac_graph *graph, ac_graph *clone, const ac_nod
 
 static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
 {
-    clone->disabled = graph->disabled;
-    clone->precision = graph->precision;
-    clone->folding_limit = graph->folding_limit;
-    AC_TRY(ac_graph_copy_ranges(clone, graph));
+    clone->plan.folding_limit = graph->plan.folding_limit;
+    AC_TRY(ac_copy_pass_options(graph->source.context, &clone->plan.options, &graph->plan.options));
     AC_TRY(clone_values(graph, clone));
     for (int i = 0; i < graph->source.nodes.count; i++)
         AC_TRY(clone_node(graph, clone, ac_node_at(&graph->source, i)));
     for (int i = 0; i < graph->outputs.count; i++)
         AC_TRY(ac_graph_add_output(clone, counterpart(graph, clone, ac_graph_output(graph, i))));
-    return ac_memos_copy(clone, graph);
+    return ac_cache_copy(&clone->plan.cache, &graph->plan.cache);
 }
 
 ac_status ac_graph_clone(ac_graph *graph, ac_graph **clone)

@@ -2,7 +2,7 @@
 
 #include "base/c_locale.h"
 #include "core/printer.h"
-#include "graph/plan/plan.h"
+#include "graph/graph.h"
 
 #include <string.h>
 
@@ -32,8 +32,8 @@ static line params_of(const ac_function *function)
 /* Counting through all stages; NULL after the last. */
 static const ac_function *function_at(const ac_graph *graph, int index)
 {
-    for (int i = 0; graph && i < graph->stages.count; i++) {
-        const ac_vector *functions = &ac_stage_at(graph, i)->functions;
+    for (int i = 0; graph && i < graph->plan.stages.count; i++) {
+        const ac_vector *functions = &ac_stage_at(&graph->plan, i)->functions;
         if (index < functions->count)
             return ac_pointer_at(functions, index);
         index -= functions->count;
@@ -114,10 +114,10 @@ static void append_edge(ac_text *text, const ac_graph *graph, const ac_tensor *t
 /* What stands for one of the graph's tensors in the plan, if it has got that far. */
 static const ac_tensor *planned(const ac_graph *graph, const ac_value *value)
 {
-    int stages = graph->stages.count, end = stages ? ac_stage_at(graph, stages - 1)->end_node : 0;
-    return value->is_input                                   ? value->tensor
-           : value->producer && value->producer->place < end ? value->lowered
-                                                             : NULL;
+    int last = graph->plan.stages.count - 1;
+    const ac_tensor *tensor =
+        last < 0 ? value->tensor : ac_stage_lowered(ac_stage_at(&graph->plan, last), value->tensor);
+    return value->is_input || tensor != value->tensor ? tensor : NULL;
 }
 
 size_t ac_print_graph_dot(ac_output output, const ac_graph *graph)

@@ -2,17 +2,10 @@
 #include "core/quantization.h"
 #include "graph/graph.h"
 
-#include <string.h>
-
 ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
 {
     const ac_value *value = graph ? ac_value_in(&graph->source, input) : NULL;
     return value ? value->declared : (ac_list){0};
-}
-
-bool ac_same_list(ac_list a, ac_list b)
-{
-    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
 }
 
 bool ac_shape_fits(ac_list constraint, ac_list shape)
@@ -31,23 +24,6 @@ static ac_status check_input_shape(const ac_value *input, ac_list shape)
     return AC_OK;
 }
 
-/* The caller holds an address in memory that is about to be freed. */
-static ac_status check_unmapped(const ac_value *end)
-{
-    if (!end->is_bound && end->tensor->storage->maps > 0)
-        return AC_INVALID("it is mapped, and is to get other memory; unmap it first");
-    return AC_OK;
-}
-
-ac_status ac_graph_renew_end(ac_value *end, const ac_tensor_info *info)
-{
-    AC_TRY(check_unmapped(end));
-    AC_TRY(ac_tensor_renew(end->tensor, info));
-    end->recorder.awaits_values |= end->is_bound || !end->is_input;
-    end->is_bound = false;
-    return AC_OK;
-}
-
 ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape)
 {
     ac_value *value = ac_graph_value(graph, input);
@@ -59,8 +35,8 @@ ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape
         return AC_OK;
     AC_TRY(check_input_shape(value, shape));
     ac_tensor_info info = ac_info_reshaped(&input->info, shape);
-    AC_TRY(ac_blame(value->name, ac_graph_renew_end(value, &info)));
-    ac_graph_drop_stages(graph, 0);
+    AC_TRY(ac_blame(value->name, ac_value_renew(value, &info)));
+    ac_plan_drop_stages(&graph->plan, 0);
     return AC_OK;
 }
 
@@ -75,7 +51,7 @@ static ac_status check_bindable(const ac_value *end, const ac_tensor_info *info)
                           "with %g and %d",
                           end->name, own->quantization.scale, own->quantization.zero_point,
                           info->quantization.scale, info->quantization.zero_point);
-    AC_TRY(ac_blame(end->name, check_unmapped(end)));
+    AC_TRY(ac_blame(end->name, ac_value_check_unmapped(end)));
     return end->is_input ? check_input_shape(end, ac_tensor_info_shape(info)) : AC_OK;
 }
 
@@ -87,7 +63,7 @@ ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
     AC_TRY(ac_tensor_check(memory, __func__));
     if (!value->is_input && !value->is_output)
         return AC_INVALID("'%s' is neither an input nor an output", value->name);
-    if (memory->context != graph->source.context || memory->recorder)
+    if (memory->context != graph->source.context || memory->membership)
         return AC_INVALID("'%s' can be bound only to an ordinary tensor of the graph's context",
                           value->name);
     AC_TRY(check_bindable(value, &memory->info));
@@ -95,8 +71,8 @@ ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
     AC_TRY(ac_tensor_follow(end, memory));
     end->info.layout = layout;
     value->is_bound = true;
-    value->recorder.awaits_values = !value->is_input;
-    ac_graph_drop_stages(graph, 0);
+    value->membership.awaits_values = !value->is_input;
+    ac_plan_drop_stages(&graph->plan, 0);
     return AC_OK;
 }
 
@@ -105,7 +81,7 @@ void ac_graph_await_outputs(const ac_graph *graph, bool await)
     for (int i = 0; i < graph->outputs.count; i++) {
         ac_value *output = ac_value_in(&graph->source, ac_graph_output(graph, i));
         if (!output->is_input)
-            output->recorder.awaits_values = await;
+            output->membership.awaits_values = await;
     }
 }
 
@@ -136,7 +112,7 @@ static ac_status check_apart_from_operands(const ac_graph *graph, const ac_value
         for (int i = end->is_input ? node->input_count : 0;
              i < node->input_count + node->output_count; i++) {
             ac_tensor *operand = node->inputs[i];
-            if (operand && !operand->recorder && ac_tensors_overlap(end->tensor, operand))
+            if (operand && !operand->membership && ac_tensors_overlap(end->tensor, operand))
                 return AC_INVALID("'%s' is bound to memory that a node %s as an ordinary tensor",
                                   end->name, i < node->input_count ? "reads" : "writes");
         }
@@ -148,7 +124,7 @@ ac_status ac_graph_check_ends(const ac_graph *graph)
 {
     for (int i = 0; i < graph->inputs.count + graph->outputs.count; i++) {
         const ac_value *end = ac_value_in(&graph->source, end_at(graph, i));
-        if (end->is_input && end->recorder.awaits_values)
+        if (end->is_input && end->membership.awaits_values)
             return AC_INVALID(
                 "'%s' lost its binding when it was resized; bind it again, or write it", end->name);
         if (end->is_bound || end->tensor->storage->memory.wrapped) {

@@ -1,8 +1,6 @@
 /* Building a graph. */
 #include "graph/graph.h"
 
-#include "graph/constants/cache.h"
-
 #include <string.h>
 
 static bool uses(const ac_node *node, const ac_tensor *tensor)
@@ -32,7 +30,7 @@ static ac_status check_tensors(const ac_graph *graph, ac_tensors tensors, bool a
     for (int i = 0; i < tensors.count; i++) {
         const ac_tensor *tensor = tensors.items[i];
         const ac_value *value = ac_value_in(&graph->source, tensor);
-        if (tensor && tensor->recorder && !value)
+        if (tensor && tensor->membership && !value)
             return AC_INVALID("the tensors belong to two graphs");
         if (tensor && are_outputs)
             AC_TRY(check_unwritten(graph, tensor));
@@ -42,20 +40,24 @@ static ac_status check_tensors(const ac_graph *graph, ac_tensors tensors, bool a
     return AC_OK;
 }
 
+static ac_status admit_node(ac_graph *graph, ac_tensors inputs, ac_tensors outputs)
+{
+    AC_TRY(check_tensors(graph, inputs, false));
+    AC_TRY(check_tensors(graph, outputs, true));
+    ac_plan_drop_stages(&graph->plan, 0);
+    return AC_OK;
+}
+
 static ac_status record(ac_recorder *recorder, const ac_request *request, ac_function *function)
 {
-    ac_graph *graph = (ac_graph *)((ac_value *)recorder)->recording;
-    AC_TRY(check_tensors(graph, request->inputs, false));
-    AC_TRY(check_tensors(graph, request->outputs, true));
-    ac_graph_drop_stages(graph, 0);
+    ac_graph *graph = (ac_graph *)recorder;
+    AC_TRY(admit_node(graph, request->inputs, request->outputs));
     return ac_recording_add_call(&graph->source, request, function);
 }
 
 ac_status ac_graph_add_deferred(ac_graph *graph, const ac_node *node)
 {
-    AC_TRY(check_tensors(graph, (ac_tensors){node->input_count, node->inputs}, false));
-    AC_TRY(check_tensors(graph, (ac_tensors){node->output_count, node->outputs}, true));
-    ac_graph_drop_stages(graph, 0);
+    AC_TRY(admit_node(graph, ac_node_request(node).inputs, ac_node_request(node).outputs));
     return ac_recording_add_node(&graph->source, node);
 }
 
@@ -66,8 +68,10 @@ ac_status ac_graph_create(ac_context *context, ac_graph **graph)
     ac_graph *created = ac_context_new(context, sizeof *created);
     if (!created)
         return AC_ERROR_OUT_OF_MEMORY;
-    created->source = (ac_recording){.context = ac_context_retain(context), .record = record};
-    created->precision = AC_TYPE_F32;
+    created->source = (ac_recording){.recorder = {record, &created->no_function},
+                                     .context = ac_context_retain(context)};
+    created->plan = (ac_plan){
+        .source = &created->source, .options.precision = AC_TYPE_F32, .cache.context = context};
     *graph = created;
     return AC_OK;
 }
@@ -80,7 +84,7 @@ ac_graph_mark ac_graph_mark_of(const ac_graph *graph)
 
 void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark)
 {
-    ac_graph_drop_stages(graph, 0);
+    ac_plan_drop_stages(&graph->plan, 0);
     ac_recording_truncate(&graph->source, mark.nodes, mark.values);
     graph->inputs.count = mark.inputs;
     graph->outputs.count = mark.outputs;
@@ -91,17 +95,15 @@ void ac_graph_destroy(ac_graph *graph)
     if (!graph)
         return;
     ac_context *context = graph->source.context;
-    ac_graph_drop_stages(graph, 0);
-    ac_memos_drop_stale(graph);
+    ac_plan_drop_stages(&graph->plan, 0);
+    ac_cache_clear(&graph->plan.cache);
     ac_function_destroy(graph->no_function);
     ac_recording_clear(&graph->source);
 
-    for (int i = 0; i < graph->ranges.count; i++)
-        ac_context_delete(context, ac_pointer_at(&graph->ranges, i));
-    const ac_vector *lists[] = {&graph->ranges, &graph->inputs, &graph->outputs, &graph->stages,
-                                &graph->memos};
-    for (int i = 0; i < AC_COUNT(lists); i++)
-        ac_context_delete(context, lists[i]->items);
+    ac_delete_all(context, &graph->plan.options.ranges);
+    ac_delete_all(context, &graph->plan.stages);
+    ac_context_delete(context, graph->inputs.items);
+    ac_context_delete(context, graph->outputs.items);
     ac_context_delete_holder(context, graph);
 }
 
@@ -117,9 +119,9 @@ ac_status ac_graph_set_precision(ac_graph *graph, ac_data_type type)
         type != AC_TYPE_QASYMM8_SIGNED)
         return AC_UNSUPPORTED("a graph's precision is F32, F16, QASYMM8 or QASYMM8_SIGNED, not %s",
                               ac_data_type_name(type));
-    if (type != graph->precision)
-        ac_graph_drop_stages(graph, 0);
-    graph->precision = type;
+    if (type != graph->plan.options.precision)
+        ac_plan_drop_stages(&graph->plan, 0);
+    graph->plan.options.precision = type;
     return AC_OK;
 }
 
@@ -128,9 +130,9 @@ ac_status ac_graph_disable(ac_graph *graph, unsigned optimizations)
     AC_REQUIRE(graph);
     if (optimizations & ~(unsigned)AC_OPTIMIZATION_ALL)
         return AC_INVALID("%#x is not a set of ac_optimization", optimizations);
-    if (optimizations != graph->disabled)
-        ac_graph_drop_stages(graph, 0);
-    graph->disabled = optimizations;
+    if (optimizations != graph->plan.options.disabled)
+        ac_plan_drop_stages(&graph->plan, 0);
+    graph->plan.options.disabled = optimizations;
     return AC_OK;
 }
 
@@ -140,8 +142,7 @@ ac_status ac_graph_add_tensor(ac_graph *graph, const char *name, const ac_tensor
     AC_REQUIRE(graph);
     AC_REQUIRE(tensor);
     AC_TRY(ac_recording_add_value(&graph->source, name ? name : "", info, tensor));
-    (*tensor)->recorder->node_place = &graph->no_function;
-    (*tensor)->recorder->has_no_values = true;
+    (*tensor)->membership->has_no_values = true;
     return AC_OK;
 }
 
@@ -162,7 +163,7 @@ ac_status ac_graph_add_input(ac_graph *graph, const char *name, const ac_tensor_
     ac_value *value = ac_value_in(&graph->source, *input);
     value->is_input = true;
     value->declared = (ac_list){info->rank, {-1, -1, -1, -1, -1, -1, -1, -1}};
-    value->recorder.has_no_values = false;
+    value->membership.has_no_values = false;
     return AC_OK;
 }
 
@@ -196,10 +197,10 @@ ac_status ac_graph_add_output(ac_graph *graph, ac_tensor *tensor)
     if (!value->is_input && !value->producer)
         return AC_INVALID("no node writes '%s'", value->name);
     AC_TRY(ac_context_push(graph->source.context, &graph->outputs, tensor));
-    value->recorder.awaits_values |= value->recorder.has_no_values;
+    value->membership.awaits_values |= value->membership.has_no_values;
     value->is_output = true;
-    value->recorder.has_no_values = false;
-    ac_graph_drop_stages(graph, 0);
+    value->membership.has_no_values = false;
+    ac_plan_drop_stages(&graph->plan, 0);
     return AC_OK;
 }
 

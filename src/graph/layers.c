@@ -1,7 +1,5 @@
 #include <arm_compute/graph/layers.h>
 
-#include <arm_compute/functions/activation.h>
-#include <arm_compute/functions/arithmetic.h>
 #include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/concatenate.h>
 #include <arm_compute/functions/convolution.h>
@@ -9,9 +7,9 @@
 #include <arm_compute/functions/rearrange.h>
 #include <arm_compute/functions/recurrent.h>
 #include <arm_compute/functions/reshape.h>
-#include <arm_compute/functions/softmax.h>
 
 #include "ops/neural/window.h"
+#include "ops/operators.h"
 
 #include <limits.h>
 #include <stdarg.h>
@@ -52,13 +50,6 @@ static bool begin(layer_draft *draft, ac_layers *net, const ac_tensor *x, const 
     net->status = x ? ac_graph_add_tensor(net->graph, draft->name, NULL, &draft->output)
                     : AC_INVALID("%s: the input is NULL", draft->name);
     return net->status == AC_OK;
-}
-
-static bool begin_unnamed(layer_draft *draft, ac_layers *net, const ac_tensor *x, const char *kind)
-{
-    char name[48];
-    snprintf(name, sizeof name, "%s#%d", kind, net ? ++net->unnamed : 0);
-    return begin(draft, net, x, name);
 }
 
 ac_tensor *ac_layer_output(ac_layers *net, const char *kind)
@@ -117,9 +108,17 @@ static ac_tensor *finish(layer_draft *draft, ac_status status)
     finish(&(draft),                                                                               \
            (draft).net->status == AC_OK ? ac_blame((draft).name, call) : (draft).net->status)
 
-static ac_padding all_sides(int padding)
+/* A layer without weights. It has no name either, so it is numbered. */
+static ac_tensor *apply(ac_layers *net, const char *kind, const ac_operator *op, ac_tensors inputs,
+                        const void *params)
 {
-    return (ac_padding){padding, padding, padding, padding};
+    layer_draft draft;
+    char name[48];
+    snprintf(name, sizeof name, "%s#%d", kind, net ? ++net->unnamed : 0);
+    if (!begin(&draft, net, inputs.count > 0 && inputs.items ? inputs.items[0] : NULL, name))
+        return NULL;
+    return FINISH(draft, ac_configure(op, inputs, AC_TENSORS(draft.output), params,
+                                      ac_graph_node(draft.net->graph)));
 }
 
 static int64_t channels_of(const ac_tensor *x)
@@ -244,27 +243,21 @@ ac_tensor *ac_layer_lstm(ac_layers *net, ac_tensor *x, const char *name, int uni
 
 ac_tensor *ac_layer_pooling(ac_layers *net, ac_tensor *x, ac_pooling_layer layer)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, "pooling"))
-        return NULL;
     ac_pooling_params params = {
         .kind = layer.kind,
         .size = {layer.size, layer.size},
         .stride = {layer.stride, layer.stride},
-        .padding = all_sides(layer.padding),
+        .padding = {layer.padding, layer.padding, layer.padding, layer.padding},
         .include_padding = layer.include_padding,
         .round_up = layer.round_up,
     };
-    return FINISH(draft, ac_pooling_configure(x, draft.output, &params, ac_graph_node(net->graph)));
+    return apply(net, "pooling", &ac_op_pooling, AC_TENSORS(x), &params);
 }
 
 ac_tensor *ac_layer_activation(ac_layers *net, ac_tensor *x, ac_activation activation)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, ac_activation_name(activation.kind)))
-        return NULL;
-    return FINISH(draft,
-                  ac_activation_configure(x, draft.output, &activation, ac_graph_node(net->graph)));
+    return apply(net, ac_activation_name(activation.kind), &ac_op_activation, AC_TENSORS(x),
+                 &activation);
 }
 
 ac_tensor *ac_layer_relu(ac_layers *net, ac_tensor *x)
@@ -274,20 +267,12 @@ ac_tensor *ac_layer_relu(ac_layers *net, ac_tensor *x)
 
 ac_tensor *ac_layer_add(ac_layers *net, ac_tensor *x, ac_tensor *y)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, "add"))
-        return NULL;
-    return FINISH(draft, ac_arithmetic_addition_configure(x, y, draft.output, NULL,
-                                                          ac_graph_node(net->graph)));
+    return apply(net, "add", &ac_op_arithmetic_addition, AC_TENSORS(x, y), NULL);
 }
 
 ac_tensor *ac_layer_multiply(ac_layers *net, ac_tensor *x, ac_tensor *y)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, "multiply"))
-        return NULL;
-    return FINISH(draft, ac_pixel_wise_multiplication_configure(x, y, draft.output, NULL,
-                                                                ac_graph_node(net->graph)));
+    return apply(net, "multiply", &ac_op_pixel_wise_multiplication, AC_TENSORS(x, y), NULL);
 }
 
 ac_tensor *ac_layer_scale(ac_layers *net, ac_tensor *x, float factor)
@@ -297,31 +282,22 @@ ac_tensor *ac_layer_scale(ac_layers *net, ac_tensor *x, float factor)
 
 ac_tensor *ac_layer_reshape(ac_layers *net, ac_tensor *x, ac_list shape)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, "reshape"))
-        return NULL;
     ac_reshape_params params = {shape};
-    return FINISH(draft, ac_reshape_configure(x, draft.output, &params, ac_graph_node(net->graph)));
+    return apply(net, "reshape", &ac_op_reshape, AC_TENSORS(x), &params);
 }
 
 ac_tensor *ac_layer_softmax(ac_layers *net, ac_tensor *x)
 {
-    layer_draft draft;
-    if (!begin_unnamed(&draft, net, x, "softmax"))
-        return NULL;
-    return FINISH(draft, ac_softmax_configure(x, draft.output, NULL, ac_graph_node(net->graph)));
+    return apply(net, "softmax", &ac_op_softmax, AC_TENSORS(x), NULL);
 }
 
 ac_tensor *ac_layer_concatenate(ac_layers *net, ac_tensor *const *parts, int count)
 {
-    layer_draft draft;
-    const ac_tensor *first = parts && count > 0 ? parts[0] : NULL;
-    if (!begin_unnamed(&draft, net, first, "concatenate"))
-        return NULL;
-    const ac_tensor_info *info = ac_tensor_get_info(first);
-    ac_concatenate_params params = {info->rank == 4 && info->layout == AC_LAYOUT_NHWC ? 3 : 1};
-    return FINISH(draft, ac_concatenate_configure(parts, count, draft.output, &params,
-                                                  ac_graph_node(net->graph)));
+    const ac_tensor_info *info =
+        parts && count > 0 && parts[0] ? ac_tensor_get_info(parts[0]) : NULL;
+    ac_concatenate_params params = {info && info->rank == 4 && info->layout == AC_LAYOUT_NHWC ? 3
+                                                                                              : 1};
+    return apply(net, "concatenate", &ac_op_concatenate, (ac_tensors){count, parts}, &params);
 }
 
 ac_tensor *ac_layer_constant(ac_layers *net, ac_list shape, const float *values)

@@ -1,3 +1,4 @@
+#include "graph/graph.h"
 #include "graph/plan/weights.h"
 #include "runtime/memory_group.h"
 #include "runtime/origin.h"
@@ -61,7 +62,7 @@ static ac_status count_stage(const ac_stage *stage, tally *constants, tally *end
         summary->operations += function->call.operations;
         summary->packed_bytes += function->packed ? function->packed->bytes : 0;
     }
-    summary->is_complete = stage->end_node == stage->graph->source.nodes.count;
+    summary->is_complete = ac_stage_is_last(stage);
     AC_TRY(ac_stage_visit_kept(stage, count, constants));
     return ac_recording_visit_constants(&stage->recording, count_unless_shed, constants);
 }
@@ -70,11 +71,11 @@ static ac_status count_graph(const ac_graph *graph, tally *constants, tally *end
                              ac_graph_summary *summary)
 {
     AC_TRY(ac_recording_visit_constants(&graph->source, count_unless_shed, constants));
-    AC_TRY(ac_memos_visit_folded(graph, count_unless_shed, constants));
+    AC_TRY(ac_cache_visit_folded(&graph->plan.cache, count_unless_shed, constants));
     for (int i = 0; i < graph->inputs.count; i++)
         AC_TRY(count(ac_graph_input(graph, i)->storage, ends));
-    for (int i = 0; i < graph->stages.count; i++)
-        AC_TRY(count_stage(ac_stage_at(graph, i), constants, ends, summary));
+    for (int i = 0; i < graph->plan.stages.count; i++)
+        AC_TRY(count_stage(ac_stage_at(&graph->plan, i), constants, ends, summary));
     return AC_OK;
 }
 

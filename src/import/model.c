@@ -1,6 +1,7 @@
 #include "import/model.h"
 
 #include "import/quantized.h"
+#include "ops/neural/quantization/quantization.h"
 
 #include <arm_compute/functions/reshape.h>
 
@@ -10,11 +11,6 @@ typedef struct alias_params {
     ac_layout layout;
     ac_quantization_params kind; /* without a type to keep the tensor's */
 } alias_params;
-
-static ac_quantization quantization_of(ac_quantization_params kind)
-{
-    return (ac_quantization){.scale = kind.scale, .zero_point = kind.zero_point};
-}
 
 /* As a tensor of the importer's own, with its layout. Plain integers get the model's scale. */
 static ac_status expand_alias(ac_lowering *lowering, const void *params, ac_tensors inputs,
@@ -26,8 +22,8 @@ static ac_status expand_alias(ac_lowering *lowering, const void *params, ac_tens
     outputs[0] = ac_import_apply(&node, &ac_op_reshape, inputs,
                                  &(ac_reshape_params){ac_import_shape_of(inputs.items[0])});
     if (own->kind.type && own->kind.type != inputs.items[0]->info.type)
-        outputs[0] =
-            ac_import_reinterpret(&node, outputs[0], own->kind.type, quantization_of(own->kind));
+        outputs[0] = ac_import_reinterpret(&node, outputs[0], own->kind.type,
+                                           ac_quantization_from(own->kind));
     return node.status;
 }
 
@@ -62,7 +58,7 @@ ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_quantizat
     for (int axis = 0; axis < shape.count; axis++)
         shape.values[axis] = declared.values[axis] < 0 ? 1 : declared.values[axis];
     ac_tensor_info info = ac_import_array(type, shape, model->layout);
-    info.quantization = quantization_of(kind);
+    info.quantization = ac_quantization_from(kind);
     AC_TRY(ac_graph_add_input(model->graph, ac_c_name_of(name).text, &info, input));
     ac_value_in(&model->graph->source, *input)->declared = declared;
     model->has_free_sizes |= !ac_shape_fits(shape, declared);
@@ -85,8 +81,8 @@ ac_status ac_import_plan(ac_import_model *model)
 
 void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant)
 {
-    model->graph->folding_limit =
-        ac_size_add(model->graph->folding_limit,
+    model->graph->plan.folding_limit =
+        ac_size_add(model->graph->plan.folding_limit,
                     ac_size_multiply(constant->storage->bytes, AC_FOLDING_PER_BYTE));
 }
 

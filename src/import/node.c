@@ -114,8 +114,8 @@ ac_tensor *ac_import_apply_into(ac_import_node *node, const ac_operator *op, ac_
 {
     for (int i = 0; i < output_count; i++)
         AC_IMPORT_FAIL(node, ac_lowering_tensor(node->lowering, NULL, &outputs[i]));
-    AC_IMPORT_FAIL(node, ac_configure(op, inputs, (ac_tensors){output_count, outputs}, params,
-                                      ac_lowering_node(node->lowering)));
+    AC_IMPORT_FAIL(node, ac_record(ac_lowering_recording(node->lowering), op, inputs,
+                                   (ac_tensors){output_count, outputs}, params));
     for (int i = 0; i < output_count; i++) {
         if (node->status == AC_OK)
             outputs[i]->info.layout = node->layout;

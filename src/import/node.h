@@ -21,8 +21,7 @@ typedef struct ac_import_operator {
     int variant;           /* likewise */
     int options;           /* TFLite: the type of its table of options */
 
-    /* TFLite: a bit for each input whose stored integers it takes as they are, whatever its scale.
-     */
+    /* TFLite: a bit for each input whose integers it copies as they are, whatever their scale. */
     unsigned copies;
 
     /* ONNX: where the size of an output depends on data, `convert` gives this many hidden tensors,

@@ -80,7 +80,9 @@ ac_tensor *ac_import_reinterpret(ac_import_node *node, ac_tensor *tensor, ac_dat
 {
     if (!tensor || node->status != AC_OK)
         return NULL;
-    const ac_node *earlier = ac_lowering_producer(node->lowering, tensor);
+    ac_recording *recording = ac_lowering_recording(node->lowering);
+    const ac_value *value = ac_value_in(recording, tensor);
+    const ac_node *earlier = value ? value->producer : NULL;
     if (earlier && earlier->op == &reinterpret)
         tensor = earlier->inputs[0];
     ac_tensor_info info = requantized(tensor, type, quantization);
@@ -93,7 +95,8 @@ ac_tensor *ac_import_reinterpret(ac_import_node *node, ac_tensor *tensor, ac_dat
 
     ac_tensor *result = NULL; /* folding would copy it */
     memcpy(info.strides, tensor->info.strides, sizeof info.strides);
-    ac_import_check(node, ac_lowering_view(node->lowering, tensor, &info, &result));
+    info = ac_info_resolved(&info);
+    ac_import_check(node, ac_recording_add_view(recording, tensor, &info, &result));
     return node->status == AC_OK ? result : NULL;
 }
 
@@ -129,15 +132,15 @@ ac_tensor *ac_import_quantize(ac_import_node *node, ac_tensor *tensor, ac_data_t
             node, &ac_op_quantization, AC_TENSORS(tensor),
             &(ac_quantization_params){type, quantization.scale, quantization.zero_point});
     AC_IMPORT_FAIL(node, ac_lowering_tensor(node->lowering, &info, &result));
-    AC_IMPORT_FAIL(
-        node, ac_quantization_configure(tensor, result, NULL, ac_lowering_node(node->lowering)));
+    AC_IMPORT_FAIL(node, ac_record(ac_lowering_recording(node->lowering), &ac_op_quantization,
+                                   AC_TENSORS(tensor), AC_TENSORS(result), NULL));
     return node->status == AC_OK ? result : NULL;
 }
 
 ac_tensor *ac_import_convert_with(ac_import_node *node, ac_import_converter *convert,
                                   ac_import_input_maker *input_at, int count)
 {
-    ac_context *context = ac_lowering_context(node->lowering);
+    ac_context *context = ac_lowering_recording(node->lowering)->context;
     ac_tensor **inputs = ac_context_new(context, ((size_t)count + 1) * sizeof(ac_tensor *));
     if (!inputs)
         return ac_import_check(node, AC_ERROR_OUT_OF_MEMORY);

@@ -224,24 +224,25 @@ static void hand_over_outputs(ac_function *function, ac_tensors outputs)
     }
 }
 
-static ac_status build(ac_function *function, const ac_request *request, bool recording,
+static ac_status build(ac_function *function, const ac_request *request, bool is_dry_run,
                        ac_text *declined)
 {
     AC_TRY(infer(function));
-    bool as_views = !recording && outputs_can_be_views(function);
+    bool as_views = !is_dry_run && outputs_can_be_views(function);
     AC_TRY(create_inferred_outputs(function, as_views, request->layer != NULL));
     if (as_views) {
         snprintf(function->implementation_name, sizeof function->implementation_name, "view");
         return AC_OK;
     }
-    if (recording && ac_function_reads_only_constants(function))
+    if (is_dry_run && ac_function_reads_only_constants(function))
         function->call.context = function->context->host; /* folding is not worth a program */
-    bool may_use_host = recording || request->layer || (request->op->traits & AC_TRAIT_HOST_ONLY);
+    bool may_use_host = is_dry_run || request->layer || (request->op->traits & AC_TRAIT_HOST_ONLY);
     AC_TRY(ac_function_select(function, request->implementation, may_use_host, declined));
     return ac_function_check_overlap(function);
 }
 
-static ac_status configure(const ac_request *request, ac_recorder *recorder, ac_function **result)
+/* With a NULL `result` it only validates. */
+static ac_status configure(const ac_request *request, bool is_dry_run, ac_function **result)
 {
     AC_IN_DEFAULT_FLOAT_MODE;
     AC_TRY(check_presence(request->op->inputs, request->inputs));
@@ -255,42 +256,63 @@ static ac_status configure(const ac_request *request, ac_recorder *recorder, ac_
 
     char reasons[512];
     ac_text declined = ac_text_in(reasons, sizeof reasons);
-    ac_status status = build(function, request, recorder != NULL, &declined);
-    if (status == AC_OK && result && recorder)
-        status = recorder->record(recorder, request, function);
-    if (status == AC_OK && result) {
+    ac_status status = build(function, request, is_dry_run, &declined);
+    if (status == AC_OK && result && !is_dry_run) {
         hand_over_outputs(function, request->outputs);
-        if (!recorder)
-            ac_report_configure(function, reasons);
-        *result = recorder ? NULL : ac_function_retain(function);
+        ac_report_configure(function, reasons);
     }
-    ac_function_destroy(function);
+    if (status == AC_OK && result)
+        *result = function;
+    else
+        ac_function_destroy(function);
     return status;
+}
+
+ac_status ac_function_create(const ac_request *request, ac_function **function)
+{
+    return ac_blame(request->op->name, configure(request, false, function));
+}
+
+ac_status ac_function_dry_run(const ac_request *request, ac_function **function)
+{
+    return ac_blame(request->op->name, configure(request, true, function));
+}
+
+ac_status ac_record_request(ac_recorder *recorder, const ac_request *request)
+{
+    ac_function *function = NULL;
+    AC_TRY(ac_function_dry_run(request, &function));
+    ac_status status = recorder->record(recorder, request, function);
+    if (status == AC_OK)
+        hand_over_outputs(function, request->outputs);
+    ac_function_destroy(function);
+    return ac_blame(request->op->name, status);
 }
 
 static ac_recorder *find_recorder(ac_tensors tensors)
 {
     for (int i = 0; i < tensors.count; i++)
-        if (tensors.items[i] && tensors.items[i]->recorder)
-            return tensors.items[i]->recorder;
+        if (tensors.items[i] && tensors.items[i]->membership)
+            return tensors.items[i]->membership->recorder;
     return NULL;
-}
-
-ac_status ac_function_create(const ac_request *request, ac_function **function)
-{
-    return ac_blame(request->op->name, configure(request, NULL, function));
 }
 
 ac_status ac_configure_request(const ac_request *request, ac_function **function)
 {
-    ac_recorder *recorder = request->recorder ? request->recorder : find_recorder(request->outputs);
+    ac_recorder *recorder = find_recorder(request->outputs);
     recorder = recorder ? recorder : find_recorder(request->inputs);
-    if (recorder && recorder->node_place && function && function != recorder->node_place)
+    if (!recorder)
+        return ac_function_create(request, function);
+    if (!function)
+        return ac_function_dry_run(request, NULL);
+    if (function != recorder->node_place)
         return AC_INVALID("%s: a call on a graph's tensor adds a node, so its last argument is "
                           "ac_graph_node(graph); for a function of its own, bind the graph's input "
                           "or output to an ordinary tensor, and use that",
                           request->op->name);
-    return ac_blame(request->op->name, configure(request, recorder, function));
+    AC_TRY(ac_record_request(recorder, request));
+    *function = NULL;
+    return AC_OK;
 }
 
 ac_status ac_configure(const ac_operator *op, ac_tensors inputs, ac_tensors outputs,

@@ -46,24 +46,33 @@ ac_status ac_fields_check(const ac_field *fields, const void *params)
     return AC_OK;
 }
 
+static size_t bytes_of(const ac_field *field)
+{
+    switch (field->kind) {
+    case AC_FIELD_BOOL: return sizeof(bool);
+    case AC_FIELD_LIST: return sizeof(ac_list);
+    case AC_FIELD_PADDING: return sizeof(ac_padding);
+    default: return field->count * sizeof(int);
+    }
+}
+
 bool ac_fields_copy(const ac_field *fields, const void *params, size_t size, void *copy)
 {
     const ac_field *field = fields;
-    for (; field && field->name; field++) {
-        void *to = ac_advance(copy, field->offset);
-        const void *from = ac_advance(params, field->offset);
-        if (field->kind == AC_FIELD_LIST) {
-            const ac_list *list = from;
-            ((ac_list *)to)->count = list->count;
-            memcpy(((ac_list *)to)->values, list->values, list->count * sizeof *list->values);
-        } else if (field->kind == AC_FIELD_PADDING) {
-            memcpy(to, from, sizeof(ac_padding));
-        } else {
-            memcpy(to, from,
-                   field->kind == AC_FIELD_BOOL ? sizeof(bool) : field->count * sizeof(int));
-        }
+    for (; field && field->name; field++)
+        memcpy(ac_advance(copy, field->offset), ac_advance(params, field->offset), bytes_of(field));
+    bool is_whole = (field && field->is_complete) || memcmp(copy, params, size) == 0;
+
+    /* A list has padding of its own, and values beyond its count. */
+    for (field = fields; field && field->name; field++) {
+        if (field->kind != AC_FIELD_LIST)
+            continue;
+        const ac_list *given = ac_advance(params, field->offset);
+        ac_list *list = memset(ac_advance(copy, field->offset), 0, sizeof *list);
+        list->count = given->count;
+        memcpy(list->values, given->values, given->count * sizeof *given->values);
     }
-    return (field && field->is_complete) || memcmp(copy, params, size) == 0;
+    return is_whole;
 }
 
 const ac_field *ac_field_find(const ac_field *fields, const char *name)

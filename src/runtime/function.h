@@ -14,7 +14,6 @@ typedef struct ac_request {
     /* The name of a graph's node, or NULL. A node falls back on the host if it must, and lays out
      * the outputs that it infers in the order that suits it. */
     const char *layer;
-    ac_recorder *recorder; /* NULL for that of the tensors, if they have one */
 } ac_request;
 
 /* Ties one operand, or one of its planes, to the memory of a tensor. */
@@ -57,6 +56,14 @@ ac_status ac_configure_request(const ac_request *request, ac_function **function
 /* As ac_configure_request(), but it makes a function even of a graph's tensors. */
 ac_status ac_function_create(const ac_request *request, ac_function **function);
 
+/* Checks a request and chooses its implementation, but changes none of its tensors: the outputs
+ * without an info get stand-ins, and are never views. If all the inputs are constant, the function
+ * is for the host, so that folding it compiles no program. */
+ac_status ac_function_dry_run(const ac_request *request, ac_function **function);
+
+/* Gives a request to this recorder, whoever its tensors belong to. */
+ac_status ac_record_request(ac_recorder *recorder, const ac_request *request);
+
 /* Inside a graph an NCHW output can lie in memory as NHWC, so that no node needs to transpose. */
 ac_tensor_info ac_info_in_preferred_order(const ac_operator *op, ac_tensors inputs,
                                           const ac_tensor_info *info);
@@ -82,7 +89,7 @@ ac_status ac_function_run_unobserved(ac_function *function);
 /* The name of function->tensors[index]. */
 ac_operand_name ac_function_operand_name(const ac_function *function, int index);
 
-/* The steps of configuring that have files of their own. `declined` gets the reasons of the
+/* The parts of configuring that have files of their own. `declined` gets the reasons of the
  * implementations that were passed over. */
 struct ac_text;
 ac_status ac_function_select(ac_function *function, const char *only, bool may_use_host,

@@ -88,7 +88,7 @@ ac_status ac_memory_group_add_tensor(ac_memory_group *group, ac_tensor *tensor)
 {
     AC_REQUIRE(group);
     AC_TRY(ac_tensor_check(tensor, __func__));
-    if (tensor->recorder && tensor->recorder->node_place)
+    if (tensor->membership && tensor->membership->recorder->node_place)
         return AC_INVALID("a graph's tensor cannot join a memory group");
     AC_TRY(check_open(group, tensor->storage->context));
     const ac_storage *storage = tensor->storage;

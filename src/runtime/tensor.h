@@ -6,17 +6,20 @@
 
 struct ac_request;
 
-/* Takes the configure calls on a graph's tensors. The request is valid, and `function` is made of
- * it, with stand-ins for the outputs that it infers. */
+/* Takes the configure calls on a graph's tensors, which add nodes in place of making functions. */
 typedef struct ac_recorder {
+    /* The request is valid, and `function` is its ac_function_dry_run(). */
     ac_status (*record)(struct ac_recorder *recorder, const struct ac_request *request,
                         ac_function *function);
-
-    /* Of the tensors that a user sees. */
-    ac_function **node_place; /* what a configure call must be given; see ac_graph_node() */
-    bool has_no_values;       /* the tensor is inside the graph */
-    bool awaits_values;       /* an output until a run ends well; an input that lost its binding */
+    ac_function **node_place; /* what a user's call must be given, or NULL; see ac_graph_node() */
 } ac_recorder;
+
+/* What the runtime must know about a tensor that belongs to a graph. */
+typedef struct ac_membership {
+    ac_recorder *recorder;
+    bool has_no_values; /* the tensor is inside the graph */
+    bool awaits_values; /* an output until a run ends well; an input that lost its binding */
+} ac_membership;
 
 struct ac_tensor {
     ac_references references;
@@ -27,7 +30,7 @@ struct ac_tensor {
     size_t offset;       /* of the first element in the storage */
     bool is_view;
     ac_tensor *planes[AC_MAX_PLANES]; /* of a planar image */
-    ac_recorder *recorder;            /* of the graph that the tensor belongs to */
+    ac_membership *membership;        /* NULL unless the tensor is a graph's */
 };
 
 /* The library's own references, to any tensor or NULL. */

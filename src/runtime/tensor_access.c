@@ -9,10 +9,10 @@
 ac_status ac_tensor_open(ac_tensor *tensor, ac_access access, const char *caller)
 {
     AC_TRY(ac_tensor_check(tensor, caller));
-    if (tensor->recorder && tensor->recorder->has_no_values)
+    if (tensor->membership && tensor->membership->has_no_values)
         return AC_INVALID("%s: a tensor inside a graph has no values; make it an output", caller);
-    if (tensor->recorder && access != AC_ACCESS_READ)
-        tensor->recorder->awaits_values = false;
+    if (tensor->membership && access != AC_ACCESS_READ)
+        tensor->membership->awaits_values = false;
     return AC_OK;
 }
 
@@ -143,7 +143,7 @@ static ac_status transfer(ac_tensor *tensor, ac_access access, char *values, siz
 ac_status ac_tensor_read(ac_tensor *tensor, void *values, size_t bytes)
 {
     AC_TRY(ac_tensor_open(tensor, AC_ACCESS_READ, __func__));
-    if (tensor->recorder && tensor->recorder->awaits_values)
+    if (tensor->membership && tensor->membership->awaits_values)
         return AC_INVALID("%s has no values yet; run its graph first",
                           ac_describe(&tensor->info).text);
     return transfer(tensor, AC_ACCESS_READ, values, bytes);

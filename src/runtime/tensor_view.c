@@ -6,7 +6,7 @@ static ac_status check_parent(const ac_tensor *parent, ac_tensor **view, const c
     AC_TRY(ac_tensor_check(parent, caller));
     if (!view)
         return AC_INVALID("%s: the place for the result is NULL", caller);
-    if (parent->recorder)
+    if (parent->membership)
         return AC_INVALID(
             "%s: a graph's tensor has no views, since its memory moves; add a node, or "
             "bind it to an ordinary tensor and view that",

@@ -1,4 +1,5 @@
 /* Chains and fused residuals of F16 and int8 layers give what the layers give one by one. */
+#include "graph/graph.h"
 #include "harness/array.h"
 #include "harness/contexts.h"
 #include "harness/random.h"
@@ -109,6 +110,20 @@ static void build(network *net)
     CHECK_OK(ac_graph_add_output(net->graph, add(net, x, y)));
 }
 
+static void check_that_a_clone_shares_packed_weights(ac_graph *graph)
+{
+    ac_graph *clone;
+    CHECK_OK(ac_graph_clone(graph, &clone));
+    test_defer(destroy_graph, clone);
+    CHECK_OK(ac_graph_prepare(clone));
+    const ac_vector *functions = &ac_stage_at(&graph->plan, 0)->functions;
+    for (int i = 0; i < functions->count; i++) {
+        const ac_function *own = ac_pointer_at(functions, i);
+        const ac_function *copy = ac_pointer_at(&ac_stage_at(&clone->plan, 0)->functions, i);
+        CHECK(!own->implementation->packed_inputs || copy->packed == own->packed);
+    }
+}
+
 static array run(ac_context *context, ac_data_type type, uint64_t seed, unsigned disabled,
                  int functions)
 {
@@ -121,6 +136,7 @@ static array run(ac_context *context, ac_data_type type, uint64_t seed, unsigned
     ac_graph_summary summary;
     CHECK_OK(ac_graph_summarize(net.graph, &summary));
     CHECK_EQUAL(summary.functions, functions);
+    check_that_a_clone_shares_packed_weights(net.graph);
     return array_from_tensor(ac_graph_output(net.graph, 0));
 }
 

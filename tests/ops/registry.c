@@ -225,3 +225,55 @@ TEST(repeating_outputs_are_counted_from_parameters_and_inputs)
     call.input_count = 0;
     CHECK_ERROR(ac_registry_count_outputs(&call, &count), AC_ERROR_INVALID, "rows: src is missing");
 }
+
+/* These run in F32 even in a graph whose precision is F16. A new operator either joins them, or
+ * gets AC_TRAIT_PRODUCT or AC_TRAIT_FOLLOWS_F16. A reduction follows only as a mean. */
+static const char stay_f32[] =
+    "absolute_difference accumulate accumulate_squared accumulate_weighted arg_min_max "
+    "arithmetic_division bitwise_and bitwise_not bitwise_or bitwise_xor bounding_box_transform "
+    "box3x3 box_with_non_maxima_suppression_limit canny_edge cast channel_combine channel_extract "
+    "col2im color_convert comparison complex_pixel_wise_multiplication compute_all_anchors "
+    "crop_resize cumulative_sum custom_convolution dequantization derivative detection_output "
+    "detection_post_process dilate elementwise_fmod elementwise_mod elementwise_power "
+    "elementwise_squared_diff elementwise_unary equalize_histogram erode fast_corners fft1d fft2d "
+    "fill fill_border fuse_batch_normalization gather_elements gather_nd gaussian3x3 gaussian5x5 "
+    "gaussian_pyramid_half gaussian_pyramid_orb generate_proposals gemm_lowp_matrix_multiply_core "
+    "gemm_lowp_output_stage grid_sample gru harris_corners histogram hog_descriptor hog_detector "
+    "hog_gradient hog_multi_detection im2col integral_image laplacian_pyramid "
+    "laplacian_reconstruct log_softmax logical_and logical_not logical_or logical_xor lstm "
+    "lstm_quantized magnitude mean_std_dev mean_std_dev_normalization median3x3 min_max_location "
+    "non_linear_filter non_maxima_suppression3x3 non_maximum_suppression normalize_planar_yuv "
+    "one_hot optical_flow phase preprocess prior_box quantization range reduction_operation remap "
+    "reverse rnn roi_align roi_pooling scale scatter_elements scatter_nd scharr3x3 select "
+    "shift_left shift_right sobel3x3 sobel5x5 sobel7x7 table_lookup threshold top_k triangle "
+    "warp_affine warp_perspective yolo";
+
+TEST(every_operator_has_chosen_what_it_does_in_an_f16_graph)
+{
+    int listed = 0;
+    for (int i = 0; ac_registry_at(i); i++) {
+        const ac_operator *op = ac_registry_at(i);
+        bool stays = strstr(test_format(" %s ", stay_f32), test_format(" %s ", op->name));
+        listed += stays;
+        if (stays == !!(op->traits & (AC_TRAIT_PRODUCT | AC_TRAIT_FOLLOWS_F16)))
+            FAIL("%s needs AC_TRAIT_PRODUCT, AC_TRAIT_FOLLOWS_F16 or a place in stay_f32, but not "
+                 "both",
+                 op->name);
+    }
+    CHECK(listed == ac_operand_count(stay_f32));
+}
+
+/* Otherwise a graph would cache the operator's results only when its padding happened to be 0. */
+TEST(every_field_table_covers_its_parameters)
+{
+    for (int i = 0; ac_registry_at(i); i++) {
+        const ac_operator *op = ac_registry_at(i);
+        char *params = memset(test_allocate(op->params_size + 1), 1, op->params_size);
+        char *copy = memset(test_allocate(op->params_size + 1), 0, op->params_size);
+        for (const ac_field *field = op->fields; field && field->name; field++)
+            if (field->kind == AC_FIELD_LIST)
+                ((ac_list *)(params + field->offset))->count = AC_MAX_RANK;
+        if (!ac_fields_copy(op->fields, params, op->params_size, copy))
+            FAIL("the table of %s lacks a member, or AC_END_OF_ALL_MEMBERS", op->name);
+    }
+}

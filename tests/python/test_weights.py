@@ -86,6 +86,59 @@ def test_only_a_plan_that_packs_again_misses_a_file_that_is_written_over(stored,
     check(graph, LARGE)
 
 
+def dynamic_product(model):
+    x, _, zero_point = model.DynamicQuantizeLinear(
+        model.input(SMALL[0, :, 0], ["n", 256]), outputs=3
+    )
+    # Seven bits, since the 16-bit sums of onnxruntime saturate on AVX2.
+    weights = model.random.integers(-63, 64, (256, 64), np.int8)
+    return model.MatMulInteger(x, weights, zero_point), [(n, 256) for n in (20, 30, 20)]
+
+
+def dynamic_convolution(model):
+    x = model.input(SMALL, [1, CHANNELS, "height", "width"])
+    x, _, zero_point = model.DynamicQuantizeLinear(x, outputs=3)
+    weights = model.random.integers(0, 256, (32, CHANNELS, 3, 3), np.uint8)
+    sums = model.ConvInteger(x, weights, zero_point, np.uint8(120))
+    return sums, [(1, CHANNELS, n, n) for n in (12, 16, 12)]
+
+
+def weights_of_a_filled_shape(model):
+    half = helper.make_tensor("value", TensorProto.FLOAT, [1], [0.5])
+    weights = model.Mul(model.noise(256, 64), model.ConstantOfShape(np.array([64]), value=half))
+    x = model.input(SMALL[0, :, 0], ["n", 256])
+    return model.MatMul(x, weights), [(n, 256) for n in (20, 30, 20)]
+
+
+@pytest.mark.parametrize("build", [dynamic_product, dynamic_convolution, weights_of_a_filled_shape])
+def test_a_new_size_neither_folds_nor_packs_again(tmp_path, build):
+    """Either would need the shed weights, from a file that is empty by then."""
+    model, path = Model(), tmp_path / "model.onnx"
+    output, shapes = build(model)
+    path.write_bytes(model.bytes(output))
+    expected, graph = reference(path.read_bytes()), Graph(Context(threads=1), path)
+    for shape in shapes:
+        x = model.noise(*shape)
+        assert_close(graph(x), expected(x))
+        assert summarize(graph).constant_bytes < 16 << 10
+        overwrite(path, b"")
+
+
+def test_a_chain_keeps_its_packed_weights_in_a_new_plan(tmp_path):
+    model, path = Model(), tmp_path / "model.onnx"
+    x = model.input(model.noise(1, CHANNELS, 96, 128))
+    x = model.Relu(model.Conv(x, model.noise(128, CHANNELS, 1, 1)))
+    x = model.Conv(x, model.noise(128, 128, 1, 1))
+    path.write_bytes(model.bytes(model.MaxPool(x, kernel_shape=[2, 2], strides=[2, 2])))
+    expected, graph = reference(path.read_bytes()), Graph(Context(threads=1), path)
+    for _ in range(2):
+        assert_close(graph(*model.feeds), expected(*model.feeds))
+        assert summarize(graph).functions == 1
+        overwrite(path, b"")
+        for precision in (F16, TYPE_NUMBERS[np.dtype("f4")]):  # which drops the plan
+            call("ac_graph_set_precision", graph, precision)
+
+
 @pytest.mark.parametrize("byte", [0, 128 << 10, WEIGHT_BYTES - 1])
 def test_one_changed_bit_is_noticed(tmp_path, byte):
     file = save(network(), tmp_path / "model.onnx", external=True)

@@ -6,73 +6,89 @@
 
 #include <string.h>
 
-/* An operand that the result depends on. Holding its storage keeps that address from being reused.
- */
-typedef struct source {
-    ac_storage *storage; /* NULL where only the info counts */
-    size_t offset;
-    ac_tensor_info info;
-    uint64_t quantization; /* its hash, since the info's scales go with their tensor */
-} source;
+enum { MOST_BYTES_KEYED_BY_VALUE = 4096 };
 
-typedef struct ac_memo {
-    size_t bytes;  /* of this block, which goes on with the sources and the params */
-    uintptr_t key; /* that a graph's memos are sorted by */
-    const ac_operator *op;
-    const ac_implementation *packer; /* NULL for folded outputs */
+/* The most words that a key takes for each operand, and besides those and its bytes. */
+enum { OPERAND_WORDS = 7 + 2 * AC_MAX_RANK, OTHER_WORDS = 4 };
+
+typedef union word {
+    uint64_t number;
+    ac_storage *storage;
+} word;
+
+typedef struct ac_cache_entry {
+    uint64_t hash;
     ac_storage *result;
-    int source_count;
     int stage;
-    bool is_stale;
-    source sources[];
-} ac_memo;
+    bool is_stale, is_folded;
 
-static ac_memo *memo_at(const ac_graph *graph, int index)
+    /* The key starts with the storages that the result was made of. The entry holds them, so that
+     * no other storage can get the same address. */
+    size_t storage_count, length;
+    word key[];
+} entry;
+
+static entry *entry_at(const ac_cache *cache, int index)
 {
-    return ac_pointer_at(&graph->memos, index);
+    return ac_pointer_at(&cache->entries, index);
 }
 
-static void *params_of(const ac_memo *memo)
+/* Empties cache->wanted, with room for some operands and some more bytes. */
+static ac_status start_key(ac_cache *cache, int operands, size_t bytes)
 {
-    return ac_advance(memo, (ptrdiff_t)(memo->bytes - memo->op->params_size));
+    bytes += sizeof(entry) + ((size_t)operands * OPERAND_WORDS + OTHER_WORDS) * sizeof(word);
+    if (bytes > cache->wanted_bytes) {
+        ac_context_delete(cache->context, cache->wanted);
+        cache->wanted = ac_context_new(cache->context, bytes);
+        cache->wanted_bytes = cache->wanted ? bytes : 0;
+    }
+    if (!cache->wanted)
+        return AC_ERROR_OUT_OF_MEMORY;
+    memset(cache->wanted, 0, bytes);
+    return AC_OK;
 }
 
+static void put(entry *self, uint64_t number)
+{
+    self->key[self->length++].number = number;
+}
+
+/* Returns zeroed room in the key. */
+static void *put_bytes(entry *self, size_t bytes)
+{
+    word *room = self->key + self->length;
+    self->length += (bytes + sizeof(word) - 1) / sizeof(word);
+    return room;
+}
+
+static void put_info(entry *self, const ac_tensor_info *info, bool with_shape)
+{
+    put(self, info->type);
+    put(self, ac_quantization_hash(info));
+    if (!with_shape)
+        return;
+    put(self, (uint64_t)info->format << 32 | info->layout);
+    put(self, (uint64_t)info->channels << 32 | (uint32_t)info->rank);
+    for (int axis = 0; axis < info->rank; axis++) {
+        put(self, (uint64_t)info->shape[axis]);
+        put(self, info->shape[axis] > 1 ? info->strides[axis] : 0);
+    }
+}
+
+/* Whether the result depends on the values of an operand. Without a packer, it is a fold. */
 static bool is_read(const ac_function *function, const ac_implementation *packer, int index)
 {
     return index < function->call.input_count && function->tensors[index] &&
            (!packer || (index < 32 && packer->packed_inputs >> index & 1));
 }
 
-static source source_of(const ac_function *function, const ac_implementation *packer, int index)
+/* The place of the first entry with this hash or a greater one. */
+static int search(const ac_cache *cache, uint64_t hash)
 {
-    const ac_tensor *tensor = function->tensors[index];
-    bool reads = is_read(function, packer, index);
-    bool is_shapeless = !reads && packer && packer->packs_only_weights;
-    if (!tensor || (is_shapeless && !packer->is_quantized))
-        return (source){0};
-    if (is_shapeless)
-        return (source){.info.type = tensor->info.type,
-                        .quantization = ac_quantization_hash(&tensor->info)};
-    return (source){reads ? tensor->storage : NULL, reads ? tensor->offset : 0, tensor->info,
-                    ac_quantization_hash(&tensor->info)};
-}
-
-static uintptr_t key_of(const ac_function *function, const ac_implementation *packer)
-{
-    uintptr_t key = 0;
-    for (int i = 0; i < function->call.input_count; i++)
-        if (is_read(function, packer, i))
-            key = 31 * key + (uintptr_t)function->tensors[i]->storage;
-    return key;
-}
-
-/* The place of the first memo with this key or a greater one. */
-static int search(const ac_graph *graph, uintptr_t key)
-{
-    int low = 0, high = graph->memos.count;
+    int low = 0, high = cache->entries.count;
     while (low < high) {
         int middle = low + (high - low) / 2;
-        if (memo_at(graph, middle)->key < key)
+        if (entry_at(cache, middle)->hash < hash)
             low = middle + 1;
         else
             high = middle;
@@ -80,93 +96,99 @@ static int search(const ac_graph *graph, uintptr_t key)
     return low;
 }
 
-static bool same_source(const source *a, const source *b)
+/* The result that is stored under cache->wanted, or NULL. */
+static ac_storage *look_up(const ac_cache *cache)
 {
-    return a->storage == b->storage && a->offset == b->offset && a->info.layout == b->info.layout &&
-           a->quantization == b->quantization && ac_same_elements(&a->info, &b->info) &&
-           ac_same_strides(&a->info, &b->info);
-}
-
-/* Field by field, since the padding between them holds anything. */
-static bool same_params(const ac_operator *op, const void *first, const void *second)
-{
-    bool same = true;
-    for (const ac_field *field = op->fields; same && field && field->name; field++) {
-        const void *a = ac_advance(first, field->offset), *b = ac_advance(second, field->offset);
-        size_t bytes = field->kind == AC_FIELD_BOOL      ? sizeof(bool)
-                       : field->kind == AC_FIELD_PADDING ? sizeof(ac_padding)
-                                                         : field->count * sizeof(int);
-        same = field->kind == AC_FIELD_LIST ? ac_same_list(*(const ac_list *)a, *(const ac_list *)b)
-                                            : memcmp(a, b, bytes) == 0;
-    }
-    return same;
-}
-
-static ac_memo *recall(const ac_graph *graph, const ac_function *function,
-                       const ac_implementation *packer, int stage)
-{
-    int count = ac_function_tensor_count(function);
-    uintptr_t key = key_of(function, packer);
-    for (int m = search(graph, key); m < graph->memos.count && memo_at(graph, m)->key == key; m++) {
-        ac_memo *memo = memo_at(graph, m);
-        bool matches = memo->op == function->op && memo->packer == packer &&
-                       memo->source_count == count &&
-                       (!packer || memo->result->bytes == function->packed->bytes) &&
-                       same_params(memo->op, params_of(memo), function->call.params);
-        for (int i = 0; matches && i < count; i++) {
-            source wanted = source_of(function, packer, i);
-            matches = same_source(&memo->sources[i], &wanted);
-        }
-        if (matches) {
-            memo->stage = memo->is_stale ? stage : memo->stage;
-            memo->is_stale = false;
-            return memo;
+    entry *wanted = cache->wanted;
+    for (size_t i = 0; i < wanted->length; i++)
+        wanted->hash = (wanted->hash ^ wanted->hash >> 32 ^ wanted->key[i].number) *
+                       UINT64_C(0x9e3779b97f4a7c15);
+    for (int i = search(cache, wanted->hash);
+         i < cache->entries.count && entry_at(cache, i)->hash == wanted->hash; i++) {
+        entry *each = entry_at(cache, i);
+        if (each->length == wanted->length &&
+            memcmp(each->key, wanted->key, each->length * sizeof(word)) == 0) {
+            each->stage = each->is_stale ? cache->stage : each->stage;
+            each->is_stale = false;
+            return each->result;
         }
     }
     return NULL;
 }
 
-static void retain(ac_storage *storage)
+/* Leaves the call's key in cache->wanted, which is empty if no key covers the parameters. */
+static ac_status look_up_call(ac_cache *cache, const ac_function *function,
+                              const ac_implementation *packer, ac_storage **found)
 {
-    ac_storage_retain(storage);
-}
-
-static void for_each_storage(const ac_memo *memo, void (*visit)(ac_storage *))
-{
-    for (int i = 0; i < memo->source_count; i++)
-        if (memo->sources[i].storage)
-            visit(memo->sources[i].storage);
-    visit(memo->result);
-}
-
-static ac_memo *insert(ac_graph *graph, size_t bytes, int place)
-{
-    ac_memo *memo = ac_context_new(graph->source.context, bytes);
-    if (!memo || ac_context_push(graph->source.context, &graph->memos, memo) != AC_OK) {
-        ac_context_delete(graph->source.context, memo);
-        return NULL;
+    const ac_operator *op = function->op;
+    int count = ac_function_tensor_count(function);
+    AC_TRY(start_key(cache, count, op->params_size));
+    entry *self = cache->wanted;
+    self->is_folded = !packer;
+    for (int i = 0; i < count; i++)
+        if (is_read(function, packer, i))
+            self->key[self->length++].storage = function->tensors[i]->storage;
+    self->storage_count = self->length;
+    put(self, (uintptr_t)op);
+    put(self, (uintptr_t)packer);
+    put(self, packer ? function->packed->bytes : 0);
+    for (int i = 0; i < count; i++) {
+        const ac_tensor *tensor = function->tensors[i];
+        bool reads = tensor && is_read(function, packer, i);
+        bool shape_matters = reads || !packer || !packer->packs_only_weights;
+        bool matters = tensor && (shape_matters || packer->is_quantized);
+        put(self, matters);
+        if (reads)
+            put(self, tensor->offset);
+        if (matters)
+            put_info(self, &tensor->info, shape_matters);
     }
-    ac_memo **memos = graph->memos.items;
-    memmove(memos + place + 1, memos + place, (graph->memos.count - 1 - place) * sizeof(ac_memo *));
-    return memos[place] = memo;
+    void *params = put_bytes(self, op->params_size);
+    if (!ac_fields_copy(op->fields, function->call.params, op->params_size, params))
+        self->length = 0;
+    *found = look_up(cache);
+    return AC_OK;
 }
 
-static ac_status remember(ac_graph *graph, const ac_function *function,
-                          const ac_implementation *packer, ac_storage *result, int stage)
+/* Stores a copy of an entry that has been looked up, unless its key is empty. */
+static ac_status store(ac_cache *cache, const entry *model, ac_storage *result)
 {
-    int sources = ac_function_tensor_count(function);
-    size_t bytes = sizeof(ac_memo) + sources * sizeof(source);
-    ac_reserve(&bytes, function->op->params_size);
-    uintptr_t key = key_of(function, packer);
-    ac_memo *memo = insert(graph, bytes, search(graph, key));
-    if (!memo)
+    if (!model->length)
+        return AC_OK;
+    size_t bytes = sizeof *model + model->length * sizeof(word);
+    int place = search(cache, model->hash);
+    entry *added = ac_push_new(cache->context, &cache->entries, bytes);
+    if (!added)
         return AC_ERROR_OUT_OF_MEMORY;
-    *memo = (ac_memo){bytes, key, function->op, packer, result, sources, .stage = stage};
-    for (int i = 0; i < sources; i++)
-        memo->sources[i] = source_of(function, packer, i);
-    memcpy(params_of(memo), function->call.params, function->op->params_size);
-    for_each_storage(memo, retain);
+    entry **entries = cache->entries.items;
+    memmove(entries + place + 1, entries + place,
+            (cache->entries.count - 1 - place) * sizeof(entry *));
+    entries[place] = memcpy(added, model, bytes);
+    added->stage = cache->stage;
+    added->result = ac_storage_retain(result);
+    for (size_t i = 0; i < added->storage_count; i++)
+        ac_storage_retain(added->key[i].storage);
     return AC_OK;
+}
+
+ac_status ac_cache_fill(ac_cache *cache, ac_tensor *tensor, const void *values)
+{
+    size_t bytes = ac_tensor_info_dense_size(&tensor->info);
+    bool is_small = bytes > 0 && bytes <= MOST_BYTES_KEYED_BY_VALUE;
+    AC_TRY(start_key(cache, 1, is_small ? bytes : 0));
+    put_info(cache->wanted, &tensor->info, true);
+    if (is_small)
+        memcpy(put_bytes(cache->wanted, bytes), values, bytes);
+    else if (bytes > 0)
+        cache->wanted->length = 0;
+    ac_storage *found = look_up(cache);
+    if (found) {
+        ac_storage_replace(&tensor->storage, found);
+        return AC_OK;
+    }
+    AC_TRY(ac_tensor_write(tensor, values, bytes));
+    AC_TRY(ac_tensor_mark_constant(tensor));
+    return store(cache, cache->wanted, tensor->storage);
 }
 
 /* Moves the outputs into one storage, since they are made together, and returns their bytes. */
@@ -183,20 +205,20 @@ static size_t gather_outputs(ac_function *function, ac_storage *result)
     return bytes;
 }
 
-ac_status ac_memos_fold(ac_graph *graph, ac_function *function)
+ac_status ac_cache_fold(ac_cache *cache, ac_function *function)
 {
-    int stage = graph->stages.count - 1;
-    const ac_memo *memo = recall(graph, function, NULL, stage);
-    if (memo) {
-        gather_outputs(function, memo->result);
+    ac_storage *result;
+    AC_TRY(look_up_call(cache, function, NULL, &result));
+    if (result) {
+        gather_outputs(function, result);
         return AC_OK;
     }
-    ac_storage *result = ac_storage_create(function->context, 0);
+    result = ac_storage_create(function->context, 0);
     if (!result)
         return AC_ERROR_OUT_OF_MEMORY;
     result->bytes = gather_outputs(function, result);
     ac_status status = ac_fold_lazily(function, result);
-    status = status == AC_OK ? remember(graph, function, NULL, result, stage) : status;
+    status = status == AC_OK ? store(cache, cache->wanted, result) : status;
     ac_storage_release(result);
     return status;
 }
@@ -206,66 +228,70 @@ static bool has_weights_to_pack(const ac_function *function)
     return !function->is_prepared && function->packed && function->implementation->packed_inputs;
 }
 
-ac_status ac_memos_prepare(ac_graph *graph, ac_function *function, int stage, ac_pages *pages)
+ac_status ac_cache_prepare(ac_cache *cache, ac_function *function, ac_pages *pages)
 {
     /* Weights that are packed already have passed the revision, and may have been shed since. */
-    if (has_weights_to_pack(function) && function->implementation->revise &&
-        !recall(graph, function, function->implementation, stage))
-        AC_TRY(ac_blame(function->layer, ac_function_revise(function)));
+    ac_storage *packed = NULL;
+    if (has_weights_to_pack(function) && function->implementation->revise) {
+        AC_TRY(look_up_call(cache, function, function->implementation, &packed));
+        if (!packed)
+            AC_TRY(ac_blame(function->layer, ac_function_revise(function)));
+    }
     if (!has_weights_to_pack(function))
         return ac_function_prepare(function);
-    const ac_implementation *packer = function->implementation;
-    const ac_memo *memo = recall(graph, function, packer, stage);
-    if (memo)
-        ac_storage_replace(&function->packed, memo->result);
+    AC_TRY(look_up_call(cache, function, function->implementation, &packed));
+    if (packed)
+        ac_storage_replace(&function->packed, packed);
     else
         AC_TRY(ac_blame(function->layer, ac_storage_allocate_weights(function->packed, pages)));
     AC_TRY(ac_function_prepare(function));
-    return memo || function->repacks ? AC_OK
-                                     : remember(graph, function, packer, function->packed, stage);
+    return packed || function->repacks ? AC_OK : store(cache, cache->wanted, function->packed);
 }
 
-ac_status ac_memos_visit_folded(const ac_graph *graph, ac_storage_visitor *visit, void *argument)
+ac_status ac_cache_visit_folded(const ac_cache *cache, ac_storage_visitor *visit, void *argument)
 {
-    for (int i = 0; i < graph->memos.count; i++)
-        if (!memo_at(graph, i)->packer && !memo_at(graph, i)->is_stale)
-            AC_TRY(visit(memo_at(graph, i)->result, argument));
+    for (int i = 0; i < cache->entries.count; i++)
+        if (entry_at(cache, i)->is_folded && !entry_at(cache, i)->is_stale)
+            AC_TRY(visit(entry_at(cache, i)->result, argument));
     return AC_OK;
 }
 
-void ac_memos_mark_stale(ac_graph *graph, int first_stage)
+void ac_cache_mark_stale(ac_cache *cache, int first_stage)
 {
-    for (int i = 0; i < graph->memos.count; i++) {
-        ac_memo *memo = memo_at(graph, i);
-        memo->is_stale |= memo->stage >= first_stage;
-    }
+    for (int i = 0; i < cache->entries.count; i++)
+        entry_at(cache, i)->is_stale |= entry_at(cache, i)->stage >= first_stage;
 }
 
-void ac_memos_drop_stale(ac_graph *graph)
+void ac_cache_drop_stale(ac_cache *cache)
 {
-    ac_memo **memos = graph->memos.items;
+    entry **entries = cache->entries.items;
     int kept = 0;
-    for (int i = 0; i < graph->memos.count; i++) {
-        if (!memos[i]->is_stale) {
-            memos[kept++] = memos[i];
+    for (int i = 0; i < cache->entries.count; i++) {
+        entry *each = entries[i];
+        if (!each->is_stale) {
+            entries[kept++] = each;
             continue;
         }
-        for_each_storage(memos[i], ac_storage_release);
-        ac_context_delete(graph->source.context, memos[i]);
+        for (size_t s = 0; s < each->storage_count; s++)
+            ac_storage_release(each->key[s].storage);
+        ac_storage_release(each->result);
+        ac_context_delete(cache->context, each);
     }
-    graph->memos.count = kept;
+    cache->entries.count = kept;
 }
 
-ac_status ac_memos_copy(ac_graph *clone, const ac_graph *graph)
+void ac_cache_clear(ac_cache *cache)
 {
-    for (int i = 0; i < graph->memos.count; i++) {
-        const ac_memo *memo = memo_at(graph, i);
-        ac_memo *copy = insert(clone, memo->bytes, i);
-        if (!copy)
-            return AC_ERROR_OUT_OF_MEMORY;
-        memcpy(copy, memo, memo->bytes);
-        copy->is_stale = true;
-        for_each_storage(copy, retain);
-    }
+    ac_cache_mark_stale(cache, 0);
+    ac_cache_drop_stale(cache);
+    ac_delete_all(cache->context, &cache->entries);
+    ac_context_delete(cache->context, cache->wanted);
+}
+
+ac_status ac_cache_copy(ac_cache *clone, const ac_cache *cache)
+{
+    for (int i = 0; i < cache->entries.count; i++)
+        AC_TRY(store(clone, entry_at(cache, i), entry_at(cache, i)->result));
+    ac_cache_mark_stale(clone, 0);
     return AC_OK;
 }

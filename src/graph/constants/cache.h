@@ -1,23 +1,43 @@
-/* What a function made of constants: folded outputs, or packed weights. A graph remembers these, so
- * that planning again and cloning neither compute nor store them twice. */
+/* What a graph has made of constants: folded outputs, packed weights, and the small constants of
+ * importers. They outlast a plan, so that planning again and cloning neither compute nor store them
+ * twice.
+ *
+ * A small constant is looked up by its values, so equal ones are one storage in every plan. That
+ * lets a function's key name any constant by its storage, and never read large weights. The rest of
+ * the key is the operator, the parameters and the operands' infos. A call whose parameters are not
+ * all in the operator's field table has no key, and is computed each time. */
 #pragma once
 
 #include "base/pages.h"
-#include "graph/graph.h"
+#include "graph/recording/recording.h"
 
-/* Makes the outputs of a function of constants constant, by folding it or from memory. */
-ac_status ac_memos_fold(ac_graph *graph, ac_function *function);
+typedef struct ac_cache {
+    ac_context *context;
+    ac_vector entries; /* sorted by the hashes of their keys */
+    int stage;         /* the one that is asking */
+
+    /* The key that is being looked up. Its block serves every look-up, so that none allocates. */
+    struct ac_cache_entry *wanted;
+    size_t wanted_bytes;
+} ac_cache;
+
+/* Makes a tensor without memory a constant of these dense values. */
+ac_status ac_cache_fill(ac_cache *cache, ac_tensor *tensor, const void *values);
+
+/* Makes the outputs of a function of constants constant, by folding it or from the cache. */
+ac_status ac_cache_fold(ac_cache *cache, ac_function *function);
 
 /* Prepares a function, with the packed weights of an earlier one if they serve. */
-ac_status ac_memos_prepare(ac_graph *graph, ac_function *function, int stage, ac_pages *pages);
+ac_status ac_cache_prepare(ac_cache *cache, ac_function *function, ac_pages *pages);
 
-/* A memo is stale from when its stage is dropped until a new one asks for it. */
-void ac_memos_mark_stale(ac_graph *graph, int first_stage);
-void ac_memos_drop_stale(ac_graph *graph);
+/* An entry is stale from when its stage is dropped until a new one asks for it. */
+void ac_cache_mark_stale(ac_cache *cache, int first_stage);
+void ac_cache_drop_stale(ac_cache *cache);
 
-ac_status ac_memos_copy(ac_graph *clone, const ac_graph *graph);
+void ac_cache_clear(ac_cache *cache);
+ac_status ac_cache_copy(ac_cache *clone, const ac_cache *cache);
 
 typedef ac_status ac_storage_visitor(ac_storage *storage, void *argument);
 
 /* The results of folds that are not stale. */
-ac_status ac_memos_visit_folded(const ac_graph *graph, ac_storage_visitor *visit, void *argument);
+ac_status ac_cache_visit_folded(const ac_cache *cache, ac_storage_visitor *visit, void *argument);

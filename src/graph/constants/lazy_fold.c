@@ -4,38 +4,33 @@
 
 #include <string.h>
 
-/* Bounds the recursion, and the work that is done again. */
+/* A lazy fold may read others. Past this many it is run at once, to bound the recursion and the
+ * work of making shed values again. */
 enum { MOST_ANCESTORS = 32 };
 
 typedef struct lazy_fold {
-    ac_origin origin; /* first, so that a storage leads here */
+    ac_origin origin; /* first, so that its callbacks can cast it to this */
     const ac_operator *op;
     void *params;
     int input_count, output_count;
-    ac_tensor *tensors[]; /* its own, since passes change a graph's; the outputs have no memory */
+    ac_tensor *tensors[]; /* copies, since passes change the graph's; outputs have no memory */
 } lazy_fold;
 
-static void for_each_input(const ac_function *function, void (*visit)(ac_storage *))
+void ac_for_each_input_storage(const ac_function *function, void (*visit)(ac_storage *))
 {
     for (int i = 0; i < function->call.input_count; i++)
         if (function->tensors[i])
             visit(function->tensors[i]->storage);
 }
 
-/* A clone on another thread may be shedding the inputs. */
-static ac_status run_holding_inputs(ac_function *function)
+/* Runs a function of constants, which its dry run has given to the host. It holds the inputs, since
+ * a clone on another thread may be shedding them. */
+static ac_status run_on_host(ac_function *function)
 {
-    for_each_input(function, ac_storage_hold);
+    ac_for_each_input_storage(function, ac_storage_hold);
     ac_status status = ac_function_run_unobserved(function);
-    for_each_input(function, ac_storage_let_go);
+    ac_for_each_input_storage(function, ac_storage_let_go);
     return status;
-}
-
-static ac_status run_at_once(ac_recorder *recorder, const ac_request *request,
-                             ac_function *function)
-{
-    (void)recorder, (void)request;
-    return run_holding_inputs(function);
 }
 
 static ac_status make(ac_origin *origin, ac_storage *blank)
@@ -47,14 +42,13 @@ static ac_status make(ac_origin *origin, ac_storage *blank)
             ac_storage_replace(&outputs[i]->storage, blank);
     AC_TRY(ac_storage_allocate(blank, self->op->traits & AC_TRAIT_UPDATES_OUTPUTS));
 
-    /* Recorded, so that it runs on the host. */
-    ac_request request = {self->op,
-                          self->params,
-                          {self->input_count, self->tensors},
-                          {self->output_count, outputs},
-                          .recorder = &(ac_recorder){.record = run_at_once}};
-    ac_function *none;
-    return ac_configure_request(&request, &none);
+    ac_request request = {self->op, self->params, .inputs = {self->input_count, self->tensors},
+                          .outputs = {self->output_count, outputs}};
+    ac_function *function;
+    AC_TRY(ac_function_dry_run(&request, &function));
+    ac_status status = run_on_host(function);
+    ac_function_destroy(function);
+    return status;
 }
 
 static void destroy(ac_origin *origin, ac_context *context)
@@ -122,7 +116,7 @@ ac_status ac_fold_lazily(ac_function *function, ac_storage *result)
             ancestors += 1 + input->storage->origin->ancestors;
     }
     AC_TRY(can_wait && ancestors <= MOST_ANCESTORS ? put_off(function, ancestors, result)
-                                                   : run_holding_inputs(function));
+                                                   : run_on_host(function));
     result->constant = true;
     return AC_OK;
 }

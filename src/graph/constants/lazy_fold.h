@@ -7,3 +7,6 @@
 /* Gives the outputs of a function of constants their values, now or on demand. They all lie in
  * `result`, which has no memory yet. */
 ac_status ac_fold_lazily(ac_function *function, ac_storage *result);
+
+/* For ac_storage_hold() and ac_storage_let_go(). */
+void ac_for_each_input_storage(const ac_function *function, void (*visit)(ac_storage *));

@@ -14,31 +14,30 @@ static uint64_t identity_of(const ac_value *value)
     return value->is_input ? (uint64_t)value->index + 1 : value->identity;
 }
 
-static range *find_range(const ac_graph *graph, uint64_t identity)
+static range *find_range(const ac_pass_options *options, uint64_t identity)
 {
-    for (int i = 0; i < graph->ranges.count; i++)
-        if (((range *)ac_pointer_at(&graph->ranges, i))->identity == identity)
-            return ac_pointer_at(&graph->ranges, i);
+    for (int i = 0; i < options->ranges.count; i++)
+        if (((range *)ac_pointer_at(&options->ranges, i))->identity == identity)
+            return ac_pointer_at(&options->ranges, i);
     return NULL;
 }
 
-static ac_status add_range(ac_graph *graph, range first)
+static ac_status add_range(ac_context *context, ac_pass_options *options, range first)
 {
-    ac_context *context = graph->source.context;
-    range *added = ac_context_new(context, sizeof *added);
-    if (!added || ac_context_push(context, &graph->ranges, added) != AC_OK) {
-        ac_context_delete(context, added);
+    range *added = ac_push_new(context, &options->ranges, sizeof *added);
+    if (!added)
         return AC_ERROR_OUT_OF_MEMORY;
-    }
     *added = first;
     return AC_OK;
 }
 
-ac_status ac_graph_copy_ranges(ac_graph *clone, const ac_graph *graph)
+ac_status ac_copy_pass_options(ac_context *context, ac_pass_options *copy,
+                               const ac_pass_options *options)
 {
-    clone->is_calibrated = graph->is_calibrated;
-    for (int i = 0; i < graph->ranges.count; i++)
-        AC_TRY(add_range(clone, *(const range *)ac_pointer_at(&graph->ranges, i)));
+    *copy = *options;
+    copy->ranges = (ac_vector){0};
+    for (int i = 0; i < options->ranges.count; i++)
+        AC_TRY(add_range(context, copy, *(const range *)ac_pointer_at(&options->ranges, i)));
     return AC_OK;
 }
 
@@ -52,12 +51,13 @@ ac_quantization_params ac_quantization_between(ac_data_type type, float low, flo
     return (ac_quantization_params){type, scale, lowest + (int)nearbyint(-least / scale)};
 }
 
-ac_quantization_params ac_calibrated_quantization(const ac_graph *graph, const ac_tensor *tensor)
+ac_quantization_params ac_calibrated_quantization(const ac_pass_options *options,
+                                                  const ac_tensor *tensor)
 {
-    const range *seen = ac_graph_is_quantized(graph) && tensor->recorder
-                            ? find_range(graph, identity_of((const ac_value *)tensor->recorder))
-                            : NULL;
-    return seen ? ac_quantization_between(graph->precision, seen->low, seen->high)
+    const ac_value *value = ac_value_of(tensor);
+    const range *seen =
+        ac_quantizes(options) && value ? find_range(options, identity_of(value)) : NULL;
+    return seen ? ac_quantization_between(options->precision, seen->low, seen->high)
                 : (ac_quantization_params){0};
 }
 
@@ -93,52 +93,34 @@ static const ac_operator observe = {
         &(const ac_implementation){.name = "loop", .code = AC_SCALAR_CODE, .run = widen}),
 };
 
-static ac_status observe_tensor(ac_stage *stage, ac_tensor *tensor)
+static ac_status observe_tensor(ac_recording *recording, ac_pass_options *options,
+                                ac_tensor *tensor)
 {
-    const ac_value *value = tensor ? (const ac_value *)tensor->recorder : NULL;
-    if (!value || !identity_of(value) || tensor->info.type != AC_TYPE_F32 ||
-        tensor->storage->constant)
+    const ac_value *value = ac_value_of(tensor);
+    if (!value || !identity_of(value) || !ac_is_f32(tensor) || tensor->storage->constant)
         return AC_OK;
-    if (!find_range(stage->graph, identity_of(value)))
-        AC_TRY(add_range(stage->graph, (range){identity_of(value), INFINITY, -INFINITY}));
-    range *seen = find_range(stage->graph, identity_of(value));
+    if (!find_range(options, identity_of(value)))
+        AC_TRY(add_range(recording->context, options,
+                         (range){identity_of(value), INFINITY, -INFINITY}));
+    range *seen = find_range(options, identity_of(value));
     ac_tensor *output;
-    AC_TRY(ac_recording_add_value(&stage->recording, value->name, NULL, &output));
-    ac_value_in(&stage->recording, output)->is_kept = true;
-    return ac_configure(&observe, AC_TENSORS(tensor), AC_TENSORS(output), (const void *)&seen,
-                        ac_graph_node(stage->graph));
+    AC_TRY(ac_recording_add_value(recording, value->name, NULL, &output));
+    ac_value_of(output)->is_kept = true;
+    return ac_record(recording, &observe, AC_TENSORS(tensor), AC_TENSORS(output),
+                     (const void *)&seen);
 }
 
-ac_status ac_observe_values(ac_stage *stage)
+ac_status ac_observe_values(ac_recording *recording, ac_pass_options *options,
+                            const ac_recording *source)
 {
-    ac_recording *recording = &stage->recording;
-    int count = recording->nodes.count;
-    for (int i = 0; stage->first_node == 0 && i < stage->graph->inputs.count; i++)
-        AC_TRY(observe_tensor(stage, ac_graph_input(stage->graph, i)));
-    for (int place = 0; place < count; place++) {
-        ac_node *node = ac_node_at(recording, place);
-        if (node)
-            AC_TRY(ac_move_to_end(recording, node));
-        for (int i = 0; node && i < node->output_count; i++)
-            AC_TRY(observe_tensor(stage, node->outputs[i]));
+    AC_FOR_EACH_NODE (node, recording) {
+        AC_TRY(ac_move_to_end(recording, node));
+        for (int i = 0; i < node->output_count; i++)
+            AC_TRY(observe_tensor(recording, options, node->outputs[i]));
     }
+    for (int i = 0; source && i < source->values.count; i++)
+        if (ac_value_at(source, i)->is_input)
+            AC_TRY(observe_tensor(recording, options, ac_value_at(source, i)->tensor));
     ac_remove_dead_nodes(recording);
     return AC_OK;
-}
-
-ac_status ac_graph_calibrate(ac_graph *graph)
-{
-    AC_REQUIRE(graph);
-    ac_data_type precision = graph->precision;
-    ac_graph_drop_stages(graph, 0);
-    graph->precision = AC_TYPE_F32;
-    graph->is_calibrating = true;
-    ac_status status = ac_graph_run(graph);
-    if (status == AC_OK)
-        status = ac_context_wait(graph->source.context);
-    graph->is_calibrated |= status == AC_OK;
-    graph->is_calibrating = false;
-    graph->precision = precision;
-    ac_graph_drop_stages(graph, 0);
-    return status;
 }

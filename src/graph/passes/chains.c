@@ -8,19 +8,6 @@ enum { MOST_WEIGHT_BYTES = 128 << 10 };
 /* How a layer would run in bands. The layers of a chain all do so in one way. */
 typedef enum link_kind { NO_LINK, IN_OWN_TYPE, WIDENED } link_kind;
 
-typedef struct probe {
-    ac_recorder recorder; /* first, so that it leads here */
-    link_kind kind;
-} probe;
-
-static ac_status inspect(ac_recorder *recorder, const ac_request *request, ac_function *function)
-{
-    (void)request;
-    if (function->has_work && function->implementation->run_rows && !function->call.scratch_bytes)
-        ((probe *)recorder)->kind = function->bindings[0].is_widened ? WIDENED : IN_OWN_TYPE;
-    return AC_OK;
-}
-
 /* By the implementation that the node would get by itself. */
 static link_kind link_kind_of(const ac_node *node, ac_status *failure)
 {
@@ -30,13 +17,15 @@ static link_kind link_kind_of(const ac_node *node, ac_status *failure)
     if (node->op == &ac_op_convolution &&
         ac_tensor_info_dense_size(&node->inputs[AC_WEIGHTS]->info) > MOST_WEIGHT_BYTES)
         return NO_LINK;
-    probe answer = {.recorder.record = inspect};
     ac_request request = ac_node_request(node);
-    request.recorder = &answer.recorder;
-    ac_function *none;
-    if (ac_configure_request(&request, &none) == AC_ERROR_OUT_OF_MEMORY)
+    ac_function *alone = NULL;
+    if (ac_function_dry_run(&request, &alone) == AC_ERROR_OUT_OF_MEMORY)
         *failure = AC_ERROR_OUT_OF_MEMORY;
-    return answer.kind;
+    link_kind kind = NO_LINK;
+    if (alone && alone->has_work && alone->implementation->run_rows && !alone->call.scratch_bytes)
+        kind = alone->bindings[0].is_widened ? WIDENED : IN_OWN_TYPE;
+    ac_function_destroy(alone);
+    return kind;
 }
 
 /* The convolution whose output a node alone reads, if that is too large for the cache. */
@@ -84,12 +73,8 @@ static ac_status chain_up_to(ac_recording *recording, ac_node *last)
 
 ac_status ac_chain_nodes(ac_recording *recording)
 {
-    if (ac_context_is_device(recording->context))
-        return AC_OK;
-    for (int place = recording->nodes.count - 1; place >= 0; place--) {
-        ac_node *node = ac_node_at(recording, place);
-        if (node && (node->op == &ac_op_convolution || node->op == &ac_op_pooling))
+    AC_FOR_EACH_NODE_BACKWARDS (node, recording)
+        if (node->op == &ac_op_convolution || node->op == &ac_op_pooling)
             AC_TRY(chain_up_to(recording, node));
-    }
     return AC_OK;
 }

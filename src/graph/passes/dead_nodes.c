@@ -1,4 +1,4 @@
-#include "graph/plan/plan.h"
+#include "graph/passes/passes.h"
 
 static bool is_needed(const ac_recording *recording, const ac_node *node)
 {
@@ -14,13 +14,12 @@ void ac_remove_dead_nodes(ac_recording *recording)
 {
     for (int i = 0; i < recording->values.count; i++)
         ac_value_at(recording, i)->readers = 0;
-    for (int place = recording->nodes.count - 1; place >= 0; place--) {
-        ac_node *node = ac_node_at(recording, place);
-        if (node && !is_needed(recording, node)) {
+    AC_FOR_EACH_NODE_BACKWARDS (node, recording) {
+        if (!is_needed(recording, node)) {
             ac_recording_remove(recording, node);
             continue;
         }
-        for (int i = 0; node && i < node->input_count; i++) {
+        for (int i = 0; i < node->input_count; i++) {
             ac_value *value = ac_value_in(recording, node->inputs[i]);
             if (value)
                 value->readers++;

@@ -36,19 +36,20 @@ static void add_demand(ac_demand *sum, ac_demand one)
     sum->feeds_weights |= one.feeds_weights;
 }
 
-/* All the readers of a node's outputs have had their say. Returns their sum. */
-static ac_demand settle_outputs(const ac_stage *stage, const ac_node *node, ac_demand *demands)
+/* Settles the demand on each output, now that all its readers have been seen, and sums those. */
+static ac_demand settle_outputs(const ac_recording *recording, const ac_pass_options *options,
+                                const ac_node *node, ac_demand *demands)
 {
     ac_demand sum = {0};
     for (int i = 0; i < node->output_count; i++) {
-        const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
+        const ac_value *value = ac_value_in(recording, node->outputs[i]);
         if (!value) {
             sum.is_mixed |= node->outputs[i] != NULL;
             continue;
         }
         ac_demand *own = &demands[value->index];
         if (own->is_mixed || value->is_kept) {
-            own->wanted = ac_calibrated_quantization(stage->graph, value->tensor);
+            own->wanted = ac_calibrated_quantization(options, value->tensor);
             own->target = NULL;
         }
         if (value->readers || value->is_kept)
@@ -57,28 +58,25 @@ static ac_demand settle_outputs(const ac_stage *stage, const ac_node *node, ac_d
     return sum;
 }
 
-static ac_demand demand_of(const ac_stage *stage, const ac_node *node, ac_demand *demands)
+static ac_demand demand_of(const ac_pass_options *options, const ac_node *node, ac_demand after)
 {
-    ac_demand after = settle_outputs(stage, node, demands);
     ac_demand demand = {.feeds_weights = after.feeds_weights || ac_has_weights(node)};
     if (node->op == &ac_op_quantization) {
         demand.wanted = ac_quantization_params_of(node->outputs[0]);
         demand.target = node->outputs[0];
     } else if (keeps_order(node) && !after.is_mixed &&
-               (after.feeds_weights || !ac_graph_is_quantized(stage->graph))) {
+               (after.feeds_weights || !ac_quantizes(options))) {
         demand.wanted = after.wanted;
     }
     return demand;
 }
 
-void ac_find_demands(const ac_stage *stage, ac_demand *demands)
+void ac_find_demands(const ac_recording *recording, const ac_pass_options *options,
+                     ac_demand *demands)
 {
-    const ac_recording *recording = &stage->recording;
-    for (int place = recording->nodes.count - 1; place >= 0; place--) {
-        const ac_node *node = ac_node_at(recording, place);
-        if (!node)
-            continue;
-        ac_demand demand = demand_of(stage, node, demands);
+    AC_FOR_EACH_NODE_BACKWARDS (node, recording) {
+        ac_demand demand =
+            demand_of(options, node, settle_outputs(recording, options, node, demands));
         for (int i = 0; i < node->input_count; i++) {
             const ac_value *value = ac_value_in(recording, node->inputs[i]);
             if (value)

@@ -22,18 +22,6 @@ static ac_node *open_producer(const ac_recording *recording, const ac_node *node
     return activation && activation->kind == AC_ACTIVATION_NONE ? value->producer : NULL;
 }
 
-/* The producer takes the node's output and its place, where all its inputs are ready. */
-static void absorb(ac_recording *recording, ac_node *producer, ac_node *node,
-                   const ac_activation *activation)
-{
-    *ac_activation_of(producer) = *activation;
-    ac_node_set(&producer->outputs[0], node->outputs[0]);
-    ac_value *output = ac_value_in(recording, node->outputs[0]);
-    if (output)
-        output->producer = producer;
-    ac_recording_move(recording, producer, node);
-}
-
 static ac_tensor **free_residual(const ac_node *node)
 {
     int index = node ? ac_operand_index(node->op->inputs, "residual") : -1;
@@ -47,7 +35,7 @@ static void fuse_addition(ac_recording *recording, ac_node *addition)
         ac_tensor **residual = free_residual(producer), *other = addition->inputs[!side];
         if (residual && ac_keeps_info(addition, other)) {
             ac_node_set(residual, other);
-            absorb(recording, producer, addition, ac_activation_of(addition));
+            ac_absorb(recording, producer, addition, ac_activation_of(addition));
             return;
         }
     }
@@ -93,9 +81,9 @@ static ac_status fold_into_input(ac_recording *recording, const ac_operator *op,
 {
     ac_list column = {(*input)->info.rank, {-1, 1, 1, 1, 1, 1, 1, 1}};
     ac_tensor *result;
-    AC_TRY(ac_fold(recording, &ac_op_reshape, AC_TENSORS(numbers), &(ac_reshape_params){column},
-                   &numbers));
-    AC_TRY(ac_fold(recording, op, AC_TENSORS(*input, numbers), NULL, &result));
+    AC_TRY(ac_fold_constants(recording, &ac_op_reshape, AC_TENSORS(numbers),
+                             &(ac_reshape_params){column}, &numbers));
+    AC_TRY(ac_fold_constants(recording, op, AC_TENSORS(*input, numbers), NULL, &result));
     result->info.layout = (*input)->info.layout;
     ac_node_set(input, result);
     return AC_OK;
@@ -111,10 +99,10 @@ static ac_status fold_numbers(ac_recording *recording, ac_node *producer, const 
         return *bias ? fold_into_input(recording, op, bias, numbers) : AC_OK;
 
     ac_tensor *flat, *spread;
-    AC_TRY(ac_fold(recording, &ac_op_reshape, AC_TENSORS(numbers),
-                   &(ac_reshape_params){AC_LIST(-1)}, &flat));
-    AC_TRY(ac_fold(recording, &ac_op_broadcast, AC_TENSORS(flat),
-                   &(ac_broadcast_params){AC_LIST((*weights)->info.shape[0])}, &spread));
+    AC_TRY(ac_fold_constants(recording, &ac_op_reshape, AC_TENSORS(numbers),
+                             &(ac_reshape_params){AC_LIST(-1)}, &flat));
+    AC_TRY(ac_fold_constants(recording, &ac_op_broadcast, AC_TENSORS(flat),
+                             &(ac_broadcast_params){AC_LIST((*weights)->info.shape[0])}, &spread));
     ac_node_set(bias, spread);
     return AC_OK;
 }
@@ -129,7 +117,7 @@ static ac_status fuse_arithmetic(ac_recording *recording, ac_node *node)
         if (axis >= 0 && other->storage->constant && ac_tensor_info_elements(&other->info) > 0 &&
             follows_axis(&other->info, &node->outputs[0]->info, axis)) {
             AC_TRY(fold_numbers(recording, producer, node->op, other));
-            absorb(recording, producer, node, ac_activation_of(node));
+            ac_absorb(recording, producer, node, ac_activation_of(node));
             return AC_OK;
         }
     }
@@ -147,30 +135,29 @@ static ac_status fold_normalization(ac_recording *recording, ac_node *node)
     /* Its inputs are constant, so recording this function runs it. */
     const ac_batch_normalization_params *params = node->params;
     ac_tensor *weights, *bias, **statistics = &node->inputs[1];
-    ac_function *none;
     AC_TRY(ac_recording_add_value(recording, producer->name, NULL, &weights));
     AC_TRY(ac_recording_add_value(recording, producer->name, NULL, &bias));
-    AC_TRY(ac_fuse_batch_normalization_configure(
-        producer->inputs[AC_WEIGHTS], statistics[0], statistics[1], statistics[2], statistics[3],
-        producer->inputs[AC_BIAS], weights, bias,
-        &(ac_fuse_batch_normalization_params){params->epsilon}, &none));
+    AC_TRY(ac_record(recording, &ac_op_fuse_batch_normalization,
+                     AC_TENSORS(producer->inputs[AC_WEIGHTS], statistics[0], statistics[1],
+                                statistics[2], statistics[3], producer->inputs[AC_BIAS]),
+                     AC_TENSORS(weights, bias),
+                     &(ac_fuse_batch_normalization_params){params->epsilon}));
     ac_node_set(&producer->inputs[AC_WEIGHTS], weights);
     ac_node_set(&producer->inputs[AC_BIAS], bias);
-    absorb(recording, producer, node, &params->activation);
+    ac_absorb(recording, producer, node, &params->activation);
     return AC_OK;
 }
 
 ac_status ac_fuse_nodes(ac_recording *recording)
 {
-    for (int place = 0; place < recording->nodes.count; place++) {
-        ac_node *node = ac_node_at(recording, place);
-        const ac_operator *op = node ? node->op : NULL;
+    AC_FOR_EACH_NODE (node, recording) {
+        const ac_operator *op = node->op;
         if (op == &ac_op_batch_normalization)
             AC_TRY(fold_normalization(recording, node));
         else if (op == &ac_op_arithmetic_addition || op == &ac_op_pixel_wise_multiplication)
             AC_TRY(fuse_arithmetic(recording, node));
         else if (op == &ac_op_activation && open_producer(recording, node, 0))
-            absorb(recording, open_producer(recording, node, 0), node, node->params);
+            ac_absorb(recording, open_producer(recording, node, 0), node, node->params);
     }
     return AC_OK;
 }
@@ -190,24 +177,21 @@ static void fuse_quantized_addition(ac_recording *recording, ac_node *addition)
         ac_node *layer =
             ac_is_private(recording, sum) ? ac_value_in(recording, sum)->producer : NULL;
         ac_tensor **residual = free_residual(layer);
-        if (!residual || !ac_node_is(layer, layer->op) || !ac_keeps_info(addition, sum) ||
+        if (!layer || !residual || !ac_node_is(layer, layer->op) || !ac_keeps_info(addition, sum) ||
             !ac_keeps_info(addition, other))
             continue;
         set_field(layer, "sum_scale", &sum->info.quantization.scale);
         set_field(layer, "sum_zero_point", &sum->info.quantization.zero_point);
         ac_node_set(residual, other);
-        absorb(recording, layer, addition, ac_activation_of(addition));
+        ac_absorb(recording, layer, addition, ac_activation_of(addition));
         return;
     }
 }
 
 void ac_fuse_quantized_residuals(ac_recording *recording)
 {
-    for (int place = 0; !ac_context_is_device(recording->context) && place < recording->nodes.count;
-         place++) {
-        ac_node *node = ac_node_at(recording, place);
-        if (node && node->op == &ac_op_arithmetic_addition &&
+    AC_FOR_EACH_NODE (node, recording)
+        if (node->op == &ac_op_arithmetic_addition &&
             ac_type_in(node->outputs[0]->info.type, AC_ASYMMETRIC8_TYPES))
             fuse_quantized_addition(recording, node);
-    }
 }

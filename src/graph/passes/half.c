@@ -29,11 +29,6 @@ static value_notes *notes_of(const pass *self, const ac_tensor *tensor)
     return value ? &self->notes[value->index] : NULL;
 }
 
-static bool is_f32(const ac_tensor *tensor)
-{
-    return tensor && tensor->info.type == AC_TYPE_F32;
-}
-
 /* A `type` parameter fixes the output's type, so such a node cannot follow. */
 static bool follows_f16(const ac_node *node)
 {
@@ -42,12 +37,13 @@ static bool follows_f16(const ac_node *node)
            !(type && *(const int *)ac_advance(node->params, type->offset));
 }
 
-/* A variance needs the range of F32, and costs nothing in it. */
+/* The statistics of a batch normalisation stay F32: a variance needs its range, and they are few.
+ */
 static bool changes_type(const ac_node *node, int index)
 {
     bool is_statistic =
         node->op == &ac_op_batch_normalization && index > 0 && index < node->input_count;
-    return is_f32(node->inputs[index]) && !is_statistic;
+    return ac_is_f32(node->inputs[index]) && !is_statistic;
 }
 
 static ac_status scan_finite_values(ac_tensor *constant, float *largest)
@@ -72,7 +68,8 @@ static ac_status scan_finite_values(ac_tensor *constant, float *largest)
     return ac_storage_unmap(constant->storage);
 }
 
-/* Of the finite values. Folds are remembered, so a later plan need not make shed weights again. */
+/* Of the finite values. Weights that can be shed are measured by folds: those are cached, so a
+ * later plan need not make the weights again. */
 static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float *largest)
 {
     if (!constant->storage->origin || ac_tensor_info_elements(&constant->info) == 0)
@@ -81,19 +78,20 @@ static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float 
     for (int i = 0; i < 2; i++) {
         ac_reduction_operation_params params = {.kind = i ? AC_REDUCTION_MAX : AC_REDUCTION_MIN};
         ac_tensor *found;
-        AC_TRY(ac_fold(self->recording, &ac_op_reduction_operation, AC_TENSORS(constant), &params,
-                       &found));
+        AC_TRY(ac_fold_constants(self->recording, &ac_op_reduction_operation, AC_TENSORS(constant),
+                                 &params, &found));
         extremes[i] = ac_scalar_of(found);
     }
     *largest = fmaxf(-extremes[0], extremes[1]);
     return isfinite(extremes[1] - extremes[0]) ? AC_OK : scan_finite_values(constant, largest);
 }
 
-/* Not if a constant would overflow, as a mask may, or vanish, as an epsilon may. */
+/* A node stays F32 if one of its constants would overflow in F16, as a mask may, or vanish, as an
+ * epsilon may. */
 static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
 {
     bool is_product = ac_has_trait(node, AC_TRAIT_PRODUCT), has_half_input = false;
-    *can = is_f32(node->outputs[0]) && (is_product || follows_f16(node));
+    *can = ac_is_f32(node->outputs[0]) && (is_product || follows_f16(node));
     for (int i = 0; *can && i < node->input_count; i++) {
         if (!changes_type(node, i))
             continue;
@@ -137,20 +135,15 @@ static bool must_be_precise(const pass *self, const ac_node *node)
 /* F16 spreads forwards from the products, and the need for F32 then spreads back to them. */
 static ac_status choose_nodes(const pass *self)
 {
-    const ac_recording *recording = self->recording;
-    for (int place = 0; place < recording->nodes.count; place++) {
-        const ac_node *node = ac_node_at(recording, place);
-        bool can = false;
-        if (node) {
-            AC_TRY(can_be_half(self, node, &can));
-            mark_outputs(self, node, can);
-        }
+    AC_FOR_EACH_NODE (node, self->recording) {
+        bool can;
+        AC_TRY(can_be_half(self, node, &can));
+        mark_outputs(self, node, can);
     }
-    for (int place = recording->nodes.count - 1; place >= 0; place--) {
-        const ac_node *node = ac_node_at(recording, place);
-        if (node && !ac_has_trait(node, AC_TRAIT_PRODUCT) && must_be_precise(self, node))
+    AC_FOR_EACH_NODE_BACKWARDS (node, self->recording) {
+        if (!ac_has_trait(node, AC_TRAIT_PRODUCT) && must_be_precise(self, node))
             mark_outputs(self, node, false);
-        for (int i = 0; node && !is_half(self, node) && i < node->input_count; i++)
+        for (int i = 0; !is_half(self, node) && i < node->input_count; i++)
             if (notes_of(self, node->inputs[i]))
                 notes_of(self, node->inputs[i])->needs_f32 = true;
     }
@@ -166,11 +159,11 @@ static ac_status narrow(const pass *self, const ac_node *reader, ac_tensor *tens
         *twin = notes->twin;
         return AC_OK;
     }
-    ac_function *none;
     AC_TRY(ac_recording_add_value(self->recording, reader->name, NULL, twin));
     if (notes)
         notes->twin = *twin;
-    return ac_cast_configure(tensor, *twin, &(ac_cast_params){.type = AC_TYPE_F16}, &none);
+    return ac_record(self->recording, &ac_op_cast, AC_TENSORS(tensor), AC_TENSORS(*twin),
+                     &(ac_cast_params){.type = AC_TYPE_F16});
 }
 
 /* Gives an output an F16 twin, and appends the node that widens it for whoever wants F32. */
@@ -179,14 +172,12 @@ static ac_status replace_output(const pass *self, ac_node *node, int index)
     ac_tensor *wide = node->outputs[index], *twin;
     ac_tensor_info info = ac_info_retyped(&wide->info, AC_TYPE_F16);
     AC_TRY(ac_recording_add_value(self->recording, node->name, &info, &twin));
-    ac_value *value = ac_value_in(self->recording, twin);
-    value->has_given_info = ac_has_given_info(self->recording, wide);
-    value->producer = node;
+    ac_value_of(twin)->has_given_info = ac_has_given_info(self->recording, wide);
     if (notes_of(self, wide))
         notes_of(self, wide)->twin = twin;
-    ac_function *none;
-    AC_TRY(ac_cast_configure(twin, wide, &(ac_cast_params){.type = AC_TYPE_F32}, &none));
-    ac_node_set(&node->outputs[index], twin);
+    AC_TRY(ac_record(self->recording, &ac_op_cast, AC_TENSORS(twin), AC_TENSORS(wide),
+                     &(ac_cast_params){.type = AC_TYPE_F32}));
+    ac_node_set_output(self->recording, node, index, twin);
     return AC_OK;
 }
 
@@ -205,7 +196,7 @@ static ac_status convert_node(const pass *self, ac_node *node)
     ac_recording_remove(self->recording, node);
     node = ac_node_at(self->recording, self->recording->nodes.count - 1);
     for (int i = 0; converts && i < node->output_count; i++)
-        if (is_f32(node->outputs[i]))
+        if (ac_is_f32(node->outputs[i]))
             AC_TRY(replace_output(self, node, i));
     return AC_OK;
 }
@@ -216,9 +207,8 @@ ac_status ac_convert_to_half(ac_recording *recording)
     size_t bytes = ((size_t)recording->values.count + 1) * sizeof(value_notes);
     pass self = {recording, ac_context_new(recording->context, bytes)};
     ac_status status = self.notes ? choose_nodes(&self) : AC_ERROR_OUT_OF_MEMORY;
-    for (int place = 0, count = recording->nodes.count; status == AC_OK && place < count; place++)
-        if (ac_node_at(recording, place))
-            status = convert_node(&self, ac_node_at(recording, place));
+    AC_FOR_EACH_NODE (node, recording)
+        status = status == AC_OK ? convert_node(&self, node) : status;
     ac_context_delete(recording->context, self.notes);
     ac_remove_dead_nodes(recording);
     return status;

@@ -5,17 +5,13 @@
 
 #include "core/activation.h"
 #include "graph/passes/quantized.h"
+#include "ops/neural/quantization/quantization.h"
 
 typedef struct pass {
-    const ac_graph *graph;
+    const ac_pass_options *options;
     ac_recording *recording;
     ac_demand *demands; /* of the values that there were at the start */
 } pass;
-
-static bool is_f32(const ac_tensor *tensor)
-{
-    return tensor && tensor->info.type == AC_TYPE_F32;
-}
 
 static ac_demand demand_on(const pass *self, const ac_tensor *tensor)
 {
@@ -27,17 +23,14 @@ static ac_demand demand_on(const pass *self, const ac_tensor *tensor)
 static ac_tensor *twin_of(const pass *self, const ac_tensor *tensor)
 {
     const ac_node *node = ac_producer(self->recording, tensor, &ac_op_dequantization);
-    if (node)
-        return node->inputs[0];
-    return tensor && tensor->recorder ? ((const ac_value *)tensor->recorder)->quantized : NULL;
+    return node ? node->inputs[0] : ac_quantized_constant(tensor);
 }
 
 /* A refusal only means that the node stays as it is. */
-static ac_status attempt(const ac_operator *op, ac_tensors inputs, ac_tensors outputs,
-                         const void *params, bool *is_done)
+static ac_status attempt(const pass *self, const ac_operator *op, ac_tensors inputs,
+                         ac_tensors outputs, const void *params, bool *is_done)
 {
-    ac_function *none;
-    ac_status status = ac_configure(op, inputs, outputs, params, &none);
+    ac_status status = ac_record(self->recording, op, inputs, outputs, params);
     *is_done = status == AC_OK;
     return status == AC_ERROR_INVALID || status == AC_ERROR_UNSUPPORTED ? AC_OK : status;
 }
@@ -46,18 +39,18 @@ static ac_status add_twin(const pass *self, const char *name, const ac_tensor *l
                           ac_quantization_params quantization, ac_tensor **twin)
 {
     ac_tensor_info info = ac_info_retyped(&like->info, quantization.type);
-    info.quantization =
-        (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
+    info.quantization = ac_quantization_from(quantization);
     AC_TRY(ac_recording_add_value(self->recording, name, &info, twin));
     ac_value_in(self->recording, *twin)->has_given_info = ac_has_given_info(self->recording, like);
     return AC_OK;
 }
 
-/* Once, however many nodes read it. */
+/* Quantises a tensor by its calibrated range, or finds the node that has done so for an earlier
+ * reader. */
 static ac_status quantize_by_range(const pass *self, const ac_node *reader, ac_tensor *tensor,
                                    ac_tensor **twin)
 {
-    ac_quantization_params quantization = ac_calibrated_quantization(self->graph, tensor);
+    ac_quantization_params quantization = ac_calibrated_quantization(self->options, tensor);
     if (!quantization.type)
         return AC_OK;
     for (int place = self->recording->nodes.count - 1; place > reader->place; place--) {
@@ -69,9 +62,9 @@ static ac_status quantize_by_range(const pass *self, const ac_node *reader, ac_t
             return AC_OK;
         }
     }
-    ac_function *none;
     AC_TRY(add_twin(self, reader->name, tensor, quantization, twin));
-    return ac_quantization_configure(tensor, *twin, NULL, &none);
+    return ac_record(self->recording, &ac_op_quantization, AC_TENSORS(tensor), AC_TENSORS(*twin),
+                     NULL);
 }
 
 /* Calibration quantises the layers with weights, and what carries values from one to the next. */
@@ -80,7 +73,7 @@ static bool is_calibrated(const pass *self, const ac_node *node)
     bool has_twin = false;
     for (int i = 0; i < node->input_count; i++)
         has_twin |= ac_producer(self->recording, node->inputs[i], &ac_op_dequantization) != NULL;
-    return ac_graph_is_quantized(self->graph) &&
+    return ac_quantizes(self->options) &&
            (ac_has_weights(node) || (has_twin && demand_on(self, node->outputs[0]).feeds_weights));
 }
 
@@ -99,7 +92,7 @@ static ac_status find_input(const pass *self, const ac_node *node, int index, ac
         return quantize_by_range(self, node, tensor, &inputs[index]);
     if (has_weights && index == AC_WEIGHTS)
         return ac_quantize_weights(self->recording, node, inputs[AC_SRC], &inputs[index]);
-    return ac_quantize_constant(self->recording, tensor, self->graph->precision, &inputs[index]);
+    return ac_quantize_constant(self->recording, tensor, self->options->precision, &inputs[index]);
 }
 
 /* `operands` has the quantised inputs, and room for the outputs. */
@@ -114,20 +107,20 @@ static ac_status compute_quantized(const pass *self, const ac_node *node, ac_ten
             AC_TRY(add_twin(self, ac_value_in(self->recording, node->outputs[i])->name,
                             node->outputs[i], quantization, &outputs[i]));
     }
-    AC_TRY(attempt(node->op, (ac_tensors){node->input_count, operands},
+    AC_TRY(attempt(self, node->op, (ac_tensors){node->input_count, operands},
                    (ac_tensors){node->output_count, outputs}, node->params, is_done));
-    ac_function *none;
     for (int i = 0; *is_done && i < node->output_count; i++)
-        AC_TRY(ac_dequantization_configure(outputs[i], node->outputs[i], NULL, &none));
+        AC_TRY(ac_record(self->recording, &ac_op_dequantization, AC_TENSORS(outputs[i]),
+                         AC_TENSORS(node->outputs[i]), NULL));
     return AC_OK;
 }
 
-/* Those of all the inputs that were float, or without a type. */
+/* The one that all the inputs that were float share; it has no type if they differ. */
 static ac_quantization_params common_quantization(const ac_node *node, ac_tensor *const *inputs)
 {
     ac_quantization_params quantization = ac_quantization_params_of(inputs[0]);
     for (int i = 1; i < node->input_count; i++)
-        if (is_f32(node->inputs[i]) &&
+        if (ac_is_f32(node->inputs[i]) &&
             !ac_same_quantization_params(ac_quantization_params_of(inputs[i]), quantization))
             return (ac_quantization_params){0};
     return quantization;
@@ -143,7 +136,7 @@ static ac_status compute_on_integers(const pass *self, const ac_node *node, ac_t
                                      bool *is_done)
 {
     for (int i = 0; i < node->input_count; i++) {
-        if (!is_f32(node->inputs[i])) {
+        if (!ac_is_f32(node->inputs[i])) {
             operands[i] = node->inputs[i];
             continue;
         }
@@ -167,11 +160,11 @@ static bool is_candidate(const pass *self, const ac_node *node)
     for (int i = 0; i < node->input_count; i++)
         varies |= node->inputs[i] && !node->inputs[i]->storage->constant;
     for (int i = 0; i < node->output_count; i++)
-        if (!is_f32(node->outputs[i]) || !ac_value_in(self->recording, node->outputs[i]))
+        if (!ac_is_f32(node->outputs[i]) || !ac_value_in(self->recording, node->outputs[i]))
             return false;
-    if (!varies || !is_f32(node->inputs[0]))
+    if (!varies || !ac_is_f32(node->inputs[0]))
         return false;
-    if (ac_graph_is_quantized(self->graph) && !is_calibrated(self, node) &&
+    if (ac_quantizes(self->options) && !is_calibrated(self, node) &&
         !demand_on(self, node->outputs[0]).target)
         return ac_has_trait(node, AC_TRAIT_SELECTS) &&
                node->input_count == 1; /* which loses nothing */
@@ -188,8 +181,8 @@ static ac_status skip_floats(const pass *self, const ac_node *node, bool *is_don
         return AC_OK;
     if (!ac_same_quantization_params(ac_quantization_params_of(twin),
                                      ac_quantization_params_of(dst)))
-        return attempt(node->op, AC_TENSORS(twin), AC_TENSORS(dst), node->params, is_done);
-    return attempt(&ac_op_reshape, AC_TENSORS(twin), AC_TENSORS(dst),
+        return attempt(self, node->op, AC_TENSORS(twin), AC_TENSORS(dst), node->params, is_done);
+    return attempt(self, &ac_op_reshape, AC_TENSORS(twin), AC_TENSORS(dst),
                    &(ac_reshape_params){ac_tensor_info_shape(&dst->info)}, is_done);
 }
 
@@ -224,29 +217,23 @@ static void merge_clamp(ac_recording *recording, ac_node *node)
         !ac_activation_bounds(*(const ac_activation *)node->params, &low, &high) || low > high)
         return;
     ac_node *producer = ac_value_in(recording, node->inputs[0])->producer;
-    ac_value *output = ac_value_in(recording, node->outputs[0]);
     ac_activation *own = producer ? ac_activation_of(producer) : NULL;
-    if (!output || !own || own->kind != AC_ACTIVATION_NONE || producer->output_count != 1)
-        return;
-    *own = *(const ac_activation *)node->params;
-    ac_node_set(&producer->outputs[0], output->tensor);
-    output->producer = producer;
-    ac_recording_move(recording, producer, node);
+    if (own && own->kind == AC_ACTIVATION_NONE && producer->output_count == 1 &&
+        ac_value_in(recording, node->outputs[0]))
+        ac_absorb(recording, producer, node, node->params);
 }
 
-static ac_status convert_nodes(ac_stage *stage)
+static ac_status convert_nodes(ac_recording *recording, const ac_pass_options *options)
 {
-    ac_recording *recording = &stage->recording;
     size_t bytes = ((size_t)recording->values.count + 1) * sizeof(ac_demand);
-    pass self = {stage->graph, recording, ac_context_new(recording->context, bytes)};
+    pass self = {options, recording, ac_context_new(recording->context, bytes)};
     if (!self.demands)
         return AC_ERROR_OUT_OF_MEMORY;
     ac_remove_dead_nodes(recording);
-    ac_find_demands(stage, self.demands);
+    ac_find_demands(recording, options, self.demands);
     ac_status status = AC_OK;
-    for (int place = 0, count = recording->nodes.count; status == AC_OK && place < count; place++)
-        if (ac_node_at(recording, place))
-            status = convert_node(&self, ac_node_at(recording, place));
+    AC_FOR_EACH_NODE (node, recording)
+        status = status == AC_OK ? convert_node(&self, node) : status;
     ac_context_delete(recording->context, self.demands);
     return status;
 }
@@ -259,17 +246,11 @@ static bool has_quantized_values(const ac_recording *recording)
     return false;
 }
 
-ac_status ac_convert_to_integers(ac_stage *stage)
+ac_status ac_convert_to_integers(ac_recording *recording, const ac_pass_options *options)
 {
-    ac_recording *recording = &stage->recording;
-    if (stage->graph->is_calibrating || ac_graph_is_quantized(stage->graph))
-        AC_TRY(ac_separate_layers(recording));
-    else if (!has_quantized_values(recording))
+    if (!ac_quantizes(options) && !has_quantized_values(recording))
         return AC_OK;
-    if (stage->graph->is_calibrating)
-        return ac_observe_values(stage);
-
-    AC_TRY(convert_nodes(stage));
+    AC_TRY(convert_nodes(recording, options));
     ac_remove_dead_nodes(recording);
     for (int place = 0; place < recording->nodes.count; place++) {
         merge_clamp(recording, ac_node_at(recording, place));

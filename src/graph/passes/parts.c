@@ -44,7 +44,7 @@ static bool can_move(const ac_recording *recording, const ac_node *node, int inp
     return joins_channels(recording, part->producer);
 }
 
-/* Makes a tensor a view of its number of channels, from channel `first` of another on. */
+/* Makes a value a view of some channels of another tensor. */
 static ac_status place(ac_value *value, ac_tensor *within, int64_t first, int64_t channels)
 {
     ac_tensor_info info = within->info;
@@ -82,7 +82,8 @@ static ac_status lay_out_channels_last(ac_value *whole)
     return ac_tensor_renew(whole->tensor, &info);
 }
 
-/* The node goes on joining only the parts from `begin` up to `end`, which start at a channel. */
+/* Leaves the node to copy only the parts from `begin` up to `end`, which start at channel `first`.
+ */
 static ac_status keep_for_rest(ac_recording *recording, ac_node *node, int begin, int end,
                                int64_t first)
 {
@@ -96,9 +97,7 @@ static ac_status keep_for_rest(ac_recording *recording, ac_node *node, int begin
     model.inputs += begin;
     model.input_count = end - begin;
     model.outputs = &rest;
-    AC_TRY(ac_recording_add_node(recording, &model));
-    ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), node);
-    return AC_OK;
+    return ac_recording_replace(recording, &model, node);
 }
 
 static ac_status place_parts(ac_recording *recording, ac_node *node)
@@ -135,8 +134,8 @@ static ac_status place_parts(ac_recording *recording, ac_node *node)
 /* Going backwards places a concatenation within a later one before its own parts. */
 ac_status ac_place_parts(ac_recording *recording)
 {
-    for (int index = recording->nodes.count - 1; index >= 0; index--)
-        if (joins_channels(recording, ac_node_at(recording, index)))
-            AC_TRY(place_parts(recording, ac_node_at(recording, index)));
+    AC_FOR_EACH_NODE_BACKWARDS (node, recording)
+        if (joins_channels(recording, node))
+            AC_TRY(place_parts(recording, node));
     return AC_OK;
 }

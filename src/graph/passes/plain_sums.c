@@ -3,7 +3,7 @@
  * Those methods give 1e-7 where a plain sum gives exactly 0. That is harmless until a comparison, a
  * rounding or a division makes a large difference of it, as when a mask is dilated with a
  * convolution and "> 0". So this walks from the last node to the first, and marks each value that
- * leads to such a step. It stops behind a layer with a trained bias: no exact value gets through
+ * leads to such a node. It stops behind a layer with a trained bias: no exact value gets through
  * that, and so a detector's backbone keeps its speed, though its scores meet a threshold. */
 #include <arm_compute/functions/convolution.h>
 
@@ -67,10 +67,7 @@ static ac_status mark_inputs(const ac_recording *recording, const ac_node *node,
 
 ac_status ac_choose_plain_sums(ac_recording *recording, bool everywhere)
 {
-    for (int place = recording->nodes.count - 1; place >= 0; place--) {
-        const ac_node *node = ac_node_at(recording, place);
-        if (!node)
-            continue;
+    AC_FOR_EACH_NODE_BACKWARDS (node, recording) {
         bool is_sensitive = has_sensitive_result(recording, node);
         AC_TRY(mark_inputs(recording, node, is_sensitive));
         ac_convolution_params *params = node->op == &ac_op_convolution ? node->params : NULL;

@@ -7,14 +7,6 @@
 #include "core/quantization.h"
 #include "graph/passes/rewrite.h"
 
-/* Between S32 or S64 sums and F32, in whichever direction `bias` needs. The scale of a sum is
- * `src_scale` times that of its channel of the quantised `weights`, whose values are not read. */
-typedef struct ac_scale_bias_params {
-    float src_scale;
-} ac_scale_bias_params;
-
-extern const ac_operator ac_op_scale_bias;
-
 /* Whether the operator has implementations for quantised tensors, beyond moving their bytes. */
 bool ac_has_integer_kernels(const ac_operator *op);
 
@@ -29,14 +21,6 @@ static inline bool ac_tensor_is_quantized(const ac_tensor *tensor)
     return tensor && ac_type_in(tensor->info.type, AC_QUANTIZED_TYPES);
 }
 
-/* Lets the output of a fold remember the quantised constant that it equals, if there is one. */
-ac_status ac_note_quantized(ac_recording *recording, const ac_request *request,
-                            const ac_function *function);
-
-/* A view of a constant, as a value that remembers the same. */
-ac_status ac_permute_constant(ac_recording *recording, ac_tensor *constant, const int *order,
-                              ac_tensor **permuted);
-
 /* These leave `result` NULL if the values cannot be quantised. */
 ac_status ac_quantize_bias(ac_recording *recording, ac_tensor *bias, const ac_tensor *src,
                            ac_tensor *weights, ac_tensor **result);
@@ -45,28 +29,32 @@ ac_status ac_quantize_weights(ac_recording *recording, const ac_node *layer, con
 ac_status ac_quantize_constant(ac_recording *recording, ac_tensor *constant, ac_data_type type,
                                ac_tensor **result);
 
-/* The steps that cover a range and zero. It has no type if the range is empty or not finite. */
+/* The scale and zero point that cover a range and zero. It has no type if the range is empty or not
+ * finite. */
 ac_quantization_params ac_quantization_between(ac_data_type type, float low, float high);
 
 /* From the range that calibration has seen, or without a type. */
-ac_quantization_params ac_calibrated_quantization(const ac_graph *graph, const ac_tensor *tensor);
+ac_quantization_params ac_calibrated_quantization(const ac_pass_options *options,
+                                                  const ac_tensor *tensor);
 
 /* Gives a node of its own to each residual and activation that an integer layer cannot take in. */
 ac_status ac_separate_layers(ac_recording *recording);
 
 /* Adds the nodes that widen the graph's ranges as it runs. */
-ac_status ac_observe_values(ac_stage *stage);
+ac_status ac_observe_values(ac_recording *recording, ac_pass_options *options,
+                            const ac_recording *source);
 
 /* What the readers of a float value make of it. */
 typedef struct ac_demand {
-    ac_quantization_params wanted; /* it may be computed in these steps, if they have a type */
-    ac_tensor *target;             /* what a quantisation of it to those steps writes, or NULL */
+    ac_quantization_params wanted; /* it may be computed quantised like this, if there is a type */
+    ac_tensor *target;             /* the output of a node that quantises it so, or NULL */
     bool is_mixed;                 /* its readers disagree, or one needs the float values */
     bool feeds_weights;            /* a layer with weights comes after it */
 } ac_demand;
 
-/* Fills in one for each of the stage's values. They start as zeros. */
-void ac_find_demands(const ac_stage *stage, ac_demand *demands);
+/* Fills in one for each of the recording's values. They start as zeros. */
+void ac_find_demands(const ac_recording *recording, const ac_pass_options *options,
+                     ac_demand *demands);
 
 /* Without a type unless the tensor is quantised, with one scale. */
 ac_quantization_params ac_quantization_params_of(const ac_tensor *tensor);

@@ -79,18 +79,15 @@ ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_opera
         .inputs = operands,
         .outputs = node->outputs,
     };
-    AC_TRY(ac_recording_add_node(recording, &model));
-    ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), node);
-    return AC_OK;
+    return ac_recording_replace(recording, &model, node);
 }
 
-/* Its inputs are constant, so recording the function runs it. */
-ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
-                  const void *params, ac_tensor **result)
+void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
+               const ac_activation *activation)
 {
-    ac_function *none;
-    AC_TRY(ac_recording_add_value(recording, "", NULL, result));
-    return ac_configure(op, inputs, AC_TENSORS(*result), params, &none);
+    *ac_activation_of(producer) = *activation;
+    ac_node_set_output(recording, producer, 0, node->outputs[0]);
+    ac_recording_move(recording, producer, node);
 }
 
 ac_status ac_rewrite_nodes(ac_recording *recording)

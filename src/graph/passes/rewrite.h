@@ -4,8 +4,14 @@
 
 #include <arm_compute/core/activation.h>
 
-#include "graph/plan/plan.h"
+#include "graph/constants/folding.h"
+#include "graph/passes/passes.h"
 #include "ops/rules.h"
+
+static inline bool ac_is_f32(const ac_tensor *tensor)
+{
+    return tensor && tensor->info.type == AC_TYPE_F32;
+}
 
 /* NULL if the operator takes none. */
 ac_activation *ac_activation_of(const ac_node *node);
@@ -22,8 +28,7 @@ bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor);
 /* The value of a constant that is one F32 or F16 number, or else NaN. */
 float ac_scalar_of(ac_tensor *tensor);
 
-/* Of a node with two inputs, the one that is not a constant number; else NULL. `node` may be NULL.
- */
+/* If one of two inputs is a constant number, gives it and returns the other. `node` may be NULL. */
 ac_tensor *ac_beside_scalar(const ac_node *node, float *scalar);
 
 /* Whether a node's output can be the result of a function that keeps the info of `src`. */
@@ -32,9 +37,10 @@ bool ac_keeps_info(const ac_node *node, const ac_tensor *src);
 ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_operator *op,
                           ac_tensors inputs, const void *params);
 
-/* Runs a function of constants. */
-ac_status ac_fold(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
-                  const void *params, ac_tensor **result);
+/* The producer of a node's input takes over the node: its output, this activation, and its place,
+ * where all the inputs of both are ready. */
+void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
+               const ac_activation *activation);
 
 /* Each does nothing unless the node ends its pattern. */
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);

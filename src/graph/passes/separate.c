@@ -1,5 +1,5 @@
-/* An integer layer takes in a clamp and nothing else. Calibration and quantisation both begin here,
- * so that they see the same values. */
+/* Undoes the fusions that an integer layer cannot have: a residual, and any activation but a clamp.
+ * Calibration and quantisation both begin here, so that they see the same values. */
 #include <arm_compute/functions/arithmetic.h>
 
 #include "base/hash.h"
@@ -16,9 +16,8 @@ static ac_status divert_output(ac_recording *recording, ac_node *node, const cha
     AC_TRY(ac_recording_add_value(recording, node->name, &info, &between));
     ac_value *value = ac_value_in(recording, between);
     value->has_given_info = false;
-    value->producer = node;
     value->identity = ac_hash(old->identity, reason, 1);
-    ac_node_set(&node->outputs[0], between);
+    ac_node_set_output(recording, node, 0, between);
     *output = old->tensor;
     return AC_OK;
 }
@@ -32,7 +31,6 @@ static ac_status separate(ac_recording *recording, ac_node *node)
     float low, high;
     ac_activation curve = {0};
     ac_tensor *activated = NULL, *sum;
-    ac_function *none;
     if (!ac_activation_bounds(*own, &low, &high)) {
         AC_TRY(divert_output(recording, node, "activation", &activated));
         curve = *own;
@@ -43,25 +41,22 @@ static ac_status separate(ac_recording *recording, ac_node *node)
     if (residual >= 0 && node->inputs[residual] &&
         node->inputs[residual]->info.layout == before->info.layout) {
         AC_TRY(divert_output(recording, node, "residual", &sum));
-        AC_TRY(ac_configure(&ac_op_arithmetic_addition,
-                            AC_TENSORS(node->outputs[0], node->inputs[residual]), AC_TENSORS(sum),
-                            &(ac_arithmetic_params){.activation = *own}, &none));
+        AC_TRY(ac_record(recording, &ac_op_arithmetic_addition,
+                         AC_TENSORS(node->outputs[0], node->inputs[residual]), AC_TENSORS(sum),
+                         &(ac_arithmetic_params){.activation = *own}));
         ac_node_set(&node->inputs[residual], NULL);
         *own = (ac_activation){0};
     }
-    return activated ? ac_configure(&ac_op_activation, AC_TENSORS(before), AC_TENSORS(activated),
-                                    &curve, &none)
+    return activated ? ac_record(recording, &ac_op_activation, AC_TENSORS(before),
+                                 AC_TENSORS(activated), &curve)
                      : AC_OK;
 }
 
 ac_status ac_separate_layers(ac_recording *recording)
 {
-    for (int place = 0, count = recording->nodes.count; place < count; place++) {
-        ac_node *node = ac_node_at(recording, place);
-        if (node) {
-            AC_TRY(ac_move_to_end(recording, node));
-            AC_TRY(separate(recording, node));
-        }
+    AC_FOR_EACH_NODE (node, recording) {
+        AC_TRY(ac_move_to_end(recording, node));
+        AC_TRY(separate(recording, node));
     }
     return AC_OK;
 }

@@ -1,7 +1,7 @@
 /* Joins a lowered stage to what comes after it: later stages, and the graph's own tensors. */
 #include "graph/plan/plan.h"
 
-#include <arm_compute/functions/reshape.h>
+#include "ops/operators.h"
 
 /* Shows the planned info on the graph's tensor, and keeps its memory if that still fits. */
 static ac_status update_info(ac_value *value)
@@ -13,7 +13,7 @@ static ac_status update_info(ac_value *value)
         return AC_OK;
     }
     if (!value->is_bound)
-        return ac_graph_renew_end(value, &planned);
+        return ac_value_renew(value, &planned);
     if (!ac_same_elements(own, &planned))
         return AC_INVALID("it is %s, but is bound to %s", ac_describe(&planned).text,
                           ac_describe(own).text);
@@ -34,12 +34,13 @@ static ac_status connect_output(ac_stage *stage, ac_value *output)
     AC_TRY(ac_tensor_follow(copy, output->tensor));
     ac_value *value = ac_value_in(&stage->recording, copy);
     value->is_kept = value->has_given_info = true;
-    return ac_reshape_configure(output->lowered, copy, NULL, ac_graph_node(stage->graph));
+    return ac_record(&stage->recording, &ac_op_reshape, AC_TENSORS(output->lowered),
+                     AC_TENSORS(copy), NULL);
 }
 
 ac_status ac_stage_connect(ac_stage *stage)
 {
-    const ac_recording *source = &stage->graph->source;
+    const ac_recording *source = stage->plan->source;
     for (int i = 0; i < source->values.count; i++) {
         ac_value *value = ac_value_at(source, i);
         int place = value->producer ? value->producer->place : -1;
@@ -53,10 +54,8 @@ ac_status ac_stage_connect(ac_stage *stage)
     for (int place = stage->end_node; place < source->nodes.count; place++) {
         const ac_node *later = ac_node_at(source, place);
         for (int i = 0; i < later->input_count; i++) {
-            const ac_value *value = ac_value_in(source, later->inputs[i]);
-            if (!value || !value->producer || value->producer->place >= stage->end_node)
-                continue;
-            ac_value *computed = ac_value_in(&stage->recording, value->lowered);
+            ac_value *computed =
+                ac_value_in(&stage->recording, ac_stage_lowered(stage, later->inputs[i]));
             if (computed) /* what a later stage does with it is not known yet */
                 computed->is_kept = computed->is_sensitive = true;
         }

@@ -1,5 +1,6 @@
 #include "graph/plan/weights.h"
 
+#include "graph/constants/lazy_fold.h"
 #include "runtime/origin.h"
 
 static ac_status visit_if_constant(const ac_tensor *tensor, ac_storage_visitor *visit,
@@ -11,11 +12,9 @@ static ac_status visit_if_constant(const ac_tensor *tensor, ac_storage_visitor *
 ac_status ac_recording_visit_constants(const ac_recording *recording, ac_storage_visitor *visit,
                                        void *argument)
 {
-    for (int place = 0; place < recording->nodes.count; place++) {
-        const ac_node *node = ac_node_at(recording, place);
-        for (int i = 0; node && i < node->input_count; i++)
+    AC_FOR_EACH_NODE (node, recording)
+        for (int i = 0; i < node->input_count; i++)
             AC_TRY(visit_if_constant(node->inputs[i], visit, argument));
-    }
     return AC_OK;
 }
 
@@ -34,24 +33,13 @@ ac_status ac_stage_visit_kept(const ac_stage *stage, ac_storage_visitor *visit, 
     for (int i = 0; i < stage->functions.count; i++)
         AC_TRY(visit_read_in_runs(ac_pointer_at(&stage->functions, i), visit, argument));
 
-    const ac_recording *source = &stage->graph->source;
+    const ac_recording *source = stage->plan->source;
     for (int place = stage->end_node; place < source->nodes.count; place++) {
         const ac_node *later = ac_node_at(source, place);
-        for (int i = 0; i < later->input_count; i++) {
-            const ac_value *value = ac_value_in(source, later->inputs[i]);
-            bool is_lowered = value && value->producer && value->producer->place < stage->end_node;
-            AC_TRY(
-                visit_if_constant(is_lowered ? value->lowered : later->inputs[i], visit, argument));
-        }
+        for (int i = 0; i < later->input_count; i++)
+            AC_TRY(visit_if_constant(ac_stage_lowered(stage, later->inputs[i]), visit, argument));
     }
     return AC_OK;
-}
-
-static void for_each_input(const ac_function *function, void (*visit)(ac_storage *))
-{
-    for (int i = 0; i < function->binding_count; i++)
-        if (!function->bindings[i].is_output)
-            visit(function->bindings[i].tensor->storage);
 }
 
 static ac_status pin(ac_storage *storage, void *unused)
@@ -66,13 +54,13 @@ static ac_status shed(ac_storage *storage, void *pages)
     return AC_OK;
 }
 
-ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
+ac_status ac_stage_prepare_functions(ac_stage *stage)
 {
     /* Weights that layers share stay until the last of those is packed. */
     ac_pages pages = {0};
     for (int i = 0; i < stage->functions.count; i++) {
         const ac_function *function = ac_pointer_at(&stage->functions, i);
-        for_each_input(function, ac_storage_hold);
+        ac_for_each_input_storage(function, ac_storage_hold);
         pages.expected = ac_size_add(pages.expected, function->call.packed_bytes);
     }
     ac_status status = ac_stage_visit_kept(stage, pin, NULL);
@@ -82,10 +70,10 @@ ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
     for (int i = stage->functions.count - 1; i >= 0; i--) {
         ac_function *function = ac_pointer_at(&stage->functions, i);
         if (status == AC_OK)
-            status = ac_memos_prepare(stage->graph, function, index, &pages);
+            status = ac_cache_prepare(&stage->plan->cache, function, &pages);
         if (status == AC_OK) /* preparing may have chosen an implementation that packs less */
             status = visit_read_in_runs(function, pin, NULL);
-        for_each_input(function, ac_storage_let_go);
+        ac_for_each_input_storage(function, ac_storage_let_go);
         for (int b = 0; status == AC_OK && b < function->binding_count; b++)
             ac_storage_shed(function->bindings[b].tensor->storage, &pages);
     }
@@ -93,6 +81,6 @@ ac_status ac_stage_prepare_functions(ac_stage *stage, int index)
     AC_TRY(status);
 
     /* What only planning has read, or nothing has. */
-    AC_TRY(ac_recording_visit_constants(&stage->graph->source, shed, NULL));
-    return ac_memos_visit_folded(stage->graph, shed, NULL);
+    AC_TRY(ac_recording_visit_constants(stage->plan->source, shed, NULL));
+    return ac_cache_visit_folded(&stage->plan->cache, shed, NULL);
 }

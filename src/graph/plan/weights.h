@@ -2,10 +2,9 @@
  * that a graph holds its weights once. */
 #pragma once
 
-#include "graph/constants/cache.h"
 #include "graph/plan/plan.h"
 
-ac_status ac_stage_prepare_functions(ac_stage *stage, int index);
+ac_status ac_stage_prepare_functions(ac_stage *stage);
 
 /* The constants that the stage reads as it runs, and those that later stages may ask for: a run
  * never goes back to a model's file. Some come more than once. */

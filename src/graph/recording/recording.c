@@ -2,6 +2,35 @@
 
 #include <string.h>
 
+bool ac_same_list(ac_list a, ac_list b)
+{
+    return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
+}
+
+void *ac_push_new(ac_context *context, ac_vector *blocks, size_t bytes)
+{
+    void *block = ac_context_new(context, bytes);
+    if (block && ac_context_push(context, blocks, block) == AC_OK)
+        return block;
+    ac_context_delete(context, block);
+    return NULL;
+}
+
+void ac_delete_all(ac_context *context, ac_vector *blocks)
+{
+    for (int i = 0; i < blocks->count; i++)
+        ac_context_delete(context, ac_pointer_at(blocks, i));
+    ac_context_delete(context, blocks->items);
+    *blocks = (ac_vector){0};
+}
+
+ac_status ac_record(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
+                    ac_tensors outputs, const void *params)
+{
+    ac_request request = {.op = op, .params = params, .inputs = inputs, .outputs = outputs};
+    return ac_record_request(&recording->recorder, &request);
+}
+
 void ac_recording_remove(ac_recording *recording, ac_node *node)
 {
     ((ac_node **)recording->nodes.items)[node->place] = NULL;
@@ -19,6 +48,13 @@ void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced
     nodes[node->place] = node;
 }
 
+ac_status ac_recording_replace(ac_recording *recording, const ac_node *model, ac_node *replaced)
+{
+    AC_TRY(ac_recording_add_node(recording, model));
+    ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), replaced);
+    return AC_OK;
+}
+
 ac_status ac_move_to_end(ac_recording *recording, ac_node *node)
 {
     AC_TRY(ac_context_push(recording->context, &recording->nodes, node));
@@ -34,7 +70,7 @@ void ac_recording_truncate(ac_recording *recording, int nodes, int values)
             ac_recording_remove(recording, ac_node_at(recording, i));
     for (int i = values; i < recording->values.count; i++) {
         ac_value *value = ac_value_at(recording, i);
-        value->tensor->recorder = NULL;
+        value->tensor->membership = NULL;
         ac_tensor_release(value->tensor);
         ac_context_delete(recording->context, value);
     }
@@ -45,9 +81,8 @@ void ac_recording_truncate(ac_recording *recording, int nodes, int values)
 void ac_recording_clear(ac_recording *recording)
 {
     ac_recording_truncate(recording, 0, 0);
-    ac_context_delete(recording->context, recording->nodes.items);
-    ac_context_delete(recording->context, recording->values.items);
-    recording->nodes = recording->values = (ac_vector){0};
+    ac_delete_all(recording->context, &recording->nodes);
+    ac_delete_all(recording->context, &recording->values);
 }
 
 ac_status ac_recording_add_value(ac_recording *recording, const char *name,
@@ -56,19 +91,17 @@ ac_status ac_recording_add_value(ac_recording *recording, const char *name,
     ac_context *context = recording->context;
     ac_tensor *created;
     AC_TRY(ac_tensor_create_owned(context, info, &created));
-    ac_value *value = ac_context_new(context, sizeof *value + strlen(name) + 1);
-    if (!value || ac_context_push(context, &recording->values, value) != AC_OK) {
-        ac_context_delete(context, value);
+    ac_value *value = ac_push_new(context, &recording->values, sizeof *value + strlen(name) + 1);
+    if (!value) {
         ac_tensor_release(created);
         return AC_ERROR_OUT_OF_MEMORY;
     }
-    value->recorder.record = recording->record;
-    value->recording = recording;
+    value->membership.recorder = &recording->recorder;
     value->tensor = created;
     value->index = recording->values.count - 1;
     value->has_given_info = info != NULL;
     memcpy(value->name, name, strlen(name) + 1);
-    created->recorder = &value->recorder;
+    created->membership = &value->membership;
     *tensor = created;
     return AC_OK;
 }
@@ -84,17 +117,31 @@ ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
     return AC_OK;
 }
 
+ac_status ac_value_check_unmapped(const ac_value *value)
+{
+    if (!value->is_bound && value->tensor->storage->maps > 0)
+        return AC_INVALID("it is mapped, and is to get other memory; unmap it first");
+    return AC_OK;
+}
+
+ac_status ac_value_renew(ac_value *value, const ac_tensor_info *info)
+{
+    AC_TRY(ac_value_check_unmapped(value));
+    AC_TRY(ac_tensor_renew(value->tensor, info));
+    value->membership.awaits_values |= value->is_bound || !value->is_input;
+    value->is_bound = false;
+    return AC_OK;
+}
+
 ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model)
 {
     size_t bytes = sizeof *model;
     size_t params = ac_reserve(&bytes, model->params_size);
     size_t tensors = ac_reserve(&bytes, (size_t)(model->input_count + model->output_count) *
                                             sizeof(ac_tensor *));
-    ac_node *node = ac_context_new(recording->context, bytes);
-    if (!node || ac_context_push(recording->context, &recording->nodes, node) != AC_OK) {
-        ac_context_delete(recording->context, node);
+    ac_node *node = ac_push_new(recording->context, &recording->nodes, bytes);
+    if (!node)
         return AC_ERROR_OUT_OF_MEMORY;
-    }
 
     *node = *model;
     node->params = memcpy(ac_advance(node, params), model->params, model->params_size);
@@ -145,6 +192,14 @@ void ac_node_set(ac_tensor **place, ac_tensor *tensor)
     ac_tensor *old = *place;
     *place = ac_tensor_retain(tensor);
     ac_tensor_release(old);
+}
+
+void ac_node_set_output(const ac_recording *recording, ac_node *node, int index, ac_tensor *tensor)
+{
+    ac_node_set(&node->outputs[index], tensor);
+    ac_value *value = ac_value_in(recording, tensor);
+    if (value)
+        value->producer = node;
 }
 
 ac_request ac_node_request(const ac_node *node)

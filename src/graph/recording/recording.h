@@ -10,8 +10,7 @@ struct ac_lowering;
 
 /* What a recording knows about one of its own tensors. */
 typedef struct ac_value {
-    ac_recorder recorder; /* first, so that a tensor leads here */
-    ac_recording *recording;
+    ac_membership membership; /* the tensor points here; see ac_value_of() */
     ac_tensor *tensor;
     int index;
     bool has_given_info; /* and so keeps it in every plan */
@@ -51,11 +50,27 @@ struct ac_node {
 };
 
 struct ac_recording {
+    ac_recorder recorder; /* first, so that `record` can cast it to the recording */
     ac_context *context;
     ac_vector nodes;  /* of ac_node *; NULL where a pass removed one */
     ac_vector values; /* of ac_value * */
-    ac_status (*record)(ac_recorder *recorder, const ac_request *request, ac_function *function);
+
+    /* In a plan. */
+    struct ac_cache *cache;
+    size_t *folding_budget; /* the bytes that folds may still take, or NULL for any number */
 };
+
+bool ac_same_list(ac_list a, ac_list b);
+
+/* Appends a zeroed block to a vector of pointers. NULL if memory runs out. */
+void *ac_push_new(ac_context *context, ac_vector *blocks, size_t bytes);
+
+/* Frees the blocks of such a vector, and empties it. */
+void ac_delete_all(ac_context *context, ac_vector *blocks);
+
+/* As a configure call: it appends a node, or in a plan may fold it. */
+ac_status ac_record(ac_recording *recording, const ac_operator *op, ac_tensors inputs,
+                    ac_tensors outputs, const void *params);
 
 /* Keeps only the first nodes and values. */
 void ac_recording_truncate(ac_recording *recording, int nodes, int values);
@@ -68,6 +83,12 @@ ac_status ac_recording_add_value(ac_recording *recording, const char *name,
 ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
                                 const ac_tensor_info *info, ac_tensor **tensor);
 
+/* Refuses a value whose own memory is mapped, since the user would keep a stale address. */
+ac_status ac_value_check_unmapped(const ac_value *value);
+
+/* Gives one of a graph's tensors another info, and new memory of its own. */
+ac_status ac_value_renew(ac_value *value, const ac_tensor_info *info);
+
 /* Appends a copy of `model`, whose arrays of inputs and outputs may lie apart. */
 ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model);
 
@@ -77,31 +98,50 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
 
 void ac_recording_remove(ac_recording *recording, ac_node *node);
 
-/* A pass that does this to every node in turn can record new ones between them. */
+/* New nodes are always appended. So to insert some, a pass moves every node to the end in turn, and
+ * records the new ones as it goes. */
 ac_status ac_move_to_end(ac_recording *recording, ac_node *node);
 
 /* Removes `replaced`, and puts another node in its place. */
 void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced);
+
+/* The same, with a copy of `model`. */
+ac_status ac_recording_replace(ac_recording *recording, const ac_node *model, ac_node *replaced);
 
 static inline ac_node *ac_node_at(const ac_recording *recording, int place)
 {
     return ((ac_node **)recording->nodes.items)[place];
 }
 
+/* These visit the nodes that are there when the loop starts, unless they have been removed since.
+ * `continue` works in them, but `break` does not. */
+#define AC_FOR_EACH_NODE(node, recording)                                                          \
+    for (int place_ = 0, end_ = (recording)->nodes.count; place_ < end_; place_++)                 \
+        for (ac_node * (node) = ac_node_at(recording, place_); node; (node) = NULL)
+#define AC_FOR_EACH_NODE_BACKWARDS(node, recording)                                                \
+    for (int place_ = (recording)->nodes.count - 1; place_ >= 0; place_--)                         \
+        for (ac_node * (node) = ac_node_at(recording, place_); node; (node) = NULL)
+
 static inline ac_value *ac_value_at(const ac_recording *recording, int index)
 {
     return ((ac_value **)recording->values.items)[index];
 }
 
-/* NULL for no tensor, or one that is not this recording's. */
-static inline ac_value *ac_value_in(const ac_recording *recording, const ac_tensor *tensor)
+/* NULL for no tensor, or one that is in no recording. */
+static inline ac_value *ac_value_of(const ac_tensor *tensor)
 {
-    ac_value *value = tensor ? (ac_value *)tensor->recorder : NULL;
-    return value && value->recording == recording ? value : NULL;
+    return tensor ? (ac_value *)tensor->membership : NULL;
 }
 
-/* What stands in for such a tensor must keep its info too: its node may depend on that, as a
- * reshape without parameters does. */
+/* The same, and NULL for a tensor of another recording. */
+static inline ac_value *ac_value_in(const ac_recording *recording, const ac_tensor *tensor)
+{
+    ac_value *value = ac_value_of(tensor);
+    return value && value->membership.recorder == &recording->recorder ? value : NULL;
+}
+
+/* Whether the user gave the tensor's info. A pass that replaces such a tensor must keep the info,
+ * since its node may depend on it, as a reshape without parameters does. */
 static inline bool ac_has_given_info(const ac_recording *recording, const ac_tensor *tensor)
 {
     const ac_value *value = ac_value_in(recording, tensor);
@@ -119,5 +159,8 @@ static inline bool ac_has_trait(const ac_node *node, enum ac_trait trait)
 
 /* Puts a tensor, or NULL, in one of a node's places. */
 void ac_node_set(ac_tensor **place, ac_tensor *tensor);
+
+/* Makes `node` the producer of a tensor, in place of one of its outputs. */
+void ac_node_set_output(const ac_recording *recording, ac_node *node, int index, ac_tensor *tensor);
 
 ac_request ac_node_request(const ac_node *node);

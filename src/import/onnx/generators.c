@@ -13,12 +13,16 @@ static ac_tensor *constant_of_shape(ac_import_node *node)
     if (given.size == 0)
         return ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_F32, 0), shape);
 
-    ac_tensor *value = NULL;
-    AC_IMPORT_FAIL(node, ac_onnx_load_tensor(
-                             &(ac_import_source){.context = ac_lowering_context(node->lowering)},
-                             given, &value));
-    ac_tensor *result =
-        ac_import_broadcast(node, ac_import_reshape(node, value, (ac_list){0}), shape);
+    /* Loading makes a new tensor in each plan, so the number is copied into one that is cached. */
+    ac_import_source source = {.context = ac_lowering_recording(node->lowering)->context};
+    ac_tensor *value = NULL, *result = NULL;
+    int64_t bits = 0;
+    AC_IMPORT_FAIL(node, ac_onnx_load_tensor(&source, given, &value));
+    if (value && ac_import_reshape(node, value, (ac_list){0})) {
+        AC_IMPORT_FAIL(node, ac_tensor_read(value, &bits, ac_data_type_size(value->info.type)));
+        result = ac_import_broadcast(
+            node, ac_import_constant(node, value->info.type, (ac_list){0}, &bits), shape);
+    }
     ac_tensor_destroy(value);
     return result;
 }

@@ -4,6 +4,7 @@
 #include "import/onnx/integer_products.h"
 #include "import/onnx/scaling.h"
 #include "ops/neural/gemm/quantized_product.h"
+#include "ops/neural/quantization/scale_bias.h"
 
 #include <string.h>
 

@@ -14,7 +14,7 @@ static float *read_floats(ac_import_node *node, int index, int *count)
     if (node->status != AC_OK || !ac_import_is_known(node, index) || elements == 0 ||
         elements > INT32_MAX)
         return NULL;
-    double *wide = ac_context_new(ac_lowering_context(node->lowering),
+    double *wide = ac_context_new(ac_lowering_recording(node->lowering)->context,
                                   ac_size_multiply(elements, sizeof(double)));
     if (!wide) {
         ac_import_check(node, AC_ERROR_OUT_OF_MEMORY);
@@ -29,7 +29,7 @@ static float *read_floats(ac_import_node *node, int index, int *count)
 
 static void release(ac_import_node *node, const float *values)
 {
-    ac_context_delete(ac_lowering_context(node->lowering), (void *)values);
+    ac_context_delete(ac_lowering_recording(node->lowering)->context, (void *)values);
 }
 
 bool ac_onnx_common_zero_point(ac_import_node *node, int index, int32_t *zero_point)

@@ -7,6 +7,8 @@
 #include "graph/passes/quantized.h"
 #include "import/quantized.h"
 #include "import/tflite/node.h"
+#include "ops/neural/quantization/quantization.h"
+#include "ops/neural/quantization/scale_bias.h"
 
 #include <limits.h>
 
@@ -61,11 +63,6 @@ static ac_quantization_params copied_quantization(const ac_import_node *node)
     return quantization;
 }
 
-static ac_quantization quantization_of(ac_quantization_params quantization)
-{
-    return (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
-}
-
 /* Before TFLite had an INT8 type, the int8 weights of a layer with float activations were typed
  * UINT8, with a zero point of 0. LiteRT's CONV_2D does not even look at that. */
 static bool holds_signed_bytes(const ac_import_node *node, int index)
@@ -101,8 +98,8 @@ static ac_tensor *real_input(ac_import_node *node, int index)
     ac_quantization_params quantization =
         is_copied(node, index) ? copied_quantization(node) : (ac_quantization_params){0};
     if (quantization.type)
-        input =
-            ac_import_reinterpret(node, input, quantization.type, quantization_of(quantization));
+        input = ac_import_reinterpret(node, input, quantization.type,
+                                      ac_quantization_from(quantization));
     else if (holds_signed_bytes(node, index))
         input = as_signed_bytes(node, input);
     return ac_import_dequantize(node, input);
@@ -111,7 +108,7 @@ static ac_tensor *real_input(ac_import_node *node, int index)
 static ac_tensor *as_declared(ac_import_node *node, ac_tensor *output,
                               ac_quantization_params quantization)
 {
-    ac_quantization wanted = quantization_of(quantization);
+    ac_quantization wanted = ac_quantization_from(quantization);
     if (!output || !quantization.type)
         return output;
     if (output->info.type == ac_stored_type(quantization.type))

@@ -13,7 +13,7 @@ static const ac_field fields[] = {
     AC_FLOAT_FIELD(ac_bounding_box_transform_params, weights),
     AC_FLOAT_FIELD(ac_bounding_box_transform_params, max_growth),
     AC_ENUM_FIELD(ac_bounding_box_transform_params, edges, ac_box_edges_names),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 ac_status ac_expect_no_negatives(const char *name, const float *values, int count)

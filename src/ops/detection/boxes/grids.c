@@ -161,7 +161,7 @@ static const ac_field prior_fields[] = {
     AC_FLOAT_FIELD(ac_prior_box_params, variances),
     AC_BOOL_FIELD(ac_prior_box_params, flip),
     AC_BOOL_FIELD(ac_prior_box_params, clip),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 const ac_operator ac_op_prior_box = {

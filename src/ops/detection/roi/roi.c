@@ -13,7 +13,7 @@ static const ac_field fields[] = {
 
     AC_INT_FIELD(ac_roi_params, size, 0, AC_ROI_FARTHEST),
     AC_FLOAT_FIELD(ac_roi_params, spatial_scale),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 enum { ALIGN_FIELDS = 0, POOLING_FIELDS = 3 };
 

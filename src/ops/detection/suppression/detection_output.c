@@ -14,7 +14,7 @@ static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_detection_output_params, max_detections),
     AC_ENUM_FIELD(ac_detection_output_params, code, codes),
     AC_BOOL_FIELD(ac_detection_output_params, ignore_variances),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at, ac_box *box)

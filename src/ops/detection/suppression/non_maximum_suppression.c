@@ -8,7 +8,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_non_maximum_suppression_params, zero_threshold),
     AC_SIZE_FIELD(ac_non_maximum_suppression_params, max_per_class),
     AC_BOOL_FIELD(ac_non_maximum_suppression_params, center_boxes),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static bool read_box(const ac_suppression *task, int64_t image, ac_candidate at, ac_box *box)

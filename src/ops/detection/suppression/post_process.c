@@ -12,7 +12,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_detection_post_process_params, regular),
     AC_SIZE_FIELD(ac_detection_post_process_params, max_per_class),
     AC_SIZE_FIELD(ac_detection_post_process_params, classes_per_box),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static int64_t count_classes(const ac_call *call)

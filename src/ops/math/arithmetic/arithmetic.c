@@ -11,7 +11,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_arithmetic_params, saturate),
     AC_ENUM_FIELD(ac_arithmetic_params, type, ac_data_type_names),
     AC_FLOAT_FIELD(ac_arithmetic_params, scale),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static bool is_shift(ac_arithmetic operation)

@@ -9,7 +9,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_cast_params, saturate),
     AC_BOOL_FIELD(ac_cast_params, round),
     AC_INT_FIELD(ac_cast_params, shift, 0, 15),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer(ac_call *call)

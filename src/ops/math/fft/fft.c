@@ -2,10 +2,12 @@
 
 #include <math.h>
 
-static const ac_field fields_1d[] = {
-    AC_LIST_FIELD(ac_fft1d_params, axis), AC_BOOL_FIELD(ac_fft1d_params, inverse), {0}};
-static const ac_field fields_2d[] = {
-    AC_LIST_FIELD(ac_fft2d_params, axes), AC_BOOL_FIELD(ac_fft2d_params, inverse), {0}};
+static const ac_field fields_1d[] = {AC_LIST_FIELD(ac_fft1d_params, axis),
+                                     AC_BOOL_FIELD(ac_fft1d_params, inverse),
+                                     AC_END_OF_ALL_MEMBERS};
+static const ac_field fields_2d[] = {AC_LIST_FIELD(ac_fft2d_params, axes),
+                                     AC_BOOL_FIELD(ac_fft2d_params, inverse),
+                                     AC_END_OF_ALL_MEMBERS};
 
 ac_fft ac_fft_plan(ac_call *call, int64_t length)
 {

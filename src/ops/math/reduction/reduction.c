@@ -12,7 +12,7 @@ static const ac_field reduction_fields[] = {
     AC_ENUM_FIELD(ac_reduction_operation_params, kind, names),
     AC_LIST_FIELD(ac_reduction_operation_params, axes),
     AC_BOOL_FIELD(ac_reduction_operation_params, keep_dims),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static const ac_field arg_fields[] = {
@@ -21,14 +21,14 @@ static const ac_field arg_fields[] = {
     AC_BOOL_FIELD(ac_arg_min_max_params, keep_dims),
     AC_BOOL_FIELD(ac_arg_min_max_params, last_index),
     AC_ENUM_FIELD(ac_arg_min_max_params, type, ac_data_type_names),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static const ac_field cumulative_fields[] = {
     AC_LIST_FIELD(ac_cumulative_sum_params, axis),
     AC_BOOL_FIELD(ac_cumulative_sum_params, exclusive),
     AC_BOOL_FIELD(ac_cumulative_sum_params, reverse),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static const ac_field top_k_fields[] = {
@@ -36,7 +36,7 @@ static const ac_field top_k_fields[] = {
     AC_LIST_FIELD(ac_top_k_params, axis),
     AC_BOOL_FIELD(ac_top_k_params, smallest),
     AC_ENUM_FIELD(ac_top_k_params, type, ac_data_type_names),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 /* A bit for each axis of the list; all of them if it is empty. */

@@ -1,6 +1,8 @@
 #include "ops/neural/convolution/chain.h"
 
+#include "core/activation.h"
 #include "core/names.h"
+#include "ops/neural/quantization/quantization.h"
 #include "ops/operators.h"
 
 #define LAYER_FIELDS(index)                                                                        \
@@ -9,13 +11,15 @@
         AC_PADDING_FIELD(ac_chain_params, layers[index].padding),                                  \
         AC_SIZE_FIELD(ac_chain_params, layers[index].groups),                                      \
         AC_SIZE_FIELD(ac_chain_params, layers[index].method),                                      \
+        AC_ACTIVATION_FIELDS_AT(                                                                   \
+            offsetof(ac_chain_params, layers[index].activation), "layers[" #index "].activation",  \
+            "layers[" #index "].activation_a", "layers[" #index "].activation_b"),                 \
         AC_FLOAT_FIELD(ac_chain_params, layers[index].sum_scale),                                  \
         AC_INT_FIELD(ac_chain_params, layers[index].sum_zero_point, INT8_MIN, UINT8_MAX),          \
         AC_ENUM_FIELD(ac_chain_params, outputs[index].type, ac_data_type_names),                   \
         AC_FLOAT_FIELD(ac_chain_params, outputs[index].scale),                                     \
         AC_INT_FIELD(ac_chain_params, outputs[index].zero_point, INT8_MIN, UINT8_MAX)
 
-/* All that the packed weights depend on, by which a graph tells whether it can use them again. */
 static const ac_field fields[] = {
     LAYER_FIELDS(0),
     LAYER_FIELDS(1),
@@ -24,7 +28,14 @@ static const ac_field fields[] = {
     LAYER_FIELDS(4),
     LAYER_FIELDS(5),
     AC_BOOL_FIELD(ac_chain_params, pools),
-    {0},
+    AC_SIZE_FIELD(ac_chain_params, pooling.kind),
+    AC_SIZE_FIELD(ac_chain_params, pooling.size),
+    AC_SIZE_FIELD(ac_chain_params, pooling.stride),
+    AC_SIZE_FIELD(ac_chain_params, pooling.dilation),
+    AC_PADDING_FIELD(ac_chain_params, pooling.padding),
+    AC_BOOL_FIELD(ac_chain_params, pooling.include_padding),
+    AC_BOOL_FIELD(ac_chain_params, pooling.round_up),
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static int count_convolutions(const ac_call *chain)
@@ -68,8 +79,7 @@ ac_status ac_chain_infer_link(const ac_call *chain, int index, const ac_operand 
         ac_quantization_params quantization =
             ((const ac_chain_params *)chain->params)->outputs[index];
         link->dst.info.type = quantization.type;
-        link->dst.info.quantization =
-            (ac_quantization){.scale = quantization.scale, .zero_point = quantization.zero_point};
+        link->dst.info.quantization = ac_quantization_from(quantization);
     }
     AC_TRY(link->call.op->infer(&link->call));
     link->dst.info = ac_info_resolved(&link->dst.info);

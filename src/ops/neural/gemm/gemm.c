@@ -3,7 +3,7 @@
 static const ac_field fields[] = {
     AC_FLOAT_FIELD(ac_gemm_params, alpha),      AC_FLOAT_FIELD(ac_gemm_params, beta),
     AC_BOOL_FIELD(ac_gemm_params, transpose_a), AC_BOOL_FIELD(ac_gemm_params, transpose_b),
-    AC_ACTIVATION_FIELDS(ac_gemm_params),       {0},
+    AC_ACTIVATION_FIELDS(ac_gemm_params),       AC_END_OF_ALL_MEMBERS,
 };
 
 ac_operand ac_gemm_factor(const ac_call *call, int index)

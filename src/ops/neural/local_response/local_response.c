@@ -9,7 +9,7 @@ static const ac_field fields[] = {
     AC_FLOAT_FIELD(ac_normalization_params, kappa),
     AC_FLOAT_FIELD(ac_normalization_params, beta),
     AC_BOOL_FIELD(ac_normalization_params, unscaled),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer(ac_call *call)

@@ -8,7 +8,7 @@ static const ac_field layer_fields[] = {
     AC_FLOAT_FIELD(ac_layer_normalization_params, epsilon),
     AC_LIST_FIELD(ac_layer_normalization_params, axis),
     AC_BOOL_FIELD(ac_layer_normalization_params, rms),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 static const ac_field group_fields[] = {
     AC_FLOAT_FIELD(ac_group_normalization_params, epsilon),
@@ -28,7 +28,7 @@ static const ac_field mean_std_dev_fields[] = {
 static const ac_field l2_fields[] = {
     AC_FLOAT_FIELD(ac_l2_normalize_params, epsilon),
     AC_LIST_FIELD(ac_l2_normalize_params, axis),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 /* Any of the functions' parameters, with the defaults filled in. */

@@ -10,7 +10,7 @@ static const ac_field fields[] = {
     AC_PADDING_FIELD(ac_pooling_params, padding),
     AC_BOOL_FIELD(ac_pooling_params, include_padding),
     AC_BOOL_FIELD(ac_pooling_params, round_up),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 ac_window ac_pooling_window(const ac_call *call)

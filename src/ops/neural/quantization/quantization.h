@@ -15,6 +15,11 @@ typedef enum ac_quantization_kind {
     AC_QUANTIZATION_KINDS
 } ac_quantization_kind;
 
+static inline ac_quantization ac_quantization_from(ac_quantization_params params)
+{
+    return (ac_quantization){.scale = params.scale, .zero_point = params.zero_point};
+}
+
 /* For `infer`: an input is of one of these types, with scales that can be computed with. If it has
  * several, they must be on `axis`, which is AC_NO_AXIS to refuse them. */
 enum { AC_NO_AXIS = -1 };

@@ -17,7 +17,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_recurrent_params, coupled_gates),
     AC_FLOAT_FIELD(ac_recurrent_params, cell_clip),
     AC_FLOAT_FIELD(ac_recurrent_params, projection_clip),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static bool has(const ac_call *call, int input)

@@ -6,7 +6,7 @@
 static const ac_field fields[] = {
     AC_LIST_FIELD(ac_softmax_params, axis),
     AC_FLOAT_FIELD(ac_softmax_params, beta),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 ac_softmax_problem ac_softmax_problem_of(const ac_call *call)

@@ -8,7 +8,7 @@ static const ac_field split_fields[] = {
     AC_AXIS_FIELD(ac_split_params),
     AC_LIST_FIELD(ac_split_params, sizes),
     AC_INT_FIELD(ac_split_params, count, 0, MAX_PARTS),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static const ac_field unstack_fields[] = {AC_AXIS_FIELD(ac_concatenate_params), {0}};

@@ -18,7 +18,7 @@ static const ac_field fill_fields[] = {
     AC_FLOAT_FIELD(ac_fill_params, value),
     AC_LIST_FIELD(ac_fill_params, shape),
     AC_ENUM_FIELD(ac_fill_params, type, ac_data_type_names),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer_fill(ac_call *call)

@@ -3,7 +3,7 @@
 static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_triangle_params, upper),
     AC_INT_FIELD(ac_triangle_params, diagonal, -AC_MAX_PARAMETER, AC_MAX_PARAMETER),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer(ac_call *call)

@@ -22,7 +22,7 @@ static const ac_field fields[] = {
     AC_BOOL_FIELD(ac_resize_params, antialias),
     AC_FLOAT_FIELD(ac_resize_params, region),
     AC_FLOAT_FIELD(ac_resize_params, extrapolation_value),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 ac_status ac_infer_resized(ac_call *call, int64_t batch, const int64_t *size)

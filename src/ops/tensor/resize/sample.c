@@ -30,7 +30,7 @@ static const ac_field grid_fields[] = {
     AC_ENUM_FIELD(ac_grid_sample_params, mode, ac_resize_mode_names),
     AC_ENUM_FIELD(ac_grid_sample_params, padding, paddings),
     AC_BOOL_FIELD(ac_grid_sample_params, align_corners),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer_grid(ac_call *call)

@@ -4,7 +4,7 @@ static const ac_field fields[] = {
     AC_INT_FIELD(ac_fast_corners_params, threshold, 0, UINT8_MAX),
     AC_BOOL_FIELD(ac_fast_corners_params, suppress),
     AC_SIZE_FIELD(ac_fast_corners_params, capacity),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 static ac_status infer(ac_call *call)

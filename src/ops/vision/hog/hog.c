@@ -25,7 +25,7 @@ static const ac_field fields[] = {
 
     AC_BOOL_FIELD(ac_hog_params, linear),
     AC_BOOL_FIELD(ac_hog_params, signed_angles),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 enum { MULTI_FIELDS = 0, DETECTOR_FIELDS = 2, DESCRIPTOR_FIELDS = 7, GRADIENT_FIELDS = 14 };
 

@@ -26,7 +26,7 @@ static const ac_field fields[] = {
     AC_ENUM_FIELD(ac_preprocess_params, standard, ac_color_standard_names),
     AC_ENUM_FIELD(ac_preprocess_params, range, ac_color_range_names),
     AC_INT_FIELD(ac_preprocess_params, pixel_range, 0, UINT8_MAX),
-    {0},
+    AC_END_OF_ALL_MEMBERS,
 };
 
 ac_color_matrix ac_preprocess_matrix(const ac_call *call)
