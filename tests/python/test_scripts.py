@@ -21,6 +21,12 @@ import run_tests
         ("src/base/a.c", "<arm_compute/core/status.h>", "arm_compute/core/status.h", True),
         ("utils/cli/a.c", '"ops/registry.h"', "src/ops/registry.h", True),
         ("examples/a.c", '"utils/x.h"', "utils/x.h", True),
+        ("src/graph/plan/a.c", '"graph/passes/x.h"', "src/graph/passes/x.h", True),
+        ("src/graph/a.c", '"graph/plan/x.h"', "src/graph/plan/x.h", True),
+        ("src/graph/passes/a.c", '"graph/plan/x.h"', "src/graph/plan/x.h", False),
+        ("src/graph/recording/a.h", '"graph/constants/x.h"', "src/graph/constants/x.h", False),
+        ("src/graph/plan/a.c", '"graph/x.h"', "src/graph/x.h", False),
+        ("src/graph/other/a.c", '"graph/plan/x.h"', "src/graph/plan/x.h", False),
         ("src/runtime/a.c", '"ops/x.h"', "src/ops/x.h", False),
         ("src/runtime/a.c", '"../ops/x.h"', "src/ops/x.h", False),
         ("src/core/a.c", "<arm_compute/runtime/x.h>", "arm_compute/runtime/x.h", False),
@@ -38,6 +44,31 @@ def test_layering(tmp_path, monkeypatch, source, include, header, allowed):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     assert len(list(check_layers.violations(Path(source)))) == (0 if allowed else 1)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "ac_status ac_higher(ac_plan *plan,\n    int index)\n{\n    return ac_lower();\n}\n",
+        "ac_tensor *\nac_higher(void)\n{\n    return ac_lower();\n}\n",
+        "const ac_operator ac_higher = {.infer = ac_lower};\n",
+    ],
+)
+@pytest.mark.parametrize("higher", ["graph/plan", "graph", "import"])
+def test_a_cycle_of_calls_is_refused_without_any_include(tmp_path, monkeypatch, higher, definition):
+    monkeypatch.chdir(tmp_path)
+    lower = Path("src/graph/passes/a.c")
+    files = [lower, Path("src", higher, "b.c")]
+    for path in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    files[1].write_text(definition)
+    monkeypatch.setattr(sys, "argv", ["check_layers.py", *map(str, files)])
+
+    lower.write_text('/* ac_higher() */\nint ac_lower(void)\n{\n    return *"ac_higher";\n}\n')
+    check_layers.main()
+    lower.write_text("int ac_lower(void)\n{\n    return use(&ac_higher);\n}\n")
+    with pytest.raises(SystemExit, match=r"a\.c:3: uses ac_higher of .*b\.c, but .* is below"):
+        check_layers.main()
 
 
 @pytest.mark.parametrize(
