@@ -8,21 +8,22 @@ enum { AC_ACTIVATION_KINDS = AC_ACTIVATION_THRESHOLDED_RELU + 1 };
 
 extern const char *const ac_activation_names[AC_ACTIVATION_KINDS];
 
-/* The rows of a field table for an ac_activation that lies `at` bytes into the parameters. */
-#define AC_ACTIVATION_FIELDS_AT(at, kind_key, a_key, b_key)                                        \
+/* The rows of a field table for an ac_activation that lies `at` bytes into a struct. */
+#define AC_ACTIVATION_FIELDS_AT(type, at, kind_key, a_key, b_key)                                  \
     {kind_key,                                                                                     \
      AC_FIELD_ENUM,                                                                                \
      at,                                                                                           \
      .count = 1,                                                                                   \
      .maximum = AC_ACTIVATION_KINDS - 1,                                                           \
      .is_activation = true,                                                                        \
-     .names = ac_activation_names},                                                                \
+     .names = ac_activation_names,                                                                 \
+     .struct_size = sizeof(type)},                                                                 \
         {a_key, AC_FIELD_FLOAT, (at) + offsetof(ac_activation, a), .count = 1},                    \
         {b_key, AC_FIELD_FLOAT, (at) + offsetof(ac_activation, b), .count = 1}
 
 /* The same for the member `ac_activation activation`. */
 #define AC_ACTIVATION_FIELDS(type)                                                                 \
-    AC_ACTIVATION_FIELDS_AT(offsetof(type, activation), "activation", "activation_a",              \
+    AC_ACTIVATION_FIELDS_AT(type, offsetof(type, activation), "activation", "activation_a",        \
                             "activation_b")
 
 static inline bool ac_activation_lacks_bounds(const ac_activation *activation)

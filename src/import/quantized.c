@@ -61,7 +61,6 @@ static const ac_operator reinterpret = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_quantization_params),
     .infer = infer,
     .view = view,
     .implementations = ac_view_copies,

@@ -159,7 +159,7 @@ static ac_status check_implementation(const ac_operator *op, const char *name)
 /* The caller releases `*params` to the heap, even after a failure. */
 static ac_status read_text(const ac_named_call *call, void **params)
 {
-    *params = ac_allocate_zeroed(&heap, call->op->params_size + 1);
+    *params = ac_allocate_zeroed(&heap, ac_params_size(call->op) + 1);
     if (!*params)
         return AC_ERROR_OUT_OF_MEMORY;
     ac_status status = ac_fields_parse(call->op->fields, call->params, *params);

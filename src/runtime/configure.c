@@ -53,7 +53,7 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
     size_t operands = ac_reserve(&bytes, parts * sizeof(ac_operand));
     size_t bindings = ac_reserve(&bytes, parts * sizeof(ac_binding));
     size_t tensors = ac_reserve(&bytes, count * sizeof(ac_tensor *));
-    size_t params = ac_reserve(&bytes, op->params_size);
+    size_t params = ac_reserve(&bytes, ac_params_size(op));
     size_t state = ac_reserve(&bytes, state_size);
     size_t name = ac_reserve(&bytes, strlen(layer) + 1);
     ac_function *function = ac_context_new(context, bytes);
@@ -76,7 +76,7 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
         .state = ac_advance(function, state),
     };
     if (request->params)
-        memcpy(ac_advance(function, params), request->params, op->params_size);
+        memcpy(ac_advance(function, params), request->params, ac_params_size(op));
     for (int i = 0; i < request->inputs.count; i++)
         function->tensors[i] = ac_tensor_retain(request->inputs.items[i]);
     for (int i = 0; i < request->outputs.count; i++)

@@ -24,6 +24,7 @@ typedef struct ac_field {
      * alone, and stores zeros that it spells out as -0. */
     bool first_serves_all;
     const char *const *names; /* of an enum, by value */
+    int struct_size;          /* of the whole parameters; see ac_params_size() */
     bool is_complete;         /* see AC_END_OF_ALL_MEMBERS */
 } ac_field;
 
@@ -31,7 +32,11 @@ typedef struct ac_field {
 enum { AC_MAX_PARAMETER = 1 << 30 };
 
 #define AC_FIELD(type, member, field_kind, ...)                                                    \
-    {.name = #member, .kind = field_kind, .offset = offsetof(type, member), __VA_ARGS__}
+    {.name = #member,                                                                              \
+     .kind = field_kind,                                                                           \
+     .offset = offsetof(type, member),                                                             \
+     .struct_size = sizeof(type),                                                                  \
+     __VA_ARGS__}
 #define AC_VALUES_IN(type, member) ((int)sizeof((type *)0)->member / 4)
 
 #define AC_BOOL_FIELD(type, member) AC_FIELD(type, member, AC_FIELD_BOOL, .count = 1)

@@ -152,7 +152,6 @@ typedef struct ac_operator {
     /* A field named "activation" is an ac_activation that a graph may fuse into, and an input named
      * "residual" is added before it. */
     const ac_field *fields;
-    size_t params_size;
     unsigned traits;
 
     /* More of AC_TRAIT_FOLLOWS_F16 and AC_TRAIT_SELECTS, for some parameters alone. Optional. */
@@ -180,6 +179,11 @@ typedef struct ac_operator {
 
     const ac_implementation *const *implementations; /* best first */
 } ac_operator;
+
+static inline size_t ac_params_size(const ac_operator *op)
+{
+    return op->fields ? (size_t)op->fields->struct_size : 0;
+}
 
 #define AC_IMPLEMENTATIONS(...) ((const ac_implementation *const[]){__VA_ARGS__, NULL})
 

@@ -11,7 +11,7 @@ enum { MOST_TEXT = 1 << 14 };
 
 static bool rewrite(const ac_operator *op, const char *given, char *written)
 {
-    void *params = calloc(op->params_size + 1, 1);
+    void *params = calloc(ac_params_size(op) + 1, 1);
     ac_text text = ac_text_in(written, MOST_TEXT);
     bool is_read = ac_fields_parse(op->fields, given, params) == AC_OK &&
                    ac_fields_check(op->fields, params) == AC_OK;

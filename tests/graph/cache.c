@@ -52,7 +52,6 @@ static ac_status run(const ac_call *call)
      .inputs = "src weight",                                                                       \
      .outputs = "dst",                                                                             \
      .fields = (const ac_field[]){__VA_ARGS__},                                                    \
-     .params_size = sizeof(sum_params),                                                            \
      .infer = infer,                                                                               \
      .implementations = implementations}
 

@@ -137,25 +137,23 @@ static void randomize(const ac_field *field, void *value, random_state *random)
 static void check_round_trips(void *argument)
 {
     const ac_operator *op = argument;
-    random_state random = op->params_size;
+    random_state random = ac_params_size(op);
     for (int round = 0; round < 40; round++) {
-        void *given = test_allocate(op->params_size + 1),
-             *read = test_allocate(op->params_size + 1);
+        void *given = test_allocate(ac_params_size(op) + 1),
+             *read = test_allocate(ac_params_size(op) + 1);
         for (const ac_field *field = op->fields; field && field->name; field++)
             if (random_int(&random, 0, 3))
                 randomize(field, ac_advance(given, field->offset), &random);
         const char *text = formatted(op->fields, given);
         test_note("%s %s", op->name, text);
         CHECK_OK(ac_fields_parse(op->fields, text, read));
-        CHECK(memcmp(given, read, op->params_size) == 0);
+        CHECK(memcmp(given, read, ac_params_size(op)) == 0);
     }
 }
 
 TEST(parameters_of_every_operator_survive_as_text)
 {
-    test_in_scope(
-        check_round_trips,
-        &(ac_operator){.name = "sample", .fields = fields, .params_size = sizeof(sample)});
+    test_in_scope(check_round_trips, &(ac_operator){.name = "sample", .fields = fields});
     for (int i = 0; ac_registry_at(i); i++)
         test_in_scope(check_round_trips, (void *)ac_registry_at(i));
 }
@@ -215,7 +213,6 @@ TEST(repeating_outputs_are_counted_from_parameters_and_inputs)
                             .inputs = "src",
                             .outputs = "dst+",
                             .fields = fields,
-                            .params_size = sizeof(sample),
                             .count_outputs = count_rows};
     ac_tensor *src = test_tensor(test_context(), ac_array_info(AC_TYPE_U8, AC_LIST(3, 2)), NULL);
     ac_named_call call = {.op = &op, .params = "count=2", .inputs = &src, .input_count = 1};
@@ -268,12 +265,15 @@ TEST(every_field_table_covers_its_parameters)
 {
     for (int i = 0; ac_registry_at(i); i++) {
         const ac_operator *op = ac_registry_at(i);
-        char *params = memset(test_allocate(op->params_size + 1), 1, op->params_size);
-        char *copy = memset(test_allocate(op->params_size + 1), 0, op->params_size);
-        for (const ac_field *field = op->fields; field && field->name; field++)
+        char *params = memset(test_allocate(ac_params_size(op) + 1), 1, ac_params_size(op));
+        char *copy = memset(test_allocate(ac_params_size(op) + 1), 0, ac_params_size(op));
+        for (const ac_field *field = op->fields; field && field->name; field++) {
+            if (field->struct_size && (size_t)field->struct_size != ac_params_size(op))
+                FAIL("the fields of %s are of two structs", op->name);
             if (field->kind == AC_FIELD_LIST)
                 ((ac_list *)(params + field->offset))->count = AC_MAX_RANK;
-        if (!ac_fields_copy(op->fields, params, op->params_size, copy))
+        }
+        if (!ac_fields_copy(op->fields, params, ac_params_size(op), copy))
             FAIL("the table of %s lacks a member, or AC_END_OF_ALL_MEMBERS", op->name);
     }
 }

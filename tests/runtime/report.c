@@ -64,7 +64,6 @@ static const ac_operator probe = {
     .inputs = "src+",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_activation),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&fast, &slow),
 };

@@ -122,7 +122,7 @@ static ac_status look_up_call(ac_cache *cache, const ac_function *function,
 {
     const ac_operator *op = function->op;
     int count = ac_function_tensor_count(function);
-    AC_TRY(start_key(cache, count, op->params_size));
+    AC_TRY(start_key(cache, count, ac_params_size(op)));
     entry *self = cache->wanted;
     self->is_folded = !packer;
     for (int i = 0; i < count; i++)
@@ -143,8 +143,8 @@ static ac_status look_up_call(ac_cache *cache, const ac_function *function,
         if (matters)
             put_info(self, &tensor->info, shape_matters);
     }
-    void *params = put_bytes(self, op->params_size);
-    if (!ac_fields_copy(op->fields, function->call.params, op->params_size, params))
+    void *params = put_bytes(self, ac_params_size(op));
+    if (!ac_fields_copy(op->fields, function->call.params, ac_params_size(op), params))
         self->length = 0;
     *found = look_up(cache);
     return AC_OK;

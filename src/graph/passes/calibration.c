@@ -86,7 +86,7 @@ static const ac_operator observe = {
     .name = "observe",
     .inputs = "src",
     .outputs = "dst",
-    .params_size = sizeof(range *),
+    .fields = (const ac_field[]){{.struct_size = sizeof(range *)}},
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(

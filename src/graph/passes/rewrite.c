@@ -73,7 +73,7 @@ ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_opera
     ac_node model = {
         .op = op,
         .params = (void *)params,
-        .params_size = op->params_size,
+        .params_size = ac_params_size(op),
         .input_count = ac_operand_count(op->inputs),
         .output_count = 1,
         .inputs = operands,

@@ -176,7 +176,7 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
     ac_node model = {
         .op = request->op,
         .params = (void *)call->params,
-        .params_size = request->op->params_size,
+        .params_size = ac_params_size(request->op),
         .input_count = call->input_count,
         .output_count = call->output_count,
         .inputs = function->tensors,

@@ -67,7 +67,6 @@ const ac_operator ac_op_bounding_box_transform = {
     .inputs = "boxes deltas",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_bounding_box_transform_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_box_transform_cpu, AC_OPENCL(&ac_box_transform_cl)),
 };

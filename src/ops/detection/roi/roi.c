@@ -57,7 +57,6 @@ static ac_status infer(ac_call *call)
         .inputs = "src rois images? count?",                                                       \
         .outputs = "dst",                                                                          \
         .fields = fields + WHICH##_FIELDS,                                                         \
-        .params_size = sizeof(ac_roi_params),                                                      \
         .traits = AC_TRAIT_CHANNELS_LAST,                                                          \
         .variant = AC_ROI_##WHICH,                                                                 \
         .infer = infer,                                                                            \

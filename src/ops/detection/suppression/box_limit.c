@@ -86,7 +86,6 @@ const ac_operator ac_op_box_with_non_maxima_suppression_limit = {
     .inputs = "scores boxes splits?",
     .outputs = "detections count sources?",
     .fields = fields,
-    .params_size = sizeof(ac_box_with_non_maxima_suppression_limit_params),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),

@@ -83,7 +83,6 @@ const ac_operator ac_op_detection_output = {
     .inputs = "locations scores priors",
     .outputs = "detections count sources?",
     .fields = fields,
-    .params_size = sizeof(ac_detection_output_params),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),

@@ -78,7 +78,6 @@ const ac_operator ac_op_non_maximum_suppression = {
     .inputs = "boxes scores",
     .outputs = "indices count",
     .fields = fields,
-    .params_size = sizeof(ac_non_maximum_suppression_params),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),

@@ -112,7 +112,6 @@ const ac_operator ac_op_detection_post_process = {
     .inputs = "encodings scores anchors",
     .outputs = "detections count sources?",
     .fields = fields,
-    .params_size = sizeof(ac_detection_post_process_params),
     .traits = AC_TRAIT_HOST_ONLY,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),

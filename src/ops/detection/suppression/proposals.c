@@ -109,7 +109,6 @@ const ac_operator ac_op_generate_proposals = {
     .inputs = "scores deltas anchors",
     .outputs = "rois count roi_scores? splits?",
     .fields = fields,
-    .params_size = sizeof(ac_generate_proposals_params),
     .traits = AC_TRAIT_HOST_ONLY | AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&greedy),

@@ -5,7 +5,7 @@
 /* None is named "activation", or a graph would fuse the next layer's into this one. */
 static const ac_field fields[] = {
     AC_SIZE_FIELD(ac_yolo_params, classes),
-    AC_ACTIVATION_FIELDS_AT(offsetof(ac_yolo_params, activation), "kind", "a", "b"),
+    AC_ACTIVATION_FIELDS_AT(ac_yolo_params, offsetof(ac_yolo_params, activation), "kind", "a", "b"),
     {0},
 };
 
@@ -29,7 +29,6 @@ const ac_operator ac_op_yolo = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_yolo_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_IN_PLACE,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_yolo_cpu, AC_OPENCL(&ac_yolo_cl)),

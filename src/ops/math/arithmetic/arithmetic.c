@@ -149,7 +149,6 @@ static const ac_implementation *const implementations[] = {
         .inputs = "a b",                                                                           \
         .outputs = "dst",                                                                          \
         .fields = fields,                                                                          \
-        .params_size = sizeof(ac_arithmetic_params),                                               \
         .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER | (more_traits),                        \
         .variant = (operation),                                                                    \
         .sensitive_inputs = sensitive_inputs,                                                      \

@@ -32,8 +32,7 @@ static const ac_implementation *const implementations[] = {&ac_arithmetic_cpu,
         __VA_ARGS__,                                                                               \
     }
 
-TRUTH(comparison, AC_EQUAL, .inputs = "a b", .fields = fields,
-      .params_size = sizeof(ac_comparison_params));
+TRUTH(comparison, AC_EQUAL, .inputs = "a b", .fields = fields);
 TRUTH(logical_and, AC_AND, .inputs = "a b");
 TRUTH(logical_or, AC_OR, .inputs = "a b");
 TRUTH(logical_xor, AC_XOR, .inputs = "a b");

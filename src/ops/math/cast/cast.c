@@ -51,7 +51,6 @@ const ac_operator ac_op_cast = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_cast_params),
     .traits = AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_cast_cpu, AC_OPENCL(&ac_cast_cl)),

@@ -66,7 +66,6 @@ const ac_operator ac_op_elementwise_unary = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_elementwise_unary_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER,
     .infer = infer,
     .sensitive_inputs = sensitive_inputs,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const ac_field fields[] = {AC_ACTIVATION_FIELDS_AT(0, "kind", "a", "b"), {0}};
+static const ac_field fields[] = {AC_ACTIVATION_FIELDS_AT(ac_activation, 0, "kind", "a", "b"), {0}};
 
 /* Activations with a range of their own get all of it. */
 static void set_usual_quantization(ac_tensor_info *dst, ac_activation activation)
@@ -38,7 +38,6 @@ const ac_operator ac_op_activation = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_activation),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(

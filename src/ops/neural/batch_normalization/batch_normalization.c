@@ -19,7 +19,7 @@ static const ac_field fuse_fields[] = {AC_FLOAT_FIELD(ac_fuse_batch_normalizatio
 /* It is the first member of the parameters, where there are any. */
 static float epsilon_of(const ac_call *call)
 {
-    return call->op->params_size ? *(const float *)call->params : 0;
+    return ac_params_size(call->op) ? *(const float *)call->params : 0;
 }
 
 int ac_batch_normalization_axis(const ac_tensor_info *src)
@@ -113,7 +113,6 @@ const ac_operator ac_op_batch_normalization = {
     .inputs = "src mean variance beta? gamma?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_batch_normalization_params),
     .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_KEEPS_ORDER | AC_TRAIT_FOLLOWS_F16,
     .variant = NORMALIZE,
     .infer = infer,
@@ -125,7 +124,6 @@ const ac_operator ac_op_fuse_batch_normalization = {
     .inputs = "weights mean variance beta? gamma? bias?",
     .outputs = "fused_weights fused_bias",
     .fields = fuse_fields,
-    .params_size = sizeof(ac_fuse_batch_normalization_params),
     .variant = FUSE,
     .infer = infer,
     .implementations = implementations,

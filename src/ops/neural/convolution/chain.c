@@ -12,8 +12,9 @@
         AC_SIZE_FIELD(ac_chain_params, layers[index].groups),                                      \
         AC_SIZE_FIELD(ac_chain_params, layers[index].method),                                      \
         AC_ACTIVATION_FIELDS_AT(                                                                   \
-            offsetof(ac_chain_params, layers[index].activation), "layers[" #index "].activation",  \
-            "layers[" #index "].activation_a", "layers[" #index "].activation_b"),                 \
+            ac_chain_params, offsetof(ac_chain_params, layers[index].activation),                  \
+            "layers[" #index "].activation", "layers[" #index "].activation_a",                    \
+            "layers[" #index "].activation_b"),                                                    \
         AC_FLOAT_FIELD(ac_chain_params, layers[index].sum_scale),                                  \
         AC_INT_FIELD(ac_chain_params, layers[index].sum_zero_point, INT8_MIN, UINT8_MAX),          \
         AC_ENUM_FIELD(ac_chain_params, outputs[index].type, ac_data_type_names),                   \
@@ -107,7 +108,6 @@ const ac_operator ac_op_convolution_chain = {
         LAYER_INPUTS(5),
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_chain_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_CHANNEL_SCALES,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_chain_f16_cpu, &ac_chain_of_any_strides_cpu,

@@ -68,7 +68,6 @@ const ac_operator ac_op_convolution = {
     .inputs = "src weights bias? residual?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_convolution_params),
     .traits =
         AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,

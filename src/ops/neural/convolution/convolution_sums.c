@@ -34,7 +34,6 @@ const ac_operator ac_op_convolution_sums = {
     .inputs = "src weights bias?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_convolution_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .variant = AC_CONVOLUTION_SUMS,
     .infer = infer,

@@ -78,7 +78,6 @@ const ac_operator ac_op_deconvolution = {
     .inputs = "src weights bias?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_deconvolution_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_deconvolution_cpu, &ac_quantized_deconvolution_cpu,

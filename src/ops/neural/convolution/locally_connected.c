@@ -53,7 +53,6 @@ const ac_operator ac_op_locally_connected = {
     .inputs = "src weights bias?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_locally_connected_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations =

@@ -31,7 +31,6 @@ const ac_operator ac_op_fully_connected = {
     .inputs = "src weights bias? residual?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_fully_connected_params),
     .traits = AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(

@@ -59,7 +59,6 @@ const ac_operator ac_op_gemm = {
     .inputs = "a b c?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_gemm_params),
     .traits = AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_gemm_f16_cpu, &ac_gemm_cpu,

@@ -89,7 +89,6 @@ const ac_operator ac_op_matmul = {
     .inputs = "a b",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_matmul_params),
     .traits = AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(

@@ -49,7 +49,6 @@ const ac_operator ac_op_normalization = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_normalization_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_local_response_cpu, AC_OPENCL(&ac_local_response_cl)),

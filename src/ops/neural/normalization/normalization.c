@@ -218,7 +218,6 @@ static uint32_t sensitive_inputs(const ac_operator *op, const void *params)
         .inputs = (input_names),                                                                   \
         .outputs = (output_names),                                                                 \
         .fields = (field_table),                                                                   \
-        .params_size = sizeof(ac_##function_name##_params),                                        \
         .traits = AC_TRAIT_IN_PLACE | (more_traits),                                               \
         .variant = (kind),                                                                         \
         .sensitive_inputs = sensitive_inputs,                                                      \

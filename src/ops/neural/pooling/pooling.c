@@ -68,7 +68,6 @@ const ac_operator ac_op_pooling = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_pooling_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
     .traits_for = traits_for,
     .infer = infer,

@@ -167,18 +167,17 @@ ac_quantization_work ac_quantization_work_of(const ac_call *call)
 }
 
 /* The output stage's parameters begin with these too. */
-#define OUTPUT_FIELDS                                                                              \
-    AC_ENUM_FIELD(ac_quantization_params, type, ac_data_type_names),                               \
-        AC_FLOAT_FIELD(ac_quantization_params, scale),                                             \
-        AC_INT_FIELD(ac_quantization_params, zero_point, INT16_MIN, UINT16_MAX)
+#define OUTPUT_FIELDS(params)                                                                      \
+    AC_ENUM_FIELD(params, type, ac_data_type_names), AC_FLOAT_FIELD(params, scale),                \
+        AC_INT_FIELD(params, zero_point, INT16_MIN, UINT16_MAX)
 
-static const ac_field quantization_fields[] = {OUTPUT_FIELDS, {0}};
+static const ac_field quantization_fields[] = {OUTPUT_FIELDS(ac_quantization_params), {0}};
 static const ac_field dequantization_fields[] = {
     AC_ENUM_FIELD(ac_dequantization_params, type, ac_data_type_names),
     {0},
 };
 static const ac_field output_stage_fields[] = {
-    OUTPUT_FIELDS,
+    OUTPUT_FIELDS(ac_gemm_lowp_output_stage_params),
     AC_FLOAT_FIELD(ac_gemm_lowp_output_stage_params, src_scale),
     AC_ACTIVATION_FIELDS(ac_gemm_lowp_output_stage_params),
     {0},
@@ -201,7 +200,6 @@ static const ac_implementation *const by_factors_or_table[] = {
         .inputs = (input_names),                                                                   \
         .outputs = "dst",                                                                          \
         .fields = (field_table),                                                                   \
-        .params_size = sizeof(ac_##operator_name##_params),                                        \
         .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAIT_CHANNEL_SCALES,                                  \
         .variant = (kind),                                                                         \
         .infer = (rules),                                                                          \

@@ -44,7 +44,6 @@ const ac_operator ac_op_scale_bias = {
     .inputs = "bias weights",
     .outputs = "dst",
     .fields = (const ac_field[]){AC_FLOAT_FIELD(ac_scale_bias_params, src_scale), {0}},
-    .params_size = sizeof(ac_scale_bias_params),
     .traits = AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_HOST_ONLY,
     .infer = infer_bias,
     .implementations =

@@ -3,8 +3,8 @@
 static const char *const direction_names[] = {"forward", "reverse", "bidirectional"};
 
 #define ACTIVATION_FIELDS(member)                                                                  \
-    AC_ACTIVATION_FIELDS_AT(offsetof(ac_recurrent_params, member), #member, #member "_a",          \
-                            #member "_b")
+    AC_ACTIVATION_FIELDS_AT(ac_recurrent_params, offsetof(ac_recurrent_params, member), #member,   \
+                            #member "_a", #member "_b")
 
 static const ac_field fields[] = {
     AC_ENUM_FIELD(ac_recurrent_params, direction, direction_names),
@@ -107,7 +107,6 @@ static ac_status infer(ac_call *call)
         .inputs = (input_names),                                                                   \
         .outputs = (output_names),                                                                 \
         .fields = fields,                                                                          \
-        .params_size = sizeof(ac_recurrent_params),                                                \
         .traits = AC_TRAIT_IN_PLACE,                                                               \
         .variant = (gates),                                                                        \
         .infer = infer,                                                                            \

@@ -38,7 +38,6 @@ const ac_operator ac_op_channel_shuffle = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_channel_shuffle_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAITS_OF_MOVES,
     .infer = infer,
     .implementations = AC_MOVES(.run = shuffle),

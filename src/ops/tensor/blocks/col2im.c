@@ -33,7 +33,6 @@ const ac_operator ac_op_col2im = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_col2im_params),
     .infer = infer,
     .view = view,
     .implementations = ac_view_copies,

@@ -49,7 +49,6 @@ const ac_operator ac_op_upsample = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_upsample_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = ac_pack_zero, .run = upsample),

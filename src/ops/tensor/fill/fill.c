@@ -48,7 +48,6 @@ const ac_operator ac_op_fill = {
     .inputs = "",
     .outputs = "dst",
     .fields = fill_fields,
-    .params_size = sizeof(ac_fill_params),
     .infer = infer_fill,
     .implementations = AC_MOVES(.plan = ac_plan_constant, .pack = pack_fill, .run = fill),
 };
@@ -113,7 +112,6 @@ const ac_operator ac_op_range = {
     .inputs = "",
     .outputs = "dst",
     .fields = range_fields,
-    .params_size = sizeof(ac_range_params),
     .infer = infer_range,
     .implementations = AC_MOVES(.plan = plan_range, .pack = pack_range, .run = range),
 };

@@ -222,31 +222,28 @@ static ac_status scatter_nd(const ac_call *call)
     return run_tuples(call, &walk, 0);
 }
 
-#define OPERATOR(function, input_names, field_table, params_type, more_traits, IMPLEMENTATIONS)    \
+#define OPERATOR(function, input_names, field_table, more_traits, IMPLEMENTATIONS)                 \
     .name = #function, .inputs = (input_names), .outputs = "dst", .fields = (field_table),         \
-    .params_size = sizeof(params_type), .traits = AC_TRAIT_KEEPS_ORDER | (more_traits),            \
-    .infer = infer_##function, .implementations = IMPLEMENTATIONS(function)
+    .traits = AC_TRAIT_KEEPS_ORDER | (more_traits), .infer = infer_##function,                     \
+    .implementations = IMPLEMENTATIONS(function)
 #define GATHERS(function) AC_MOVES(.run = (function))
 
-#define GATHER                                                                                     \
-    OPERATOR(gather, "src indices", axis_fields, ac_gather_params, AC_TRAITS_OF_MOVES, GATHERS)
-#define GATHER_ND                                                                                  \
-    OPERATOR(gather_nd, "src indices", gather_nd_fields, ac_gather_nd_params, 0, GATHERS)
+#define GATHER OPERATOR(gather, "src indices", axis_fields, AC_TRAITS_OF_MOVES, GATHERS)
+#define GATHER_ND OPERATOR(gather_nd, "src indices", gather_nd_fields, 0, GATHERS)
 #define SCATTER_ELEMENTS                                                                           \
-    OPERATOR(scatter_elements, "src indices updates", scatter_elements_fields,                     \
-             ac_scatter_elements_params, 0, SCATTERS)
+    OPERATOR(scatter_elements, "src indices updates", scatter_elements_fields, 0, SCATTERS)
 
 const ac_operator ac_op_gather = {GATHER};
 const ac_operator ac_op_gather_from_start = {GATHER, .variant = AC_INDICES_FROM_START};
 const ac_operator ac_op_gather_elements = {
-    OPERATOR(gather_elements, "src indices", axis_fields, ac_gather_params, 0, GATHERS)};
+    OPERATOR(gather_elements, "src indices", axis_fields, 0, GATHERS)};
 const ac_operator ac_op_gather_nd = {GATHER_ND};
 const ac_operator ac_op_gather_nd_from_start = {GATHER_ND, .variant = AC_INDICES_FROM_START};
 const ac_operator ac_op_scatter_elements = {SCATTER_ELEMENTS};
 const ac_operator ac_op_scatter_elements_from_start = {SCATTER_ELEMENTS,
                                                        .variant = AC_INDICES_FROM_START};
-const ac_operator ac_op_scatter_nd = {OPERATOR(scatter_nd, "src indices updates", scatter_nd_fields,
-                                               ac_scatter_nd_params, 0, SCATTERS)};
+const ac_operator ac_op_scatter_nd = {
+    OPERATOR(scatter_nd, "src indices updates", scatter_nd_fields, 0, SCATTERS)};
 
 ac_status ac_gather_configure(ac_tensor *src, ac_tensor *indices, ac_tensor *dst,
                               const ac_gather_params *params, ac_function **function)

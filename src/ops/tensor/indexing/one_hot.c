@@ -41,7 +41,6 @@ const ac_operator ac_op_one_hot = {
     .inputs = "indices values",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_one_hot_params),
     .variant = AC_INDICES_ANY,
     .infer = infer,
     .implementations = AC_MOVES(.run = one_hot),

@@ -22,7 +22,6 @@ const ac_operator ac_op_triangle = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_triangle_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_triangle_cpu, AC_OPENCL(&ac_triangle_cl)),
 };

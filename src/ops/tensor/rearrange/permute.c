@@ -51,7 +51,6 @@ const ac_operator ac_op_permute = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_permute_params),
     .traits = AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .view = view,

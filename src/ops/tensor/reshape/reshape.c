@@ -92,7 +92,6 @@ const ac_operator ac_op_reshape = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_reshape_params),
     .traits = AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .view = view,

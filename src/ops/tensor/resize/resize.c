@@ -80,7 +80,6 @@ const ac_operator ac_op_resize = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_resize_params),
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_FOLLOWS_F16,
     .infer = infer,
     .implementations =

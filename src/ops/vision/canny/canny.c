@@ -49,7 +49,6 @@ const ac_operator ac_op_canny_edge = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_canny_edge_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_canny_cpu, AC_OPENCL(&ac_canny_cl)),
 };

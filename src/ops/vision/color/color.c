@@ -115,7 +115,6 @@ const ac_operator ac_op_color_convert = {
     .inputs = "src",
     .outputs = "dst",
     .fields = convert_fields,
-    .params_size = sizeof(ac_color_convert_params),
     .infer = infer_convert,
     .implementations = AC_IMPLEMENTATIONS(&ac_color_convert_cpu, AC_OPENCL(&ac_color_convert_cl)),
 };
@@ -125,7 +124,6 @@ const ac_operator ac_op_channel_extract = {
     .inputs = "src",
     .outputs = "dst",
     .fields = extract_fields,
-    .params_size = sizeof(ac_channel_extract_params),
     .infer = infer_extract,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_channel_extract_cpu, AC_OPENCL(&ac_channel_extract_cl)),
@@ -136,7 +134,6 @@ const ac_operator ac_op_channel_combine = {
     .inputs = "first second third? fourth?",
     .outputs = "dst",
     .fields = combine_fields,
-    .params_size = sizeof(ac_channel_combine_params),
     .infer = infer_combine,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_channel_combine_cpu, AC_OPENCL(&ac_channel_combine_cl)),

@@ -99,7 +99,6 @@ const ac_operator ac_op_custom_convolution = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_custom_convolution_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_separable_convolution_cpu, &ac_custom_convolution_cpu,
                                           AC_OPENCL(&ac_custom_convolution_cl)),

@@ -21,7 +21,6 @@ const ac_operator ac_op_fast_corners = {
     .inputs = "src",
     .outputs = "corners count",
     .fields = fields,
-    .params_size = sizeof(ac_fast_corners_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_fast_cpu, AC_OPENCL(&ac_fast_cl)),
 };

@@ -60,7 +60,6 @@ static ac_status infer_gradient(ac_call *call)
         .inputs = "src",                                                                           \
         .outputs = (output_names),                                                                 \
         .fields = fields,                                                                          \
-        .params_size = sizeof(ac_filter_params),                                                   \
         .variant = (filter),                                                                       \
         .infer = (infer_function),                                                                 \
         .implementations = AC_IMPLEMENTATIONS(&ac_##kind##_cpu, AC_OPENCL(&ac_filter_cl)),         \

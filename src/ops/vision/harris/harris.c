@@ -56,7 +56,6 @@ const ac_operator ac_op_harris_corners = {
     .inputs = "src",
     .outputs = "corners count",
     .fields = fields,
-    .params_size = sizeof(ac_harris_corners_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_harris_cpu, AC_OPENCL(&ac_harris_cl)),
 };

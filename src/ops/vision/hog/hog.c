@@ -178,7 +178,6 @@ static ac_status infer_multi_detection(ac_call *call)
         .inputs = its_inputs,                                                                      \
         .outputs = its_outputs,                                                                    \
         .fields = fields + WHICH##_FIELDS,                                                         \
-        .params_size = sizeof(ac_hog_params),                                                      \
         .variant = AC_HOG_##WHICH,                                                                 \
         .infer = infer_##function,                                                                 \
         .implementations = AC_IMPLEMENTATIONS(&cpu, AC_OPENCL(&opencl)),                           \

@@ -61,7 +61,6 @@ const ac_operator ac_op_non_linear_filter = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_non_linear_filter_params),
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_non_linear_cpu, AC_OPENCL(&ac_non_linear_cl)),
 };

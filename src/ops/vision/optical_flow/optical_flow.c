@@ -97,7 +97,6 @@ const ac_operator ac_op_optical_flow = {
     .inputs = "points count estimates? level+",
     .outputs = "tracked status",
     .fields = fields,
-    .params_size = sizeof(ac_optical_flow_params),
     .traits = AC_TRAIT_IN_PLACE,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_flow_cpu, AC_OPENCL(&ac_flow_cl)),

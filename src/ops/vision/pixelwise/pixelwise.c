@@ -134,11 +134,10 @@ PIXELWISE(bitwise_not, "src", AC_BITWISE_NOT, .infer = infer_bitwise);
 PIXELWISE(absolute_difference, "a b", AC_ABSOLUTE_DIFFERENCE, .infer = infer_absolute_difference);
 PIXELWISE(accumulate, "src total", AC_ACCUMULATE, .infer = infer_accumulate);
 PIXELWISE(accumulate_squared, "src total", AC_ACCUMULATE_SQUARED, .infer = infer_accumulate,
-          .fields = squared_fields, .params_size = sizeof(ac_accumulate_squared_params));
+          .fields = squared_fields);
 PIXELWISE(accumulate_weighted, "src total", AC_ACCUMULATE_WEIGHTED, .infer = infer_weighted,
-          .fields = weighted_fields, .params_size = sizeof(ac_accumulate_weighted_params));
-PIXELWISE(threshold, "src", AC_THRESHOLD, .infer = infer_threshold, .fields = threshold_fields,
-          .params_size = sizeof(ac_threshold_params));
+          .fields = weighted_fields);
+PIXELWISE(threshold, "src", AC_THRESHOLD, .infer = infer_threshold, .fields = threshold_fields);
 
 const ac_operator ac_op_table_lookup = {
     .name = "table_lookup",

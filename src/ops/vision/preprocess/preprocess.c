@@ -98,7 +98,6 @@ const ac_operator ac_op_preprocess = {
     .inputs = "src crop?",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_preprocess_params),
     .traits = AC_TRAIT_CHANNELS_LAST,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(&ac_preprocess_cpu, AC_OPENCL(&ac_preprocess_cl)),

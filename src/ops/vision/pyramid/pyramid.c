@@ -95,7 +95,6 @@ static const ac_implementation *const implementations[] = {&ac_pyramid_cpu,
         .inputs = "src",                                                                           \
         .outputs = "level+",                                                                       \
         .fields = fields,                                                                          \
-        .params_size = sizeof(ac_pyramid_params),                                                  \
         .traits = its_traits,                                                                      \
         .variant = which,                                                                          \
         .infer = infer_levels,                                                                     \

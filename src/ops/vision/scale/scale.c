@@ -128,7 +128,6 @@ const ac_operator ac_op_scale = {
     .inputs = "src",
     .outputs = "dst",
     .fields = fields,
-    .params_size = sizeof(ac_scale_params),
     .infer = infer,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_scale_bilinear_cpu, &ac_scale_nearest_cpu, &ac_scale_weighted_cpu,

@@ -76,7 +76,6 @@ const ac_operator ac_op_histogram = {
     .inputs = "src",
     .outputs = "dst",
     .fields = histogram_fields,
-    .params_size = sizeof(ac_histogram_params),
     .infer = infer_histogram,
     .implementations = AC_IMPLEMENTATIONS(&ac_histogram_cpu, AC_OPENCL(&ac_histogram_cl)),
 };
@@ -114,7 +113,6 @@ const ac_operator ac_op_min_max_location = {
     .inputs = "src",
     .outputs = "extremes minima? minima_count? maxima? maxima_count?",
     .fields = location_fields,
-    .params_size = sizeof(ac_min_max_location_params),
     .infer = infer_min_max_location,
     .implementations =
         AC_IMPLEMENTATIONS(&ac_min_max_location_cpu, AC_OPENCL(&ac_min_max_location_cl)),

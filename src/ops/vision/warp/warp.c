@@ -57,7 +57,6 @@ static ac_status infer(ac_call *call)
         .inputs = operands,                                                                        \
         .outputs = "dst",                                                                          \
         .fields = fields,                                                                          \
-        .params_size = sizeof(ac_warp_params),                                                     \
         .variant = which,                                                                          \
         .infer = infer,                                                                            \
         .implementations = AC_IMPLEMENTATIONS(&ac_warp_cpu, AC_OPENCL(&ac_warp_cl)),               \
