@@ -38,7 +38,9 @@ typedef struct ac_profile_event {
 
 /** A field that is zero takes its environment variable, where it has one. */
 typedef struct ac_context_options {
-    int threads; /**< With the caller's. Default: `AC_THREADS`, or one for each of `cores`. */
+    /** With the caller's. Default: `AC_THREADS`, or one for each of `cores`, but no more than a
+     * container's CPU quota, rounded up. */
+    int threads;
     ac_isa isa;  /**< The best instruction set to use. Default: `AC_ISA`, or no cap. */
     int verbose; /**< 1 logs runs, 2 also configures, -1 nothing. Default: `AC_VERBOSE`. */
     ac_allocator allocator;

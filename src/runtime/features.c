@@ -13,6 +13,11 @@ static const struct {
 } known[] = {{"neon", 0},          {"avx2", 0},       {"avx512", AC_AVX2}, {"dotprod", AC_NEON},
              {"i8mm", AC_DOTPROD}, {"fp16", AC_NEON}, {"vnni", AC_AVX512}};
 
+const char *ac_feature_name(int bit)
+{
+    return bit < AC_COUNT(known) ? known[bit].name : NULL;
+}
+
 void ac_append_extensions(ac_text *text, unsigned features)
 {
     for (int bit = 0; bit < AC_COUNT(known); bit++)

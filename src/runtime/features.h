@@ -14,6 +14,9 @@ enum ac_feature {
     AC_EXTENSIONS = AC_DOTPROD | AC_I8MM | AC_FP16 | AC_VNNI,
 };
 
+/* NULL after the last. */
+const char *ac_feature_name(int bit);
+
 /* Appends "+dotprod" and so on, for each extension among the features. */
 struct ac_text;
 void ac_append_extensions(struct ac_text *text, unsigned features);

@@ -11,17 +11,16 @@
 /* A few microseconds of vector code: several times the cost of handing work over. */
 enum { DEFAULT_GRAIN = 1 << 16 };
 
-/* x86's efficiency cores are worth using, and its clock rates differ between cores of one kind. */
 #if defined(__x86_64__)
-#define SYSFS_CORES NULL
+enum { IS_ARM = false };
 #else
-#define SYSFS_CORES "/sys/devices/system/cpu"
+enum { IS_ARM = true };
 #endif
 
 typedef struct whole_context {
     ac_cpu_context cpu;
-    cpu_set_t cores;
-    bool is_confined; /* to fewer cores than were allowed; otherwise no affinity is ever set */
+    ac_topology topology;
+    ac_core_choice choice;
     char core_list[AC_CORE_LIST_BYTES];
 } whole_context;
 
@@ -62,17 +61,12 @@ static const ac_backend cpu_backend = {
 };
 
 /* What the processor has, less what the cap and the mask rule out. */
-static ac_status choose_features(ac_cpu_context *cpu)
+static ac_status choose_features(ac_cpu_context *cpu, unsigned features)
 {
     ac_context_options *options = &cpu->base.options;
-#if defined(__x86_64__)
-    bool is_foreign = options->isa == AC_ISA_NEON;
-#else
-    bool is_foreign = options->isa > AC_ISA_NEON;
-#endif
-    if (is_foreign)
+    if (IS_ARM ? options->isa > AC_ISA_NEON : options->isa == AC_ISA_NEON)
         return AC_UNSUPPORTED("%s belongs to another architecture", ac_isa_name(options->isa));
-    unsigned features = options->isa == AC_ISA_PORTABLE ? 0 : cpu->processor.features;
+    features &= options->isa == AC_ISA_PORTABLE ? 0 : ~0u;
     features &= options->isa == AC_ISA_AVX2 ? ~(unsigned)AC_AVX512 : ~0u;
     const char *without = options->without ? options->without : getenv("AC_WITHOUT");
     AC_TRY(ac_blame(options->without ? "without" : "AC_WITHOUT",
@@ -101,30 +95,33 @@ static ac_status choose_cores(whole_context *whole)
         CPU_SET(0, &allowed);
     }
     ac_status status = ac_cores_choose(wanted && *wanted ? wanted : NULL, options->threads,
-                                       SYSFS_CORES, &allowed, &whole->cores);
+                                       &whole->topology, allowed, &whole->choice);
     AC_TRY(ac_blame(is_given ? "cores" : "AC_CORES", status));
-    whole->is_confined = CPU_COUNT(&whole->cores) < CPU_COUNT(&allowed);
-    ac_cores_list(&whole->cores, whole->core_list);
+    ac_cores_list(&whole->choice.cores, whole->core_list);
     options->cores = whole->core_list;
-    if (options->threads == 0)
-        options->threads = CPU_COUNT(&whole->cores);
+    options->threads = whole->choice.threads;
     return AC_OK;
 }
 
 static ac_status set_up(whole_context *whole)
 {
-    ac_context_options *options = &whole->cpu.base.options;
-    whole->cpu.grain = ac_threshold(&whole->cpu.base, DEFAULT_GRAIN);
-    ac_processor_read(&whole->cpu.processor);
-    ac_caches caches = whole->cpu.processor.caches;
-    whole->cpu.base.caches = (ac_caches){ac_threshold(&whole->cpu.base, caches.l1),
-                                         ac_threshold(&whole->cpu.base, caches.l2)};
-    AC_TRY(choose_features(&whole->cpu));
+    ac_cpu_context *cpu = &whole->cpu;
+    const char *root = getenv("AC_TEST_ROOT");
+    ac_topology_read(root ? root : "", IS_ARM, &whole->topology);
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        cpu->processor.kinds[core] = (uint8_t)ac_core_at(&whole->topology, core)->kind;
+        cpu->processor.has_in_order_cores |= cpu->processor.kinds[core] != AC_CORE_OUT_OF_ORDER;
+    }
+    AC_TRY(choose_features(cpu, whole->topology.features & ~whole->topology.false_features));
     AC_TRY(choose_cores(whole));
-    if (options->threads == 1)
+    const ac_core_choice *choice = &whole->choice;
+    cpu->grain = ac_threshold(&cpu->base, DEFAULT_GRAIN);
+    cpu->base.caches = (ac_caches){ac_threshold(&cpu->base, choice->caches.l1),
+                                   ac_threshold(&cpu->base, choice->caches.l2)};
+    if (choice->threads == 1)
         return AC_OK;
-    return ac_thread_pool_create(&options->allocator, options->threads,
-                                 whole->is_confined ? &whole->cores : NULL, &whole->cpu.pool);
+    return ac_thread_pool_create(&cpu->base.options.allocator, choice->threads,
+                                 choice->is_confined ? &choice->cores : NULL, &cpu->pool);
 }
 
 __attribute__((cold)) ac_status ac_context_create_cpu(const ac_context_options *options,
@@ -141,6 +138,11 @@ __attribute__((cold)) ac_status ac_context_create_cpu(const ac_context_options *
     return status;
 }
 
+const ac_topology *ac_context_topology(const ac_context *context)
+{
+    return &((const whole_context *)context->host)->topology;
+}
+
 const char *ac_context_cores(const ac_context *context)
 {
     return context ? context->host->options.cores : "";
@@ -150,7 +152,8 @@ ac_status ac_context_pin_caller(const ac_context *context)
 {
     AC_REQUIRE(context);
     const whole_context *whole = (const whole_context *)context->host;
-    if (whole->is_confined && sched_setaffinity(0, sizeof whole->cores, &whole->cores) != 0)
+    const ac_core_choice *choice = &whole->choice;
+    if (choice->is_confined && sched_setaffinity(0, sizeof choice->cores, &choice->cores) != 0)
         return AC_UNSUPPORTED("cannot move to cores %s: %s", whole->core_list, strerror(errno));
     return AC_OK;
 }

@@ -1,23 +1,14 @@
 #include "backends/cpu/cores.h"
 
-#include "base/common.h"
 #include "base/text.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
-/* How speed is told, best first, and the percentage of the fastest below which a core is little.
- * Clock rates understate the gap, as a little core also does less in a cycle. */
-static const struct measure {
-    const char *file;
-    int little_percent;
-} measures[] = {{"cpu_capacity", 70}, {"cpufreq/cpuinfo_max_freq", 85}};
-
-/* Cores up to this percentage of the slowest are of its kind; a middle cluster is beyond it. */
-enum { SLOWEST_KIND_PERCENT = 110 };
+/* Blocks were tuned for the larger sizes. Below the smaller ones, their overheads would outweigh
+ * what the next level of cache costs. */
+static const ac_caches smallest_caches = {16 << 10, 128 << 10},
+                       tuned_caches = {32 << 10, 512 << 10};
 
 static bool take_core(const char **text, long *core)
 {
@@ -29,7 +20,7 @@ static bool take_core(const char **text, long *core)
     return *core < CPU_SETSIZE;
 }
 
-static bool parse_list(const char *text, cpu_set_t *cores)
+bool ac_cores_parse(const char *text, cpu_set_t *cores)
 {
     CPU_ZERO(cores);
     for (long first, last; take_core(&text, &first); text++) {
@@ -59,58 +50,9 @@ void ac_cores_list(const cpu_set_t *cores, char list[AC_CORE_LIST_BYTES])
     }
 }
 
-/* Empty if the file cannot be read. Streams would add tens of KB to a static program. */
-static void read_line(const char *path, char *line, size_t capacity)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, line, capacity - 1);
-    line[ac_max(length, 0)] = '\0';
-    line[strcspn(line, "\n")] = '\0';
-    if (file >= 0)
-        close(file);
-}
-
-/* False if this measure finds the cores alike. One that does not say, being offline, is left out.
- */
-static bool find_little_by(const struct measure *measure, const char *sysfs,
-                           const cpu_set_t *present, cpu_set_t *little)
-{
-    int32_t speeds[CPU_SETSIZE] = {0};
-    int64_t slowest = INT32_MAX, fastest = 0;
-    for (int core = 0; core < CPU_SETSIZE; core++) {
-        if (!CPU_ISSET(core, present))
-            continue;
-        char path[512], line[32];
-        snprintf(path, sizeof path, "%s/cpu%d/%s", sysfs, core, measure->file);
-        read_line(path, line, sizeof line);
-        speeds[core] = (int32_t)ac_clamp(strtol(line, NULL, 10), 0, INT32_MAX);
-        slowest = speeds[core] ? ac_min(slowest, speeds[core]) : slowest;
-        fastest = ac_max(fastest, speeds[core]);
-    }
-    int64_t limit = ac_min(slowest * SLOWEST_KIND_PERCENT, fastest * measure->little_percent) / 100;
-    for (int core = 0; core < CPU_SETSIZE; core++)
-        if (speeds[core] && speeds[core] <= limit)
-            CPU_SET(core, little);
-    return slowest < fastest;
-}
-
-/* Among all of the processor's, so that what a core is does not depend on which are allowed. */
-static void find_little(const char *sysfs, cpu_set_t *little)
-{
-    char path[512], line[256];
-    snprintf(path, sizeof path, "%s/present", sysfs);
-    read_line(path, line, sizeof line);
-    cpu_set_t present;
-    if (!parse_list(line, &present))
-        return;
-    for (int i = 0; i < AC_COUNT(measures); i++)
-        if (find_little_by(&measures[i], sysfs, &present, little))
-            return;
-}
-
 static ac_status choose_listed(const char *list, const cpu_set_t *allowed, cpu_set_t *chosen)
 {
-    if (!parse_list(list, chosen))
+    if (!ac_cores_parse(list, chosen))
         return AC_INVALID("'%.200s' is not fast, little, all or a list such as 0,4-7", list);
     for (int core = 0; core < CPU_SETSIZE; core++) {
         if (CPU_ISSET(core, chosen) && !CPU_ISSET(core, allowed)) {
@@ -122,25 +64,53 @@ static ac_status choose_listed(const char *list, const cpu_set_t *allowed, cpu_s
     return AC_OK;
 }
 
-ac_status ac_cores_choose(const char *wanted, int threads, const char *sysfs,
-                          const cpu_set_t *allowed, cpu_set_t *chosen)
+static ac_status narrow(const char *wanted, int threads, const ac_topology *topology,
+                        const cpu_set_t *allowed, cpu_set_t *chosen)
 {
     *chosen = *allowed;
     if (wanted && strcasecmp(wanted, "all") == 0)
         return AC_OK;
-    bool wants_little = wanted && strcasecmp(wanted, "little") == 0;
+    bool wants_little = wanted && strcasecmp(wanted, "little") == 0, has_online = false;
     if (wanted && !wants_little && strcasecmp(wanted, "fast") != 0)
         return choose_listed(wanted, allowed, chosen);
 
-    cpu_set_t little;
-    CPU_ZERO(&little);
-    if (sysfs)
-        find_little(sysfs, &little);
-    for (int core = 0; core < CPU_SETSIZE; core++)
-        if (!CPU_ISSET(core, &little) == wants_little)
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        if (ac_core_at(topology, core)->is_little != wants_little)
             CPU_CLR(core, chosen);
+        has_online |= CPU_ISSET(core, chosen) && CPU_ISSET(core, &topology->online);
+    }
     /* An app in the background may be allowed little cores only, and many boards have none. */
-    if (CPU_COUNT(chosen) == 0 || (!wanted && CPU_COUNT(chosen) < threads))
+    if (!has_online || (!wanted && CPU_COUNT(chosen) < threads))
         *chosen = *allowed;
+    return AC_OK;
+}
+
+/* The threads of one core share its L1 too, so the sharers of that count as one. */
+static void fit_caches(const ac_core *core, ac_caches *caches)
+{
+    struct ac_cache l1 = core->caches[0], l2 = core->caches[1];
+    int64_t share = (int64_t)l2.kibibytes * 1024 * ac_max(l1.sharers, 1) / ac_max(l2.sharers, 1);
+    if (l1.kibibytes > 0)
+        caches->l1 = ac_clamp((int64_t)l1.kibibytes * 1024, smallest_caches.l1, caches->l1);
+    if (l2.kibibytes > 0)
+        caches->l2 = ac_clamp(share, smallest_caches.l2, caches->l2);
+}
+
+ac_status ac_cores_choose(const char *wanted, int threads, const ac_topology *topology,
+                          cpu_set_t allowed, ac_core_choice *choice)
+{
+    /* An affinity mask leaves out offline cores, even if nothing has restricted it. */
+    if (topology->wakes_cores && CPU_EQUAL(&allowed, &topology->online))
+        allowed = topology->present;
+    AC_TRY(narrow(wanted, threads, topology, &allowed, &choice->cores));
+    int count = CPU_COUNT(&choice->cores);
+    choice->is_confined = count < CPU_COUNT(&allowed);
+    choice->threads = threads           ? threads
+                      : topology->quota ? (int)ac_min(count, topology->quota)
+                                        : count;
+    choice->caches = tuned_caches;
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, &choice->cores))
+            fit_caches(ac_core_at(topology, core), &choice->caches);
     return AC_OK;
 }

@@ -1,8 +1,10 @@
 #include "backends/cpu/processor.h"
 
+#include "backends/cpu/topology.h"
+
 #include <sys/auxv.h>
 
-static unsigned read_features(void)
+unsigned ac_read_features(void)
 {
 #if defined(__x86_64__)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
@@ -24,11 +26,6 @@ static unsigned read_features(void)
 
 bool ac_isa_available(ac_isa isa)
 {
-    return isa == AC_ISA_BEST || isa == AC_ISA_PORTABLE || (read_features() & ac_features_of(isa));
-}
-
-void ac_processor_read(ac_processor *processor)
-{
-    processor->features = read_features();
-    processor->caches = (ac_caches){32 << 10, 512 << 10};
+    return isa == AC_ISA_BEST || isa == AC_ISA_PORTABLE ||
+           (ac_read_features() & ac_features_of(isa));
 }

@@ -1,4 +1,4 @@
-/* What a context knows of the processor. It is read once, when the context is created. */
+/* What kernels need to know of the processor. topology.h has the whole description. */
 #pragma once
 
 #include "runtime/context.h"
@@ -14,16 +14,11 @@ typedef enum ac_core_kind {
 } ac_core_kind;
 
 typedef struct ac_processor {
-    unsigned features; /* before the user's mask */
-    ac_caches caches;  /* one core's share */
     bool has_in_order_cores;
     uint8_t kinds[CPU_SETSIZE]; /* of ac_core_kind */
 } ac_processor;
 
-void ac_processor_read(ac_processor *processor);
-
-/* Of the core that the calling thread is on now. It may move at any time, so this is only a hint.
- */
+/* Of the core that the calling thread is on. It may move at any time, so this is only a hint. */
 static inline ac_core_kind ac_core_kind_here(const ac_processor *processor)
 {
     int core = processor->has_in_order_cores ? sched_getcpu() : -1;
