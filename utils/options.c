@@ -46,7 +46,7 @@ static option_table all_options(const ac_option *own, ac_options *options)
     const ac_option shared[SHARED_OPTIONS] = {
         {"target", "NEON|CL", "the CPU or OpenCL; also cpu or opencl", .take = take_target,
          .user = options},
-        {"threads", "N", "the default is one for each core that is used",
+        {"threads", "N", "the default is one for each core that is used, within any CPU quota",
          .integer = &context->threads},
         {"cores", "SET", "fast (the default), little, all, or a list such as 0,4-7",
          .text = &context->cores},

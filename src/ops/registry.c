@@ -112,10 +112,10 @@ int ac_registry_chosen(const ac_function *function)
     return -1;
 }
 
-void ac_registry_print_extensions(ac_output output, ac_context *context)
+ac_context_facts ac_registry_context_facts(const ac_context *context)
 {
-    ac_text text = ac_text_to(output);
-    ac_append_extensions(&text, context->host->features);
+    ac_caches caches = ac_caches_of(context);
+    return (ac_context_facts){context->host->features, caches.l1, caches.l2};
 }
 
 static void append_implementations(ac_text *text, const ac_operator *op)

@@ -1,9 +1,11 @@
-/* Every operator, by name. This is the one private header that the tool includes, so it needs
- * public headers only. */
+/* Every operator, by name. This is the one private header that the tool includes, so it also
+ * passes on the description of the processor. */
 #pragma once
 
 #include <arm_compute/core/print.h>
 #include <arm_compute/runtime/function.h>
+
+#include "backends/cpu/topology.h"
 
 struct ac_operator;
 
@@ -34,8 +36,13 @@ ac_implementation_id ac_registry_implementation(const struct ac_operator *op, in
 /* The index of a function's implementation; -1 if its outputs are views. */
 int ac_registry_chosen(const ac_function *function);
 
-/* Those of its instruction set that a context's kernels use, such as "+dot+fp16". */
-void ac_registry_print_extensions(ac_output output, ac_context *context);
+/* What a context's kernels may use of the processor, and the bytes that their blocks fit. */
+typedef struct ac_context_facts {
+    unsigned features;
+    int64_t l1, l2;
+} ac_context_facts;
+
+ac_context_facts ac_registry_context_facts(const ac_context *context);
 
 /* Lines for its operands, its keys with what they take, and its implementations. */
 void ac_registry_print(ac_output output, const struct ac_operator *op);

@@ -1,6 +1,7 @@
 """arm-compute selftest: it reaches every implementation, and notices one that is wrong."""
 
 import json
+import re
 import signal
 import subprocess
 
@@ -22,11 +23,131 @@ def results(process):
     return report["results"]
 
 
+def on_max(aarch64, *arguments):
+    """The tool's report on a processor with every extension."""
+    command = [*aarch64.emulator, "-cpu", "max", aarch64.path("arm-compute")]
+    return json.loads(run(*command, *arguments, "--json"))
+
+
 def test_every_instruction_set_passes(tool):
     available = json.loads(tool("devices", "--json").stdout)["cpu"]["instruction_sets"]
-    found = results(tool("selftest", "--json"))
-    assert [each["target"] for each in found] == (available[:0:-1] or ["portable"])
-    assert all(each["passed"] > 800 for each in found)
+    best = {each["target"]: each for each in reversed(results(tool("selftest", "--json")))}
+    assert list(best) == (available[1:] or ["portable"])
+    assert all(each["passed"] > 800 for each in best.values())
+
+
+def test_lesser_sets_of_features_repeat_the_cases_whose_kernel_changes(aarch64):
+    report = on_max(aarch64, "selftest", "fully_connected")
+    assert report["failures"] == []
+    passed = {each["features"]: each["passed"] for each in report["results"]}
+    assert list(passed) == [
+        "neon+dotprod+i8mm+fp16",
+        "neon+dotprod+fp16",
+        "neon+fp16",
+        "neon+dotprod+i8mm",
+        "neon+dotprod",
+        "neon",
+    ]
+    everything = passed.pop("neon+dotprod+i8mm+fp16")
+    assert passed["neon+dotprod+fp16"] == passed["neon+fp16"] == 4  # the cases of bytes
+    assert all(count < everything for count in passed.values())
+    thorough = on_max(aarch64, "selftest", "fully_connected", "--thorough")["results"]
+    assert thorough[1]["passed"] == everything
+
+
+@pytest.mark.parametrize(
+    ("mask", "left", "masked"),
+    [
+        ("i8mm", ["neon+dotprod+fp16", "neon+fp16", "neon+dotprod", "neon"], ["i8mm"]),
+        ("dotprod", ["neon+fp16", "neon"], ["dotprod", "i8mm"]),
+        ("FP16,i8mm", ["neon+dotprod", "neon"], ["i8mm", "fp16"]),
+        ("neon", ["portable"], ["neon", "dotprod", "i8mm", "fp16"]),
+    ],
+)
+def test_the_mask_reaches_every_context_on_arm(aarch64, mask, left, masked):
+    report = on_max(aarch64, "selftest", "gemm", f"--without={mask}")
+    assert [each["features"] for each in report["results"]] == left
+    assert report["cpu"]["masked_features"] == masked
+
+
+@pytest.mark.parametrize("how", ["flag", "variable"])
+def test_the_mask_reaches_an_opencl_contexts_host_too(native, how):
+    flags = ["--without=avx2,neon"] if how == "flag" else []
+    env = {} if flags else {"AC_WITHOUT": "avx2,neon"}
+    everything = json.loads(native("arm-compute", "devices", "--json").stdout)["cpu"]["features"]
+    for arguments in (["erode"], ["erode", "--target=CL", "--dry-run"]):
+        process = native("arm-compute", "selftest", "--json", *arguments, *flags, env=env)
+        report = json.loads(process.stdout)
+        assert (report["cpu"]["features"], report["cpu"]["masked_features"]) == ([], everything)
+        assert len(report["results"]) == 1
+
+
+def test_an_unknown_feature_is_named(tool):
+    assert "'sve9' is not neon," in tool("selftest", "--without=sve9", status=1).stderr
+
+
+def timed(report):
+    """The rows of the first kind of core, once they all add up."""
+    assert report["failures"] == []
+    for row in (row for core in report["bench"] for row in core["kernels"]):
+        is_copy = row["peak_of"] == "copy"
+        assert (row["unit"], row["operations"] == 0) == ("GB/s" if is_copy else "GOP/s", is_copy)
+        amount = row["bytes"] if is_copy else row["operations"]
+        assert amount > 10_000, row
+        assert row["rate"] == pytest.approx(amount / row["ms"] / 1e6, rel=1e-3)
+        assert 0 < row["share"] == pytest.approx(row["rate"] / row["peak"], rel=2e-3)
+    return report["bench"][0]["kernels"]
+
+
+def test_bench_times_the_functions_that_are_named(tool):
+    report = json.loads(tool("selftest", "--bench", "--json", "gemm", "erode").stdout)
+    rows = timed(report)
+    assert {row["function"] for row in rows} == {"gemm", "erode"}
+    for row in rows:
+        assert row["operations"] == (2 * 256**3 if row["function"] == "gemm" else 0)
+        assert row["function"] == "gemm" or row["bytes"] == 2 * 480 * 640
+    builds = {row["implementation"].split(":")[1] for row in rows if row["function"] == "erode"}
+    assert builds == {each["target"] for each in report["results"]}
+    assert report["bench"][0]["model"] in [each["model"] for each in report["cpu"]["clusters"]]
+    text = tool("selftest", "--bench", "erode").stdout
+    assert re.search(r"^erode +stencil:\w+ .* GB/s +[\d.]+% of +[\d.]+ copy +T=U8", text, re.M)
+
+
+@pytest.mark.full
+def test_every_timed_case_passes(native):
+    assert (
+        len(timed(json.loads(native("arm-compute", "selftest", "--bench", "--json").stdout))) > 200
+    )
+
+
+def test_each_arm_kernel_is_held_against_its_own_instruction(aarch64):
+    rows = timed(on_max(aarch64, "selftest", "--bench", "gemm", "gemm_lowp_matrix_multiply_core"))
+    assert [(row["type"], row["implementation"].split(":")[1], row["peak_of"]) for row in rows] == [
+        ("F32", "neon", "fmla.4s"),
+        ("F16", "neon+fp16", "fmla.8h"),
+        ("F16", "neon", "fmla.4s"),
+        ("QASYMM8_SIGNED", "neon+i8mm", "smmla"),
+        ("QASYMM8_SIGNED", "neon+dotprod", "sdot"),
+        ("QASYMM8_SIGNED", "neon", "smlal"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("isa", "peaks"), [("neon", {"vmla.f32.q", "vmlal.s16"}), ("portable", {"vmla.f32.s", "mla"})]
+)
+def test_armv7_has_peaks(isa, peaks):
+    command = [*QEMU_ARMV7, ROOT / "build/armv7a/bin/arm-compute", "selftest", "--bench", "--json"]
+    report = json.loads(run(*command, f"--isa={isa}", "rnn", "lstm_quantized"))
+    assert {row["peak_of"] for row in timed(report)} == peaks
+
+
+def test_every_cpu_implementation_has_a_timed_case(aarch64):
+    report = on_max(aarch64, "selftest", "--bench", "--dry-run")
+    assert report["not_timed"] == [], "add a row for each to utils/cli/selftest/timed_cases.c"
+
+
+def test_bench_is_for_the_cpu(tool):
+    assert "--target=CL" in tool("selftest", "--bench", "--target=CL", status=2).stderr
 
 
 def test_armv7_passes():
@@ -35,10 +156,7 @@ def test_armv7_passes():
 
 
 def test_every_cpu_implementation_has_a_case(aarch64):
-    """On a processor with every extension."""
-    command = [*aarch64.emulator, "-cpu", "max", aarch64.path("arm-compute")]
-    (neon,) = json.loads(run(*command, "selftest", "--dry-run", "--json"))["results"]
-    assert neon["unused"] == [], HOW_TO_ADD
+    assert on_max(aarch64, "selftest", "--dry-run")["results"][0]["unused"] == [], HOW_TO_ADD
 
 
 def test_every_opencl_implementation_has_a_case(native):
@@ -68,7 +186,7 @@ def test_a_wrong_name_is_wrong_usage(tool):
 def sabotaged(native, tmp_path):
     """The tool, with a statement that follows each run of a function but the reference's."""
 
-    def build(statement):
+    def build(statement, when="ac_context_threads(function->context) == 3"):
         (tmp_path / "fault.c").write_text(f"""
             #include "runtime/function.h"
             #include <signal.h>
@@ -76,7 +194,7 @@ def sabotaged(native, tmp_path):
             ac_status __wrap_ac_function_run(ac_function *function) {{
                 ac_status status = __real_ac_function_run(function);
                 void *out = function->call.outputs[0].at.data;
-                if (ac_context_threads(function->context) == 3) {statement};
+                if ({when}) {statement};
                 return status;
             }}""")
         sources = [path.relative_to(ROOT) for path in ROOT.glob("utils/cli/**/*.c")]
@@ -102,6 +220,21 @@ def test_one_wrong_bit_fails_and_is_located(sabotaged):
 def test_a_float_that_is_slightly_off_fails(sabotaged):
     report = run(*sabotaged("*(float *)out += 0.01f"), "fft1d", status=1)
     assert "above 0.0001" in report
+
+
+def test_a_kernel_that_is_wrong_only_when_large_is_not_timed(sabotaged):
+    is_timed = "function->context->options.profile"
+    command = [*sabotaged("((uint8_t *)out)[5] ^= 1", is_timed), "erode", "--bench", "--json"]
+    process = subprocess.run(command, cwd=ROOT, capture_output=True)
+    report = json.loads(process.stdout)
+    assert process.returncode == 1
+    assert "T[480,640]" in report["failures"][0]["case"]
+    assert report["bench"][0]["kernels"] == []
+
+
+def test_chains_run_without_what_is_masked(sabotaged):
+    has_vectors = "function->context->features"
+    run(*sabotaged("raise(SIGILL)", has_vectors), "convolution_chain", "--without=avx2,neon")
 
 
 def test_a_crash_names_its_case(sabotaged):

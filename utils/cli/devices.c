@@ -1,16 +1,8 @@
-#include "cli.h"
+#include "processor.h"
 
 #include <inttypes.h>
 
 enum { MAX_DEVICES = 64 };
-
-static void print_instruction_sets(const char *separator, const char *quote)
-{
-    for (ac_isa isa = AC_ISA_PORTABLE; *ac_isa_name(isa) != '?'; isa++)
-        if (ac_isa_available(isa))
-            printf("%s%s%s%s", isa == AC_ISA_PORTABLE ? "" : separator, quote, ac_isa_name(isa),
-                   quote);
-}
 
 static void print_field(const char *before, const char *text)
 {
@@ -23,8 +15,9 @@ static void print_text(const ac_context *cpu, const ac_opencl_device *devices, i
     printf("%s: %s, %d threads on cores %s, %" PRIu64 " MiB free\n  instruction sets: ",
            ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
            ac_context_cores(cpu), ac_available_memory() >> 20);
-    print_instruction_sets(" ", "");
+    cli_print_instruction_sets(" ", "");
     putchar('\n');
+    cli_print_processor(cpu, "  ");
     for (int i = 0; i < count; i++) {
         const ac_opencl_device *device = &devices[i];
         printf("opencl %d", i);
@@ -44,12 +37,9 @@ static void print_text(const ac_context *cpu, const ac_opencl_device *devices, i
 
 static void print_json(const ac_context *cpu, const ac_opencl_device *devices, int count)
 {
-    printf("{\"cpu\":{\"name\":\"%s\",\"isa\":\"%s\",\"threads\":%d,\"cores\":\"%s\",\"free_"
-           "bytes\":%" PRIu64 ",\"instruction_sets\":[",
-           ac_context_device_name(cpu), ac_isa_name(ac_context_isa(cpu)), ac_context_threads(cpu),
-           ac_context_cores(cpu), ac_available_memory());
-    print_instruction_sets(",", "\"");
-    fputs("]},\"opencl\":[", stdout);
+    fputs("{\"cpu\":", stdout);
+    cli_print_processor_json(cpu);
+    fputs(",\"opencl\":[", stdout);
     for (int i = 0; i < count; i++) {
         const ac_opencl_device *device = &devices[i];
         cli_print_json(i ? ",{\"name\":" : "{\"name\":", device->name);
@@ -93,6 +83,7 @@ static cli_exit run(int argc, char **argv)
 const cli_command cli_devices = {
     .name = "devices",
     .arguments = "",
-    .summary = "Shows the CPU's features, and the OpenCL devices or why there are none.",
+    .summary =
+        "Shows the CPU's features, cores and caches, and the OpenCL devices or why there are none.",
     .run = run,
 };

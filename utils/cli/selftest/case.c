@@ -33,8 +33,7 @@ static bool is_for_function(selftest_case *each)
     return false;
 }
 
-static ac_status each_choice(selftest_case *each, ac_status (*visit)(void *, const selftest_case *),
-                             void *user)
+static ac_status each_choice(selftest_case *each, selftest_visitor *visit, void *user)
 {
     const char *params = each->row->params, *first = strchr(params, '|');
     if (!first) {
@@ -52,21 +51,24 @@ static ac_status each_choice(selftest_case *each, ac_status (*visit)(void *, con
     return AC_OK;
 }
 
-ac_status selftest_each_case(const struct ac_operator *op,
-                             ac_status (*visit)(void *user, const selftest_case *each), void *user)
+ac_status selftest_each_case_of(const selftest_row *table, const struct ac_operator *op,
+                                selftest_visitor *visit, void *user)
 {
-    const selftest_row *const tables[] = {selftest_vision, selftest_neural, selftest_others, NULL};
-    for (const selftest_row *const *table = tables; *table; table++) {
-        for (const selftest_row *row = *table; row->functions; row++) {
-            selftest_case each = {.op = op, .row = row};
-            if (!is_for_function(&each))
-                continue;
-            for (const char *types = row->types;
-                 take_piece(&types, " ", each.type, sizeof each.type);)
-                AC_TRY(each_choice(&each, visit, user));
-        }
+    for (const selftest_row *row = table; row->functions; row++) {
+        selftest_case each = {.op = op, .row = row};
+        if (!is_for_function(&each))
+            continue;
+        for (const char *types = row->types; take_piece(&types, " ", each.type, sizeof each.type);)
+            AC_TRY(each_choice(&each, visit, user));
     }
     return AC_OK;
+}
+
+ac_status selftest_each_case(const struct ac_operator *op, selftest_visitor *visit, void *user)
+{
+    AC_TRY(selftest_each_case_of(selftest_vision, op, visit, user));
+    AC_TRY(selftest_each_case_of(selftest_neural, op, visit, user));
+    return selftest_each_case_of(selftest_others, op, visit, user);
 }
 
 /* Reads the list after `key`, if the operand has that, and returns its length. */

@@ -69,10 +69,10 @@ static ac_status compare_graphs(const struct chain *chain, ac_graph *tested, ac_
     return ac_tensor_check_close(ac_graph_output(tested, 0), ac_graph_output(reference, 0), 1e-4);
 }
 
-ac_status selftest_chain(int index, ac_isa isa, ac_context *portable)
+ac_status selftest_chain(int index, const char *without, ac_context *portable)
 {
     /* Two threads are enough to cut it into bands, and more would need a larger image. */
-    ac_context_options options = {.threads = 2, .isa = isa, .verbose = -1};
+    ac_context_options options = {.threads = 2, .without = without, .verbose = -1};
     ac_context *context;
     AC_TRY(ac_context_create_cpu(&options, &context));
     ac_graph *tested = NULL, *reference = NULL;

@@ -33,27 +33,6 @@ AC_PRINTF(3, 4) static void print_fact(bool json, const char *name, const char *
     putchar(json ? ',' : '\n');
 }
 
-/* Each kind of core once, as /proc/cpuinfo tells of them. */
-static void name_processor(char *names, size_t capacity)
-{
-    static const char *const keys[] = {"model name", "Hardware", "Model", "CPU implementer",
-                                       "CPU part"};
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    for (char line[256]; file && fgets(line, sizeof line, file);) {
-        line[strcspn(line, "\n")] = '\0';
-        const char *colon = strchr(line, ':');
-        for (size_t i = 0; colon && i < sizeof keys / sizeof *keys; i++) {
-            char entry[sizeof line + 32];
-            snprintf(entry, sizeof entry, "%s%s", keys[i], colon + 1);
-            size_t length = strlen(names);
-            if (strncmp(line, keys[i], strlen(keys[i])) == 0 && !strstr(names, entry))
-                snprintf(names + length, capacity - length, "%s%s", length ? ", " : "", entry);
-        }
-    }
-    if (file)
-        fclose(file);
-}
-
 static void print_device(const char *name, bool json)
 {
     static ac_opencl_device devices[MAX_DEVICES];
@@ -73,13 +52,20 @@ void selftest_print_system(ac_context *context, bool json)
     uname(&system);
     print_fact(json, "kernel", "%s %s, pages of %ld KiB", system.release, system.machine,
                sysconf(_SC_PAGESIZE) >> 10);
-    char processor[FACT_BYTES] = "";
-    name_processor(processor, sizeof processor);
+    char processor[FACT_BYTES];
+    cli_name_processor(context, processor, sizeof processor);
     print_fact(json, "processor", "%s", processor);
-    char extensions[64];
-    ac_registry_print_extensions(ac_to_buffer(extensions, sizeof extensions), context);
-    print_fact(json, "features", "%s%s; hwcap %#lx %#lx", ac_isa_name(ac_context_isa(context)),
-               extensions, getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
+    if (json) {
+        fputs("\"cpu\":", stdout);
+        cli_print_processor_json(ac_context_host(context));
+        putchar(',');
+    } else {
+        cli_print_processor(context, "           ");
+    }
+    char extensions[CLI_NAME_BYTES];
+    cli_name_features(ac_registry_context_facts(context).features & AC_EXTENSIONS, "+", extensions);
+    print_fact(json, "features", "%s%s%s; hwcap %#lx %#lx", ac_isa_name(ac_context_isa(context)),
+               *extensions ? "+" : "", extensions, getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
     print_fact(json, "threads", "%d on cores %s", ac_context_threads(context),
                ac_context_cores(context));
     if (ac_context_target(context) == AC_TARGET_OPENCL)
@@ -105,9 +91,10 @@ static bool ran_for_any(const selftest_target *target, const void *identity)
     return false;
 }
 
-static void print_unused(const selftest_target *target, const ac_options *options, bool json)
+void selftest_print_unused(const selftest_target *target, const ac_options *options, bool json,
+                           const char *label)
 {
-    const char *before = json ? "" : "\n           not used here: ";
+    const char *before = json ? "" : label;
     const struct ac_operator *op;
     for (int o = 0; (op = ac_registry_at(o)); o++) {
         ac_implementation_id id;
@@ -128,10 +115,13 @@ void selftest_print_target(const selftest_target *target, const ac_options *opti
     int implementations = 0;
     for (int o = 0; o < SELFTEST_MAX_OPERATORS; o++)
         implementations += __builtin_popcountll(target->ran[o]);
-    printf(
-        json ? "{\"target\":\"%s\",\"implementations\":%d,\"passed\":%d,\"failed\":%d,\"unused\":["
-             : "%-11s%d implementations: %d cases passed, %d failed",
-        target->name, implementations, target->passed, target->failed);
-    print_unused(target, options, json);
+    if (json)
+        printf("{\"target\":\"%s\",\"features\":\"%s\",", target->name, target->features);
+    else
+        printf("%-10s ", target->features);
+    printf(json ? "\"implementations\":%d,\"passed\":%d,\"failed\":%d,\"unused\":["
+                : "%d implementations: %d cases passed, %d failed",
+           implementations, target->passed, target->failed);
+    selftest_print_unused(target, options, json, "\n           not used here: ");
     fputs(json ? "]}" : "\n", stdout);
 }

@@ -1,8 +1,8 @@
 /* `arm-compute selftest`: each implementation of the registry against portable C. */
 #pragma once
 
-#include "../cli.h"
-#include "src/ops/registry.h"
+#include "../processor.h"
+#include "utils/timing.h"
 
 /* A row stands for a case of each function, with each choice of parameters, for each type. */
 typedef struct selftest_row {
@@ -24,7 +24,7 @@ typedef struct selftest_row {
 } selftest_row;
 
 /* Each ends with an empty row. */
-extern const selftest_row selftest_vision[], selftest_neural[], selftest_others[];
+extern const selftest_row selftest_vision[], selftest_neural[], selftest_others[], selftest_timed[];
 
 enum { SELFTEST_MAX_OPERANDS = 16, SELFTEST_MAX_OPERATORS = 512, SELFTEST_TEXT_BYTES = 512 };
 
@@ -35,9 +35,12 @@ typedef struct selftest_case {
     size_t most_filled_bytes; /* unless it is 0, larger operands get no values */
 } selftest_case;
 
-/* Calls `visit` for each case of a function, until it fails. */
-ac_status selftest_each_case(const struct ac_operator *op,
-                             ac_status (*visit)(void *user, const selftest_case *each), void *user);
+/* These call `visit` for each case of a function, until it fails: those that are only checked, or
+ * those of one table. */
+typedef ac_status selftest_visitor(void *user, const selftest_case *each);
+ac_status selftest_each_case(const struct ac_operator *op, selftest_visitor *visit, void *user);
+ac_status selftest_each_case_of(const selftest_row *table, const struct ac_operator *op,
+                                selftest_visitor *visit, void *user);
 
 typedef struct selftest_run {
     ac_tensor *inputs[SELFTEST_MAX_OPERANDS], *outputs[SELFTEST_MAX_OPERANDS];
@@ -61,21 +64,57 @@ void selftest_release(selftest_run *run);
 /* The cases of a function that only graphs make. The name is NULL after the last. */
 #define SELFTEST_CHAIN "convolution_chain"
 const char *selftest_chain_name(int index);
-ac_status selftest_chain(int index, ac_isa isa, ac_context *portable);
+ac_status selftest_chain(int index, const char *without, ac_context *portable);
 
-/* An instruction set, or an OpenCL device. */
+/* A set of the processor's features, or an OpenCL device. */
 typedef struct selftest_target {
     ac_context *context;
-    const char *name;
+    const char *name;              /* "opencl", or the instruction set's */
+    char features[CLI_NAME_BYTES]; /* that, and the extensions: "neon+dotprod" */
+    char without[CLI_NAME_BYTES];  /* the mask that gives them */
     int passed, failed;
     uint64_t ran[SELFTEST_MAX_OPERATORS]; /* a bit for each implementation */
 } selftest_target;
+
+enum { SELFTEST_MAX_TARGETS = 32 };
+
+typedef struct selftest {
+    bool json, thorough, dry_run, bench;
+    ac_timings clock;
+    cpu_set_t allowed; /* before the tool kept itself to the context's cores */
+    ac_context *portable;
+    selftest_target targets[SELFTEST_MAX_TARGETS], timed;
+    int target_count, operator_index, failures;
+} selftest;
+
+/* The names of the implementations that have had one case. */
+typedef struct selftest_names {
+    char names[SELFTEST_MAX_TARGETS][CLI_NAME_BYTES];
+    int count;
+} selftest_names;
+
+/* False if it was there already. */
+bool selftest_add_name(selftest_names *seen, const char *name);
+
+/* Names the case for the report of a failure or a crash. */
+void selftest_start_case(const selftest_case *each, const char *implementation, const char *target);
+void selftest_count_case(selftest *test, selftest_target *target, ac_status status);
+
+/* Reports a failure itself. Release the run in any case. */
+bool selftest_run_reference(selftest *test, const selftest_case *each, selftest_run *reference);
+
+/* Prints a table or a JSON object for each kind of core, and leaves the caller on the last one. */
+ac_status selftest_bench(selftest *test, const ac_options *options, FILE *out);
 
 /* Whether the command line names it, or names no function. */
 bool selftest_is_wanted(const ac_options *options, const char *function);
 
 /* A line or a JSON object with its counts, and the implementations that took no case. */
 void selftest_print_target(const selftest_target *target, const ac_options *options, bool json);
+
+/* The end of that line, or the elements of a JSON array. */
+void selftest_print_unused(const selftest_target *target, const ac_options *options, bool json,
+                           const char *label);
 
 /* What a bug report needs to know, as lines of text or as the members of a JSON object. */
 void selftest_print_system(ac_context *context, bool json);
