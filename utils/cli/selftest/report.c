@@ -112,13 +112,18 @@ void selftest_print_unused(const selftest_target *target, const ac_options *opti
 
 void selftest_print_target(const selftest_target *target, const ac_options *options, bool json)
 {
+    if (target->is_lesser && !json) {
+        printf("  as %s: %d more cases passed, %d failed\n", target->features, target->passed,
+               target->failed);
+        return;
+    }
     int implementations = 0;
     for (int o = 0; o < SELFTEST_MAX_OPERATORS; o++)
         implementations += __builtin_popcountll(target->ran[o]);
     if (json)
         printf("{\"target\":\"%s\",\"features\":\"%s\",", target->name, target->features);
     else
-        printf("%-10s ", target->features);
+        printf("%-11s", target->name);
     printf(json ? "\"implementations\":%d,\"passed\":%d,\"failed\":%d,\"unused\":["
                 : "%d implementations: %d cases passed, %d failed",
            implementations, target->passed, target->failed);

@@ -67,28 +67,22 @@ bool selftest_add_name(selftest_names *seen, const char *name)
     return true;
 }
 
-/* Targets come best first, so this one has the most extensions of its instruction set. */
-static bool is_first_of_its_isa(const selftest *test, const selftest_target *target)
-{
-    return target == test->targets || strcmp(target[-1].name, target->name) != 0;
-}
-
-/* An implementation's name has the extensions that it uses, so one in `seen` is the same code. */
-static void check_implementation(selftest *test, selftest_target *target, const selftest_case *each,
-                                 const char *name, const selftest_run *reference,
-                                 selftest_names *seen)
+/* An implementation's name has the extensions that it uses, so one in `seen` is the same code.
+ * Returns the bit of the implementation that accepted the case, if any. */
+static uint64_t check_implementation(selftest *test, selftest_target *target,
+                                     const selftest_case *each, const char *name,
+                                     const selftest_run *reference, selftest_names *seen)
 {
     selftest_start_case(each, name, target->features);
     selftest_run run;
     ac_status status = selftest_configure(each, target->context, name, reference, &run);
-    uint64_t *ran = &target->ran[test->operator_index];
     int chosen = status == AC_OK ? ac_registry_chosen(run.function) : -1;
     uint64_t bit = chosen < 0 ? 0 : (uint64_t)1 << chosen;
     bool is_repeat =
         status == AC_OK && !selftest_add_name(seen, ac_function_implementation(run.function));
     /* Most OpenCL cases need a program of their own, and compiling them all takes minutes. */
-    is_repeat |= ac_context_target(target->context) == AC_TARGET_OPENCL && (*ran & bit);
-    *ran |= bit;
+    is_repeat |= ac_context_target(target->context) == AC_TARGET_OPENCL &&
+                 (target->ran[test->operator_index] & bit);
     if (status != AC_ERROR_UNSUPPORTED && (test->thorough || !is_repeat) && !test->dry_run) {
         if (status == AC_OK)
             status = ac_function_run(run.function);
@@ -97,6 +91,7 @@ static void check_implementation(selftest *test, selftest_target *target, const 
         selftest_count_case(test, target, status);
     }
     selftest_release(&run);
+    return bit;
 }
 
 bool selftest_run_reference(selftest *test, const selftest_case *each, selftest_run *reference)
@@ -110,6 +105,25 @@ bool selftest_run_reference(selftest *test, const selftest_case *each, selftest_
     return status == AC_OK;
 }
 
+/* Configuring costs more than running these small cases, so a lesser set of extensions is not even
+ * tried where it cannot matter: the best set used none, or it declined, and this is not the least.
+ */
+static void check_on_each_target(selftest *test, const selftest_case *each, const char *name,
+                                 const selftest_run *reference)
+{
+    selftest_names seen = {0};
+    uint64_t bit = 0;
+    for (selftest_target *target = test->targets; target < test->targets + test->target_count;
+         target++) {
+        seen.count = target->is_lesser ? seen.count : 0;
+        bool may_differ =
+            seen.count ? strchr(seen.names[0], '+') != NULL : !strchr(target->features, '+');
+        if (!target->is_lesser || may_differ || test->thorough)
+            bit = check_implementation(test, target, each, name, reference, &seen);
+        target->ran[test->operator_index] |= bit;
+    }
+}
+
 static ac_status check_case(void *user, const selftest_case *each)
 {
     selftest *test = user;
@@ -120,12 +134,7 @@ static ac_status check_case(void *user, const selftest_case *each)
         if (id.target != ac_context_target(test->targets[0].context) ||
             !is_first_of_its_name(each->op, i) || (*each->only && strcmp(each->only, id.name) != 0))
             continue;
-        selftest_names seen = {0};
-        for (selftest_target *target = test->targets; target < test->targets + test->target_count;
-             target++) {
-            seen.count = is_first_of_its_isa(test, target) ? 0 : seen.count;
-            check_implementation(test, target, each, id.name, &reference, &seen);
-        }
+        check_on_each_target(test, each, id.name, &reference);
     }
     selftest_release(&reference);
     return AC_OK;
@@ -139,7 +148,7 @@ static void check_chains(selftest *test)
              target++) {
             snprintf(running, sizeof running, SELFTEST_CHAIN " by bands:%s, %s", target->features,
                      selftest_chain_name(i));
-            if (is_first_of_its_isa(test, target))
+            if (!target->is_lesser)
                 selftest_count_case(test, target,
                                     selftest_chain(i, target->without, test->portable));
         }
@@ -161,6 +170,7 @@ static ac_status add_target(selftest *test, const ac_options *options, unsigned 
     }
     bool is_opencl = options->target == AC_TARGET_OPENCL;
     target->name = is_opencl ? "opencl" : ac_isa_name(ac_context_isa(target->context));
+    target->is_lesser = target != test->targets && strcmp(target[-1].name, target->name) == 0;
     char extensions[CLI_NAME_BYTES];
     cli_name_features(is_opencl ? 0 : features & AC_EXTENSIONS, "+", extensions);
     snprintf(target->features, sizeof target->features, "%s%s%.48s", target->name,

@@ -72,6 +72,7 @@ typedef struct selftest_target {
     const char *name;              /* "opencl", or the instruction set's */
     char features[CLI_NAME_BYTES]; /* that, and the extensions: "neon+dotprod" */
     char without[CLI_NAME_BYTES];  /* the mask that gives them */
+    bool is_lesser; /* an earlier target has the same instruction set, and more extensions */
     int passed, failed;
     uint64_t ran[SELFTEST_MAX_OPERATORS]; /* a bit for each implementation */
 } selftest_target;
