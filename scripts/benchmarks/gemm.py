@@ -6,13 +6,14 @@ import subprocess
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import models
-from benchmarks.common import Options, Report, Target, machine, race
+from benchmarks.common import ROOT, Options, Report, Target, machine, race
 from benchmarks.library import LIBRARY, Context, Function, Tensor
 
 # Pixels, depth and filters of ResNet's 3x3 and 1x1 layers, and of some of MobileNetV2's.
@@ -28,25 +29,39 @@ PEAK_STEPS = 50_000
 class InstructionSet(NamedTuple):
     name: str
     number: int  # an ac_isa
-    flags: str
+    instruction: bytes  # of its peak
     goal: float
 
 
 INSTRUCTION_SETS = (
-    InstructionSet("AVX-512", 4, "-mavx512f -DBYTES=64", 0.9),
-    InstructionSet("AVX2", 3, "-mavx2 -mfma -DBYTES=32", 0.75),
-    InstructionSet("NEON", 2, "-march=native -DBYTES=16", 0.9),
+    InstructionSet("AVX-512", 4, b"vfmadd.512", 0.9),
+    InstructionSet("AVX2", 3, b"vfmadd.256", 0.75),
+    InstructionSet("NEON", 2, b"fmla.4s", 0.9),
 )
 
 
-def peak_loop(flags: str) -> Callable[[], float]:
+class Peak(c.Structure):
+    """selftest_peak, of the tool."""
+
+    _fields_ = (
+        ("instruction", c.c_char_p),
+        ("type", c.c_int),
+        ("needs", c.c_uint),
+        ("operations", c.c_int),
+        ("loop", c.CFUNCTYPE(None, c.c_long)),
+    )
+
+
+def peak_loop(instruction: bytes) -> tuple[Callable[[], None], int]:
+    """The loop that `arm-compute selftest --bench` times, and its number of operations."""
     with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(__file__).with_name("fma_peak.c"), Path(folder, "fma_peak.so")
-        options = f"-O2 -ffp-contract=fast -shared -fPIC {flags}".split()
-        subprocess.run(["gcc", *options, source, "-o", library], check=True)
-        loop = c.CDLL(str(library)).multiply_add
-    loop.restype = c.c_double
-    return partial(loop, c.c_long(PEAK_STEPS), c.c_float(0.5))
+        source, library = ROOT / "utils/cli/selftest/peaks.c", Path(folder, "peaks.so")
+        options = ["-O2", "-shared", "-fPIC", "-D_GNU_SOURCE", "-I.", "-Isrc"]
+        subprocess.run(["gcc", *options, source, "-o", library], check=True, cwd=ROOT)
+        table = c.pointer(Peak.in_dll(c.CDLL(str(library)), "selftest_peaks"))
+    rows = takewhile(lambda row: row.instruction, (table[index] for index in count()))
+    (peak,) = (row for row in rows if row.instruction == instruction)
+    return partial(peak.loop, PEAK_STEPS), peak.operations * PEAK_STEPS
 
 
 def product(context: Context, shape: tuple[int, int, int], report: Report) -> Function:
@@ -70,11 +85,12 @@ def measure(options: Options, report: Report) -> None:
     sets = [each for each in INSTRUCTION_SETS if LIBRARY.ac_isa_available(each.number)]
     rates, peaks = {}, {}
     for each in sets:
-        context, loop = Context(1, isa=each.number), peak_loop(each.flags)
+        context = Context(1, isa=each.number)
+        loop, operations = peak_loop(each.instruction)
         products = [product(context, shape, report) for shape in shapes]
         turns = [contender for gemm in products for contender in (gemm, loop)]
         times = race(turns, options.rounds or 30)
-        peaks[each] = loop() / min(times[1::2]) / 1e6
+        peaks[each] = operations / min(times[1::2]) / 1e6
         rates[each] = 2 * np.prod(shapes, axis=1) / times[::2] / 1e6
 
     report.paragraph(f"{machine()}.")
