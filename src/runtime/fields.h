@@ -24,7 +24,7 @@ typedef struct ac_field {
      * alone, and stores zeros that it spells out as -0. */
     bool first_serves_all;
     const char *const *names; /* of an enum, by value */
-    int struct_size;          /* of the whole parameters; see ac_params_size() */
+    int struct_size;          /* that of the first row is the size of the parameters */
     bool is_complete;         /* see AC_END_OF_ALL_MEMBERS */
 } ac_field;
 

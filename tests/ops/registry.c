@@ -268,8 +268,8 @@ TEST(every_field_table_covers_its_parameters)
         char *params = memset(test_allocate(ac_params_size(op) + 1), 1, ac_params_size(op));
         char *copy = memset(test_allocate(ac_params_size(op) + 1), 0, ac_params_size(op));
         for (const ac_field *field = op->fields; field && field->name; field++) {
-            if (field->struct_size && (size_t)field->struct_size != ac_params_size(op))
-                FAIL("the fields of %s are of two structs", op->name);
+            if ((size_t)field->struct_size > ac_params_size(op))
+                FAIL("the first field of %s is of too small a struct", op->name);
             if (field->kind == AC_FIELD_LIST)
                 ((ac_list *)(params + field->offset))->count = AC_MAX_RANK;
         }

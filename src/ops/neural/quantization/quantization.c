@@ -166,10 +166,17 @@ ac_quantization_work ac_quantization_work_of(const ac_call *call)
     return work;
 }
 
-/* The output stage's parameters begin with these too. */
+/* The output stage's parameters begin with these too. A table's first row gives its size. */
 #define OUTPUT_FIELDS(params)                                                                      \
-    AC_ENUM_FIELD(params, type, ac_data_type_names), AC_FLOAT_FIELD(params, scale),                \
-        AC_INT_FIELD(params, zero_point, INT16_MIN, UINT16_MAX)
+    {"type",                                                                                       \
+     AC_FIELD_ENUM,                                                                                \
+     offsetof(ac_quantization_params, type),                                                       \
+     .count = 1,                                                                                   \
+     .maximum = AC_COUNT(ac_data_type_names) - 1,                                                  \
+     .names = ac_data_type_names,                                                                  \
+     .struct_size = sizeof(params)},                                                               \
+        AC_FLOAT_FIELD(ac_quantization_params, scale),                                             \
+        AC_INT_FIELD(ac_quantization_params, zero_point, INT16_MIN, UINT16_MAX)
 
 static const ac_field quantization_fields[] = {OUTPUT_FIELDS(ac_quantization_params), {0}};
 static const ac_field dequantization_fields[] = {
