@@ -19,8 +19,7 @@ SIMD_INLINE vtable table_load(const uint8_t *table)
 SIMD_INLINE vu8 u8_look_up(const vtable *table, vu8 indices)
 {
     vu8 found = {0};
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         found |= (vu8)vqtbl4q_u8(table->quarters[i], (uint8x16_t)(indices ^ (uint8_t)(64 * i)));
     return found;
 }
@@ -77,8 +76,7 @@ SIMD_INLINE vu8 u8_look_up(const vtable *table, vu8 indices)
             shuffle_epi8, _mm256_broadcastsi128_si256(x86_load_half(table->entries + 16 * i)),
             u8_add_saturated(indices, u8_splat(0x70)));
 #else
-    AC_UNROLL
-    for (int i = 0; i < U8_LANES; i++)
+    EACH (i, U8_LANES)
         found[i] = table->entries[indices[i]];
 #endif
     return found;

@@ -12,7 +12,6 @@ typedef struct vpixels {
 
 /* clang-format off */
 SIMD_INLINE vu8 u8_zip_low(vu8 a, vu8 b) { return (vu8)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[0]; }
-SIMD_INLINE vu8 u8_zip_high(vu8 a, vu8 b) { return (vu8)vzipq_u8((uint8x16_t)a, (uint8x16_t)b).val[1]; }
 SIMD_INLINE vu16 u16_zip_low(vu16 a, vu16 b) { return (vu16)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[0]; }
 SIMD_INLINE vu16 u16_zip_high(vu16 a, vu16 b) { return (vu16)vzipq_u16((uint16x8_t)a, (uint16x8_t)b).val[1]; }
 SIMD_INLINE vu16 u8_add_pairs(vu8 a) { return (vu16)vpaddlq_u8((uint8x16_t)a); }
@@ -110,11 +109,9 @@ SIMD_INLINE vpixels x86_move_parts(vpixels from, int channels, bool for_storing)
     vpixels moved = from;
     if (channels == 1)
         return moved;
-    AC_UNROLL
-    for (int i = 0; i < channels; i++) {
+    EACH (i, channels) {
         int parts[X86_PARTS];
-        AC_UNROLL
-        for (int part = 0; part < X86_PARTS; part++) {
+        EACH (part, X86_PARTS) {
             int place = i * X86_PARTS + part;
             parts[part] =
                 for_storing ? place % channels * X86_PARTS + place / channels : part * channels + i;
@@ -135,8 +132,7 @@ SIMD_INLINE vu8 x86_braid(vu8 first, vu8 second, vu8 third)
 SIMD_INLINE vpixels pixels_load(const uint8_t *values, int channels)
 {
     vpixels raw = {0};
-    AC_UNROLL
-    for (int i = 0; i < channels; i++)
+    EACH (i, channels)
         raw.of[i] = u8_load(values + i * U8_LANES);
     raw = x86_move_parts(raw, channels, false);
     vu8 a = raw.of[0], b = raw.of[1], c = raw.of[2];
@@ -151,8 +147,7 @@ SIMD_INLINE vpixels pixels_load(const uint8_t *values, int channels)
         }};
     if (channels == 1)
         return raw;
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         raw.of[i] = X86_SHUFFLE(raw.of[i], 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     a = X86_BYTES(unpacklo_epi32, raw.of[0], raw.of[1]);
     b = X86_BYTES(unpacklo_epi32, raw.of[2], raw.of[3]);
@@ -186,8 +181,7 @@ SIMD_INLINE vpixels x86_interleaved(vpixels pixels, int channels)
 SIMD_INLINE void pixels_store(uint8_t *values, vpixels pixels, int channels)
 {
     pixels = x86_interleaved(pixels, channels);
-    AC_UNROLL
-    for (int i = 0; i < channels; i++)
+    EACH (i, channels)
         u8_store(values + i * U8_LANES, pixels.of[i]);
 }
 
@@ -199,7 +193,6 @@ SIMD_INLINE vpixels x86_zip_words(vu16 a, vu16 b)
 
 /* clang-format off */
 SIMD_INLINE vu8 u8_zip_low(vu8 a, vu8 b) { return x86_interleaved((vpixels){{a, b}}, 2).of[0]; }
-SIMD_INLINE vu8 u8_zip_high(vu8 a, vu8 b) { return x86_interleaved((vpixels){{a, b}}, 2).of[1]; }
 SIMD_INLINE vu16 u16_zip_low(vu16 a, vu16 b) { return (vu16)x86_zip_words(a, b).of[0]; }
 SIMD_INLINE vu16 u16_zip_high(vu16 a, vu16 b) { return (vu16)x86_zip_words(a, b).of[1]; }
 SIMD_INLINE vu16 u8_add_pairs(vu8 a) { return (vu16)X86_BINARY(maddubs_epi16, a, u8_splat(1)); }
@@ -211,7 +204,6 @@ SIMD_INLINE vu16 u8_add_pairs(vu8 a) { return (vu16)X86_BINARY(maddubs_epi16, a,
 /* clang-format off */
 /* Lanes of a and b in turn, from their first or their second halves. */
 SIMD_INLINE vu8 u8_zip_low(vu8 a, vu8 b) { SIMD_EACH_LANE(vu8, (i % 2 ? b : a)[i / 2]); }
-SIMD_INLINE vu8 u8_zip_high(vu8 a, vu8 b) { SIMD_EACH_LANE(vu8, (i % 2 ? b : a)[i / 2 + U16_LANES]); }
 SIMD_INLINE vu16 u16_zip_low(vu16 a, vu16 b) { SIMD_EACH_LANE(vu16, (i % 2 ? b : a)[i / 2]); }
 SIMD_INLINE vu16 u16_zip_high(vu16 a, vu16 b) { SIMD_EACH_LANE(vu16, (i % 2 ? b : a)[i / 2 + F32_LANES]); }
 /* The sum of each two neighbours. */

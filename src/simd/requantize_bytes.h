@@ -84,8 +84,7 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
     AC_UNROLL
     for (int i = 0; i < count; i += 2) {
         int16x8_t wide[2];
-        AC_UNROLL
-        for (int j = 0; j < 2; j++)
+        EACH (j, 2)
             wide[j] = (int16x8_t)vqdmulhq_s32(
                 vqshlq_s32((int32x4_t)sums[i + j], (int32x4_t)by->shifts[i + j]),
                 (int32x4_t)by->fractions[i + j]);
@@ -112,8 +111,7 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
                               byte_range range, bool is_quick)
 {
     vs32 levels[4];
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         levels[i] = i < count ? s32_above_low(sums[i], by->values[i], range, is_quick)
                               : levels[i / 2 ? i - 2 : 0];
 #ifdef SIMD_REQUANTIZES_IN_FLOATS

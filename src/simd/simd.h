@@ -39,10 +39,10 @@
 #define AC_UNROLL _Pragma("GCC unroll 32")
 #endif
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+/* Such a loop, from 0 up to `count`. */
 #define EACH(index, count)                                                                         \
     AC_UNROLL                                                                                      \
-    for (ptrdiff_t index = 0; (index) < (count); (index)++)
+    for (int index = 0; (index) < (count); (index)++) // NOLINT(bugprone-macro-parentheses)
 
 enum { U8_LANES = SIMD_BYTES, U16_LANES = SIMD_BYTES / 2, F32_LANES = SIMD_BYTES / 4 };
 

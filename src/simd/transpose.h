@@ -38,14 +38,11 @@ SIMD_INLINE tile_row tile_zip(tile_row a, tile_row b, int half, int size) { SIMD
 SIMD_INLINE void tile_transpose(tile_row *rows, int size)
 {
     const int count = TILE_BYTES / size, rounds = size == 1 ? 4 : size == 2 ? 3 : 2;
-    AC_UNROLL
-    for (int round = 0; round < rounds; round++) {
+    EACH (round, rounds) {
         tile_row zipped[TILE_BYTES];
-        AC_UNROLL
-        for (int i = 0; i < count; i++)
+        EACH (i, count)
             zipped[i] = tile_zip(rows[i / 2], rows[i / 2 + count / 2], i % 2, size);
-        AC_UNROLL
-        for (int i = 0; i < count; i++)
+        EACH (i, count)
             rows[i] = zipped[i];
     }
 }

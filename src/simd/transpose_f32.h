@@ -27,16 +27,13 @@ SIMD_INLINE vf32 f32_zip_high(vf32 a, vf32 b)
 /* Each round moves one bit of the row's number into the lane's. */
 SIMD_INLINE void f32_transpose(vf32 rows[F32_LANES])
 {
-    AC_UNROLL
-    for (int round = 0; round < __builtin_ctz(F32_LANES); round++) {
+    EACH (round, __builtin_ctz(F32_LANES)) {
         vf32 zipped[F32_LANES];
-        AC_UNROLL
-        for (int i = 0; i < F32_LANES / 2; i++) {
+        EACH (i, F32_LANES / 2) {
             zipped[2 * i] = f32_zip_low(rows[i], rows[i + F32_LANES / 2]);
             zipped[2 * i + 1] = f32_zip_high(rows[i], rows[i + F32_LANES / 2]);
         }
-        AC_UNROLL
-        for (int i = 0; i < F32_LANES; i++)
+        EACH (i, F32_LANES)
             rows[i] = zipped[i];
     }
 }

@@ -18,8 +18,7 @@ SIMD_INLINE vsums sums_splat(int32_t value)
 
 SIMD_INLINE vsums sums_add_two(vsums sums, vu8 a, vu8 b, const int16_t *weights)
 {
-    AC_UNROLL
-    for (int i = 0; i < 4; i++) {
+    EACH (i, 4) {
         vu8 bytes = i < 2 ? a : b;
         int16x8_t wide = (int16x8_t)(i % 2 ? u8_widen_high(bytes) : u8_widen_low(bytes));
         int16x8_t weight = vld1q_dup_s16(weights + i / 2);
@@ -44,8 +43,7 @@ SIMD_INLINE vsums sums_add_two(vsums sums, vu8 a, vu8 b, const int16_t *weights)
     int32_t both;
     memcpy(&both, weights, sizeof both);
     x86_integers pairs[] = {X86_BINARY(unpacklo_epi8, a, b), X86_BINARY(unpackhi_epi8, a, b)};
-    AC_UNROLL
-    for (int i = 0; i < 4; i++) {
+    EACH (i, 4) {
         x86_integers wide = i % 2 ? X86_BINARY(unpackhi_epi8, pairs[i / 2], u8_splat(0))
                                   : X86_BINARY(unpacklo_epi8, pairs[i / 2], u8_splat(0));
         sums.of[i] += s16_dot_pairs((vs16)wide, (vs16)s32_splat(both));

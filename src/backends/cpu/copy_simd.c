@@ -84,12 +84,10 @@ SIMD_INLINE void move_tile(const ac_copy_block *block, char *dst, const char *sr
                            ptrdiff_t stores, int size)
 {
     tile_row rows[TILE_BYTES];
-    AC_UNROLL
-    for (int i = 0; i < TILE_BYTES / size; i++)
+    EACH (i, TILE_BYTES / size)
         rows[i] = tile_load(src + (i < loads ? i : loads - 1) * block->src_step);
     tile_transpose(rows, size);
-    AC_UNROLL
-    for (int i = 0; i < TILE_BYTES / size; i++)
+    EACH (i, TILE_BYTES / size)
         if (i < stores)
             tile_store(dst + i * block->dst_row, rows[i]);
 }
@@ -165,8 +163,7 @@ static void split_rgb(const ac_copy_block *given, char *dst, const char *src)
     ac_copy_block block = *given;
     FOR_EACH_COVERING (x, block.columns, U8_LANES) {
         vpixels pixels = pixels_load((const uint8_t *)src + 3 * x, 3);
-        AC_UNROLL
-        for (int i = 0; i < 3; i++)
+        EACH (i, 3)
             u8_store((uint8_t *)dst + i * block.dst_row + x, pixels.of[i]);
     }
 }

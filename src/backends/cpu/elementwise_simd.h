@@ -30,14 +30,12 @@ SIMD_INLINE size_t ac_map_vectors(char *dst, const void *const *sources, int inp
 {
     const char *from[AC_ELEMENTWISE_MAX_INPUTS];
     ac_lanes lanes = {.params = params};
-    AC_UNROLL
-    for (int i = 0; i < inputs; i++)
+    EACH (i, inputs)
         from[i] = sources[i];
 
     size_t whole = bytes - bytes % SIMD_BYTES;
     for (size_t done = 0; done < whole; done += SIMD_BYTES) {
-        AC_UNROLL
-        for (int i = 0; i < inputs; i++)
+        EACH (i, inputs)
             lanes.inputs[i] = simd_load(from[i] + done);
         simd_store(dst + done, body(&lanes));
     }

@@ -23,8 +23,7 @@ SIMD_INLINE void add_products(vf32 *sums, const void *matrix, size_t step, const
                               int rows, size_t count, bool is_half)
 {
     vf32 factors = f32_load_first(vector, count);
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         sums[r] = f32_fma(sums[r], load(matrix, r * step, count, is_half), factors);
 }
 
@@ -34,8 +33,7 @@ SIMD_INLINE void add_last_products(vf32 *sums, const void *matrix, size_t step, 
 {
     vs32 is_new = s32_lane_numbers() >= (int32_t)(F32_LANES - count);
     vf32 factors = f32_load(vector);
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         sums[r] = f32_select(
             is_new, f32_fma(sums[r], load(matrix, r * step, F32_LANES, is_half), factors), sums[r]);
 }
@@ -43,8 +41,7 @@ SIMD_INLINE void add_last_products(vf32 *sums, const void *matrix, size_t step, 
 SIMD_INLINE void dot_rows(const ac_matrix_vector *work, size_t first, int rows, bool is_half)
 {
     vf32 sums[DOT_ROWS];
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         sums[r] = f32_splat(0);
     size_t length = work->length, step = work->row_step;
     for (size_t segment = 0; segment < work->segments; segment++) {
@@ -60,8 +57,7 @@ SIMD_INLINE void dot_rows(const ac_matrix_vector *work, size_t first, int rows, 
             add_last_products(sums, from(matrix, length - F32_LANES, is_half), step,
                               vector + length - F32_LANES, rows, length - k, is_half);
     }
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         work->dst[(first + r) * work->dst_step] = work->scale * f32_sum(sums[r]);
 }
 
@@ -79,8 +75,7 @@ SIMD_INLINE void add_vectors(float *dst, const void *matrix, size_t step, const 
                              int rows, size_t count, bool is_half)
 {
     vf32 sum = f32_load_first(dst, count);
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         sum = f32_fma(sum, load(matrix, r * step, count, is_half), factors[r]);
     f32_store_first(dst, sum, count);
 }
@@ -88,8 +83,7 @@ SIMD_INLINE void add_vectors(float *dst, const void *matrix, size_t step, const 
 SIMD_INLINE void add_rows(const ac_matrix_vector *work, size_t first, int rows, bool is_half)
 {
     vf32 factors[COMBINED_ROWS];
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         factors[r] = f32_splat(work->scale * work->vector[first + r]);
     size_t length = work->length, step = work->row_step;
     const void *matrix = from(work->matrix, first * step, is_half);

@@ -111,7 +111,7 @@ SIMD_INLINE void turn_tile(tile *sums, int rows, int vectors)
         int8x16_t columns[VECTORS];                                                                \
         EACH (v, vectors)                                                                          \
             columns[v] = vld1q_s8(b + ((ptrdiff_t)(lane) * vectors + v) * SIMD_BYTES);             \
-        EACH (i, (ptrdiff_t)rows * vectors)                                                        \
+        EACH (i, rows * vectors)                                                                   \
             __asm__("sdot %0.4s, %1.16b, %2.4b[" #lane "]"                                         \
                     : "+w"(sums->at[i % rows][i / rows])                                           \
                     : "w"(columns[i / rows]), "w"((values)[i % rows]));                            \

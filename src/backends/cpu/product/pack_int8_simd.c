@@ -8,7 +8,7 @@ SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
     enum { PARTS = (COLUMNS + TILE_BYTES - 1) / TILE_BYTES };
     const size_t size = width < TILE_BYTES ? width : TILE_BYTES;
     tile_row parts[PARTS][GROUP] = {0};
-    EACH (part, (ptrdiff_t)(width / size)) {
+    EACH (part, (int)(width / size)) {
         tile_row *rows = parts[part];
         EACH (i, GROUP) {
             memcpy(&rows[i], values + i * width + part * size, size);
@@ -22,7 +22,7 @@ SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
                 rows[i] = zipped[i];
         }
     }
-    EACH (i, (ptrdiff_t)(width * GROUP / TILE_BYTES))
+    EACH (i, (int)(width * GROUP / TILE_BYTES))
         tile_store(values + i * TILE_BYTES, parts[i / GROUP][i % GROUP]);
     if (width * GROUP < TILE_BYTES)
         memcpy(values, parts, width * GROUP);
@@ -75,10 +75,10 @@ void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_p
 SIMD_INLINE void copy_piece(uint8_t *dst, const uint8_t *src, size_t size, vu8 flips)
 {
     if (size >= SIMD_BYTES) {
-        EACH (i, (ptrdiff_t)(size / SIMD_BYTES))
+        EACH (i, (int)(size / SIMD_BYTES))
             u8_store(dst + i * SIMD_BYTES, u8_load(src + i * SIMD_BYTES) ^ flips);
     } else if (size >= TILE_BYTES) {
-        EACH (i, (ptrdiff_t)(size / TILE_BYTES))
+        EACH (i, (int)(size / TILE_BYTES))
             tile_store(dst + i * TILE_BYTES, tile_load(src + i * TILE_BYTES) ^ flips[0]);
     } else {
         uint64_t word = 0;

@@ -27,15 +27,12 @@ SIMD_INLINE void add_steps(tile_sums sums, tile t, const uint16_t *const *a, siz
                            const uint16_t *b, int steps)
 {
     vf16 a_values[TALL_ROWS];
-    AC_UNROLL
-    for (int r = 0; r < t.rows; r++)
+    EACH (r, t.rows)
         a_values[r] = steps == 1 ? (vf16)vld1q_dup_u16(a[r] + k) : f16_load(a[r] + k);
-    AC_UNROLL
-    for (int i = 0; i < steps * t.vectors; i++) {
+    EACH (i, steps * t.vectors) {
         int v = i % t.vectors;
         vf16 b_values = f16_load(b + i * F16_LANES);
-        AC_UNROLL
-        for (int r = 0; r < t.rows; r++)
+        EACH (r, t.rows)
             sums[r][v] = f16_fma_lane(sums[r][v], b_values, a_values[r], i / t.vectors);
     }
 }
@@ -99,8 +96,7 @@ SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, s
     const uint16_t *b = run->panel;
     for (size_t segment = 0; segment < run->segments; segment++) {
         const uint16_t *a[TALL_ROWS];
-        AC_UNROLL
-        for (int r = 0; r < rows; r++)
+        EACH (r, rows)
             a[r] = run->pointers[segment * run->pointer_stride + first + r];
         size_t k = run->offset;
         for (; k + F16_LANES <= end; k += F16_LANES, b += F16_LANES * width) {

@@ -26,21 +26,17 @@ SIMD_INLINE size_t lanes_in(const ac_product_block *block, int vector, int vecto
 SIMD_INLINE void start_sums(tile_sums sums, const ac_product_block *block, size_t first, int rows,
                             int vectors)
 {
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++) {
+    EACH (v, vectors) {
         vf32 bias =
             block->bias ? f32_load((const float *)block->bias + v * F32_LANES) : f32_splat(0);
-        AC_UNROLL
-        for (int r = 0; r < rows; r++)
+        EACH (r, rows)
             sums[r][v] = bias;
     }
     if (!block->addend)
         return;
-    AC_UNROLL
-    for (int r = 0; r < rows; r++) {
+    EACH (r, rows) {
         const float *addend = ac_advance(block->addend, (first + r) * block->addend_stride);
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++)
+        EACH (v, vectors)
             sums[r][v] = f32_add(
                 sums[r][v], f32_load_first(addend + v * F32_LANES, lanes_in(block, v, vectors)));
     }
@@ -50,14 +46,11 @@ SIMD_INLINE void add_step(tile_sums sums, const float *const *a, size_t k, const
                           int vectors)
 {
     vf32 b_row[TILE_VECTORS];
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         b_row[v] = f32_load(b + v * F32_LANES);
-    AC_UNROLL
-    for (int r = 0; r < rows; r++) {
+    EACH (r, rows) {
         vf32 a_value = f32_splat(a[r][k]);
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++)
+        EACH (v, vectors)
             sums[r][v] = f32_fma(sums[r][v], a_value, b_row[v]);
     }
 }
@@ -67,16 +60,12 @@ SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k,
                                 int rows, int vectors)
 {
     vf32 a_values[TALL_ROWS];
-    AC_UNROLL
-    for (int r = 0; r < rows; r++)
+    EACH (r, rows)
         a_values[r] = f32_load(a[r] + k);
-    AC_UNROLL
-    for (int step = 0; step < 4; step++) {
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++) {
+    EACH (step, 4) {
+        EACH (v, vectors) {
             vf32 b_values = f32_load(b + (step * vectors + v) * F32_LANES);
-            AC_UNROLL
-            for (int r = 0; r < rows; r++)
+            EACH (r, rows)
                 sums[r][v] = f32_fma_lane(sums[r][v], b_values, a_values[r], step);
         }
     }
@@ -94,8 +83,7 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
     const float *b = block->panel;
     for (size_t segment = 0; segment < block->segments; segment++) {
         const float *a[TALL_ROWS];
-        AC_UNROLL
-        for (int r = 0; r < rows; r++)
+        EACH (r, rows)
             a[r] = block->pointers[segment * block->pointer_stride + first + r];
         size_t k = block->offset;
 #ifdef SIMD_HAS_FMA_LANE
@@ -112,16 +100,13 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
 
     if (block->low != -INFINITY || block->high != INFINITY) {
         vf32 low = f32_splat(block->low), high = f32_splat(block->high);
-        AC_UNROLL
-        for (int i = 0; i < rows * vectors; i++)
+        EACH (i, rows * vectors)
             sums[i / vectors][i % vectors] = f32_clamp(sums[i / vectors][i % vectors], low, high);
     }
     float *dst = ac_advance(block->dst, first * block->dst_stride);
     size_t dst_stride = block->dst_stride;
-    AC_UNROLL
-    for (int r = 0; r < rows; r++) {
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++)
+    EACH (r, rows) {
+        EACH (v, vectors)
             f32_store_first((float *)ac_advance(dst, r * dst_stride) + v * F32_LANES, sums[r][v],
                             lanes_in(block, v, vectors));
     }

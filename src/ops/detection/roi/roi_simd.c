@@ -8,21 +8,18 @@ SIMD_INLINE void combine_block(float *dst, size_t first, int vectors, size_t lan
                                const ac_roi_taps *taps, bool takes_largest)
 {
     vf32 results[VECTORS];
-    AC_UNROLL
-    for (int i = 0; i < vectors; i++)
+    EACH (i, vectors)
         results[i] = taps->resumes ? f32_load_first(dst + first + (size_t)i * F32_LANES, lanes)
                                    : f32_splat(taps->start);
     for (int tap = 0; tap < taps->count; tap++) {
         vf32 weight = f32_splat(taps->weights[tap]);
-        AC_UNROLL
-        for (int i = 0; i < vectors; i++) {
+        EACH (i, vectors) {
             vf32 values = f32_load_first(taps->pixels[tap] + first + (size_t)i * F32_LANES, lanes);
             results[i] = takes_largest ? f32_max(results[i], f32_multiply(values, weight))
                                        : f32_fma(results[i], values, weight);
         }
     }
-    AC_UNROLL
-    for (int i = 0; i < vectors; i++)
+    EACH (i, vectors)
         f32_store_first(dst + first + (size_t)i * F32_LANES, results[i], lanes);
 }
 

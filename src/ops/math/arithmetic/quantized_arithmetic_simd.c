@@ -25,8 +25,7 @@ SIMD_INLINE vu8 combine_bytes(ac_combination combination, vu8 a, vu8 b,
                               const ac_quantized_arithmetic *own)
 {
     vs32 centered[4];
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         centered[i] = combine(combination, s32_centered(a, own->a, i), s32_centered(b, own->b, i),
                               own->factors);
     return u8_from_centered(centered, own->dst);
@@ -42,8 +41,7 @@ SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
                      own->b.zero_point * n;
     vu8 x = a ^ own->a.flip, y = b ^ own->b.flip, zero = {0};
     x86_integers halves[] = {X86_BINARY(unpacklo_epi8, x, y), X86_BINARY(unpackhi_epi8, x, y)};
-    AC_UNROLL
-    for (int i = 0; i < 2; i++) {
+    EACH (i, 2) {
         vs32 low = s16_dot_pairs((vs16)X86_BINARY(unpacklo_epi8, halves[i], zero), multipliers);
         vs32 high = s16_dot_pairs((vs16)X86_BINARY(unpackhi_epi8, halves[i], zero), multipliers);
         halves[i] =
@@ -57,8 +55,7 @@ SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 {
     vs16 m = s16_splat(own->multipliers[0]), n = s16_splat(own->multipliers[1]);
     vs32 centered[4];
-    AC_UNROLL
-    for (int i = 0; i < 4; i++) {
+    EACH (i, 4) {
         vs32 sums = s16_multiply_half(s16_centered(a, own->a, i / 2), m, i % 2) +
                     s16_multiply_half(s16_centered(b, own->b, i / 2), n, i % 2);
 #ifdef AC_SIMD_NEON

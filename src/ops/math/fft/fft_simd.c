@@ -102,8 +102,7 @@ vcomplex *AC_SIMD(ac_fft_lanes)(const ac_fft *fft, const void *packed, vcomplex 
  * back. */
 SIMD_INLINE vcomplex zipped(vcomplex value, int times)
 {
-    AC_UNROLL
-    for (int i = 0; i < times; i++)
+    EACH (i, times)
         value = (vcomplex){f32_zip_low(value.re, value.im), f32_zip_high(value.re, value.im)};
     return value;
 }
@@ -111,12 +110,10 @@ SIMD_INLINE vcomplex zipped(vcomplex value, int times)
 SIMD_INLINE void move_square(float *lines, ptrdiff_t line_step, vf32 *lanes, bool loads)
 {
     vf32 square[F32_LANES];
-    AC_UNROLL
-    for (int i = 0; i < F32_LANES; i++)
+    EACH (i, F32_LANES)
         square[i] = loads ? f32_load(lines + i * line_step) : lanes[i];
     f32_transpose(square);
-    AC_UNROLL
-    for (int i = 0; i < F32_LANES; i++) {
+    EACH (i, F32_LANES) {
         if (loads)
             lanes[i] = square[i];
         else

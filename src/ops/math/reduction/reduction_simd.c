@@ -71,8 +71,7 @@ SIMD_INLINE void fold_along(ac_fold fold, ac_totals *totals, const void *values,
         vf32 offset = f32_splat(totals->offsets[y]), chains[CHAINS] = {none, none, none, none};
         size_t x = 0;
         for (; has_chains(fold) && x + CHAIN_LANES <= width; x += CHAIN_LANES) {
-            AC_UNROLL
-            for (int i = 0; i < CHAINS; i++)
+            EACH (i, CHAINS)
                 chains[i] = take(fold, chains[i], f32_load(row + x + i * F32_LANES), offset);
         }
         vf32 total =
@@ -95,12 +94,10 @@ SIMD_INLINE void fold_across(ac_fold fold, ac_totals *totals, const void *values
         vf32 chains[CHAINS] = {none, none, none, none};
         for (size_t y = 0; y < rows; y++) {
             const float *from = ac_advance((const float *)values + x, (ptrdiff_t)y * stride);
-            AC_UNROLL
-            for (int i = 0; i < CHAINS; i++)
+            EACH (i, CHAINS)
                 chains[i] = take(fold, chains[i], f32_load(from + i * F32_LANES), none);
         }
-        AC_UNROLL
-        for (int i = 0; i < CHAINS; i++) {
+        EACH (i, CHAINS) {
             float *to = totals->floats + x + i * F32_LANES;
             f32_store(to, merge(fold, f32_load(to), chains[i]));
         }

@@ -16,8 +16,7 @@ SIMD_INLINE void add_line(vf16 *sums, geometry g, const uint16_t *const *src, si
     if (!g.is_constant) {
         for (size_t tap = 0; tap < g.width; tap++, src += g.dilation) {
             vf16 weight = f16_load(weights + tap * F16_LANES);
-            AC_UNROLL
-            for (int p = 0; p < g.pixels; p++)
+            EACH (p, g.pixels)
                 sums[p] = f16_fma(sums[p], weight, f16_load(src[p * g.stride] + channel));
         }
         return;
@@ -29,8 +28,7 @@ SIMD_INLINE void add_line(vf16 *sums, geometry g, const uint16_t *const *src, si
     AC_UNROLL
     for (size_t tap = 0; tap < g.width; tap++) {
         vf16 weight = f16_load(weights + tap * F16_LANES);
-        AC_UNROLL
-        for (int p = 0; p < g.pixels; p++)
+        EACH (p, g.pixels)
             sums[p] = f16_fma(sums[p], weight, columns[p * g.stride + tap]);
     }
 }
@@ -40,8 +38,7 @@ SIMD_INLINE void sum_tile(const ac_depthwise_f16_row *row, geometry g, bool is_h
 {
     const uint16_t *const *src = row->src + x * g.stride, *held[MOST_HELD];
     const int held_lines = is_held ? 3 : 0;
-    AC_UNROLL
-    for (int i = 0; i < held_lines * 6; i++)
+    EACH (i, held_lines * 6)
         held[i] = src[i / 6 * row->width + i % 6];
 
     const uint16_t *weights = row->weights;
@@ -49,8 +46,7 @@ SIMD_INLINE void sum_tile(const ac_depthwise_f16_row *row, geometry g, bool is_h
     for (size_t next = 0; next < row->channels; next += F16_LANES) {
         size_t channel = next + F16_LANES < row->channels ? next : row->channels - F16_LANES;
         vf16 sums[PIXELS];
-        AC_UNROLL
-        for (int p = 0; p < g.pixels; p++)
+        EACH (p, g.pixels)
             sums[p] = f16_load(weights);
         weights += F16_LANES;
         AC_UNROLL
@@ -59,12 +55,10 @@ SIMD_INLINE void sum_tile(const ac_depthwise_f16_row *row, geometry g, bool is_h
         for (size_t y = 0; !is_held && y < g.height; y++, weights += g.width * F16_LANES)
             add_line(sums, g, src + y * row->width, channel, weights);
         if (row->residual) {
-            AC_UNROLL
-            for (int p = 0; p < g.pixels; p++)
+            EACH (p, g.pixels)
                 sums[p] += f16_load(row->residual + (x + p) * row->residual_step + channel);
         }
-        AC_UNROLL
-        for (int p = 0; p < g.pixels; p++)
+        EACH (p, g.pixels)
             f16_store(row->dst + (x + p) * row->dst_step + channel, f16_clamp(sums[p], low, high));
     }
 }

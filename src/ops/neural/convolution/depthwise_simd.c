@@ -8,8 +8,7 @@ SIMD_INLINE void sum_vectors(const ac_depthwise_run *run, size_t pixel, size_t c
                              size_t count)
 {
     vf32 sums[VECTORS];
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++) {
+    EACH (v, vectors) {
         size_t at = c + v * F32_LANES;
         sums[v] = f32_load_first(run->bias + at, count);
         if (run->residual)
@@ -21,8 +20,7 @@ SIMD_INLINE void sum_vectors(const ac_depthwise_run *run, size_t pixel, size_t c
             const float *src = run->src + pixel * run->src_step + c +
                                (y * run->src_steps[0] + x * run->src_steps[1]);
             ptrdiff_t tap = (ptrdiff_t)c + y * run->weight_steps[0] + x * run->weight_steps[1];
-            AC_UNROLL
-            for (int v = 0; v < vectors; v++) {
+            EACH (v, vectors) {
                 vf32 value = f32_load_first(src + v * F32_LANES, count);
                 sums[v] = run->weights ? f32_fma(sums[v], value,
                                                  f32_load(run->weights + tap + v * F32_LANES))
@@ -32,8 +30,7 @@ SIMD_INLINE void sum_vectors(const ac_depthwise_run *run, size_t pixel, size_t c
     }
     vf32 low = f32_splat(run->low), high = f32_splat(run->high);
     float *dst = run->dst + pixel * run->dst_step + c;
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         f32_store_first(dst + v * F32_LANES, f32_clamp(sums[v], low, high), count);
 }
 
@@ -63,13 +60,11 @@ SIMD_INLINE void add_row(vf32 (*sums)[TILE], int rows, const ac_depthwise_run *r
     static const float zeros[F32_LANES];
     const int span = (at.pixels - 1) * at.stride + at.size;
     vf32 weights[2][AC_DEPTHWISE_WIDEST];
-    AC_UNROLL
-    for (int n = 0; n < rows * at.size; n++)
+    EACH (n, rows * at.size)
         weights[n / at.size][n % at.size] =
             f32_load_once(taps + (n % at.size - n / at.size * at.size) * F32_LANES);
     simd_walk columns = {src, src, run->src_steps[1] * sizeof(float)};
-    AC_UNROLL
-    for (int i = 0; i < span; i++) {
+    EACH (i, span) {
         uintptr_t address = simd_walk_to(&columns, i);
         if (i < at.size / 2 || i >= span - at.size / 2) {
             bool is_padding = (size_t)(at.column + i) >= (size_t)run->width;
@@ -77,8 +72,7 @@ SIMD_INLINE void add_row(vf32 (*sums)[TILE], int rows, const ac_depthwise_run *r
             SIMD_FORGET(address); /* which makes that a selection, and not a branch */
         }
         vf32 value = f32_load_once((const float *)address); // NOLINT(performance-no-int-to-ptr)
-        AC_UNROLL
-        for (int n = 0; n < rows * at.size; n++) {
+        EACH (n, rows * at.size) {
             int row = n / at.size, k = n % at.size, pixel = (i - k) / at.stride;
             if (i < k || (i - k) % at.stride != 0 || pixel >= at.pixels)
                 continue;
@@ -93,20 +87,17 @@ SIMD_INLINE void finish_row(vf32 *sums, const ac_depthwise_run *run, tile at, in
     if (run->residual) {
         const float *residual =
             run->residual + row * run->residual_row_step + at.x * run->residual_step + c;
-        AC_UNROLL
-        for (int i = 0; i < at.pixels; i++) {
+        EACH (i, at.pixels) {
             sums[i] = f32_add(sums[i], f32_load(residual));
             SIMD_ADVANCE(residual, run->residual_step);
         }
     }
     if (run->clamps) {
-        AC_UNROLL
-        for (int i = 0; i < at.pixels; i++)
+        EACH (i, at.pixels)
             sums[i] = f32_clamp(sums[i], f32_splat(run->low), f32_splat(run->high));
     }
     float *dst = run->dst + row * run->dst_row_step + at.x * run->dst_step + c;
-    AC_UNROLL
-    for (int i = 0; i < at.pixels; i++) {
+    EACH (i, at.pixels) {
         f32_store(dst, sums[i]);
         SIMD_ADVANCE(dst, run->dst_step);
     }
@@ -122,8 +113,7 @@ SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
          next += F32_LANES, block += run->block_step) {
         size_t c = next < last ? next : last;
         vf32 sums[2][TILE], bias = f32_load_once(run->bias + block);
-        AC_UNROLL
-        for (int i = 0; i < at.rows * at.pixels; i++)
+        EACH (i, at.rows * at.pixels)
             sums[i / at.pixels][i % at.pixels] = bias;
         const float *weights = run->weights + block;
         uintptr_t src = first + c * sizeof(float);
@@ -132,14 +122,12 @@ SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
             for (int y = 0; y <= at.size; y++)
                 add_row(sums + (y == at.size), y > 0 && y < at.size ? 2 : 1, run, at,
                         src + y * step, weights + (y - (y == at.size)) * row_step);
-            AC_UNROLL
-            for (int i = 0; i < at.pixels; i++)
+            EACH (i, at.pixels)
                 f32_settle(sums[1][i]);
         }
         for (size_t y = 0; at.rows == 1 && y < run->taps[0]; y++)
             add_row(sums, 1, run, at, src + y * step, weights + y * row_step);
-        AC_UNROLL
-        for (int row = 0; row < at.rows; row++)
+        EACH (row, at.rows)
             finish_row(sums[row], run, at, row, c);
     }
 }

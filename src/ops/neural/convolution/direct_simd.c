@@ -15,13 +15,10 @@ SIMD_INLINE void add_step(tile_sums sums, const float *const *src, ptrdiff_t off
                           const float *taps, int pixels, int vectors)
 {
     vf32 weights[MOST_VECTORS];
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         weights[v] = f32_load(taps + v * F32_LANES);
-    AC_UNROLL
-    for (int i = 0; i < pixels; i++) {
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++)
+    EACH (i, pixels) {
+        EACH (v, vectors)
             sums[i][v] = f32_fma_scalar(sums[i][v], weights[v], src[i] + offset);
     }
 }
@@ -50,11 +47,9 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
 {
     tile_sums sums;
     const float *src[MOST_PIXELS];
-    AC_UNROLL
-    for (int i = 0; i < pixels; i++) {
+    EACH (i, pixels) {
         src[i] = row->src + (x + i) * row->src_step;
-        AC_UNROLL
-        for (int v = 0; v < vectors; v++)
+        EACH (v, vectors)
             sums[i][v] = f32_load(row->panel.bias + v * F32_LANES);
     }
     const float *taps = row->panel.rows;
@@ -65,8 +60,7 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
     if (row->residual || x + pixels > row->pixels ||
         (!SIMD_MASKS_TAILS && last_lanes < F32_LANES)) {
         float spilled[SUMS * F32_LANES];
-        AC_UNROLL
-        for (int i = 0; i < pixels * vectors; i++)
+        EACH (i, pixels * vectors)
             f32_store(spilled + i * F32_LANES, sums[i / vectors][i % vectors]);
         finish_slowly(row, x, (size_t)pixels, spilled);
         return;
@@ -74,8 +68,7 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
     vf32 low = f32_splat(row->low), high = f32_splat(row->high);
     float *dst = row->dst + x * row->dst_step;
     size_t step = row->dst_step;
-    AC_UNROLL
-    for (int i = 0; i < pixels * vectors; i++)
+    EACH (i, pixels * vectors)
         f32_store_first(dst + i / vectors * step + i % vectors * F32_LANES,
                         f32_clamp(sums[i / vectors][i % vectors], low, high),
                         SIMD_MASKS_TAILS && i % vectors == vectors - 1 ? last_lanes : F32_LANES);

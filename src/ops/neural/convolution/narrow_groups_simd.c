@@ -35,8 +35,7 @@ SIMD_INLINE void convolve_vector(const ac_narrow_tile *tile, const float *packed
         }
         for (size_t tap = 0; tap < tile->taps; tap++, weights += 2 * F32_LANES) {
             vf32 for_even = f32_load(weights), for_odd = f32_load(weights + F32_LANES);
-            AC_UNROLL
-            for (int i = 0; i < PIXELS; i++) {
+            EACH (i, PIXELS) {
                 vf32 value = f32_load_once(tile->pixels[tap * PIXELS + i] + c);
                 even[i] = f32_fma(even[i], value, for_even);
                 odd[i] = f32_fma(odd[i], value, for_odd);

@@ -35,10 +35,8 @@ static void arrange(float *inputs, size_t points)
 {
     for (; points > 0; points--, inputs += AC_LATE_POINT_STEP) {
         vf32 zipped[AC_LATE_CHANNELS / F32_LANES][AC_LATE_TILES];
-        AC_UNROLL
-        for (int i = 0; i < AC_COUNT(zipped); i++) {
-            AC_UNROLL
-            for (int t = 0; t < 2; t++) {
+        EACH (i, AC_COUNT(zipped)) {
+            EACH (t, 2) {
                 const float *first = inputs + t * AC_LATE_CHANNELS + i * F32_LANES;
                 vf32 a = f32_load(first), b = f32_load(first + 2 * AC_LATE_CHANNELS);
                 zipped[i][t] = f32_zip_low(a, b);
@@ -87,8 +85,7 @@ static void separate_tiles(float *sums, size_t vectors)
 #else
 SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
 {
-    AC_UNROLL
-    for (int t = 0; t < AC_LATE_TILES; t++)
+    EACH (t, AC_LATE_TILES)
 #ifdef SIMD_HAS_FMA_LANE
         sums[t] = f32_fma_lane(sums[t], filter, f32_load(inputs), t);
 #else
@@ -102,8 +99,7 @@ SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
 SIMD_INLINE void add_products(row_sums sums, const vf32 *line, const float *inputs, int first)
 {
     static const int order[] = {0, 5, 1, 2, 3, 4};
-    AC_UNROLL
-    for (int i = 0; i < LARGEST; i++) {
+    EACH (i, LARGEST) {
         int x = order[i] - first;
         if (x >= 0 && x < HELD_POINTS)
             add_point(sums[x], transform_scaled_tap(line, order[i]),
@@ -116,8 +112,7 @@ SIMD_INLINE void multiply_row(part *work, int y, int first)
 {
     row_sums sums;
     float *out = work->sums + (y * LARGEST + first) * SUMS_STEP;
-    AC_UNROLL
-    for (int i = 0; i < HELD_POINTS * AC_LATE_TILES; i++)
+    EACH (i, HELD_POINTS * AC_LATE_TILES)
         sums[i / AC_LATE_TILES][i % AC_LATE_TILES] =
             work->is_first ? f32_splat(0) : f32_load(out + i * F32_LANES);
 
@@ -128,8 +123,7 @@ SIMD_INLINE void multiply_row(part *work, int y, int first)
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
             __builtin_prefetch((const void *)work->upcoming, 0, 2);
         vf32 line[3];
-        AC_UNROLL
-        for (int x = 0; x < 3; x++) {
+        EACH (x, 3) {
             const float *tap = middle + x * F32_LANES;
             vf32 column[] = {f32_load(tap - 3 * F32_LANES), f32_load(tap),
                              f32_load(tap + 3 * F32_LANES)};
@@ -138,8 +132,7 @@ SIMD_INLINE void multiply_row(part *work, int y, int first)
         add_products(sums, line, inputs, first);
         SIMD_ADVANCE(inputs, AC_LATE_TILES);
     }
-    AC_UNROLL
-    for (int i = 0; i < HELD_POINTS * AC_LATE_TILES; i++)
+    EACH (i, HELD_POINTS * AC_LATE_TILES)
         f32_store(out + i * F32_LANES, sums[i / AC_LATE_TILES][i % AC_LATE_TILES]);
 }
 
@@ -147,8 +140,7 @@ SIMD_INLINE void multiply_rows(part *work)
 {
     AC_UNROLL
     for (int first = 0; first < LARGEST; first += HELD_POINTS) {
-        AC_UNROLL
-        for (int y = 0; y < LARGEST; y++)
+        EACH (y, LARGEST)
             multiply_row(work, y, first);
     }
 }

@@ -19,8 +19,7 @@ SIMD_INLINE void transform_taps(vf32 *out, const vf32 *g, int size)
         return;
     }
     const vf32 scaled[] = {g[0], f32_multiply(g[1], f32_splat(NEAR)), g[2]};
-    AC_UNROLL
-    for (int point = 0; point < size; point++)
+    EACH (point, size)
         out[point] = transform_scaled_tap(scaled, point);
 }
 
@@ -57,18 +56,14 @@ SIMD_INLINE void transform_filter(float *points, size_t point_step, const float 
                                   int size)
 {
     vf32 columns[3][LARGEST], line[3], row[LARGEST];
-    AC_UNROLL
-    for (int x = 0; x < 3; x++) {
-        AC_UNROLL
-        for (int y = 0; y < 3; y++)
+    EACH (x, 3) {
+        EACH (y, 3)
             line[y] = f32_load_once(taps + (3 * y + x) * width);
         transform_taps(columns[x], line, size);
     }
-    AC_UNROLL
-    for (int y = 0; y < size; y++) {
+    EACH (y, size) {
         transform_taps(row, (const vf32[]){columns[0][y], columns[1][y], columns[2][y]}, size);
-        AC_UNROLL
-        for (int x = 0; x < size; x++) {
+        EACH (x, size) {
             f32_store(points, row[x]);
             SIMD_ADVANCE(points, point_step);
         }
@@ -103,12 +98,10 @@ SIMD_INLINE void transform_input_vector(const ac_tile *tile, size_t c, size_t co
         transform_pixels(rows[y], line, size);
     }
     for (int x = 0; x < size; x++) {
-        AC_UNROLL
-        for (int y = 0; y < size; y++)
+        EACH (y, size)
             line[y] = rows[y][x];
         transform_pixels(column, line, size);
-        AC_UNROLL
-        for (int y = 0; y < size; y++)
+        EACH (y, size)
             f32_store(tile->points + (y * size + x) * tile->point_step + c, column[y]);
     }
 }
@@ -132,19 +125,16 @@ SIMD_INLINE void transform_output_vector(const ac_tile *tile, size_t c, size_t c
 {
     vf32 columns[LARGEST][LARGEST - 2], line[LARGEST], row[LARGEST - 2];
     for (int x = 0; x < size; x++) {
-        AC_UNROLL
-        for (int y = 0; y < size; y++)
+        EACH (y, size)
             line[y] = f32_load_once(tile->points + (y * size + x) * tile->point_step + c);
         transform_sums(columns[x], line, size);
     }
     vf32 low = f32_splat(tile->low), high = f32_splat(tile->high), bias = f32_load(tile->bias + c);
     for (int y = 0; y < (is_whole ? size - 2 : tile->end[0]); y++) {
-        AC_UNROLL
-        for (int x = 0; x < size; x++)
+        EACH (x, size)
             line[x] = columns[x][y];
         transform_sums(row, line, size);
-        AC_UNROLL
-        for (int x = 0; x < size - 2; x++) {
+        EACH (x, size - 2) {
             if (!is_whole && x >= tile->end[1])
                 break;
             vf32 sum = f32_add(row[x], bias);

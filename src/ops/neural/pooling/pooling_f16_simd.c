@@ -31,19 +31,16 @@ SIMD_INLINE size_t pool_vectors(ac_pooling_kind kind, uint16_t *dst, const ac_po
 {
     size_t count = vectors > 1 ? F16_LANES : patch->channels - first;
     total totals[WIDE];
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         totals[v] = (total){.most = f16_splat(-__builtin_inff())};
     for (size_t y = 0; y < patch->rows; y++) {
         const uint16_t *tap = (const uint16_t *)patch->src + y * patch->row_step + first;
         for (size_t x = 0; x < patch->columns; x++, tap += patch->column_step) {
-            AC_UNROLL
-            for (int v = 0; v < vectors; v++)
+            EACH (v, vectors)
                 take(kind, &totals[v], (vf16)u16_load_first(tap + v * F16_LANES, count));
         }
     }
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         u16_store_first(dst + first + v * F16_LANES, (vu16)result_of(kind, totals[v], patch->scale),
                         count);
     return first + (size_t)vectors * F16_LANES;

@@ -35,19 +35,16 @@ SIMD_INLINE void pool_channels(ac_pooling_kind kind, float *dst, const ac_poolin
                                size_t channel, int vectors, size_t count)
 {
     vf32 totals[WIDE];
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         totals[v] = f32_splat(kind == AC_POOLING_MAX ? -__builtin_inff() : 0);
     for (size_t y = 0; y < patch->rows; y++) {
         const float *src = (const float *)patch->src + y * patch->row_step + channel;
         for (size_t x = 0; x < patch->columns; x++, src += patch->column_step) {
-            AC_UNROLL
-            for (int v = 0; v < vectors; v++)
+            EACH (v, vectors)
                 totals[v] = accumulate(kind, totals[v], f32_load_first(src + v * F32_LANES, count));
         }
     }
-    AC_UNROLL
-    for (int v = 0; v < vectors; v++)
+    EACH (v, vectors)
         f32_store_first(dst + channel + v * F32_LANES, finish(kind, totals[v], patch->scale),
                         count);
 }

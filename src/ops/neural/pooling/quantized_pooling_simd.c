@@ -7,16 +7,14 @@ enum { SHORT_SUM = 256 };
 SIMD_INLINE vu8 requantized(vs32 *centered, const ac_byte_patches *own)
 {
     fixed_multiplier by = fixed_multiplier_of(f32_splat(own->multiplier));
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         centered[i] = s32_requantize(centered[i], by);
     return u8_from_centered(centered, own->to);
 }
 
 SIMD_INLINE void add_widened(vs32 *totals, u16_pair sums)
 {
-    AC_UNROLL
-    for (int half = 0; half < 2; half++) {
+    EACH (half, 2) {
         totals[2 * half] += (vs32)u16_widen_low(sums.half[half]);
         totals[2 * half + 1] += (vs32)u16_widen_high(sums.half[half]);
     }
@@ -73,8 +71,7 @@ SIMD_INLINE vu8 fold_at(ac_byte_fold fold, size_t side, const uint8_t *src, size
     if (side || (own->multiplier == 1 && own->from.zero_point == own->to.zero_point))
         return extreme ^ own->to.flip;
     vs32 centered[4];
-    AC_UNROLL
-    for (int i = 0; i < 4; i++)
+    EACH (i, 4)
         centered[i] = s32_centered(extreme ^ own->from.flip, own->from, i);
     return requantized(centered, own);
 }

@@ -10,8 +10,7 @@ static uint64_t weigh(int32_t *values, const uint8_t *line, uint8_t largest, con
     ac_byte_code code = {.flip = own->src.flip, .zero_point = largest};
     for (size_t done = 0; done < length; done += U8_LANES) {
         vu8 bytes = u8_load_first(line + done, length - done);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             s32_store(values + done + i * F32_LANES,
                       s32_max(-s32_centered(bytes, code, i), s32_splat(0)));
     }
@@ -35,8 +34,7 @@ SIMD_INLINE vu8 scaled(const int32_t *values, const vf32 factors[4], const vf32 
                        ac_byte_code code)
 {
     vs32 centered[4];
-    AC_UNROLL
-    for (int i = 0; i < 4; i++) {
+    EACH (i, 4) {
         vf32 value = f32_from_s32(s32_load(values + i * F32_LANES));
         centered[i] = s32_round_centered(f32_add(f32_multiply(value, factors[i]), offsets[i]));
     }
@@ -62,8 +60,7 @@ SIMD_INLINE void find_distances(int32_t *values, const uint8_t *tile, size_t end
         largest = u8_max(largest, u8_load(tile + at) ^ flip);
     for (size_t at = 0; at < end; at += AC_SOFTMAX_TILE_LINES) {
         vu8 distances = largest - (u8_load(tile + at) ^ flip);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             s32_store(values + at + i * F32_LANES, s32_centered(distances, (ac_byte_code){0}, i));
     }
 }
@@ -98,8 +95,7 @@ static void scale_tile(uint8_t *tile, const int32_t *values, const float *factor
     ac_byte_code code = own->dst;
     for (size_t line = 0; line < AC_SOFTMAX_TILE_LINES; line += U8_LANES) {
         vf32 f[4], o[4];
-        AC_UNROLL
-        for (int i = 0; i < 4; i++) {
+        EACH (i, 4) {
             f[i] = f32_load(factors + line + i * F32_LANES);
             o[i] = f32_load(offsets + line + i * F32_LANES);
         }

@@ -11,13 +11,11 @@ static void vertical(float *dst, const uint8_t *src, size_t count, size_t row_st
         for (size_t tap = 0; tap < taps; tap++) {
             vu8 bytes = u8_load_first(src + tap * row_stride + done, count - done);
             vf32 weight = f32_splat(weights[tap * weight_step]);
-            AC_UNROLL
-            for (int i = 0; i < 4; i++)
+            EACH (i, 4)
                 sums[i] = f32_add(sums[i],
                                   f32_multiply(f32_from_s32(s32_centered(bytes, code, i)), weight));
         }
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             f32_store(dst + done + i * F32_LANES, sums[i]);
     }
 }
@@ -53,8 +51,7 @@ static void round_row(uint8_t *dst, const float *values, size_t count,
     vf32 ratio = f32_splat(own->ratio);
     for (size_t done = 0; done < count; done += U8_LANES) {
         vs32 centered[4];
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             centered[i] =
                 s32_round_centered(f32_multiply(f32_load(values + done + i * F32_LANES), ratio));
         u8_store_first(dst + done, u8_from_centered(centered, code), count - done);

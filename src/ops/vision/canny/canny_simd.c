@@ -16,8 +16,7 @@ static void measure_l2(void *magnitudes, const int16_t *dx, const int16_t *dy, s
     int32_t *dst = magnitudes;
     for (size_t x = 0; x < width; x += U16_LANES) {
         vs16 a = s16_load(dx + x), b = s16_load(dy + x);
-        AC_UNROLL
-        for (int half = 0; half < 2; half++)
+        EACH (half, 2)
             s32_store(dst + x + half * F32_LANES,
                       s16_multiply_half(a, a, half) + s16_multiply_half(b, b, half));
     }
@@ -103,8 +102,7 @@ SIMD_INLINE uint64_t seeds_at(const uint8_t *const *rows, size_t x, size_t count
     if (!simd_any((vu8)is_weak))
         return 0;
     vu8 around = {0};
-    AC_UNROLL
-    for (int i = 0; i < 9; i++)
+    EACH (i, 9)
         around |= u8_load_first(rows[i / 3] + x + i % 3, count);
     return s8_bits(is_weak & ((vs8)around < 0));
 }

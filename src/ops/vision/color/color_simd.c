@@ -24,8 +24,7 @@ SIMD_INLINE void split_vector(uint8_t *const *lines, const uint8_t *src, int cha
                               size_t n)
 {
     vpixels pixels = pixels_load_first(src + x * channels, channels, n);
-    AC_UNROLL
-    for (int i = 0; i < channels; i++)
+    EACH (i, channels)
         if (lines[i])
             u8_store_first(lines[i] + x, pixels.of[i], n);
 }
@@ -46,8 +45,7 @@ SIMD_INLINE void merge_vector(uint8_t *dst, const uint8_t *const *lines, int cha
                               size_t n)
 {
     vpixels pixels = {0};
-    AC_UNROLL
-    for (int i = 0; i < channels; i++)
+    EACH (i, channels)
         pixels.of[i] = u8_load_first(lines[i] + x, n);
     pixels_store_first(dst + x * channels, pixels, channels, n);
 }
@@ -126,8 +124,7 @@ SIMD_INLINE void to_rgb_vector(uint8_t *dst, int channels, const uint8_t *luma,
         v[0] = centred(planes.of[1], false), v[1] = centred(planes.of[1], true);
     }
     vpixels pixels = {.of[3] = u8_splat(255)};
-    AC_UNROLL
-    for (int i = 0; i < 3; i++)
+    EACH (i, 3)
         pixels.of[i] =
             U8_NARROW_ZIPPED(s16_add_saturated(even, tint(u[0], v[0], i, matrix)),
                              s16_add_saturated(odd, tint(u[1], v[1], i, matrix)), AC_TO_RGB_BITS);
@@ -196,8 +193,7 @@ SIMD_INLINE void to_chroma_vector(uint8_t *chroma, const uint8_t *src, const uin
     }
     vpixels bottom = load_rgb(below, channels, x, n);
     vs16 means[3];
-    AC_UNROLL
-    for (int i = 0; i < 3; i++)
+    EACH (i, 3)
         means[i] = (vs16)((vu16)sum_blocks(top, bottom, i) << 6 ^ 0x8000);
     vu8 pairs = U8_NARROW_ZIPPED(mix(means[0], means[1], means[2], matrix->u),
                                  mix(means[0], means[1], means[2], matrix->v), AC_TO_YUV_BITS);

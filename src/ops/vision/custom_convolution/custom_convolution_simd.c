@@ -36,8 +36,7 @@ SIMD_INLINE wide_sums wide_sum(const ac_stencil_rows *rows, const ac_filter_taps
     wide_sums sum = {0};
     for (const struct ac_filter_tap *tap = taps->of; tap < taps->of + taps->count; tap++) {
         u16_pair values = from_line ? (u16_pair){0} : load_tap(rows, tap, x);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++) {
+        EACH (i, 4) {
             if (from_line)
                 sum.quarter[i] += tap->weight * s32_load((const int32_t *)rows->lines[0] +
                                                          tap->offset + x + i * F32_LANES);
@@ -91,8 +90,7 @@ SIMD_INLINE void finish_wide(const ac_stencil_rows *rows, bool from_line)
     vf32 reciprocal = f32_splat((1 - 0x1p-20f) / (float)work->scale);
     AC_EACH_VECTOR (x, rows->count, U8_LANES) {
         wide_sums sum = wide_sum(rows, &work->across, x, from_line);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             sum.quarter[i] = divide_wide(sum.quarter[i], work->scale, reciprocal);
         store(rows, x, work->writes_s16, s16_narrow(sum.quarter[0], sum.quarter[1]),
               s16_narrow(sum.quarter[2], sum.quarter[3]));
@@ -126,8 +124,7 @@ static void wide_columns(const ac_stencil_rows *restrict rows)
     const ac_custom_convolution_work *work = rows->params;
     AC_EACH_VECTOR (x, rows->count, U8_LANES) {
         wide_sums sum = wide_sum(rows, &work->down, x, false);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             s32_store((int32_t *)rows->lines[0] + x + i * F32_LANES, sum.quarter[i]);
     }
 }

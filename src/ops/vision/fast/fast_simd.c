@@ -16,14 +16,11 @@ SIMD_INLINE vu8 on_circle(const uint8_t *centre, ptrdiff_t stride, int place, si
 SIMD_INLINE vu8 best_arc(const vu8 *circle, vu8 (*worse)(vu8, vu8), vu8 (*better)(vu8, vu8))
 {
     vu8 twos[PAIRS], fours[PAIRS], best = {0};
-    AC_UNROLL
-    for (int i = 0; i < PAIRS; i++)
+    EACH (i, PAIRS)
         twos[i] = worse(circle[2 * i + 1], circle[(2 * i + 2) % CIRCLE]);
-    AC_UNROLL
-    for (int i = 0; i < PAIRS; i++)
+    EACH (i, PAIRS)
         fours[i] = worse(twos[i], twos[(i + 1) % PAIRS]);
-    AC_UNROLL
-    for (int i = 0; i < PAIRS; i++) {
+    EACH (i, PAIRS) {
         vu8 ends = better(circle[2 * i], circle[(2 * i + 9) % CIRCLE]);
         vu8 arc = worse(worse(fours[i], fours[(i + 2) % PAIRS]), ends);
         best = i ? better(best, arc) : arc;
@@ -49,8 +46,7 @@ SIMD_INLINE vu8 score_vector(const uint8_t *src, ptrdiff_t stride, vu8 threshold
     if (!simd_any(u8_subtract_saturated(bound, threshold)))
         return u8_splat(0);
 
-    AC_UNROLL
-    for (int place = 0; place < CIRCLE; place++)
+    EACH (place, CIRCLE)
         if (place % 4)
             circle[place] = on_circle(src, stride, place, count);
     vu8 score =

@@ -33,8 +33,7 @@ SIMD_INLINE vu16 fold(const u16_pair *taps, int half, weights w, int distance)
 SIMD_INLINE u16_pair weigh(const u16_pair *taps, weights w)
 {
     u16_pair sum = {0};
-    AC_UNROLL
-    for (int half = 0; half < 2; half++) {
+    EACH (half, 2) {
         AC_UNROLL
         for (int distance = w.radius; distance >= 0; distance--)
             sum.half[half] += fold(taps, half, w, distance) * w.of[distance];
@@ -168,8 +167,7 @@ SIMD_INLINE vs32 weigh_quarter(const u16_pair *taps, weights w, int quarter)
 
 SIMD_INLINE void store_s32(void *dst, size_t x, const u16_pair *taps, weights w)
 {
-    AC_UNROLL
-    for (int quarter = 0; quarter < 4; quarter++)
+    EACH (quarter, 4)
         s32_store((int32_t *)dst + x + quarter * F32_LANES, weigh_quarter(taps, w, quarter));
 }
 
@@ -180,8 +178,7 @@ SIMD_INLINE vs32 sixteenth(vs32 value)
 
 SIMD_INLINE void store_sixteenths(void *dst, size_t x, const u16_pair *taps, weights w)
 {
-    AC_UNROLL
-    for (int half = 0; half < 2; half++)
+    EACH (half, 2)
         s16_store((int16_t *)dst + x + half * U16_LANES,
                   s16_narrow(sixteenth(weigh_quarter(taps, w, 2 * half)),
                              sixteenth(weigh_quarter(taps, w, 2 * half + 1))));

@@ -86,8 +86,7 @@ SIMD_INLINE void filter_block_at(const ac_rank_block *block, rank filter, size_t
                                  size_t right)
 {
     three rows[AC_RANK_ROWS + 2];
-    AC_UNROLL
-    for (int y = 0; y < AC_RANK_ROWS + 2; y++) {
+    EACH (y, AC_RANK_ROWS + 2) {
         const uint8_t *src = block->src[y];
         rows[y] =
             sorted((three){load_once(src + left), load_once(src + x), load_once(src + right)});
@@ -159,8 +158,7 @@ static void suppress_f32(const ac_stencil_rows *restrict rows)
     AC_EACH_VECTOR (x, rows->count, F32_LANES) {
         vf32 own = float_at(rows, x, 4);
         vs32 kept = (vs32)own;
-        AC_UNROLL
-        for (int place = 0; place < 4; place++)
+        EACH (place, 4)
             kept &= f32_less_equal(float_at(rows, x, place), own) &
                     f32_less(float_at(rows, x, place + 5), own);
         f32_store((float *)rows->dst[0] + x, (vf32)kept);

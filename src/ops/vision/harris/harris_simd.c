@@ -10,15 +10,13 @@ SIMD_INLINE void sum_block(float *const *restrict sums, const int16_t *const *re
 #pragma GCC unroll 3
         for (int i = 0; i < block; i++) {
             vs16 a = s16_load(dx[i] + x), b = s16_load(dy[i] + x);
-            AC_UNROLL
-            for (int half = 0; half < 2; half++) {
+            EACH (half, 2) {
                 totals[half][0] += s16_multiply_half(a, a, half);
                 totals[half][1] += s16_multiply_half(a, b, half);
                 totals[half][2] += s16_multiply_half(b, b, half);
             }
         }
-        AC_UNROLL
-        for (int i = 0; i < 2 * AC_HARRIS_PRODUCTS; i++)
+        EACH (i, 2 * AC_HARRIS_PRODUCTS)
             f32_store(sums[i / 2] + x + i % 2 * F32_LANES, f32_from_s32(totals[i % 2][i / 2]));
     }
 }

@@ -84,8 +84,7 @@ SIMD_INLINE void sum_across(vf32 *sums, const float *votes, const int32_t *offse
     for (int pixel = first; pixel < end; pixel++) {
         vf32 weight = f32_splat(weights[pixel]);
         const float *from = ac_advance(votes, offsets[pixel]);
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             sums[i] = f32_fma(sums[i], f32_load(from + i * F32_LANES), weight);
     }
 }
@@ -105,8 +104,7 @@ static void accumulate(const ac_hog_strip *strip, const ac_hog_target *targets, 
                 for (int target = 0; target < count; target++) {
                     float *to = targets[target].sums + (cell * cells * params.bins + bin) * LANES;
                     vf32 weight = f32_splat(targets[target].weight);
-                    AC_UNROLL
-                    for (int i = 0; i < 4; i++) {
+                    EACH (i, 4) {
                         float *place = to + lane + i * F32_LANES;
                         f32_store(place, f32_fma(f32_load(place), sums[i], weight));
                     }
@@ -150,8 +148,7 @@ SIMD_INLINE void add_products(vf32 *sums, const float *const *windows, size_t of
                               const float *weights, size_t count)
 {
     vf32 factors = f32_load_first(weights, count);
-    AC_UNROLL
-    for (int i = 0; i < WINDOWS; i++)
+    EACH (i, WINDOWS)
         sums[i] = f32_fma(sums[i], f32_load_first(windows[i] + offset, count), factors);
 }
 

@@ -15,8 +15,7 @@ static int find_taps(const uint8_t **taps, const ac_stencil_rows *rows)
 
 SIMD_INLINE void store_block(const ac_stencil_rows *rows, size_t x, const vu8 *block)
 {
-    AC_UNROLL
-    for (int i = 0; i < VECTORS; i++)
+    EACH (i, VECTORS)
         u8_store((uint8_t *)rows->dst[0] + x + i * U8_LANES, block[i]);
 }
 
@@ -26,12 +25,10 @@ SIMD_INLINE void extreme(const ac_stencil_rows *rows, vu8 (*choose)(vu8, vu8), u
     int count = find_taps(taps, rows);
     AC_EACH_VECTOR (x, rows->count, AC_MAX_VECTOR_BYTES) {
         vu8 best[VECTORS];
-        AC_UNROLL
-        for (int i = 0; i < VECTORS; i++)
+        EACH (i, VECTORS)
             best[i] = u8_splat(neutral);
         for (int tap = 0; tap < count; tap++) {
-            AC_UNROLL
-            for (int i = 0; i < VECTORS; i++)
+            EACH (i, VECTORS)
                 best[i] = choose(best[i], u8_load(taps[tap] + x + i * U8_LANES));
         }
         store_block(rows, x, best);
@@ -59,12 +56,10 @@ static void median(const ac_stencil_rows *restrict rows)
         for (uint8_t bit = 128; bit; bit >>= 1) {
             vu8 reaching[VECTORS] = {0};
             for (int tap = 0; tap < count; tap++) {
-                AC_UNROLL
-                for (int i = 0; i < VECTORS; i++)
+                EACH (i, VECTORS)
                     reaching[i] -= (vu8)(u8_load(taps[tap] + x + i * U8_LANES) >= (found[i] | bit));
             }
-            AC_UNROLL
-            for (int i = 0; i < VECTORS; i++)
+            EACH (i, VECTORS)
                 found[i] |= (vu8)(reaching[i] >= half) & bit;
         }
         store_block(rows, x, found);

@@ -40,12 +40,10 @@ SIMD_INLINE vu32 blend_pixels(const uint8_t *line, int channels, int used, const
     for (int tap = 0; tap < taps; tap++) {
         vu32 bytes = u32_gather(line + tap * channels, offsets);
         vu32 weight = (vu32)s32_load(weights + tap * stride);
-        AC_UNROLL
-        for (int i = 0; i < used; i++)
+        EACH (i, used)
             sums[i] += (bytes >> 8 * i & 255) * weight;
     }
-    AC_UNROLL
-    for (int i = 0; i < used; i++)
+    EACH (i, used)
         pixels |= (sums[i] + HALF) >> AC_TAP_BITS << 8 * i;
     return pixels;
 }

@@ -12,8 +12,7 @@ SIMD_INLINE void blur_down_vector(uint16_t *even, uint16_t *odd, const uint8_t *
                                   size_t x, size_t count)
 {
     vu16 pairs[5];
-    AC_UNROLL
-    for (int i = 0; i < 5; i++)
+    EACH (i, 5)
         pairs[i] = (vu16)u8_load_first(rows[i] + x, count);
     vu16 both = binomial(pairs[0], pairs[1], pairs[2], pairs[3], pairs[4]);
     vu16 high = binomial(pairs[0] >> 8, pairs[1] >> 8, pairs[2] >> 8, pairs[3] >> 8, pairs[4] >> 8);

@@ -129,8 +129,7 @@ SIMD_INLINE vu32 sample_vector(const ac_warp_source *src, vs32 fixed_x, vs32 fix
                !simd_any((vu8)((x >= -1) & (x < src->width) & (y >= -1) & (y < src->height)))) {
         return (vu32)u8_splat(src->border_value);
     } else {
-        AC_UNROLL
-        for (int i = 0; i < 4; i++)
+        EACH (i, 4)
             corners[i] = fetch(src, x + i % 2, y + i / 2);
     }
     return blend(corners, fixed_x & (ONE - 1), fixed_y & (ONE - 1), channels);
