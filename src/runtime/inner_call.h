@@ -22,12 +22,3 @@ const char *ac_inner_plan(ac_call *outer, ac_inner_call *inner, ac_call request,
 ac_call ac_inner_completed(const ac_call *outer, const ac_inner_call *inner, ac_call request);
 void ac_inner_pack(const ac_call *outer, const ac_inner_call *inner, ac_call request);
 ac_status ac_inner_run(const ac_call *outer, const ac_inner_call *inner, ac_call request);
-
-/* While packing, an address may be both on the host and on a device. */
-static inline ac_address ac_address_plus(ac_address address, size_t bytes)
-{
-    if (address.data)
-        address.data = ac_advance(address.data, (ptrdiff_t)bytes);
-    address.offset += bytes;
-    return address;
-}

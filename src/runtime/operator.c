@@ -33,9 +33,6 @@ int ac_operand_index(const char *names, const char *name)
 
 ac_operand ac_operand_at(ac_tensor_info info, ac_address memory, size_t offset)
 {
-    if (memory.buffer)
-        memory.offset += offset;
-    else
-        memory.data = ac_advance(memory.data, offset);
+    memory = ac_address_plus(memory, (ptrdiff_t)offset);
     return (ac_operand){.present = true, .info = ac_info_resolved(&info), .at = memory};
 }

@@ -16,6 +16,15 @@ typedef struct ac_address {
     size_t offset; /* ... this many bytes into the buffer */
 } ac_address;
 
+/* While packing, an address may be both on the host and on a device. */
+static inline ac_address ac_address_plus(ac_address address, ptrdiff_t bytes)
+{
+    if (address.data)
+        address.data = ac_advance(address.data, bytes);
+    address.offset += (size_t)bytes;
+    return address;
+}
+
 typedef struct ac_operand {
     bool present;              /* false for an optional one that was left out */
     bool constant;             /* its values never change */
@@ -70,7 +79,9 @@ typedef enum ac_f16_support {
 typedef struct ac_implementation {
     const char *name;
     ac_target target;
-    ac_strides input_strides, output_strides;
+    struct {
+        ac_strides inputs, outputs;
+    } strides;
     ac_f16_support f16;
     size_t state_size;
 

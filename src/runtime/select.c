@@ -75,7 +75,7 @@ static void present_operands(ac_function *function, const ac_implementation *imp
     for (int i = 0; i < function->binding_count; i++) {
         ac_binding *binding = &function->bindings[i];
         ac_strides needed =
-            binding->is_output ? implementation->output_strides : implementation->input_strides;
+            binding->is_output ? implementation->strides.outputs : implementation->strides.inputs;
         bool is_remote =
             implementation->target != AC_TARGET_CPU && ac_storage_on_host(binding->tensor->storage);
         binding->is_packed = !binding->is_output && binding->index < 32 &&

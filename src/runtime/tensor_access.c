@@ -4,8 +4,6 @@
 #include "runtime/origin.h"
 #include "runtime/tensor.h"
 
-#include <string.h>
-
 ac_status ac_tensor_open(ac_tensor *tensor, ac_access access, const char *caller)
 {
     AC_TRY(ac_tensor_check(tensor, caller));

@@ -10,8 +10,8 @@ static ac_status copy_slices(const ac_call *call, const ac_loop *loop, size_t si
     slice.shape[0] = 1;
     ac_loop_simplify(&slice);
     for (int64_t i = 0; i < loop->shape[0]; i++)
-        AC_TRY(ac_cl_copy_loop(call, &slice, size, ac_cl_advance(dst, i * loop->strides[0][0]),
-                               ac_cl_advance(src, i * loop->strides[1][0])));
+        AC_TRY(ac_cl_copy_loop(call, &slice, size, ac_address_plus(dst, i * loop->strides[0][0]),
+                               ac_address_plus(src, i * loop->strides[1][0])));
     return AC_OK;
 }
 

@@ -108,8 +108,8 @@ static ac_status copy_panels(const ac_call *call, const ac_cl_gemm *gemm, ac_add
     ac_loop_simplify(&loop);
     ptrdiff_t written = first * panel, read = first * PANEL * step;
     if (!gemm->is_b_packed_input)
-        return ac_cl_copy_loop(call, &loop, size, ac_cl_advance(to, written),
-                               ac_cl_advance(b->at, read));
+        return ac_cl_copy_loop(call, &loop, size, ac_address_plus(to, written),
+                               ac_address_plus(b->at, read));
     ac_cpu_copy_loop(call, &loop, size, ac_advance(to.data, written), ac_advance(b->at.data, read));
     return AC_OK;
 }
@@ -168,7 +168,7 @@ static ac_cl_launch start(const ac_call *call, const ac_cl_gemm *gemm, const ac_
     pass_matrix(&launch, gemm, &job->dst, gemm->rows, gemm->columns);
     pass_matrix(&launch, gemm, &job->bias, gemm->rows, gemm->columns);
     pass_matrix(&launch, gemm, &job->addend, gemm->rows, gemm->columns);
-    ac_cl_buffer(&launch, gemm->splits > 1 ? ac_cl_advance(call->scratch, gemm->partials_offset)
+    ac_cl_buffer(&launch, gemm->splits > 1 ? ac_address_plus(call->scratch, gemm->partials_offset)
                                            : (ac_address){0});
     ac_cl_float(&launch, job->alpha);
     ac_cl_float(&launch, job->beta);
@@ -199,8 +199,8 @@ static ac_status multiply(const ac_call *call, const ac_cl_gemm *gemm, const ac_
 
 ac_status ac_cl_gemm_run(const ac_call *call, const ac_cl_gemm *gemm, const ac_cl_gemm_job *job)
 {
-    ac_address panels =
-        ac_cl_advance(gemm->is_b_packed_input ? call->packed : call->scratch, gemm->panels_offset);
+    ac_address panels = ac_address_plus(gemm->is_b_packed_input ? call->packed : call->scratch,
+                                        gemm->panels_offset);
     if (!gemm->is_b_packed_input) {
         AC_TRY(ac_cl_zero(call, panels, panel_bytes(gemm)));
         AC_TRY(fill_panels(call, gemm, panels, &job->b));

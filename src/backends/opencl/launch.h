@@ -91,13 +91,6 @@ ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z
 /* Enqueues the clearing of device memory, such as counters in scratch. */
 ac_status ac_cl_zero(const ac_call *call, ac_address start, size_t bytes);
 
-/* A part of packed or scratch memory. */
-static inline ac_address ac_cl_advance(ac_address address, ptrdiff_t bytes)
-{
-    address.offset += (size_t)bytes;
-    return address;
-}
-
 /* What an implementation may choose its tiles by. */
 typedef struct ac_cl_device {
     enum ac_cl_device_kind {

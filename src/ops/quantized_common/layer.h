@@ -59,7 +59,6 @@ ac_status ac_run_table(const ac_call *call);
 #define AC_TABLE_ON(device, fill)                                                                  \
     &(const ac_implementation)                                                                     \
     {                                                                                              \
-        .name = "table", .target = (device), .input_strides = AC_STRIDES_ANY,                      \
-        .output_strides = AC_STRIDES_ANY, .is_quantized = true, .plan = ac_plan_table,             \
-        .pack = (fill), .run = ac_run_table                                                        \
+        .name = "table", .target = (device), .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},          \
+        .is_quantized = true, .plan = ac_plan_table, .pack = (fill), .run = ac_run_table           \
     }

@@ -2,18 +2,10 @@
 
 #include "backends/cpu/copy.h"
 #include "backends/opencl/copy.h"
+#include "core/quantization.h"
 #include "runtime/context.h"
 
 #include <math.h>
-
-static ac_address advanced(ac_address address, ptrdiff_t bytes)
-{
-    if (address.buffer)
-        address.offset += (size_t)bytes;
-    else if (address.data)
-        address.data = ac_advance(address.data, bytes);
-    return address;
-}
 
 ac_move ac_move_begin(const ac_operand *dst, const ac_operand *src)
 {
@@ -37,7 +29,8 @@ ac_status ac_move_run(const ac_call *call, ac_move move)
     if (ac_loop_size(&move.loop) == 0)
         return AC_OK;
     ac_loop_simplify(&move.loop);
-    ac_address dst = advanced(move.dst, move.dst_offset), src = advanced(move.src, move.src_offset);
+    ac_address dst = ac_address_plus(move.dst, move.dst_offset),
+               src = ac_address_plus(move.src, move.src_offset);
 #if AC_WITH_OPENCL
     if (ac_context_is_device(call->context))
         return ac_cl_copy_loop(call, &move.loop, move.size, dst, src);
@@ -58,7 +51,7 @@ ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int
     ac_operand part = *whole;
     part.info.shape[axis] = count;
     if (count > 0)
-        part.at = advanced(whole->at, (ptrdiff_t)first * ac_stride(whole, axis));
+        part.at = ac_address_plus(whole->at, (ptrdiff_t)first * ac_stride(whole, axis));
     return part;
 }
 
@@ -90,16 +83,9 @@ const char *ac_plan_constant(ac_call *call)
     return NULL;
 }
 
-static bool is_quantized(const ac_tensor_info *info)
-{
-    unsigned types = AC_TYPES(QSYMM8) | AC_TYPES(QASYMM8) | AC_TYPES(QASYMM8_SIGNED) |
-                     AC_TYPES(QSYMM16) | AC_TYPES(QASYMM16);
-    return (types >> info->type & 1) && info->quantization.scale != 0;
-}
-
 void ac_store_real(const ac_tensor_info *info, void *address, double value)
 {
-    if (is_quantized(info))
+    if (ac_type_in(info->type, AC_QUANTIZED_TYPES) && info->quantization.scale != 0)
         value = nearbyint(value / info->quantization.scale) + info->quantization.zero_point;
     ac_scalar_store(info->type, address, value);
 }

@@ -32,8 +32,8 @@ ac_operand ac_operand_part(const ac_operand *whole, int axis, int64_t first, int
 #define AC_MOVE_ON(device, ...)                                                                    \
     &(const ac_implementation)                                                                     \
     {                                                                                              \
-        .name = "copy", .code = AC_MIXED_CODE, .target = device, .input_strides = AC_STRIDES_ANY,  \
-        .output_strides = AC_STRIDES_ANY, __VA_ARGS__                                              \
+        .name = "copy", .code = AC_MIXED_CODE, .target = device,                                   \
+        .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY}, __VA_ARGS__                                   \
     }
 #define AC_MOVES(...)                                                                              \
     AC_IMPLEMENTATIONS(AC_MOVE_ON(AC_TARGET_CPU, .f16 = AC_F16_TOO, __VA_ARGS__),                  \

@@ -34,12 +34,10 @@ static void transpose_columns(float *panel, size_t width, const char *first,
             k = depth - F32_LANES;
             at = (k % (depth / row_step) * row_step + k / (depth / row_step)) * width;
         }
-        AC_UNROLL
-        for (size_t i = 0; i < F32_LANES; i++)
+        EACH (i, F32_LANES)
             square[i] = i < columns ? f32_load((const float *)(first + i * stride) + k) : (vf32){0};
         f32_transpose(square);
-        AC_UNROLL
-        for (size_t i = 0; i < F32_LANES; i++) {
+        EACH (i, F32_LANES) {
             f32_store(panel + at, f32_multiply(square[i], scale));
             at += step;
             at = at < end ? at : at - end + width;

@@ -17,10 +17,8 @@ typedef struct tile {
 } tile;
 
 #define EACH_SUM(t)                                                                                \
-    AC_UNROLL                                                                                      \
-    for (int r = 0; r < (t).rows; r++)                                                             \
-        AC_UNROLL                                                                                  \
-    for (int v = 0; v < (t).vectors; v++)
+    EACH (r, (t).rows)                                                                             \
+        EACH (v, (t).vectors)
 
 /* `steps` of the depth: one, or as many as there are lanes. */
 SIMD_INLINE void add_steps(tile_sums sums, tile t, const uint16_t *const *a, size_t k,

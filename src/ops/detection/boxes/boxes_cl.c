@@ -16,7 +16,7 @@ static ac_status run_grid(const ac_call *call)
 const ac_implementation ac_box_grid_cl = {
     .name = "cells",
     .target = AC_TARGET_OPENCL,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides.outputs = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_box_grid),
     .plan = ac_box_grid_plan,
     .pack = ac_box_grid_pack,
@@ -38,7 +38,6 @@ static ac_status run_transform(const ac_call *call)
 const ac_implementation ac_box_transform_cl = {
     .name = "boxes",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run_transform,
 };

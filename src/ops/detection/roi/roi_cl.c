@@ -24,7 +24,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_roi_cl = {
     .name = "bins",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
 };

@@ -198,7 +198,6 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_roi_cpu = {
     .name = "taps",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
 };

@@ -18,7 +18,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_yolo_cl = {
     .name = "anchors",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX},
     .run = run,
 };

@@ -37,8 +37,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_arithmetic_f16_cpu = {
     .name = "f16_elementwise",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .f16 = AC_F16_ONLY,
     .state_size = sizeof(ac_f16_bounds),
     .plan = plan,

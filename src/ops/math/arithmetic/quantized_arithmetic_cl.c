@@ -25,8 +25,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_quantized_arithmetic_cl = {
     .name = "quantized",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(ac_quantized_arithmetic),
     .is_quantized = true,
     .plan = ac_plan_quantized_arithmetic,

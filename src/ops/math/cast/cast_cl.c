@@ -26,8 +26,7 @@ const ac_implementation ac_cast_cl = {
     .name = "elementwise",
     .target = AC_TARGET_OPENCL,
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .plan = ac_cl_decline_f64,
     .run = run,
 };

@@ -26,8 +26,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_cast_cpu = {
     .name = "elementwise",
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .plan = plan,
     .run = run,
 };

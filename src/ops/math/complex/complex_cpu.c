@@ -12,7 +12,6 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_complex_cpu = {
     .name = "elementwise",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
 };

@@ -36,7 +36,7 @@ ac_status ac_cl_fft(const ac_call *call, ac_cl_fft_chain *chain, const ac_fft *f
         ac_cl_loop(&launch, &loop);
         ac_cl_buffer(&launch, chain->current->at);
         ac_cl_buffer(&launch, src->at);
-        ac_cl_buffer(&launch, ac_cl_advance(call->packed, fft->roots_offset));
+        ac_cl_buffer(&launch, ac_address_plus(call->packed, fft->roots_offset));
         ac_cl_int4(&launch, radix, done, fft->length / done / radix,
                    fft->length * (int64_t)src->info.strides[axis]);
         ac_cl_int(&launch, src->info.channels == 1);
@@ -83,8 +83,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_fft_cl = {
     .name = "stockham",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(state),
     .plan = plan,
     .pack = pack,

@@ -135,8 +135,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_fft_cpu = {
     .name = "stockham",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(state),
     .plan = plan,
     .pack = pack,

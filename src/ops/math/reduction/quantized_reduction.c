@@ -108,8 +108,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_quantized_reduction_cpu = {
     .name = "quantized",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .is_quantized = true,
     .run = run,
 };

@@ -102,16 +102,14 @@ const ac_implementation ac_reduction_cl = {
     .name = "fold",
     .target = AC_TARGET_OPENCL,
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run_fold,
 };
 
 const ac_implementation ac_quantized_reduction_cl = {
     .name = "quantized",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .is_quantized = true,
     .run = run_quantized,
 };
@@ -120,8 +118,7 @@ const ac_implementation ac_cumulative_sum_cl = {
     .name = "scan",
     .target = AC_TARGET_OPENCL,
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .plan = ac_cl_decline_f64,
     .run = run_cumulative_sum,
 };
@@ -130,7 +127,6 @@ const ac_implementation ac_top_k_cl = {
     .name = "rank",
     .target = AC_TARGET_OPENCL,
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run_top_k,
 };

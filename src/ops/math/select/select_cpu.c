@@ -16,7 +16,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_select_cpu = {
     .name = "elementwise",
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run,
 };

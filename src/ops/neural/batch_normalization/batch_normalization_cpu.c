@@ -20,8 +20,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_batch_normalization_cpu = {
     .name = "elementwise",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .packed_inputs = AC_BATCH_NORMALIZATION_STATISTICS,
     .plan = ac_batch_normalization_plan,
     .pack = ac_batch_normalization_pack,

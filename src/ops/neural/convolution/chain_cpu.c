@@ -84,7 +84,7 @@ static const char *plan_for_any_strides(ac_call *call)
         if (call->inputs[i].present)
             return "there is a residual";
     const char *reason = plan(call);
-    if (!reason && self->layers[0].inner.implementation->input_strides != AC_STRIDES_ANY)
+    if (!reason && self->layers[0].inner.implementation->strides.inputs != AC_STRIDES_ANY)
         return "the first layer needs dense channels";
     return reason;
 }
@@ -170,13 +170,13 @@ static ac_status run(const ac_call *call)
 
 #define PACKED(layer) (AC_WEIGHTS_AND_BIAS << (layer) * AC_CHAIN_INPUTS_EACH)
 #define ANY_TYPE                                                                                   \
-    .output_strides = AC_STRIDES_MATRIX, .state_size = sizeof(state),                              \
+    .strides.outputs = AC_STRIDES_MATRIX, .state_size = sizeof(state),                             \
     .packed_inputs = PACKED(0) | PACKED(1) | PACKED(2) | PACKED(3) | PACKED(4) | PACKED(5),        \
     .pack = pack, .run = run
-#define OF_MATRICES .input_strides = AC_STRIDES_MATRIX, .plan = plan, ANY_TYPE
+#define OF_MATRICES .strides.inputs = AC_STRIDES_MATRIX, .plan = plan, ANY_TYPE
 
 const ac_implementation ac_chain_of_any_strides_cpu = {
-    .name = "bands", .input_strides = AC_STRIDES_ANY, .plan = plan_for_any_strides, ANY_TYPE};
+    .name = "bands", .strides.inputs = AC_STRIDES_ANY, .plan = plan_for_any_strides, ANY_TYPE};
 const ac_implementation ac_chain_cpu = {.name = "bands", OF_MATRICES};
 const ac_implementation ac_chain_f16_cpu = {.name = "f16_bands", .f16 = AC_F16_ONLY, OF_MATRICES};
 const ac_implementation ac_chain_int8_cpu = {

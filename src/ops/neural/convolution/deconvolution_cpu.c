@@ -253,8 +253,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_deconvolution_cpu = {
     .name = "gemm",
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
     .plan = plan,

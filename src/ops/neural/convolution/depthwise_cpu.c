@@ -236,8 +236,7 @@ static void run_rows(const void *argument, int64_t begin, int64_t end, void *scr
 
 const ac_implementation ac_convolution_depthwise_cpu = {
     .name = "depthwise",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
     .plan = plan,

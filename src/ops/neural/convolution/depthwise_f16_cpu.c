@@ -126,8 +126,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_convolution_depthwise_f16_cpu = {
     .name = "f16_depthwise",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .f16 = AC_F16_ONLY,
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,

@@ -135,8 +135,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_quantized_depthwise_cpu = {
     .name = "depthwise_int8",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_MATRIX},
     .state_size = sizeof(ac_depthwise_int8),
     .is_quantized = true,
     .packed_inputs = AC_WEIGHTS_AND_BIAS,

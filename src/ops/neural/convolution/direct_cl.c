@@ -77,7 +77,7 @@ static ac_status run_depthwise(const ac_call *call)
 {
     const ac_convolution_params *params = call->params;
     ac_cl_launch launch = start(call, "depthwise", call->packed, params->activation);
-    ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)row_bytes(call)));
+    ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)row_bytes(call)));
     ac_cl_int(&launch, ac_depthwise_row(call) / 4);
     return run_quads(&launch, 1, DEPTHWISE_PIXELS);
 }
@@ -132,9 +132,9 @@ static ac_status run_deconvolution(const ac_call *call)
     return run_quads(&launch, groups, 1);
 }
 
-#define ON_DEVICE(strides)                                                                         \
-    .target = AC_TARGET_OPENCL, .input_strides = (strides), .output_strides = AC_STRIDES_ROWS,     \
-    .f16 = AC_F16_TOO, .state_size = sizeof(ac_window)
+#define ON_DEVICE(inputs)                                                                          \
+    .target = AC_TARGET_OPENCL, .strides = {(inputs), AC_STRIDES_ROWS}, .f16 = AC_F16_TOO,         \
+    .state_size = sizeof(ac_window)
 
 const ac_implementation ac_convolution_depthwise_cl = {
     .name = "depthwise",

@@ -243,8 +243,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_convolution_direct_cpu = {
     .name = "direct",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
     .plan = plan,

@@ -76,8 +76,7 @@ static ac_status run(const ac_call *call)
     return ac_cl_gemm_run(call, gemm, &job);
 }
 
-AC_CL_GEMM_IMPLEMENTATIONS(ac_convolution_gemm, .input_strides = AC_STRIDES_MATRIX,
-                           .output_strides = AC_STRIDES_MATRIX);
+AC_CL_GEMM_IMPLEMENTATIONS(ac_convolution_gemm, .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX});
 
 /* Half arithmetic gains about as much as Winograd does in F32, and needs no conversions. */
 static const char *plan_half(ac_call *call)
@@ -88,8 +87,7 @@ static const char *plan_half(ac_call *call)
 const ac_implementation ac_convolution_gemm_f16_cl = {
     .name = "f16_packed_gemm",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX},
     .f16 = AC_F16_ONLY,
     .state_size = sizeof(ac_cl_gemm),
     .packed_inputs = 1 << AC_WEIGHTS,

@@ -220,9 +220,9 @@ static void run_rows(const void *argument, int64_t begin, int64_t end, void *scr
 }
 
 #define ANY_TYPE                                                                                   \
-    .input_strides = AC_STRIDES_MATRIX, .output_strides = AC_STRIDES_MATRIX,                       \
-    .state_size = sizeof(state), .packed_inputs = AC_WEIGHTS_AND_BIAS, .packs_only_weights = true, \
-    .plan = plan, .pack = pack, .run = run, .run_rows = run_rows
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX}, .state_size = sizeof(state),                \
+    .packed_inputs = AC_WEIGHTS_AND_BIAS, .packs_only_weights = true, .plan = plan, .pack = pack,  \
+    .run = run, .run_rows = run_rows
 
 const ac_implementation ac_convolution_gemm_cpu = {
     .name = "gemm", .overwritable_inputs = 1 << AC_RESIDUAL, ANY_TYPE};

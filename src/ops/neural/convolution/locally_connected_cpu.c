@@ -75,7 +75,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_locally_connected_cpu = {
     .name = "direct",
-    .output_strides = AC_STRIDES_ROWS,
+    .strides.outputs = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_window),
     .plan = plan,
     .run = run,

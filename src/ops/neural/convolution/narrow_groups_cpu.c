@@ -124,8 +124,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_convolution_narrow_groups_cpu = {
     .name = "narrow_groups",
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX},
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
     .packs_only_weights = true,
     .plan = plan,

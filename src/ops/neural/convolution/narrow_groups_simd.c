@@ -42,8 +42,7 @@ SIMD_INLINE void convolve_vector(const ac_narrow_tile *tile, const float *packed
             }
         }
     }
-    AC_UNROLL
-    for (size_t i = 0; i < PIXELS; i++) {
+    EACH (i, PIXELS) {
         if (i >= tile->count)
             continue; /* with a break, clang copies every sum in the loop above */
         vf32 sum = f32_add(even[i], turned(odd[i], lanes_ahead(tile->group, 1)));

@@ -209,7 +209,7 @@ static ac_status run(const ac_call *call)
     {                                                                                              \
         .name = "phases",                                                                          \
         .target = (device),                                                                        \
-        .output_strides = AC_STRIDES_ANY,                                                          \
+        .strides.outputs = AC_STRIDES_ANY,                                                         \
         .state_size = sizeof(state),                                                               \
         .is_quantized = true,                                                                      \
         .packed_inputs = AC_WEIGHTS_AND_BIAS,                                                      \

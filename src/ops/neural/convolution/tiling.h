@@ -113,8 +113,7 @@ static inline int64_t ac_fourier_scratch_values(const ac_tiling *tiling)
     }                                                                                              \
     const ac_implementation ac_convolution_##method_name##_##suffix = {                            \
         .name = #method_name,                                                                      \
-        .input_strides = AC_STRIDES_ROWS,                                                          \
-        .output_strides = AC_STRIDES_ROWS,                                                         \
+        .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},                                             \
         .state_size = sizeof(state),                                                               \
         .packs_only_weights = (method) == AC_CONVOLUTION_WINOGRAD,                                 \
         .plan = plan_##method_name,                                                                \

@@ -91,8 +91,8 @@ static ac_cl_launch start(const ac_call *call, const char *name, bool is_output)
     ac_cl_int4(&launch, tiling->input[1], tiling->input[0], tiling->output[1], tiling->output[0]);
     ac_cl_int4(&launch, tiling->across[1], tiling->across[0], tiling->tiles,
                is_output ? tiling->outputs : tiling->channels);
-    ac_cl_buffer(&launch,
-                 ac_cl_advance(call->scratch, is_output ? self->sums_offset : self->inputs_offset));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch,
+                                          is_output ? self->sums_offset : self->inputs_offset));
     return launch;
 }
 
@@ -113,9 +113,9 @@ static ac_status multiply(const ac_call *call)
     size_t depth = (size_t)gemm->channels * sizeof(float),
            width = (size_t)gemm->columns * sizeof(float);
     ac_cl_gemm_job job = {
-        .a = {ac_cl_advance(call->scratch, self->inputs_offset), gemm->rows * depth, depth,
+        .a = {ac_address_plus(call->scratch, self->inputs_offset), gemm->rows * depth, depth,
               sizeof(float)},
-        .dst = {ac_cl_advance(call->scratch, self->sums_offset), gemm->rows * width, width,
+        .dst = {ac_address_plus(call->scratch, self->sums_offset), gemm->rows * width, width,
                 sizeof(float)},
         .alpha = 1,
     };

@@ -48,4 +48,4 @@ static ac_status run(const ac_call *call)
     return ac_cl_gemm_run(call, gemm, &job);
 }
 
-AC_CL_GEMM_IMPLEMENTATIONS(ac_fully_connected, .output_strides = AC_STRIDES_MATRIX);
+AC_CL_GEMM_IMPLEMENTATIONS(ac_fully_connected, .strides.outputs = AC_STRIDES_MATRIX);

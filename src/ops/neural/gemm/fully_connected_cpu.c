@@ -45,7 +45,7 @@ static ac_status run(const ac_call *call)
 }
 
 #define ANY_TYPE                                                                                   \
-    .output_strides = AC_STRIDES_MATRIX, .state_size = sizeof(state),                              \
+    .strides.outputs = AC_STRIDES_MATRIX, .state_size = sizeof(state),                             \
     .packed_inputs = AC_WEIGHTS_AND_BIAS, .packs_only_weights = true, .plan = plan, .pack = pack,  \
     .run = run
 

@@ -50,5 +50,4 @@ static ac_status run(const ac_call *call)
     return ac_cl_gemm_run(call, call->state, &job);
 }
 
-AC_CL_GEMM_IMPLEMENTATIONS(ac_gemm, .input_strides = AC_STRIDES_ANY,
-                           .output_strides = AC_STRIDES_ANY);
+AC_CL_GEMM_IMPLEMENTATIONS(ac_gemm, .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY});

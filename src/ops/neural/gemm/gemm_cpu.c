@@ -62,9 +62,8 @@ static ac_status run(const ac_call *call)
 }
 
 #define ANY_TYPE                                                                                   \
-    .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ROWS,                            \
-    .state_size = sizeof(ac_product), .packed_inputs = 1 << 1, .packs_only_weights = true,         \
-    .plan = plan, .pack = pack, .run = run
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS}, .state_size = sizeof(ac_product),                \
+    .packed_inputs = 1 << 1, .packs_only_weights = true, .plan = plan, .pack = pack, .run = run
 
 const ac_implementation ac_gemm_cpu = {.name = "gemm", ANY_TYPE};
 const ac_implementation ac_gemm_f16_cpu = {.name = "f16_gemm", .f16 = AC_F16_ONLY, ANY_TYPE};

@@ -56,11 +56,12 @@ static ac_status run(const ac_call *call)
     for (int64_t first = 0; first < ac_loop_size(&product.batches); first += gemm->batches) {
         ac_cursor batch = ac_cursor_at(&product.batches, first);
         ac_cl_gemm_job job = {
-            .a = {ac_cl_advance(a.at, batch.offsets[1]), batch_stride(&product, 1),
+            .a = {ac_address_plus(a.at, batch.offsets[1]), batch_stride(&product, 1),
                   product.a_strides[0], product.a_strides[1]},
-            .b = weights_of(&product, ac_cl_advance(call->inputs[1].at, batch.offsets[2])),
-            .dst = {ac_cl_advance(call->outputs[0].at, batch.offsets[0]), batch_stride(&product, 0),
-                    product.dst_row_stride, ac_data_type_size(gemm->type)},
+            .b = weights_of(&product, ac_address_plus(call->inputs[1].at, batch.offsets[2])),
+            .dst = {ac_address_plus(call->outputs[0].at, batch.offsets[0]),
+                    batch_stride(&product, 0), product.dst_row_stride,
+                    ac_data_type_size(gemm->type)},
             .alpha = params->alpha != 0 ? params->alpha : 1,
             .activation = params->activation,
         };
@@ -69,5 +70,4 @@ static ac_status run(const ac_call *call)
     return AC_OK;
 }
 
-AC_CL_GEMM_IMPLEMENTATIONS(ac_matmul, .input_strides = AC_STRIDES_ANY,
-                           .output_strides = AC_STRIDES_ROWS);
+AC_CL_GEMM_IMPLEMENTATIONS(ac_matmul, .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS});

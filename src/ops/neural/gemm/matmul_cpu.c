@@ -78,8 +78,7 @@ static ac_status run(const ac_call *call)
 }
 
 #define ANY_TYPE                                                                                   \
-    .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ROWS,                            \
-    .state_size = sizeof(state), .run = run
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS}, .state_size = sizeof(state), .run = run
 #define PACKED                                                                                     \
     .packed_inputs = 1 << 1, .packs_only_weights = true, .plan = plan_packed, .pack = pack
 

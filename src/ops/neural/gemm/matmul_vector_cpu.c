@@ -94,8 +94,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_matmul_vector_cpu = {
     .name = "vector",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS},
     .f16 = AC_F16_TOO,
     .state_size = sizeof(state),
     .plan = plan,

@@ -152,10 +152,6 @@ static void describe_convolution(const ac_call *call, ac_quantized_product *prod
     product->window = ac_window_of(call->inputs[AC_WEIGHTS].info.shape + 1, params->stride,
                                    params->dilation, params->padding);
     product->groups = ac_or_one(params->groups);
-    const ac_window *window = &product->window;
-    if (window->size[0] * window->size[1] == 1 && window->stride[0] * window->stride[1] == 1 &&
-        in[1] == out[1] && in[2] == out[2])
-        product->matrix_stride = row_stride(src);
 }
 
 /* Where fully connected flattens its input, a row has several of the input's. */
@@ -170,8 +166,6 @@ static void describe_matrices(const ac_call *call, ac_quantized_product *product
     product->src_strides[0] = (size_t)parts * row_stride(src);
     product->window = (ac_window){.size = {1, parts}, .stride = {1, 1}, .dilation = {1, 1}};
     product->groups = 1;
-    if (parts == 1 || row_stride(src) == (size_t)length)
-        product->matrix_stride = product->src_strides[0];
 }
 
 ac_quantized_product ac_quantized_product_of(const ac_call *call)

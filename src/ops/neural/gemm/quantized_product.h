@@ -55,7 +55,6 @@ typedef struct ac_quantized_product {
     ac_window window;
     int64_t groups, channels, columns; /* the input and output channels of one group */
     bool is_depthwise;                 /* both are 1, in more than one group */
-    size_t matrix_stride; /* between the windows, if each is one run of bytes; or else 0 */
     ac_requantizer output;
 } ac_quantized_product;
 

@@ -100,7 +100,7 @@ static ac_status run(const ac_call *call)
                      product->is_depthwise ? "quantized_depthwise" : "quantized_product");
     ac_cl_buffer(&launch, call->inputs[AC_SRC].at);
     ac_cl_buffer(&launch, call->packed);
-    ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)self->padding_offset));
+    ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)self->padding_offset));
     ac_cl_buffer(&launch, call->outputs[0].at);
     ac_cl_int4(&launch, product->in.size[0], product->in.size[1], product->out.size[0], width);
     ac_cl_int4(&launch, (int64_t)strides[0], (int64_t)strides[1], (int64_t)strides[2],
@@ -122,8 +122,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_quantized_product_cl = {
     .name = "gemm_int8",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX},
     .state_size = sizeof(state),
     .is_quantized = true,
     .packed_inputs = AC_WEIGHTS_AND_BIAS,

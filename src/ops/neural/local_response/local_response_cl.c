@@ -21,8 +21,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_local_response_cl = {
     .name = "window",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(ac_local_response),
     .plan = ac_local_response_plan,
     .run = run,

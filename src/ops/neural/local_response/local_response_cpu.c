@@ -57,8 +57,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_local_response_cpu = {
     .name = "window",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_local_response),
     .plan = plan,
     .run = run,

@@ -47,8 +47,7 @@ ac_address ac_normalization_output(const ac_call *call, int index);
 /* Defines two implementations: one for memory as it lies, and one that has it copied if need be. */
 #define AC_NORMALIZATION_IMPLEMENTATIONS(prefix, ...)                                              \
     const ac_implementation prefix##_any_order = {.name = "moments",                               \
-                                                  .input_strides = AC_STRIDES_ANY,                 \
-                                                  .output_strides = AC_STRIDES_ANY,                \
+                                                  .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},     \
                                                   .state_size = sizeof(ac_normalization_problem),  \
                                                   __VA_ARGS__};                                    \
     const ac_implementation prefix = {                                                             \

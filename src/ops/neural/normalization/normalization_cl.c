@@ -31,8 +31,8 @@ static ac_cl_launch start_columns(const ac_call *call, const char *name)
 {
     const ac_normalization_problem *problem = call->state;
     ac_cl_launch launch = start(call, name);
-    ac_cl_buffer(&launch, ac_cl_advance(call->scratch, problem->moments_offset));
-    ac_cl_buffer(&launch, ac_cl_advance(call->scratch, problem->factors_offset));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch, problem->moments_offset));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch, problem->factors_offset));
     ac_cl_int(&launch, problem->inner);
     ac_cl_int(&launch, problem->width);
     ac_cl_int(&launch, problem->chunks);

@@ -17,8 +17,7 @@ SIMD_INLINE vf32 sum_distances(const float *src, size_t vectors, size_t step, si
     vf32 sums[CHAINS] = {0};
     size_t i = 0;
     for (; lanes >= F32_LANES && i + CHAINS <= vectors; i += CHAINS) {
-        AC_UNROLL
-        for (size_t k = 0; k < CHAINS; k++)
+        EACH (k, CHAINS)
             sums[k] = add_distance(sums[k], f32_load(src + (i + k) * step), centre, squared);
     }
     for (; i < vectors; i++)

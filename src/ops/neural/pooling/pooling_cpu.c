@@ -49,8 +49,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_pooling_f16_cpu = {
     .name = "f16_window",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .f16 = AC_F16_ONLY,
     .plan = ac_f16_declines,
     .run = run,
@@ -59,8 +58,7 @@ const ac_implementation ac_pooling_f16_cpu = {
 
 const ac_implementation ac_pooling_cpu = {
     .name = "window",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
     .run_rows = pool_rows,
 };

@@ -104,8 +104,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_quantized_pooling_cpu = {
     .name = "quantized",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .is_quantized = true,
     .plan = ac_plan_pooling_factors,
     .pack = ac_pack_pooling_factors,

@@ -49,6 +49,6 @@ const ac_operator ac_op_scale_bias = {
     .implementations =
         AC_IMPLEMENTATIONS(&(const ac_implementation){.name = "loop",
                                                       .code = AC_SCALAR_CODE,
-                                                      .input_strides = AC_STRIDES_ANY,
+                                                      .strides.inputs = AC_STRIDES_ANY,
                                                       .run = scale_bias}),
 };

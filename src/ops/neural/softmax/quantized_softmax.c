@@ -171,8 +171,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_quantized_softmax_cpu = {
     .name = "quantized",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(ac_quantized_softmax),
     .is_quantized = true,
     .plan = plan,

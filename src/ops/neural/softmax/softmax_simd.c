@@ -77,24 +77,20 @@ static void softmax_row(float *dst, const float *src, const ac_softmax_problem *
 SIMD_INLINE void turn_in(float *lanes, const float *rows, size_t count, size_t length, size_t at)
 {
     vf32 square[F32_LANES];
-    AC_UNROLL
-    for (size_t i = 0; i < F32_LANES; i++)
+    EACH (i, F32_LANES)
         square[i] = f32_load_first(rows + (i < count ? i : 0) * length + at, length);
     f32_transpose(square);
-    AC_UNROLL
-    for (size_t i = 0; i < F32_LANES; i++)
+    EACH (i, F32_LANES)
         f32_store(lanes + (at + i) * F32_LANES, square[i]);
 }
 
 SIMD_INLINE void turn_out(float *rows, const float *lanes, size_t count, size_t length, size_t at)
 {
     vf32 square[F32_LANES];
-    AC_UNROLL
-    for (size_t i = 0; i < F32_LANES; i++)
+    EACH (i, F32_LANES)
         square[i] = f32_load(lanes + (at + i) * F32_LANES);
     f32_transpose(square);
-    AC_UNROLL
-    for (size_t i = 0; i < F32_LANES; i++)
+    EACH (i, F32_LANES)
         if (i < count)
             f32_store_first(rows + i * length + at, square[i], length);
 }

@@ -55,7 +55,6 @@ const ac_implementation ac_triangle_cl = {
     .name = "rows",
     .target = AC_TARGET_OPENCL,
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_MATRIX,
-    .output_strides = AC_STRIDES_MATRIX,
+    .strides = {AC_STRIDES_MATRIX, AC_STRIDES_MATRIX},
     .run = mask,
 };

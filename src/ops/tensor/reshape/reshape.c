@@ -80,11 +80,11 @@ static ac_status copy(const ac_call *call)
 }
 
 static const ac_implementation cpu = {
-    .name = "copy", .f16 = AC_F16_TOO, .input_strides = AC_STRIDES_ANY, .run = copy};
+    .name = "copy", .f16 = AC_F16_TOO, .strides.inputs = AC_STRIDES_ANY, .run = copy};
 static const ac_implementation opencl = {.name = "copy",
                                          .target = AC_TARGET_OPENCL,
                                          .f16 = AC_F16_TOO,
-                                         .input_strides = AC_STRIDES_ANY,
+                                         .strides.inputs = AC_STRIDES_ANY,
                                          .run = copy};
 
 const ac_operator ac_op_reshape = {

@@ -127,8 +127,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_quantized_resize_cpu = {
     .name = "quantized",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_quantized_resize),
     .is_quantized = true,
     .plan = plan,

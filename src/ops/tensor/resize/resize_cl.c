@@ -23,8 +23,8 @@ static ac_cl_launch begin_resizing(const ac_call *call, const ac_cl_source *sour
     ac_cl_tensor(&launch, &call->outputs[0]);
     for (int axis = 0; axis < 2; axis++) {
         const ac_resize_table *table = (const ac_resize_table *)call->state + axis;
-        ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)table->first));
-        ac_cl_buffer(&launch, ac_cl_advance(call->packed, (ptrdiff_t)table->weights));
+        ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)table->first));
+        ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)table->weights));
         ac_cl_int(&launch, table->taps);
     }
     return launch;
@@ -40,8 +40,7 @@ static ac_status resize(const ac_call *call)
 const ac_implementation ac_resize_cl = {
     .name = "pixels",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = 2 * sizeof(ac_resize_table),
     .plan = plan,
     .pack = ac_resize_pack_tables,
@@ -62,8 +61,7 @@ static ac_status resize_bytes(const ac_call *call)
 const ac_implementation ac_quantized_resize_cl = {
     .name = "quantized",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(ac_quantized_resize),
     .is_quantized = true,
     .plan = ac_plan_quantized_resize,
@@ -95,7 +93,6 @@ static ac_status sample(const ac_call *call)
 const ac_implementation ac_sample_cl = {
     .name = "taps",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = sample,
 };

@@ -179,8 +179,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_resize_planes_cpu = {
     .name = "planes",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(resizing),
     .plan = plan_planes,
     .pack = ac_resize_pack_tables,
@@ -189,8 +188,7 @@ const ac_implementation ac_resize_planes_cpu = {
 
 const ac_implementation ac_resize_pixels_cpu = {
     .name = "pixels",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(resizing),
     .plan = plan_pixels,
     .pack = ac_resize_pack_tables,

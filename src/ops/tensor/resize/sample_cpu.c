@@ -161,4 +161,4 @@ static ac_status run(const ac_call *call)
 }
 
 const ac_implementation ac_sample_cpu = {
-    .name = "taps", .input_strides = AC_STRIDES_ANY, .output_strides = AC_STRIDES_ANY, .run = run};
+    .name = "taps", .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY}, .run = run};

@@ -22,7 +22,7 @@ static ac_cl_launch start(const ac_call *call, const char *name)
     const state *self = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_canny, name);
     ac_cl_image(&launch, &call->outputs[0]);
-    ac_cl_buffer(&launch, ac_cl_advance(call->scratch, (ptrdiff_t)self->labels));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch, (ptrdiff_t)self->labels));
     return launch;
 }
 
@@ -52,8 +52,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_canny_cl = {
     .name = "union_find",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .plan = plan,
     .run = run,

@@ -45,8 +45,7 @@ static ac_status combine(const ac_call *call)
 #define IMPLEMENTATION(label, function)                                                            \
     {.name = label,                                                                                \
      .target = AC_TARGET_OPENCL,                                                                   \
-     .input_strides = AC_STRIDES_ANY,                                                              \
-     .output_strides = AC_STRIDES_ANY,                                                             \
+     .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},                                                  \
      .run = (function)}
 
 const ac_implementation ac_color_convert_cl = IMPLEMENTATION("blocks", convert);

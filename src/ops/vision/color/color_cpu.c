@@ -166,16 +166,14 @@ static ac_status combine(const ac_call *call)
 
 const ac_implementation ac_color_convert_cpu = {
     .name = "lines",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .plan = plan,
     .run = convert,
 };
 
 const ac_implementation ac_channel_extract_cpu = {
     .name = "lines",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .code = AC_MIXED_CODE,
     .plan = plan,
     .run = extract,
@@ -183,8 +181,7 @@ const ac_implementation ac_channel_extract_cpu = {
 
 const ac_implementation ac_channel_combine_cpu = {
     .name = "lines",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ANY},
     .plan = plan,
     .run = combine,
 };

@@ -42,8 +42,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_custom_convolution_cl = {
     .name = "stencil",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_filter_matrix),
     .plan = plan,
     .pack = pack,

@@ -82,8 +82,7 @@ static const char *plan_whole(ac_call *call)
 
 #define IMPLEMENTATION(title, plan_function)                                                       \
     {.name = (title),                                                                              \
-     .input_strides = AC_STRIDES_ROWS,                                                             \
-     .output_strides = AC_STRIDES_ROWS,                                                            \
+     .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},                                                \
      .state_size = sizeof(state),                                                                  \
      .plan = (plan_function),                                                                      \
      .run = ac_stencil_run}

@@ -107,7 +107,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_fast_cpu = {
     .name = "arcs",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(state),
     .plan = plan,
     .run = run,

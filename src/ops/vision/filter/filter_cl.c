@@ -46,7 +46,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_filter_cl = {
     .name = "stencil",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
 };

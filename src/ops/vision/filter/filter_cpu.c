@@ -78,8 +78,7 @@ ac_status ac_rank_run(const ac_call *call)
     }                                                                                              \
     const ac_implementation ac_##kind##_cpu = {                                                    \
         .name = "stencil",                                                                         \
-        .input_strides = AC_STRIDES_ROWS,                                                          \
-        .output_strides = AC_STRIDES_ROWS,                                                         \
+        .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},                                             \
         .state_size = sizeof(ac_stencil),                                                          \
         .plan = plan_##kind,                                                                       \
         .run = (runner),                                                                           \

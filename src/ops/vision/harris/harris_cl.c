@@ -33,7 +33,7 @@ static const char *plan(ac_call *call)
 
 static ac_address part(const ac_call *call, size_t offset)
 {
-    return ac_cl_advance(call->scratch, (ptrdiff_t)offset);
+    return ac_address_plus(call->scratch, (ptrdiff_t)offset);
 }
 
 static ac_cl_launch start(const ac_call *call, const char *name, size_t keys)
@@ -107,7 +107,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_harris_cl = {
     .name = "merge_sort",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(state),
     .plan = plan,
     .run = run,

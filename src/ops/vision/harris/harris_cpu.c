@@ -239,7 +239,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_harris_cpu = {
     .name = "streaming",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(state),
     .plan = plan,
     .run = run,

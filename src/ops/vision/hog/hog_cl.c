@@ -29,8 +29,7 @@ static ac_status run_gradient(const ac_call *call)
 const ac_implementation ac_hog_gradient_cl = {
     .name = "pixels",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run_gradient,
 };
 
@@ -56,7 +55,7 @@ static ac_status describe(const ac_call *call, const ac_operand *blocks, const a
     ac_cl_image(&launch, &polar[0]);
     ac_cl_image(&launch, &polar[1]);
     ac_cl_tensor(&launch, blocks);
-    ac_cl_buffer(&launch, ac_cl_advance(call->packed, self->weights));
+    ac_cl_buffer(&launch, ac_address_plus(call->packed, self->weights));
     ac_cl_int(&launch, params->cell_size);
     ac_cl_int(&launch, self->model.cells);
     ac_cl_int(&launch, params->block_stride);
@@ -73,15 +72,15 @@ static ac_status describe(const ac_call *call, const ac_operand *blocks, const a
 static ac_status begin(const ac_call *call)
 {
     const ac_hog *self = call->state;
-    return ac_cl_zero(call, ac_cl_advance(call->scratch, self->counter), sizeof(int32_t));
+    return ac_cl_zero(call, ac_address_plus(call->scratch, self->counter), sizeof(int32_t));
 }
 
 static ac_cl_launch candidates_kernel(const ac_call *call, const char *name)
 {
     const ac_hog *self = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_hog, name);
-    ac_cl_buffer(&launch, ac_cl_advance(call->scratch, self->candidates));
-    ac_cl_buffer(&launch, ac_cl_advance(call->scratch, self->counter));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch, self->candidates));
+    ac_cl_buffer(&launch, ac_address_plus(call->scratch, self->counter));
     return launch;
 }
 
@@ -139,7 +138,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_hog_cl = {
     .name = "cells",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_hog),
     .plan = plan,
     .pack = pack,

@@ -27,8 +27,7 @@ static const char *plan_gradient(ac_call *call)
 
 const ac_implementation ac_hog_gradient_cpu = {
     .name = "stencil",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_stencil),
     .plan = plan_gradient,
     .run = ac_stencil_run,
@@ -186,7 +185,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_hog_cpu = {
     .name = "strips",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_hog),
     .plan = plan,
     .pack = pack,
@@ -196,7 +195,7 @@ const ac_implementation ac_hog_cpu = {
 /* The blocks of a window's row must lie together. */
 const ac_implementation ac_hog_detector_cpu = {
     .name = "windows",
-    .input_strides = AC_STRIDES_DENSE,
+    .strides.inputs = AC_STRIDES_DENSE,
     .state_size = sizeof(ac_hog),
     .plan = plan,
     .run = run,

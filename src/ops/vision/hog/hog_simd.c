@@ -70,8 +70,7 @@ static void vote(const ac_hog_strip *strip, const float *above, const float *mid
                          f32_subtract(f32_load(below + i + LANES), f32_load(above + i + LANES)),
                          &params);
         for (size_t lane = 0; lane < lanes; lane += 4) {
-            AC_UNROLL
-            for (size_t i = 0; i < 8; i++)
+            EACH (i, 8)
                 votes[two.places[i / 4][lane + i % 4]] = two.shares[i / 4][lane + i % 4];
         }
     }
@@ -159,8 +158,7 @@ static void score(float *scores, size_t count, const ac_hog_model *model, const 
     size_t whole = length - length % F32_LANES, rows = (size_t)model->window_blocks[0];
     for (size_t first = 0; first < count; first += WINDOWS) {
         const float *windows[WINDOWS];
-        AC_UNROLL
-        for (size_t i = 0; i < WINDOWS; i++)
+        EACH (i, WINDOWS)
             windows[i] = blocks + (first + i < count ? first + i : first) * model->window_step *
                                       model->block_values;
         vf32 sums[WINDOWS] = {0};
@@ -171,8 +169,7 @@ static void score(float *scores, size_t count, const ac_hog_model *model, const 
         for (size_t row = 0; whole < length && row < rows; row++)
             add_products(sums, windows, row * row_values + whole, weights + row * length + whole,
                          length % F32_LANES);
-        AC_UNROLL
-        for (size_t i = 0; i < WINDOWS; i++)
+        EACH (i, WINDOWS)
             if (first + i < count)
                 scores[first + i] = f32_sum(sums[i]);
     }

@@ -39,8 +39,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_non_linear_cpu = {
     .name = "stencil",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .plan = plan,
     .run = run,

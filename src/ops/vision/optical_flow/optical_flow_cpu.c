@@ -198,7 +198,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_flow_cpu = {
     .name = "windows",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .state_size = sizeof(ac_flow),
     .plan = plan,
     .run = run,

@@ -27,8 +27,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_pixelwise_cl = {
     .name = "elementwise",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run,
 };
 
@@ -56,7 +55,6 @@ static ac_status look_up(const ac_call *call)
 const ac_implementation ac_table_lookup_cl = {
     .name = "elementwise",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = look_up,
 };

@@ -33,8 +33,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_pixelwise_cpu = {
     .name = "elementwise",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run,
 };
 
@@ -72,8 +71,7 @@ static ac_status look_up(const ac_call *call)
 
 const ac_implementation ac_table_lookup_cpu = {
     .name = "elementwise",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .packed_inputs = 1 << 1,
     .plan = plan_table,
     .pack = pack_table,

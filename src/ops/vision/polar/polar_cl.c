@@ -18,7 +18,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_polar_cl = {
     .name = "elementwise",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run,
 };

@@ -15,7 +15,6 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_polar_cpu = {
     .name = "elementwise",
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .run = run,
 };

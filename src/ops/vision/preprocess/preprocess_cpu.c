@@ -239,8 +239,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_preprocess_cpu = {
     .name = "tiles",
     .f16 = AC_F16_TOO,
-    .input_strides = AC_STRIDES_ANY,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .state_size = sizeof(state),
     .packed_inputs = 1 << AC_CROP,
     .plan = plan,

@@ -34,8 +34,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_pyramid_cl = {
     .name = "pixels",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .plan = ac_pyramid_plan,
     .run = run,
 };

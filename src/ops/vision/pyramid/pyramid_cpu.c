@@ -155,8 +155,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_pyramid_cpu = {
     .name = "rows",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .plan = plan,
     .pack = pack,

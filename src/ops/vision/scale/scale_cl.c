@@ -59,8 +59,7 @@ static ac_status run_bilinear(const ac_call *call)
 const ac_implementation ac_scale_bilinear_cl = {
     .name = "bilinear",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .plan = plan_bilinear,
     .pack = pack_bilinear,
     .run = run_bilinear,
@@ -111,8 +110,7 @@ static ac_status run_weighted(const ac_call *call)
 const ac_implementation ac_scale_weighted_cl = {
     .name = "weighted",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .plan = plan_weighted,
     .pack = pack_weighted,

@@ -55,8 +55,7 @@ static ac_status run_nearest(const ac_call *call)
 
 const ac_implementation ac_scale_nearest_cpu = {
     .name = "nearest",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_scale_state),
     .plan = plan_nearest,
     .pack = pack_nearest,
@@ -168,8 +167,7 @@ static ac_status run_bilinear(const ac_call *call)
 
 const ac_implementation ac_scale_bilinear_cpu = {
     .name = "bilinear",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(ac_scale_state),
     .plan = plan_bilinear,
     .pack = pack_bilinear,

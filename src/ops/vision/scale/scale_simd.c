@@ -84,8 +84,7 @@ SIMD_INLINE void store_sums(void *dst, ac_data_type type, const vf32 *sums, size
         u8_store_first(dst, u8_narrow(round_to_s16(sums), round_to_s16(sums + 2)), count);
         return;
     }
-    AC_UNROLL
-    for (size_t i = 0; i < 4; i++) {
+    EACH (i, 4) {
         size_t x = i * F32_LANES;
         if (x < count && type == AC_TYPE_F32)
             f32_store_first((float *)dst + x, sums[i], count - x);
@@ -102,8 +101,7 @@ static void weigh_columns(void *dst, ac_data_type type, const float *line, const
     for (size_t x = 0; x < count; x += U8_LANES) {
         vf32 sums[4] = {0};
         for (size_t place = x; place < terms * padded; place += padded) {
-            AC_UNROLL
-            for (size_t i = 0; i < 4; i++) {
+            EACH (i, 4) {
                 vf32 values = (vf32)u32_gather(line, offsets + place + i * F32_LANES);
                 vf32 factors = f32_load(weights + place + i * F32_LANES);
                 sums[i] = f32_add(sums[i], f32_multiply(values, factors));

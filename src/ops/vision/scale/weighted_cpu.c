@@ -96,8 +96,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_scale_weighted_cpu = {
     .name = "weighted",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .plan = plan,
     .pack = pack,

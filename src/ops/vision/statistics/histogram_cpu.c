@@ -88,14 +88,13 @@ static ac_status equalize(const ac_call *call)
 
 const ac_implementation ac_histogram_cpu = {
     .name = "tables",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .code = AC_SCALAR_CODE,
     .run = histogram,
 };
 
 const ac_implementation ac_equalize_histogram_cpu = {
     .name = "tables",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ANY,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ANY},
     .run = equalize,
 };

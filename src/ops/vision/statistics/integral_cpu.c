@@ -80,8 +80,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_integral_image_cpu = {
     .name = "bands",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(int64_t),
     .plan = plan,
     .run = run,

@@ -46,7 +46,7 @@ static ac_status equalize(const ac_call *call)
     AC_TRY(count_values(call));
     ac_cl_launch launch = start(call, "equalizing_table");
     AC_TRY(ac_cl_run(&launch, AC_BYTE_VALUES, 1, 1));
-    return ac_cl_look_up(call, ac_cl_advance(call->scratch, COUNT_BYTES), AC_BYTE_VALUES, 1);
+    return ac_cl_look_up(call, ac_address_plus(call->scratch, COUNT_BYTES), AC_BYTE_VALUES, 1);
 }
 
 static ac_status mean_std_dev(const ac_call *call)
@@ -105,15 +105,15 @@ static ac_status min_max_location(const ac_call *call)
 }
 
 #define IMPLEMENTATION(label, ...)                                                                 \
-    {.name = label, .target = AC_TARGET_OPENCL, .input_strides = AC_STRIDES_ROWS, __VA_ARGS__}
+    {.name = label, .target = AC_TARGET_OPENCL, .strides.inputs = AC_STRIDES_ROWS, __VA_ARGS__}
 
 const ac_implementation ac_histogram_cl =
     IMPLEMENTATION("counts", .plan = plan_counts, .run = histogram);
 const ac_implementation ac_equalize_histogram_cl = IMPLEMENTATION(
-    "counts", .output_strides = AC_STRIDES_ANY, .plan = plan_counts, .run = equalize);
+    "counts", .strides.outputs = AC_STRIDES_ANY, .plan = plan_counts, .run = equalize);
 const ac_implementation ac_mean_std_dev_cl =
     IMPLEMENTATION("counts", .plan = plan_counts, .run = mean_std_dev);
 const ac_implementation ac_integral_image_cl =
-    IMPLEMENTATION("scans", .output_strides = AC_STRIDES_ROWS, .run = integral);
+    IMPLEMENTATION("scans", .strides.outputs = AC_STRIDES_ROWS, .run = integral);
 const ac_implementation ac_min_max_location_cl =
     IMPLEMENTATION("rows", .plan = plan_location, .run = min_max_location);

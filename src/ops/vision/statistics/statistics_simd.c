@@ -17,8 +17,7 @@ SIMD_INLINE vu32 integrate_vector(uint32_t *dst, const uint32_t *above, vu8 pixe
     vu16 odd = u16_running_sum(u8_add_pairs(pixels)), even = odd - ((vu16)pixels >> 8);
     vu16 halves[] = {u16_zip_low(even, odd), u16_zip_high(even, odd)};
     vu32 sums = before;
-    AC_UNROLL
-    for (size_t i = 0; i < 4; i++) {
+    EACH (i, 4) {
         size_t x = i * F32_LANES;
         if (x * sizeof *dst % AC_ALIGNMENT == 0) // NOLINTNEXTLINE(performance-no-int-to-ptr)
             __builtin_prefetch((const void *)((uintptr_t)dst + x * sizeof *dst + AHEAD), 1, 2);

@@ -103,12 +103,12 @@ static ac_status min_max_location(const ac_call *call)
 
 const ac_implementation ac_mean_std_dev_cpu = {
     .name = "rows",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .run = mean_std_dev,
 };
 
 const ac_implementation ac_min_max_location_cpu = {
     .name = "rows",
-    .input_strides = AC_STRIDES_ROWS,
+    .strides.inputs = AC_STRIDES_ROWS,
     .run = min_max_location,
 };

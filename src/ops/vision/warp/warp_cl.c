@@ -21,7 +21,6 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_warp_cl = {
     .name = "gather",
     .target = AC_TARGET_OPENCL,
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
 };

@@ -90,8 +90,7 @@ static ac_status run(const ac_call *call)
 
 const ac_implementation ac_warp_cpu = {
     .name = "gather",
-    .input_strides = AC_STRIDES_ROWS,
-    .output_strides = AC_STRIDES_ROWS,
+    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .plan = plan,
     .run = run,
 };
