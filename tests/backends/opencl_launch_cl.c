@@ -179,7 +179,7 @@ static void check_copy(ac_loop loop, size_t size, ptrdiff_t start)
     ac_tensor *src = tensor_of(ac_array_info(AC_TYPE_U8, AC_LIST(BYTES)), values);
     ac_tensor *dst = tensor_of(src->info, NULL);
     CHECK_OK(ac_cl_copy_loop(new_call(), &loop, size, operand_of(dst)->at,
-                             ac_cl_advance(operand_of(src)->at, start)));
+                             ac_address_plus(operand_of(src)->at, start)));
     CHECK(memcmp(test_values(dst), expected, BYTES) == 0);
 }
 

@@ -45,7 +45,7 @@ def test_what_differs_on_x86_parses(compiler, tmp_path):
     for source, command in commands(compiler, "native"):
         if re.search("AC_SIMD_AVX|SIMD_BYTES ==|__x86_64__", (ROOT / source).read_text()):
             chosen.append(command)
-        if source.endswith("/gemm_int8_simd.c"):  # which has a build for each instruction set
+        if source.endswith("/tiles_int8_simd.c"):  # which has a build for each instruction set
             chosen += [
                 command,
                 [tmp_path / "all.c" if word == source else word for word in command],

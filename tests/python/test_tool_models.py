@@ -181,3 +181,10 @@ def test_optimisations_can_be_turned_off(tool, root, model):
     assert (functions(chain), functions(chain, "--disable=winograd,chains")) == (2, 3)
     assert functions(model, "--shape=1,3,9,9", "--disable=Fusion") == 4
     assert "'chain' is not winograd" in tool("info", chain, "--disable=chain", status=2).stderr
+
+
+def test_int8_mobilenet_runs_in_chains_with_its_residuals_fused(tool, test_data):
+    model = test_data / "models/mobilenet_v2_1.0_224_quant.tflite"
+    plan = tool("info", model, "--threads=1").stdout
+    assert re.search(r"convolution_chain +bands_int8:", plan)
+    assert (plan.count("sum_scale="), plan.count("arithmetic_addition")) == (10, 0)
