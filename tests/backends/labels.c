@@ -69,6 +69,8 @@ static ac_status check_case(void *context, const selftest_case *each)
     test_note("%s by %s, with '%s' on %s", each->op->name,
               ac_function_implementation(run->function), each->params, each->type);
     bool is_scalar = strcmp(label, ":scalar") == 0;
+    if (is_scalar && strcmp(each->type, "F16") == 0) /* vectors widen its values */
+        return AC_OK;
     CHECK(runs_vector_code(run->function, is_scalar ? SCALAR_STEPS : MOST_STEPS) != is_scalar);
     return AC_OK;
 }

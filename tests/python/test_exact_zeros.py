@@ -67,7 +67,7 @@ def test_a_result_that_reaches_a_sensitive_step(run, step):
     output = SENSITIVE_STEPS[step](model, sums)
     ours, methods = run(model, output)
     assert_same_zeros(model, output, ours)
-    assert {*methods} <= {"gemm", "gemm_packed", "direct"}
+    assert {*methods} <= {"gemm", "packed_gemm", "direct"}
 
 
 @pytest.mark.parametrize(

@@ -118,14 +118,14 @@ def test_networks_stay_in_integers(
     ],
     ids=["unsigned weights", "symmetric", "com.microsoft", "pairs", "float weights"],
 )
-def test_the_quantisers_options(context, native, tmp_path, activations, weights, options):
+def test_the_quantisers_options(context, target, native, tmp_path, activations, weights, options):
     m = Model(17)
     output = resnet(m, m.input(m.noise(1, 3, 16, 16)))
     path = quantized_by_onnxruntime(m, output, tmp_path, activations, weights, **options)
     assert floats_in_plan(native, path) == ["dequantization"]
     graph, (expected,) = Graph(context, path), reference(path)(*m.feeds)
     assert np.abs(graph(*m.feeds)[0] - expected).max() <= 0.02 * np.ptp(expected)
-    assert summarize(graph).functions == 10
+    assert summarize(graph).functions == (9 if target == "cpu" else 10)  # a CPU fuses the residual
 
 
 @pytest.mark.parametrize("weights", ["u1", "i1"])

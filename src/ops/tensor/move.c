@@ -83,9 +83,14 @@ const char *ac_plan_constant(ac_call *call)
     return NULL;
 }
 
+static bool has_scale(const ac_tensor_info *info)
+{
+    return ac_type_in(info->type, AC_QUANTIZED_TYPES) && info->quantization.scale != 0;
+}
+
 void ac_store_real(const ac_tensor_info *info, void *address, double value)
 {
-    if (ac_type_in(info->type, AC_QUANTIZED_TYPES) && info->quantization.scale != 0)
+    if (has_scale(info))
         value = nearbyint(value / info->quantization.scale) + info->quantization.zero_point;
     ac_scalar_store(info->type, address, value);
 }
@@ -104,7 +109,7 @@ static ac_status expect_quantization(const char *name, const ac_tensor_info *inf
                                      const ac_tensor_info *model)
 {
     ac_quantization own = info->quantization, wanted = model->quantization;
-    if (!is_quantized(info) || !is_quantized(model) ||
+    if (!has_scale(info) || !has_scale(model) ||
         (own.scale == wanted.scale && own.zero_point == wanted.zero_point))
         return AC_OK;
     return AC_UNSUPPORTED(

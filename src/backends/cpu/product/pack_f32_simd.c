@@ -35,7 +35,8 @@ static void transpose_columns(float *panel, size_t width, const char *first,
             at = (k % (depth / row_step) * row_step + k / (depth / row_step)) * width;
         }
         EACH (i, F32_LANES)
-            square[i] = i < columns ? f32_load((const float *)(first + i * stride) + k) : (vf32){0};
+            square[i] =
+                (size_t)i < columns ? f32_load((const float *)(first + i * stride) + k) : (vf32){0};
         f32_transpose(square);
         EACH (i, F32_LANES) {
             f32_store(panel + at, f32_multiply(square[i], scale));

@@ -43,7 +43,7 @@ SIMD_INLINE void convolve_vector(const ac_narrow_tile *tile, const float *packed
         }
     }
     EACH (i, PIXELS) {
-        if (i >= tile->count)
+        if ((size_t)i >= tile->count)
             continue; /* with a break, clang copies every sum in the loop above */
         vf32 sum = f32_add(even[i], turned(odd[i], lanes_ahead(tile->group, 1)));
         sum = f32_add(sum, f32_load(packed));
