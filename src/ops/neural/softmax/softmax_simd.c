@@ -78,7 +78,7 @@ SIMD_INLINE void turn_in(float *lanes, const float *rows, size_t count, size_t l
 {
     vf32 square[F32_LANES];
     EACH (i, F32_LANES)
-        square[i] = f32_load_first(rows + (i < count ? i : 0) * length + at, length);
+        square[i] = f32_load_first(rows + ((size_t)i < count ? i : 0) * length + at, length);
     f32_transpose(square);
     EACH (i, F32_LANES)
         f32_store(lanes + (at + i) * F32_LANES, square[i]);
@@ -91,7 +91,7 @@ SIMD_INLINE void turn_out(float *rows, const float *lanes, size_t count, size_t 
         square[i] = f32_load(lanes + (at + i) * F32_LANES);
     f32_transpose(square);
     EACH (i, F32_LANES)
-        if (i < count)
+        if ((size_t)i < count)
             f32_store_first(rows + i * length + at, square[i], length);
 }
 
