@@ -87,6 +87,7 @@ static inline __attribute__((always_inline)) void copy_each(char *dst, ptrdiff_t
                                                             const char *src, ptrdiff_t src_stride,
                                                             size_t count, size_t size)
 {
+#pragma GCC unroll 4 /* a loop of one move runs at the speed of its branch */
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
         memcpy(dst + i * dst_stride, src + i * src_stride, size);
 }
