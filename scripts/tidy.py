@@ -18,7 +18,10 @@ Flags = list[str]
 SAMPLED_KERNEL_FILES = 2
 GCC_ONLY = {"-fno-schedule-insns"}
 UNBUILT_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-I."]
-F16_FLAGS = ["-Isrc", "-DAC_SIMD_NEON", "-DAC_BUILD=fp16", "--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16"]
+AARCH64_FLAGS = [
+    *("-Isrc", "-DAC_SIMD_NEON", "-DAC_BUILD=fp16"),
+    *("--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16+dotprod+i8mm"),
+]
 ARM_TARGETS = [
     ["--target=aarch64-linux-gnu", "-march=armv8-a"],
     ["--target=arm-linux-gnueabihf", "-march=armv7-a", "-mfpu=neon"],
@@ -34,8 +37,8 @@ def build_flags() -> dict[str, list[Flags]]:
         output = words.index("-o")
         # The compiler comes before the output, and the source comes last.
         flags[words[-1]].append([word for word in words[output + 2 : -1] if word not in GCC_ONLY])
-    for source in Path("src").rglob("*_f16_simd.c"):  # which only AArch64 builds
-        flags.setdefault(str(source), [UNBUILT_FLAGS + F16_FLAGS])
+    for source in Path("src").rglob("*_simd.c"):  # those that only AArch64 builds
+        flags.setdefault(str(source), [UNBUILT_FLAGS + AARCH64_FLAGS])
     return dict(flags)
 
 

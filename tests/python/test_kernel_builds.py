@@ -26,6 +26,7 @@ def machine_code(folder):
 
 def kernels(pattern):
     names = [path.name.removesuffix("_simd.c") for path in ROOT.glob(f"src/**/{pattern}_simd.c")]
+    names = [name for name in names if "_for_" not in name]  # which have one build alone
     assert names
     return [name for name in names if name.endswith("_f16") == pattern.endswith("_f16")]
 
