@@ -85,16 +85,16 @@ typedef struct simd_walk {
 } simd_walk;
 
 /* `place` is 0, 1, 2 and so on. */
-SIMD_INLINE uintptr_t simd_walk_to(simd_walk *walk, int place)
+SIMD_INLINE uintptr_t simd_walk_to(simd_walk *path, int place)
 {
     if (place == 0)
-        return walk->first;
+        return path->first;
 #ifdef __aarch64__
-    uintptr_t offset = place * walk->step;
+    uintptr_t offset = place * path->step;
     SIMD_FORGET(offset);
-    return walk->first + offset;
+    return path->first + offset;
 #else
-    SIMD_ADVANCE(walk->last, walk->step);
-    return walk->last;
+    SIMD_ADVANCE(path->last, path->step);
+    return path->last;
 #endif
 }

@@ -9,7 +9,7 @@ from onnx import TensorProto
 from onnx_models import Model, reference
 from run_tests import POCL
 
-CHANNELS = 32
+CHANNELS = 64  # with fewer, OpenCL would not choose Winograd anyway
 
 
 def mask(channels):

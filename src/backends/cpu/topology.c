@@ -161,7 +161,7 @@ static void describe_offline(const char *sysfs, ac_topology *topology, int onlin
         long core = strtol(next, &end, 10);
         if (end == next || core < 0 || core >= topology->described)
             return;
-        if (!CPU_ISSET(core, &topology->online))
+        if (!CPU_ISSET((size_t)core, &topology->online))
             topology->cores[core] = topology->cores[online];
     }
 }

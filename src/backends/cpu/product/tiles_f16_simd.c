@@ -3,6 +3,7 @@
 #include "backends/cpu/product/pack_columns.h"
 #include "backends/cpu/product/prefetch.h"
 #include "simd/f16.h"
+#include "simd/registers.h"
 
 #include <math.h>
 
@@ -83,6 +84,7 @@ SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, s
 {
     static const uint16_t zeros[PANEL_COLUMNS];
     const uint16_t *bias = run->bias ? run->bias : zeros;
+    SIMD_FORGET(first); /* or each address of a tile gets a counter of its own, on the stack */
     const tile t = {.rows = rows, .vectors = vectors, .first = first};
     tile_sums sums;
     EACH_SUM (t)
