@@ -22,6 +22,10 @@ QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
 # no dot product in NEON.
 INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 
+# The cores that have code of their own, with a processor that has their features.
+IN_ORDER_CORES = {"a53": "cortex-a53", "a55": "cortex-a76"}
+PRODUCT_TESTS = ["gemm.c", "matmul.c", "convolution.c", "quantized.c", "f16.c", "chains.c"]
+
 # SCons arguments. A folder as the target builds all that belongs in it.
 BUILDS = {
     "native": ["build/native"],
@@ -152,6 +156,12 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
             files = ["quantized.c", "quantized_convolution.c", "f16.c", "dispatch.c", "chains.c"]
             command = [*qemu, *program("arm64-v8a"), *files]
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
+        for core, cpu in IN_ORDER_CORES.items():
+            qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
+            command = [*qemu, *program("arm64-v8a"), *PRODUCT_TESTS]
+            suites[f"{core}-tiles"] = partial(
+                run_c_tests, command, CPU | SMALL | {"AC_TEST_CORE": core}
+            )
     suites["native"] = partial(run_c_tests, program("native"), CPU)
     return suites
 

@@ -22,6 +22,16 @@ SIMD_INLINE vf32 f32_held(vf32 vector)
     return vector;
 }
 
+/* On AArch64, in a register of its own by this point. Otherwise gcc loads or copies a value just
+ * before its use, and a core that issues in order waits for it. */
+SIMD_INLINE vf32 f32_pinned(vf32 vector)
+{
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    __asm__ volatile("" : "+w"(vector));
+#endif
+    return vector;
+}
+
 /* Has the value computed by now. clang otherwise puts that off until after the next branch, and
  * keeps all the operands on the stack meanwhile. */
 SIMD_INLINE void f32_settle(vf32 vector)

@@ -2,6 +2,7 @@
  * prepared beforehand. It gives the same bytes in a third of the instructions on x86. */
 #pragma once
 
+#include "simd/registers.h"
 #include "simd/requantize.h"
 
 #if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
@@ -93,6 +94,39 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
     }
     return u8_min((vu8)vcombine_u8(halves[0], halves[count > 2]), range.span) + range.low;
 }
+
+#ifdef __aarch64__
+#define IN_PLACE(instruction, x, y) __asm__ volatile(instruction : "+w"(x) : "w"(y))
+
+/* The same for several rows, a stage at a time and in that order, so that a core that issues in
+ * order never waits for a result. It overwrites the sums. */
+SIMD_INLINE void u8_requantize_rows(vu8 *bytes, vs32 sums[][4], int rows, int count,
+                                    const byte_multipliers *by, byte_range range)
+{
+    vs32 factors[4];
+    EACH (v, count)
+        factors[v] = (vs32)f32_pinned((vf32)by->shifts[v]);
+    EACH (i, rows * count)
+        IN_PLACE("sqshl %0.4s, %0.4s, %1.4s", sums[i % rows][i / rows], factors[i / rows]);
+    EACH (v, count)
+        factors[v] = (vs32)f32_pinned((vf32)by->fractions[v]);
+    EACH (i, rows * count)
+        IN_PLACE("sqdmulh %0.4s, %0.4s, %1.4s", sums[i % rows][i / rows], factors[i / rows]);
+    EACH (i, rows * count / 2)
+        IN_PLACE("uzp2 %0.8h, %0.8h, %1.8h", sums[i % rows][i / rows * 2],
+                 sums[i % rows][i / rows * 2 + 1]);
+    EACH (i, rows * count / 2)
+        IN_PLACE("sqadd %0.8h, %0.8h, %1.8h", sums[i % rows][i / rows * 2], range.offset);
+    EACH (r, rows)
+        __asm__ volatile("sqrshrun %0.8b, %1.8h, #6" : "=w"(bytes[r]) : "w"(sums[r][0]));
+    EACH (r, count / 4 * rows)
+        IN_PLACE("sqrshrun2 %0.16b, %1.8h, #6", bytes[r], sums[r][2]);
+    EACH (r, rows)
+        IN_PLACE("umin %0.16b, %0.16b, %1.16b", bytes[r], range.span);
+    EACH (r, rows)
+        IN_PLACE("add %0.16b, %0.16b, %1.16b", bytes[r], range.low);
+}
+#endif
 #else
 SIMD_INLINE vs32 s32_above_low(vs32 sums, vf32 multipliers, byte_range range, bool is_quick)
 {

@@ -11,6 +11,12 @@ typedef struct ac_cpu_context {
     ac_processor processor;
 } ac_cpu_context;
 
+/* It may ask the system, so ask once for each range of work. */
+static inline ac_core_kind ac_core_kind_of_caller(const ac_call *call)
+{
+    return ac_core_kind_here(&((const ac_cpu_context *)call->context->host)->processor);
+}
+
 /* Does the items from `begin` up to `end`. `scratch` is call->thread_scratch_bytes for this thread
  * alone, or NULL while packing. */
 typedef void ac_task(const void *argument, int64_t begin, int64_t end, void *scratch);

@@ -92,8 +92,7 @@ typedef struct ac_product_kernel {
 /* For the calling thread's core. It may ask the system, so ask once for each range of work. */
 static inline ac_tile_code *ac_tile_code_here(const ac_call *call, const ac_product_kernel *kernel)
 {
-    const ac_cpu_context *cpu = (const ac_cpu_context *)call->context->host;
-    ac_tile_code *own = kernel->multiply[ac_core_kind_here(&cpu->processor)];
+    ac_tile_code *own = kernel->multiply[ac_core_kind_of_caller(call)];
     return own ? own : kernel->multiply[0];
 }
 

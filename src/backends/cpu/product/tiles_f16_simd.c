@@ -12,6 +12,11 @@ enum { TILE_ROWS = 5, TALL_ROWS = 8, TILE_VECTORS = 4, PANEL_COLUMNS = TILE_VECT
 
 typedef vf16 tile_sums[TALL_ROWS][TILE_VECTORS];
 
+typedef vf16 in_order_sum;
+#define IN_ORDER_PRODUCT "fmla %0.8h, %1.8h, %2.h"
+#define IN_ORDER_LANES 4
+#include "backends/cpu/product/in_order.h"
+
 typedef struct tile {
     int rows, vectors; /* constants */
     size_t first;      /* row */
@@ -80,7 +85,7 @@ SIMD_INLINE void finish(tile_sums sums, tile t, const ac_product_block *run)
 }
 
 SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, size_t first,
-                               int rows, int vectors)
+                               int rows, int vectors, ac_core_kind core)
 {
     static const uint16_t zeros[PANEL_COLUMNS];
     const uint16_t *bias = run->bias ? run->bias : zeros;
@@ -99,7 +104,11 @@ SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, s
         EACH (r, rows)
             a[r] = run->pointers[segment * run->pointer_stride + first + r];
         size_t k = run->offset;
-        for (; k + F16_LANES <= end; k += F16_LANES, b += F16_LANES * width) {
+        size_t done = add_in_order(sums, (const void *const *)a, k * sizeof **a,
+                                   run->length * sizeof **a, b, ahead, rows, vectors, core);
+        k += done, b += done * width;
+        for (; core == AC_CORE_OUT_OF_ORDER && k + F16_LANES <= end;
+             k += F16_LANES, b += F16_LANES * width) {
             prefetch(ahead);
             add_steps(sums, t, a, k, b, F16_LANES);
         }
@@ -119,57 +128,67 @@ SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, s
         finish(sums, t, run);
 }
 
-SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors)
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors, ac_core_kind core)
 {
     const ac_product_block run = *shared; /* a copy that no store can change */
     const int rows = vectors == 1 ? TALL_ROWS : TILE_ROWS;
-    prefetcher ahead =
-        prefetcher_of(&run, (run.rows + rows - 1) / rows * run.segments * (run.length / F16_LANES));
+    size_t steps = run.length / (core == AC_CORE_OUT_OF_ORDER ? F16_LANES : IN_ORDER_LANES);
+    prefetcher ahead = prefetcher_of(&run, (run.rows + rows - 1) / rows * run.segments * steps);
     size_t row = 0;
-    for (; row + rows <= run.rows; row += rows)
-        multiply_tile(&run, &ahead, row, rows, vectors);
+    for (; row + rows <= rows_for_whole_tiles(run.rows, rows, core); row += rows)
+        multiply_tile(&run, &ahead, row, rows, vectors, core);
+    for (; core != AC_CORE_OUT_OF_ORDER && row + 4 <= run.rows; row += 4)
+        multiply_tile(&run, &ahead, row, 4, vectors, core);
     for (; row + 2 <= run.rows; row += 2)
-        multiply_tile(&run, &ahead, row, 2, vectors);
+        multiply_tile(&run, &ahead, row, 2, vectors, AC_CORE_OUT_OF_ORDER);
     if (row < run.rows)
-        multiply_tile(&run, &ahead, row, 1, vectors);
+        multiply_tile(&run, &ahead, row, 1, vectors, AC_CORE_OUT_OF_ORDER);
 }
 
-static void multiply_whole_vectors(const ac_product_block *run)
+SIMD_INLINE void multiply_whole_vectors(const ac_product_block *run, ac_core_kind core)
 {
     switch ((run->columns + F16_LANES - 1) / F16_LANES) {
-    case 1: multiply_rows(run, 1); break;
-    case 2: multiply_rows(run, 2); break;
-    case 3: multiply_rows(run, 3); break;
-    default: multiply_rows(run, TILE_VECTORS);
+    case 1: multiply_rows(run, 1, core); break;
+    case 2: multiply_rows(run, 2, core); break;
+    case 3: multiply_rows(run, 3, core); break;
+    default: multiply_rows(run, TILE_VECTORS, core);
     }
 }
 
-/* Tiles store whole vectors, so the last run of a panel that ends within one goes through a buffer.
- */
-static void multiply(const ac_product_block *run)
+/* Tiles store whole vectors, so this is for the last run of a panel that ends within one. */
+static void multiply_through_buffer(const ac_product_block *run, ac_tile_code *multiply)
 {
-    if (!run->is_last || run->columns % F16_LANES == 0) {
-        multiply_whole_vectors(run);
-        return;
-    }
     enum { BUFFER_ROWS = TALL_ROWS * TILE_ROWS };
     uint16_t buffer[BUFFER_ROWS][PANEL_COLUMNS] = {0};
     size_t bytes = run->columns * sizeof **buffer;
     ac_product_block part = *run;
+    part.columns = (size_t)ac_round_up((int64_t)run->columns, F16_LANES);
     part.dst = buffer;
     part.addend = run->addend ? buffer : NULL;
     part.dst_stride = part.addend_stride = sizeof *buffer;
     for (size_t first = 0; first < run->rows; first += BUFFER_ROWS) {
         part.pointers = run->pointers + first;
-        part.totals = (float *)run->totals + first * ac_round_up((int64_t)run->columns, F16_LANES);
+        part.totals = (float *)run->totals + first * part.columns;
         part.rows = run->rows - first < BUFFER_ROWS ? run->rows - first : BUFFER_ROWS;
         for (size_t r = 0; run->addend && r < part.rows; r++)
             memcpy(buffer[r], ac_advance(run->addend, (first + r) * run->addend_stride), bytes);
-        multiply_whole_vectors(&part);
+        multiply(&part);
         for (size_t r = 0; r < part.rows; r++)
             memcpy(ac_advance(run->dst, (first + r) * run->dst_stride), buffer[r], bytes);
     }
 }
+
+#define TILE_CODE(name, core)                                                                      \
+    static void name(const ac_product_block *run)                                                  \
+    {                                                                                              \
+        if (!run->is_last || run->columns % F16_LANES == 0)                                        \
+            multiply_whole_vectors(run, core);                                                     \
+        else                                                                                       \
+            multiply_through_buffer(run, name);                                                    \
+    }
+
+TILE_CODE(multiply, AC_CORE_OUT_OF_ORDER)
+TILE_CODE(multiply_on_a55, AC_CORE_A55)
 
 static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
                    int64_t first, int64_t columns)
@@ -191,5 +210,5 @@ const ac_product_kernel AC_SIMD(ac_product_f16) = {
     .longest_run = AC_F16_RUN,
     .total_bytes = sizeof(float),
     .pack_b = pack_b,
-    .multiply = {multiply},
+    .multiply = {multiply, [AC_CORE_A55] = multiply_on_a55},
 };

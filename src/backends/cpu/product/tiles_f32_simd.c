@@ -17,6 +17,13 @@ enum { TALL_ROWS = SIMD_REGISTERS == 32 ? 8 : TILE_ROWS };
 
 typedef vf32 tile_sums[TALL_ROWS][TILE_VECTORS];
 
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+typedef vf32 in_order_sum;
+#define IN_ORDER_PRODUCT "fmla %0.4s, %1.4s, %2.s"
+#define IN_ORDER_LANES 2
+#include "backends/cpu/product/in_order.h"
+#endif
+
 SIMD_INLINE size_t lanes_in(const ac_product_block *block, int vector, int vectors)
 {
     return SIMD_MASKS_TAILS && vector == vectors - 1 ? block->columns - vector * F32_LANES
@@ -63,8 +70,11 @@ SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k,
     EACH (r, rows)
         a_values[r] = f32_load(a[r] + k);
     EACH (step, 4) {
+        vf32 early[TILE_VECTORS]; /* few rows have no products to hide a load behind */
+        EACH (v, (rows <= 2) * vectors)
+            early[v] = f32_held(f32_load(b + (step * vectors + v) * F32_LANES));
         EACH (v, vectors) {
-            vf32 b_values = f32_load(b + (step * vectors + v) * F32_LANES);
+            vf32 b_values = rows <= 2 ? early[v] : f32_load(b + (step * vectors + v) * F32_LANES);
             EACH (r, rows)
                 sums[r][v] = f32_fma_lane(sums[r][v], b_values, a_values[r], step);
         }
@@ -73,8 +83,9 @@ SIMD_INLINE void add_four_steps(tile_sums sums, const float *const *a, size_t k,
 #endif
 
 SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead, size_t first,
-                               int rows, int vectors)
+                               int rows, int vectors, ac_core_kind core)
 {
+    (void)core;
     tile_sums sums;
     start_sums(sums, block, first, rows, vectors);
     prefetch_results(block, first, rows, vectors);
@@ -86,8 +97,13 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
         EACH (r, rows)
             a[r] = block->pointers[segment * block->pointer_stride + first + r];
         size_t k = block->offset;
+#ifdef IN_ORDER_LANES
+        size_t done = add_in_order(sums, (const void *const *)a, k * sizeof **a,
+                                   block->length * sizeof **a, b, ahead, rows, vectors, core);
+        k += done, b += done * width;
+#endif
 #ifdef SIMD_HAS_FMA_LANE
-        for (; k + 4 <= end; k += 4, b += 4 * width) {
+        for (; core == AC_CORE_OUT_OF_ORDER && k + 4 <= end; k += 4, b += 4 * width) {
             prefetch(ahead);
             add_four_steps(sums, a, k, b, rows, vectors);
         }
@@ -112,38 +128,41 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
     }
 }
 
-SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors)
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors, ac_core_kind core)
 {
     const ac_product_block block = *shared; /* a copy that no store can change */
     const int rows = vectors <= 2 ? TALL_ROWS : TILE_ROWS;
     size_t steps = (block.rows + rows - 1) / rows * block.segments * block.length;
 #ifdef SIMD_HAS_FMA_LANE
-    steps /= 4;
+    steps /= core == AC_CORE_OUT_OF_ORDER ? 4 : 2;
 #endif
     prefetcher ahead = prefetcher_of(&block, steps);
 
-    size_t row = 0;
-    for (; row + rows <= block.rows; row += rows)
-        multiply_tile(&block, &ahead, row, rows, vectors);
+    size_t row = 0, most = block.rows;
+#ifdef IN_ORDER_LANES
+    most = rows_for_whole_tiles(block.rows, rows, core);
+#endif
+    for (; row + rows <= most; row += rows)
+        multiply_tile(&block, &ahead, row, rows, vectors, core);
     for (; rows > 4 && row + 4 <= block.rows; row += 4)
-        multiply_tile(&block, &ahead, row, 4, vectors);
+        multiply_tile(&block, &ahead, row, 4, vectors, vectors > 1 ? core : AC_CORE_OUT_OF_ORDER);
     for (; row + 2 <= block.rows; row += 2)
-        multiply_tile(&block, &ahead, row, 2, vectors);
+        multiply_tile(&block, &ahead, row, 2, vectors, AC_CORE_OUT_OF_ORDER);
     if (row < block.rows)
-        multiply_tile(&block, &ahead, row, 1, vectors);
+        multiply_tile(&block, &ahead, row, 1, vectors, AC_CORE_OUT_OF_ORDER);
 }
 
-static void multiply_whole_vectors(const ac_product_block *block)
+SIMD_INLINE void multiply_whole_vectors(const ac_product_block *block, ac_core_kind core)
 {
     size_t vectors = (block->columns + F32_LANES - 1) / F32_LANES;
     if (vectors == TILE_VECTORS)
-        multiply_rows(block, TILE_VECTORS);
+        multiply_rows(block, TILE_VECTORS, core);
     else if (TILE_VECTORS > 3 && vectors == 3)
-        multiply_rows(block, TILE_VECTORS - 1);
+        multiply_rows(block, TILE_VECTORS - 1, core);
     else if (TILE_VECTORS > 2 && vectors == 2)
-        multiply_rows(block, 2);
+        multiply_rows(block, 2, core);
     else
-        multiply_rows(block, 1);
+        multiply_rows(block, 1, core);
 }
 
 static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t src_stride,
@@ -156,16 +175,13 @@ static void copy_rows(float *dst, size_t dst_stride, const float *src, size_t sr
 }
 
 /* Without masks, a partial vector goes through a buffer. */
-static void multiply(const ac_product_block *block)
+static void multiply_through_buffer(const ac_product_block *block, ac_tile_code *multiply)
 {
-    if (SIMD_MASKS_TAILS || block->columns % F32_LANES == 0) {
-        multiply_whole_vectors(block);
-        return;
-    }
     enum { BUFFER_ROWS = TALL_ROWS * TILE_ROWS };
     _Alignas(SIMD_BYTES) float buffer[BUFFER_ROWS * PANEL_COLUMNS];
     size_t width = block->columns - block->columns % F32_LANES + F32_LANES;
     ac_product_block part = *block;
+    part.columns = width;
     part.dst = buffer;
     part.addend = block->addend ? buffer : NULL;
     part.dst_stride = part.addend_stride = width * sizeof(float);
@@ -176,11 +192,26 @@ static void multiply(const ac_product_block *block)
             copy_rows(buffer, part.dst_stride,
                       ac_advance(block->addend, row * block->addend_stride), block->addend_stride,
                       part.rows, width, block->columns);
-        multiply_whole_vectors(&part);
+        multiply(&part);
         copy_rows(ac_advance(block->dst, row * block->dst_stride), block->dst_stride, buffer,
                   part.dst_stride, part.rows, block->columns, width);
     }
 }
+
+#define TILE_CODE(name, core)                                                                      \
+    static void name(const ac_product_block *block)                                                \
+    {                                                                                              \
+        if (SIMD_MASKS_TAILS || block->columns % F32_LANES == 0)                                   \
+            multiply_whole_vectors(block, core);                                                   \
+        else                                                                                       \
+            multiply_through_buffer(block, name);                                                  \
+    }
+
+TILE_CODE(multiply, AC_CORE_OUT_OF_ORDER)
+#ifdef IN_ORDER_LANES
+TILE_CODE(multiply_on_a53, AC_CORE_A53)
+TILE_CODE(multiply_on_a55, AC_CORE_A55)
+#endif
 
 static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
                    int64_t first, int64_t columns)
@@ -198,5 +229,9 @@ const ac_product_kernel AC_SIMD(ac_product_f32) = {
     .bias_bytes = sizeof(float),
     .longest_run = 640,
     .pack_b = pack_b,
+#ifdef IN_ORDER_LANES
+    .multiply = {multiply, [AC_CORE_A53] = multiply_on_a53, [AC_CORE_A55] = multiply_on_a55},
+#else
     .multiply = {multiply},
+#endif
 };

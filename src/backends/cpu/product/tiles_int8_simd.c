@@ -3,13 +3,28 @@
 #include "backends/cpu/product/prefetch.h"
 #include "simd/registers.h"
 
+#if defined(AC_SIMD_DOTPROD) && !defined(AC_SIMD_I8MM)
+#define IN_ORDER_CORE AC_CORE_A55
+#define IN_ORDER_PRODUCT "sdot %0.4s, %1.16b, %2.4b"
+#define IN_ORDER_LANES 2
+#elif defined(AC_SIMD_NEON) && !defined(AC_SIMD_I8MM) && defined(__aarch64__)
+#define IN_ORDER_CORE AC_CORE_A53
+#define IN_ORDER_LANES 4
+#endif
+#ifdef IN_ORDER_CORE
+typedef vs32 in_order_sum;
+#include "backends/cpu/product/in_order.h"
+#endif
+
 /* Loading the biases again for each row leaves the arithmetic pipes free, where copying does not.
- */
-SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vectors)
+ * In order, a load takes twice as long as a copy. */
+SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vectors, bool in_order)
 {
+    (void)in_order;
     EACH (r, rows + rows % 2) {
 #ifdef AC_SIMD_NEON
-        __asm__ volatile("" : "+r"(weights));
+        if (r == 0 || !in_order)
+            __asm__ volatile("" : "+r"(weights));
 #endif
         EACH (v, vectors)
             sums->at[r][v] = weights->biases[v];
@@ -18,7 +33,7 @@ SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vect
 }
 
 SIMD_INLINE void add_depth(tile *sums, const ac_product_block *block, size_t first,
-                           prefetcher *ahead, int rows, int vectors)
+                           prefetcher *ahead, int rows, int vectors, bool in_order)
 {
     const value *a[ROWS];
     EACH (r, rows)
@@ -26,7 +41,13 @@ SIMD_INLINE void add_depth(tile *sums, const ac_product_block *block, size_t fir
     const int8_t *b = ((const panel *)block->panel)->values;
     const size_t width = (size_t)vectors * F32_LANES, most = block->length / LONG_STEP * LONG_STEP;
     size_t k = 0;
-    for (; k < most; k += LONG_STEP, b += LONG_STEP * width) {
+#ifdef IN_ORDER_CORE
+    if (in_order)
+        k = GROUP * add_in_order(sums->at, (const void *const *)a, 0, block->length * sizeof(value),
+                                 b, ahead, rows, vectors, IN_ORDER_CORE);
+    b += k * width;
+#endif
+    for (; !in_order && k < most; k += LONG_STEP, b += LONG_STEP * width) {
         prefetch(ahead);
         add_products(sums, a, k, b, LONG_STEP, rows, vectors);
     }
@@ -63,55 +84,61 @@ SIMD_INLINE void store_sums(uint8_t *dst, const vs32 *sums, size_t columns, int 
 
 /* Whole tiles from `first` on; returns where they end. */
 SIMD_INLINE size_t multiply_tiles(const ac_product_block *block, size_t first, prefetcher *ahead,
-                                  bool requantizes, int rows, int vectors)
+                                  bool requantizes, int rows, int vectors, bool in_order)
 {
     const panel *weights = block->panel;
     ac_output_range bounds = requantizes ? *block->range : (ac_output_range){0};
     byte_range range = byte_range_of(bounds.zero_point, bounds.low, bounds.high);
     uint8_t *dst = ac_advance(block->dst, first * block->dst_stride);
     tile sums;
-    start_tile(&sums, weights, rows, vectors);
+    start_tile(&sums, weights, rows, vectors, in_order);
     for (; first + rows <= block->rows; first += rows) {
-        add_depth(&sums, block, first, ahead, rows, vectors);
+        add_depth(&sums, block, first, ahead, rows, vectors, in_order);
 #ifdef AC_SIMD_NEON
-        const byte_multipliers held = weights->multipliers, *by = &held;
+        const byte_multipliers held = weights->multipliers,
+                               *by = in_order ? &weights->multipliers : &held;
 #else
         const byte_multipliers *by = &weights->multipliers;
 #endif
+        vu8 bytes[ROWS] = {0};
+#ifdef IN_ORDER_CORE
+        if (requantizes && in_order)
+            u8_requantize_rows(bytes, sums.at, rows, vectors, by, range);
+#endif
         EACH (r, rows) {
-            if (requantizes)
+            if (requantizes && in_order)
+                store_bytes(dst, bytes[r], block->columns, vectors);
+            else if (requantizes)
                 store_bytes(dst, u8_in_order(u8_requantize(sums.at[r], vectors, by, range, true)),
                             block->columns, vectors);
             else
                 store_sums(dst, sums.at[r], block->columns, vectors);
             SIMD_ADVANCE(dst, block->dst_stride);
         }
-        start_tile(&sums, weights, rows, vectors);
+        start_tile(&sums, weights, rows, vectors, in_order);
     }
     return first;
 }
 
-SIMD_INLINE void multiply_rows(const ac_product_block *shared, bool requantizes, int vectors)
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, bool requantizes, bool in_order,
+                               int vectors)
 {
     const ac_product_block block = *shared; /* a copy that no store can change */
-    prefetcher ahead = prefetcher_of(&block, block.rows / ROWS * (block.length / LONG_STEP));
-    size_t done = multiply_tiles(&block, 0, &ahead, requantizes, ROWS, vectors);
+    size_t step = in_order ? sizeof(uint64_t) / sizeof(value) : LONG_STEP;
+    prefetcher ahead = prefetcher_of(&block, block.rows / ROWS * (block.length / step));
+    size_t done = multiply_tiles(&block, 0, &ahead, requantizes, ROWS, vectors, in_order);
     if (done < block.rows)
-        multiply_tiles(&block, done, &ahead, requantizes, 1, vectors);
+        multiply_tiles(&block, done, &ahead, requantizes, 1, vectors, false);
 }
 
-__attribute__((noinline)) static void multiply_to_bytes(const ac_product_block *block)
-{
-    WITH_VECTORS((int)block->columns, multiply_rows, block, true);
-}
-
-__attribute__((noinline)) static void multiply_to_sums(const ac_product_block *block)
-{
-    WITH_VECTORS((int)block->columns, multiply_rows, block, false);
-}
+#define TILE_CODE(name, requantizes, in_order)                                                     \
+    __attribute__((noinline)) static void name(const ac_product_block *block)                      \
+    {                                                                                              \
+        WITH_VECTORS((int)block->columns, multiply_rows, block, requantizes, in_order);            \
+    }
 
 /* For a partial vector of columns, and for multipliers that are not quick. */
-static void multiply_through_buffer(const ac_product_block *block)
+static void multiply_through_buffer(const ac_product_block *block, ac_tile_code *to_sums)
 {
     enum { BUFFER_ROWS = 4 * ROWS };
     vs32 buffer[BUFFER_ROWS][VECTORS] = {0};
@@ -125,7 +152,7 @@ static void multiply_through_buffer(const ac_product_block *block)
         part.a = block->a + first * block->a_stride;
         part.row_terms = block->row_terms ? block->row_terms + first : NULL;
         part.rows = block->rows - first < BUFFER_ROWS ? block->rows - first : BUFFER_ROWS;
-        multiply_to_sums(&part);
+        to_sums(&part);
         for (size_t r = 0; r < part.rows; r++) {
             uint8_t *dst = ac_advance(block->dst, (first + r) * block->dst_stride);
             if (block->range)
@@ -137,16 +164,35 @@ static void multiply_through_buffer(const ac_product_block *block)
     }
 }
 
-static void multiply(const ac_product_block *block)
+SIMD_INLINE void multiply_with(const ac_product_block *block, ac_tile_code *to_sums,
+                               ac_tile_code *to_bytes)
 {
     bool fits = MASKS_TAILS || block->columns % COLUMN_STEP == 0;
     if (fits && !block->range)
-        multiply_to_sums(block);
+        to_sums(block);
     else if (fits && ((const panel *)block->panel)->multipliers.are_quick)
-        multiply_to_bytes(block);
+        to_bytes(block);
     else
-        multiply_through_buffer(block);
+        multiply_through_buffer(block, to_sums);
 }
+
+TILE_CODE(multiply_to_sums, false, false)
+TILE_CODE(multiply_to_bytes, true, false)
+
+static void multiply(const ac_product_block *block)
+{
+    multiply_with(block, multiply_to_sums, multiply_to_bytes);
+}
+
+#ifdef IN_ORDER_CORE
+TILE_CODE(multiply_to_sums_in_order, false, true)
+TILE_CODE(multiply_to_bytes_in_order, true, true)
+
+static void multiply_in_order(const ac_product_block *block)
+{
+    multiply_with(block, multiply_to_sums_in_order, multiply_to_bytes_in_order);
+}
+#endif
 
 const ac_product_kernel AC_SIMD(ac_product_int8) = {
     .type = TAKES_UNSIGNED ? AC_TYPE_QASYMM8 : AC_TYPE_QASYMM8_SIGNED,
@@ -160,5 +206,9 @@ const ac_product_kernel AC_SIMD(ac_product_int8) = {
     .prepare_a = AC_SIMD(ac_int8_prepare_a),
     .a_bytes = AC_SIMD(ac_int8_a_bytes),
     .copy_a = AC_SIMD(ac_int8_copy_a),
+#ifdef IN_ORDER_CORE
+    .multiply = {multiply, [IN_ORDER_CORE] = multiply_in_order},
+#else
     .multiply = {multiply},
+#endif
 };

@@ -146,6 +146,14 @@ SIMD_INLINE void put_tap(tap *place, tap value)
         place->planes[i] = value.planes[i];
 }
 
+SIMD_INLINE tap load_tap(const tap *place)
+{
+    tap loaded;
+    EACH (i, PLANES)
+        loaded.planes[i] = (vs32)f32_pinned((vf32)place->planes[i]);
+    return loaded;
+}
+
 /* Goes along a group of lines. A line in the padding stays on one pixel of zero points. */
 typedef struct reader {
     const uint8_t *pixels[LINES];
@@ -189,7 +197,19 @@ SIMD_INLINE tap read_column(reader *from)
 SIMD_INLINE void start_sums(vs32 *sums, const block *packed)
 {
     EACH (i, 4)
-        sums[i] = packed->biases[i];
+        sums[i] = (vs32)f32_pinned((vf32)packed->biases[i]);
+}
+
+/* For multipliers that are quick. It may overwrite the sums. */
+SIMD_INLINE vu8 requantize(vs32 sums[4], const byte_multipliers *by, byte_range range)
+{
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    vu8 bytes;
+    u8_requantize_rows(&bytes, (vs32(*)[4])sums, 1, 4, by, range);
+    return bytes;
+#else
+    return u8_requantize(sums, 4, by, range, true);
+#endif
 }
 
 /* A 3x3 window of one group, without dilation, whose stride is the constant 1 or 2. Each column
@@ -223,8 +243,8 @@ SIMD_INLINE void slide_in_registers(const pass *work, int stride)
         }
         column = read_column(&from);
         add_tap(sums, &column, &right);
-        u8_store_some(dst + x * dst_stride,
-                      u8_requantize(sums, 4, &packed->multipliers, range, true), channels);
+        u8_store_some(dst + x * dst_stride, requantize(sums, &packed->multipliers, range),
+                      channels);
         if (stride == 1) {
             EACH (i, 4)
                 sums[i] = next[i];
@@ -248,8 +268,13 @@ SIMD_INLINE void add_window(vs32 *sums, const tap *values, const sliding *window
 {
     vs32 excess[4] = {0};
     if (is_3x3) {
+        tap next = load_tap(values); /* a tap ahead, for the cores that issue in order */
         EACH (i, 3 * GROUPS_OF_THREE) {
-            tap column = values[i / GROUPS_OF_THREE * window->dilation + i % GROUPS_OF_THREE];
+            tap column = next;
+            int after = i + 1;
+            if (after < 3 * GROUPS_OF_THREE)
+                next = load_tap(
+                    &values[after / GROUPS_OF_THREE * window->dilation + after % GROUPS_OF_THREE]);
             add_tap(sums, &column, &window->weights[i]);
             if (window->has_zero_point)
                 add_tap(excess, &column, &window->zero_point);
@@ -304,7 +329,7 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
         start_sums(sums, packed);
         add_window(sums, values + x * step, &window, is_3x3);
         vu8 bytes = is_3x3 || multipliers->are_quick
-                        ? u8_requantize(sums, 4, multipliers, range, true)
+                        ? requantize(sums, multipliers, range)
                         : u8_requantize(sums, 4, multipliers, range, false);
         u8_store_some(dst + x * stride, bytes, channels);
     }

@@ -2,6 +2,15 @@
 #include "simd/registers.h"
 
 enum { TILE = 7, SHORT_TILE = AC_DEPTHWISE_SHORTEST_LINE, VECTORS = 4 };
+enum { LONGEST_SPAN = 2 * TILE + AC_DEPTHWISE_WIDEST };
+
+/* A core that issues in order would wait for each input, and only AArch64 has registers to spare.
+ */
+#ifdef __aarch64__
+enum { LOADS_AHEAD = 2 };
+#else
+enum { LOADS_AHEAD = 0 };
+#endif
 
 /* `count` is the lanes of each vector. */
 SIMD_INLINE void sum_vectors(const ac_depthwise_run *run, size_t pixel, size_t c, int vectors,
@@ -64,19 +73,24 @@ SIMD_INLINE void add_row(vf32 (*sums)[TILE], int rows, const ac_depthwise_run *r
         weights[n / at.size][n % at.size] =
             f32_load_once(taps + (n % at.size - n / at.size * at.size) * F32_LANES);
     simd_walk columns = {src, src, run->src_steps[1] * sizeof(float)};
-    EACH (i, span) {
-        uintptr_t address = simd_walk_to(&columns, i);
-        if (i < at.size / 2 || i >= span - at.size / 2) {
-            bool is_padding = (size_t)(at.column + i) >= (size_t)run->width;
-            address = is_padding ? (uintptr_t)zeros : address;
-            SIMD_FORGET(address); /* which makes that a selection, and not a branch */
+    vf32 values[LONGEST_SPAN];
+    EACH (next, span + LOADS_AHEAD) {
+        if (next < span) {
+            uintptr_t address = simd_walk_to(&columns, next);
+            if (next < at.size / 2 || next >= span - at.size / 2) {
+                bool is_padding = (size_t)(at.column + next) >= (size_t)run->width;
+                address = is_padding ? (uintptr_t)zeros : address;
+                SIMD_FORGET(address); /* which makes that a selection, and not a branch */
+            }
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            values[next] = f32_load_once((const float *)address);
         }
-        vf32 value = f32_load_once((const float *)address); // NOLINT(performance-no-int-to-ptr)
+        const int i = next - LOADS_AHEAD;
         EACH (n, rows * at.size) {
             int row = n / at.size, k = n % at.size, pixel = (i - k) / at.stride;
             if (i < k || (i - k) % at.stride != 0 || pixel >= at.pixels)
                 continue;
-            vf32 sum = f32_fma_in_place(sums[row][pixel], value, weights[row][k]);
+            vf32 sum = f32_fma_in_place(sums[row][pixel], values[i], weights[row][k]);
             sums[row][pixel] = at.rows == 1 ? f32_held(sum) : sum; /* two rows have no loop */
         }
     }
@@ -114,7 +128,7 @@ SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
         size_t c = next < last ? next : last;
         vf32 sums[2][TILE], bias = f32_load_once(run->bias + block);
         EACH (i, at.rows * at.pixels)
-            sums[i / at.pixels][i % at.pixels] = bias;
+            sums[i / at.pixels][i % at.pixels] = f32_pinned(bias);
         const float *weights = run->weights + block;
         uintptr_t src = first + c * sizeof(float);
         if (at.rows == 2) {

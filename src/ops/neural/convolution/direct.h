@@ -16,6 +16,7 @@ typedef struct ac_direct_row {
     float *dst;
     size_t src_step, dst_step, residual_steps[2]; /* the last for the pixel and the channel */
     float low, high;
+    ac_core_kind core;
 } ac_direct_row;
 
 typedef void ac_direct_kernel(const ac_direct_row *row);

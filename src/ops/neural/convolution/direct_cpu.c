@@ -162,7 +162,7 @@ static void compute_dots(const ac_call *call, const ac_direct_row *row, int64_t 
 }
 
 static void compute_row(const ac_call *call, const float *lines, int64_t image, int64_t group,
-                        int64_t y)
+                        int64_t y, ac_core_kind core)
 {
     const state *self = call->state;
     const ac_convolution_params *params = call->params;
@@ -175,6 +175,7 @@ static void compute_row(const ac_call *call, const float *lines, int64_t image, 
         .src_step = (size_t)(self->window.stride[1] * self->steps[1]),
         .dst_step = (size_t)ac_step(dst, 2),
         .residual_steps = {(size_t)ac_step(residual, 2), (size_t)ac_step(residual, 3)},
+        .core = core,
     };
     bool is_fused = ac_activation_bounds(params->activation, &row.low, &row.high);
     int64_t first = group * self->outputs;
@@ -199,12 +200,13 @@ static void compute_band(const ac_call *call, int64_t image, int64_t group, int6
 {
     const state *self = call->state;
     const ac_window *window = &self->window;
+    ac_core_kind core = ac_core_kind_of_caller(call);
     for (int64_t row = 0, copied = 0; row < rows; row++) {
         for (; copied < inputs_under(window, 0, row + 1); copied++)
             copy_line(call, lines + copied * self->steps[0], image, group,
                       top * window->stride[0] - window->before[0] + copied);
-        compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group,
-                    top + row);
+        compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group, top + row,
+                    core);
     }
 }
 

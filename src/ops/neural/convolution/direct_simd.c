@@ -11,6 +11,13 @@ enum { SUMS = SIMD_REGISTERS * 3 / 4 };
 
 typedef vf32 tile_sums[MOST_PIXELS][MOST_VECTORS];
 
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+typedef vf32 in_order_sum;
+#define IN_ORDER_PRODUCT "fmla %0.4s, %1.4s, %2.s"
+#define IN_ORDER_LANES 1
+#include "backends/cpu/product/in_order.h"
+#endif
+
 SIMD_INLINE void add_step(tile_sums sums, const float *const *src, ptrdiff_t offset,
                           const float *taps, int pixels, int vectors)
 {
@@ -43,7 +50,8 @@ static void finish_slowly(const ac_direct_row *row, size_t x, size_t pixels, flo
     }
 }
 
-SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, int vectors)
+SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, int vectors,
+                              ac_core_kind core)
 {
     tile_sums sums;
     const float *src[MOST_PIXELS];
@@ -53,7 +61,16 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
             sums[i][v] = f32_load(row->panel.bias + v * F32_LANES);
     }
     const float *taps = row->panel.rows;
-    for (size_t k = 0; k < row->depth; k++, taps += vectors * F32_LANES)
+#ifdef IN_ORDER_LANES
+    if (core != AC_CORE_OUT_OF_ORDER) {
+        in_order_turn turn = {.b = (const uint8_t *)taps, .offsets = row->offsets};
+        EACH (i, pixels)
+            turn.a[i] = (const uint8_t *)src[i];
+        take_turns(sums, &turn, row->depth, NULL, pixels, vectors, core);
+    }
+#endif
+    for (size_t k = 0; core == AC_CORE_OUT_OF_ORDER && k < row->depth;
+         k++, taps += vectors * F32_LANES)
         add_step(sums, src, row->offsets[k], taps, pixels, vectors);
 
     size_t last_lanes = (size_t)row->panel.columns - (vectors - 1) * F32_LANES;
@@ -74,22 +91,34 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
                         SIMD_MASKS_TAILS && i % vectors == vectors - 1 ? last_lanes : F32_LANES);
 }
 
-SIMD_INLINE void compute_row(const ac_direct_row *row, int vectors)
+SIMD_INLINE void compute_row(const ac_direct_row *row, int vectors, ac_core_kind core)
 {
     const int pixels = SUMS / vectors < MOST_PIXELS ? SUMS / vectors : MOST_PIXELS;
     for (size_t x = 0; x < row->pixels; x += pixels)
-        compute_tile(row, x, pixels, vectors);
+        compute_tile(row, x, pixels, vectors, core);
+}
+
+SIMD_INLINE void compute_wide_row(const ac_direct_row *row, int64_t vectors, ac_core_kind core)
+{
+    if (vectors == MOST_VECTORS)
+        compute_row(row, MOST_VECTORS, core);
+    else if (MOST_VECTORS > 3 && vectors == 3)
+        compute_row(row, MOST_VECTORS - 1, core);
+    else
+        compute_row(row, 2, core);
 }
 
 void AC_SIMD(ac_direct_f32)(const ac_direct_row *row)
 {
     int64_t vectors = row->panel.width / F32_LANES;
-    if (vectors == MOST_VECTORS)
-        compute_row(row, MOST_VECTORS);
-    else if (MOST_VECTORS > 3 && vectors == 3)
-        compute_row(row, MOST_VECTORS - 1);
-    else if (MOST_VECTORS > 2 && vectors == 2)
-        compute_row(row, 2);
+    if (vectors == 1)
+        compute_row(row, 1, AC_CORE_OUT_OF_ORDER);
+#ifdef IN_ORDER_LANES
+    else if (row->core == AC_CORE_A53 && row->depth)
+        compute_wide_row(row, vectors, AC_CORE_A53);
+    else if (row->core == AC_CORE_A55 && row->depth)
+        compute_wide_row(row, vectors, AC_CORE_A55);
+#endif
     else
-        compute_row(row, 1);
+        compute_wide_row(row, vectors, AC_CORE_OUT_OF_ORDER);
 }
