@@ -158,7 +158,7 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
         for core, cpu in IN_ORDER_CORES.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
-            command = [*qemu, *program("arm64-v8a"), *PRODUCT_TESTS]
+            command = [*qemu, *program("arm64-v8a"), *PRODUCT_TESTS, "core_kinds.c"]
             suites[f"{core}-tiles"] = partial(
                 run_c_tests, command, CPU | SMALL | {"AC_TEST_CORE": core}
             )

@@ -3,12 +3,12 @@
 
 #include "simd/simd.h"
 
-/* Weights are signed. Only NEON's dot product wants the other factor signed too. Without a dot
- * product of bytes both are widened to 16 bits, so that nothing can saturate. */
+/* Weights are signed. Only NEON's products of bytes want the other factor signed too. Without
+ * those or VNNI both are widened to 16 bits, so that nothing can saturate. */
 #if defined(AC_SIMD_DOTPROD) || defined(AC_SIMD_VNNI)
 #define SIMD_HAS_BYTE_DOT
 #endif
-#ifdef AC_SIMD_DOTPROD
+#if defined(AC_SIMD_DOTPROD) || defined(AC_SIMD_PAIRS)
 enum { TAKES_UNSIGNED = false };
 #else
 enum { TAKES_UNSIGNED = true };

@@ -305,7 +305,7 @@ TEST(a_context_gives_its_kernels_the_kinds_the_caches_and_only_true_features)
     ac_context_destroy(context);
     CHECK_EQUAL(cpu.base.features, AC_NEON);
     CHECK_EQUAL(cpu.base.caches.l2, (256 << 10) >> cpu.base.threshold_shift);
-    CHECK(cpu.processor.has_in_order_cores);
+    CHECK(cpu.processor.has_in_order_cores && cpu.processor.works_in_order);
     CHECK_EQUAL(cpu.processor.kinds[59], AC_CORE_A55);
     CHECK_EQUAL(cpu.processor.kinds[60], AC_CORE_OUT_OF_ORDER);
 }

@@ -21,16 +21,11 @@ static bool is_target(const char *name)
     return strstr(targets ? targets : "cpu", name) != NULL;
 }
 
-/* qemu-user shows the host's cores, so AC_TEST_CORE says whose code the kernels are to run. */
-static void pretend_core(ac_processor *processor)
+void test_pretend_core(ac_context *context, int kind)
 {
-    const char *name = getenv("AC_TEST_CORE");
-    if (!name)
-        return;
-    CHECK(strcmp(name, "a53") == 0 || strcmp(name, "a55") == 0);
-    processor->has_in_order_cores = true;
-    memset(processor->kinds, strcmp(name, "a53") == 0 ? AC_CORE_A53 : AC_CORE_A55,
-           sizeof processor->kinds);
+    ac_processor *processor = &((ac_cpu_context *)context)->processor;
+    processor->has_in_order_cores = processor->works_in_order = kind != AC_CORE_OUT_OF_ORDER;
+    memset(processor->kinds, kind, sizeof processor->kinds);
 }
 
 static ac_context *cpu_context(ac_isa isa, bool threaded)
@@ -41,7 +36,10 @@ static ac_context *cpu_context(ac_isa isa, bool threaded)
         CHECK_OK(ac_context_create_cpu(&options, context));
         CHECK(ac_context_isa(*context) == isa);
         ((ac_cpu_context *)*context)->grain = 1;
-        pretend_core(&((ac_cpu_context *)*context)->processor);
+        const char *core = getenv("AC_TEST_CORE");
+        CHECK(!core || strcmp(core, "a53") == 0 || strcmp(core, "a55") == 0);
+        if (core)
+            test_pretend_core(*context, strcmp(core, "a53") == 0 ? AC_CORE_A53 : AC_CORE_A55);
     }
     return *context;
 }

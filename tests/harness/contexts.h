@@ -18,6 +18,10 @@ ac_context *test_context(void);
 /* Leaves the test out unless OpenCL is among the targets. */
 ac_context *test_opencl_context(void);
 
+/* Makes a CPU context take every core to be of one ac_core_kind, since qemu-user shows the host's
+ * cores. AC_TEST_CORE=a53 or a55 does that for the contexts above. */
+void test_pretend_core(ac_context *context, int kind);
+
 /* AC_TEST_SCALE=small asks for fewer and smaller cases, under emulators and sanitizers. */
 bool test_is_small(void);
 

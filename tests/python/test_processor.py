@@ -10,7 +10,7 @@ import pytest
 
 from manual import run
 
-A55, EXYNOS_M3, A76 = 0x410FD051, 0x531F0020, 0x414FD0B1
+A53, A55, EXYNOS_M3, A76 = 0x410FD034, 0x410FD051, 0x531F0020, 0x414FD0B1
 
 
 def write(folder, files):
@@ -85,6 +85,18 @@ def test_devices_has_it_all_as_json(phone):
         "capacity": 0,
         "caches": [{"level": 2, "bytes": 2 << 20, "shared_by": 1}],
     }
+
+
+@pytest.mark.parametrize(("midr", "cpu"), [(A53, "cortex-a53"), (A55, "cortex-a76")])
+def test_selftest_passes_with_the_code_of_in_order_cores(aarch64, tmp_path, monkeypatch, midr, cpu):
+    sysfs = tmp_path / "sys/devices/system/cpu"
+    last = max(os.sched_getaffinity(0))
+    write(sysfs, {"present": f"0-{last}", "online": f"0-{last}"})
+    write(sysfs, {f"cpu{n}/regs/identification/midr_el1": hex(midr) for n in range(last + 1)})
+    monkeypatch.setenv("AC_TEST_ROOT", str(tmp_path))
+    tool = (*aarch64.emulator, "-cpu", cpu, aarch64.path("arm-compute"))
+    assert "in order" in run(*tool, "devices")
+    assert " 0 failed" in run(*tool, "selftest", "convolution", "gemm", "fully_connected")
 
 
 def test_bench_visits_each_kind_of_core(phone):

@@ -115,6 +115,9 @@ static ac_status set_up(whole_context *whole)
     AC_TRY(choose_features(cpu, whole->topology.features & ~whole->topology.false_features));
     AC_TRY(choose_cores(whole));
     const ac_core_choice *choice = &whole->choice;
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        cpu->processor.works_in_order |=
+            cpu->processor.kinds[core] != AC_CORE_OUT_OF_ORDER && CPU_ISSET(core, &choice->cores);
     cpu->grain = ac_threshold(&cpu->base, DEFAULT_GRAIN);
     cpu->base.caches = (ac_caches){ac_threshold(&cpu->base, choice->caches.l1),
                                    ac_threshold(&cpu->base, choice->caches.l2)};

@@ -17,18 +17,18 @@
 #if defined(__x86_64__)
 #define AC_VECTOR_BUILDS(X, ...) \
     X(avx512, AC_AVX512, __VA_ARGS__) X(avx2, AC_AVX2, __VA_ARGS__) X(portable, 0, __VA_ARGS__)
-#define AC_INT8_BUILDS(X, ...) X(vnni, AC_VNNI, __VA_ARGS__) AC_VECTOR_BUILDS(X, __VA_ARGS__)
+#define AC_INT8_EXTENSIONS(X, ...) X(vnni, AC_VNNI, __VA_ARGS__)
 #define AC_F16_BUILDS(X, ...)
 #elif defined(__aarch64__)
 #define AC_VECTOR_BUILDS(X, ...) X(neon, AC_NEON, __VA_ARGS__) X(portable, 0, __VA_ARGS__)
-#define AC_INT8_BUILDS(X, ...) \
-    X(i8mm, AC_I8MM, __VA_ARGS__) X(dotprod, AC_DOTPROD, __VA_ARGS__) AC_VECTOR_BUILDS(X, __VA_ARGS__)
+#define AC_INT8_EXTENSIONS(X, ...) X(i8mm, AC_I8MM, __VA_ARGS__) X(dotprod, AC_DOTPROD, __VA_ARGS__)
 #define AC_F16_BUILDS(X, ...) X(fp16, AC_FP16, __VA_ARGS__)
 #else
 #define AC_VECTOR_BUILDS(X, ...) X(neon, AC_NEON, __VA_ARGS__) X(portable, 0, __VA_ARGS__)
-#define AC_INT8_BUILDS AC_VECTOR_BUILDS
+#define AC_INT8_EXTENSIONS(X, ...)
 #define AC_F16_BUILDS(X, ...)
 #endif
+#define AC_INT8_BUILDS(X, ...) AC_INT8_EXTENSIONS(X, __VA_ARGS__) AC_VECTOR_BUILDS(X, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define AC_DECLARE_BUILD(build, needs, type, name) extern type name##_##build;

@@ -15,6 +15,7 @@ typedef enum ac_core_kind {
 
 typedef struct ac_processor {
     bool has_in_order_cores;
+    bool works_in_order;        /* some of those are among the context's cores */
     uint8_t kinds[CPU_SETSIZE]; /* of ac_core_kind */
 } ac_processor;
 

@@ -13,6 +13,8 @@ enum { ROWS = 6, GROUP = 4, STEP = 4, LONG_STEP = 4 };
 enum { ROWS = 4, GROUP = 8, STEP = 8, LONG_STEP = 16 };
 #elif defined(AC_SIMD_DOTPROD)
 enum { ROWS = 4, GROUP = 4, STEP = 4, LONG_STEP = 16 };
+#elif defined(AC_SIMD_PAIRS)
+enum { ROWS = 4, GROUP = 2, STEP = 2, LONG_STEP = 8 };
 #elif defined(AC_SIMD_NEON)
 enum { ROWS = 4, GROUP = 1, STEP = 4, LONG_STEP = 4 };
 #else
@@ -21,7 +23,7 @@ enum { ROWS = 4, GROUP = 2, STEP = 2, LONG_STEP = 2 };
 enum { VECTORS = SIMD_REGISTERS / 8, FEWEST_VECTORS = MASKS_TAILS ? 1 : 2 };
 enum { COLUMNS = VECTORS * F32_LANES, COLUMN_STEP = FEWEST_VECTORS * F32_LANES };
 
-#ifdef SIMD_HAS_BYTE_DOT
+#if defined(SIMD_HAS_BYTE_DOT) || defined(AC_SIMD_PAIRS)
 typedef uint8_t value;
 #else
 typedef int16_t value;
@@ -134,6 +136,41 @@ SIMD_INLINE void add_products(tile *sums, const value *const *a, size_t k, const
     DOT_LANE(groups, 1);
     DOT_LANE(groups, 2);
     DOT_LANE(groups, 3);
+}
+#elif defined(AC_SIMD_PAIRS)
+/* A Cortex-A72 multiplies eight bytes in one pipe while the other adds eight products in pairs:
+ * twice the rate of 16-bit products. A product is added by itself, so none can overflow. */
+SIMD_INLINE void add_pair(vs32 sums[VECTORS], int16x8_t pair, const int8x16_t *columns, int vectors)
+{
+    EACH (v, vectors) {
+        int16x8_t products;
+        if (v % 2)
+            __asm__("smull2 %0.8h, %1.16b, %2.16b"
+                    : "=w"(products)
+                    : "w"(columns[v / 2]), "w"(pair));
+        else
+            __asm__("smull %0.8h, %1.8b, %2.8b" : "=w"(products) : "w"(columns[v / 2]), "w"(pair));
+        __asm__ volatile("sadalp %0.4s, %1.8h" : "+w"(sums[v]) : "w"(products));
+    }
+}
+
+SIMD_INLINE void add_products(tile *sums, const value *const *a, size_t k, const int8_t *b,
+                              int count, int rows, int vectors)
+{
+    int16x4_t pairs[ROWS];
+    EACH (r, rows) {
+        int16_t pair;
+        memcpy(&pair, a[r] + k, sizeof pair);
+        pairs[r] = count == STEP ? vdup_n_s16(pair) : (int16x4_t)vld1_u8(a[r] + k);
+        __asm__("" : "+w"(pairs[r])); /* or gcc loads each pair into an integer register */
+    }
+    EACH (step, count / GROUP) {
+        int8x16_t columns[VECTORS / 2];
+        EACH (half, vectors / 2)
+            columns[half] = vld1q_s8(b + (step * vectors / 2 + half) * SIMD_BYTES);
+        EACH (r, rows)
+            add_pair(sums->at[r], vdupq_n_s16(pairs[r][step]), columns, vectors);
+    }
 }
 #elif defined(AC_SIMD_NEON)
 #define ADD_LANE(sum, half, lane)                                                                  \

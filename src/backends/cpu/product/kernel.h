@@ -64,7 +64,8 @@ struct ac_product;
 typedef void ac_tile_code(const ac_product_block *block);
 
 typedef struct ac_product_kernel {
-    ac_data_type type; /* of A; QASYMM8 and QASYMM8_SIGNED each take the other too */
+    ac_data_type type;     /* of A; QASYMM8 and QASYMM8_SIGNED each take the other too */
+    bool is_slow_in_order; /* so not for a context that works on such cores */
     int tile_rows, panel_columns;
     int column_step, depth_step;  /* a panel is padded with zeros to multiples of these */
     int header_bytes, bias_bytes; /* the latter for each column */

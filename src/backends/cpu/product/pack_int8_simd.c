@@ -129,6 +129,8 @@ SIMD_INLINE vs32 add_bytes(vs32 sums, vu8 bytes)
 {
 #ifdef SIMD_HAS_BYTE_DOT
     return s32_add_dots(sums, (vs32)bytes, (vs32)u8_splat(1));
+#elif defined(AC_SIMD_PAIRS)
+    return (vs32)vpadalq_s16((int32x4_t)sums, vpaddlq_s8((int8x16_t)bytes));
 #else
     return s32_add_dots(sums, (vs32)(u8_widen_low(bytes) + u8_widen_high(bytes)),
                         (vs32)s16_splat(1));

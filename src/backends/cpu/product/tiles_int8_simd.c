@@ -7,7 +7,8 @@
 #define IN_ORDER_CORE AC_CORE_A55
 #define IN_ORDER_PRODUCT "sdot %0.4s, %1.16b, %2.4b"
 #define IN_ORDER_LANES 2
-#elif defined(AC_SIMD_NEON) && !defined(AC_SIMD_I8MM) && defined(__aarch64__)
+#elif defined(AC_SIMD_NEON) && !defined(AC_SIMD_I8MM) && !defined(AC_SIMD_PAIRS) &&                \
+    defined(__aarch64__)
 #define IN_ORDER_CORE AC_CORE_A53
 #define IN_ORDER_LANES 4
 #endif
@@ -196,6 +197,9 @@ static void multiply_in_order(const ac_product_block *block)
 
 const ac_product_kernel AC_SIMD(ac_product_int8) = {
     .type = TAKES_UNSIGNED ? AC_TYPE_QASYMM8 : AC_TYPE_QASYMM8_SIGNED,
+#ifdef AC_SIMD_PAIRS
+    .is_slow_in_order = true,
+#endif
     .tile_rows = ROWS,
     .panel_columns = COLUMNS,
     .column_step = COLUMN_STEP,
