@@ -197,7 +197,7 @@ SIMD_INLINE tap read_column(reader *from)
 SIMD_INLINE void start_sums(vs32 *sums, const block *packed)
 {
     EACH (i, 4)
-        sums[i] = (vs32)f32_pinned((vf32)packed->biases[i]);
+        sums[i] = packed->biases[i];
 }
 
 /* For multipliers that are quick. It may overwrite the sums. */
