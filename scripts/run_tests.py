@@ -26,6 +26,10 @@ INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 IN_ORDER_CORES = {"a53": "cortex-a53", "a55": "cortex-a76"}
 PRODUCT_TESTS = ["gemm.c", "matmul.c", "convolution.c", "quantized.c", "f16.c", "chains.c"]
 
+SME2_QEMU = Path("build/qemu/bin/qemu-execve-aarch64")  # from install_sme2_qemu in setup.sh
+SME2_CPU = "max,sve-default-vector-length=16,sme-default-vector-length=64,pauth=off"
+SME2_TESTS = [*PRODUCT_TESTS, "sme2.c", "special_values.c", "float_mode.c"]
+
 # SCons arguments. A folder as the target builds all that belongs in it.
 BUILDS = {
     "native": ["build/native"],
@@ -116,6 +120,13 @@ def run_on_oclgrind(command: list[str]) -> Result:
     return result
 
 
+def run_on_sme2(command: list[str]) -> Result:
+    if not SME2_QEMU.exists():
+        return Result(skipped=1)
+    qemu = [str(SME2_QEMU), *QEMU_AARCH64[1:], "-cpu", SME2_CPU]
+    return run_c_tests([*qemu, *command, *SME2_TESTS], CPU | SMALL | {"AC_TEST_SME2": "1"})
+
+
 def run_python_tests() -> Result:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.xml")
@@ -147,6 +158,7 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         suites["cortex-a53"] = partial(run_c_tests, QEMU_AARCH64 + program("arm64-v8a"), plain)
         suites["cortex-a9"] = partial(run_c_tests, QEMU_ARMV7 + program("armv7a"), plain)
         suites["python"] = run_python_tests
+        suites["sme2"] = partial(run_on_sme2, program("arm64-v8a"))
         suites["sanitizers"] = partial(run_c_tests, program("sanitize"), CPU | SMALL)
         if full:
             command = [*program("threads"), *THREADED_TESTS]

@@ -51,6 +51,13 @@ install_python() {
     install -D -m 644 scripts/constraints.txt "$stamp"
 }
 
+# Debian 12's qemu has no SME2, and conda-forge's has. Its package would bring a whole toolchain.
+install_sme2_qemu() {
+    [[ -x build/qemu/bin/qemu-execve-aarch64 ]] && return
+    micromamba create -q -y -p "$PWD/build/qemu" -c conda-forge --no-deps \
+        qemu-execve-aarch64=10.2.2 libcapstone=5.0.7 libglib pcre2 libiconv libzlib >/dev/null
+}
+
 # with_pytorch SCRIPT [ARGUMENT...]: PyTorch is seldom needed, so it goes again when the shell ends.
 with_pytorch() {
     [[ -v torch ]] || install_pytorch

@@ -17,7 +17,7 @@ Flags = list[str]
 
 SAMPLED_KERNEL_FILES = 2
 GCC_ONLY = {"-fno-schedule-insns"}
-UNBUILT_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-I."]
+UNBUILT_FLAGS = ["-std=c11", "-D_GNU_SOURCE", "-DQEMU_RELEASE=72", "-I."]
 AARCH64_FLAGS = [
     *("-Isrc", "-DAC_SIMD_NEON", "-DAC_BUILD=fp16"),
     *("--target=aarch64-linux-gnu", "-march=armv8.2-a+fp16+dotprod+i8mm"),

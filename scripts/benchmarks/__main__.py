@@ -11,9 +11,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.armbench.cores import CORES
 from benchmarks.common import ROOT, Options, Report, Target, build, table_row
 
-SECTIONS = ("networks", "opening", "gemm", "vision", "scaling", "arm", "compilers")
+SECTIONS = ("networks", "shipped", "opening", "gemm", "vision", "scaling", "arm", "compilers")
 PAGE = ROOT / "docs/performance.md"
 
 
@@ -28,12 +29,13 @@ def parse() -> tuple[list[str], Options, bool]:
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
     add("--only", nargs="+", default=[], metavar="WORD", help="rows whose name has one of these")
-    add("--models", nargs="+", default=[], type=Path, metavar="ONNX", help="networks of your own")
+    add("--models", nargs="+", default=[], type=Path, metavar="FILE", help="networks of your own")
     add("--peers", nargs="*", metavar="NAME", help="those beside onnxruntime; default: all")
     add("--threads", nargs="+", type=positive, metavar="N", help="for networks and opening")
     add("--rounds", type=positive, metavar="N", help="how many turns each side gets")
-    add("--hottest", type=int, default=0, metavar="N", help="list our hottest blocks on Arm")
-    add("--cache", type=Path, default=ROOT / "build/benchmark", help="for models and ACL")
+    add("--cores", nargs="+", choices=CORES, metavar="CORE", help=f"for arm: {', '.join(CORES)}")
+    add("--hottest", type=int, default=0, metavar="N", help="for arm: a profile, with N blocks")
+    add("--cache", type=Path, default=ROOT / "build/benchmark", help="for models and peers")
     arguments = vars(parser.parse_args())
     sections = arguments.pop("sections") or list(SECTIONS)
     if unknown := set(sections) - set(SECTIONS):
@@ -71,8 +73,8 @@ def updated(page: str, section: str, report: Report) -> str:
 
 def main() -> int:
     sections, options, is_whole = parse()
-    if sections != ["arm"]:
-        build("build/native/lib/libarm_compute_c.so")
+    build("build/native/lib/libarm_compute_c.so")
+    options.cache.mkdir(parents=True, exist_ok=True)
     reports = []
     for section in sections:
         print(f"\n## {section}", flush=True)

@@ -1,111 +1,140 @@
-"""Instructions and modelled Neoverse N1 cycles against ACL's; on an Arm machine, times too."""
+"""Networks and vision functions on each Arm core, in modelled cycles, beside the best peer."""
 
-import hashlib
-import itertools
+import os
 import platform
-import statistics
 import subprocess
+import sys
 import tempfile
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks import arm_driver, arm_workloads
-from benchmarks.arm_driver import Count
+from benchmarks import arm_driver, arm_networks, arm_workloads
+from benchmarks.arm_networks import Contest
 from benchmarks.arm_workloads import Workload
-from benchmarks.common import Options, Report, build, machine, setup
+from benchmarks.armbench import peers
+from benchmarks.armbench.cores import CORES, Core
+from benchmarks.common import ROOT, Options, Report, build, setup
 
-IS_NATIVE = platform.machine() == "aarch64"
-TIMED_RUNS = 5
-
-
-def methods_of(work: Workload) -> list[Workload]:
-    return [replace(work, params=f"{work.params} {method}") for method in work.acl_methods]
+NETWORK_CORES, VISION_CORES = ["a53", "a55", "a72", "a76"], ["a55", "a76"]
+SME2_NETWORKS = ("MobileNetV2 F32", "MobileNetV2 int8")
 
 
-def acl_counts(program: Path, workloads: list[Workload]) -> list[Count]:
-    """The best of its methods for each. Emulation is slow, so they are kept."""
-
-    method = arm_driver.acl_sources() + arm_driver.ARMCYCLES.read_text()
-
-    def path_of(work: Workload) -> Path:
-        digest = hashlib.sha256(f"{method} {work.name} {work.params}".encode())
-        for operand in work.operands:
-            digest.update(operand.describe("").encode() + operand.values.tobytes())
-        return program.with_name(f"{digest.hexdigest()[:16]}.npz")
-
-    def load(work: Workload) -> Count:
-        with np.load(path_of(work)) as saved:
-            return Count(
-                int(saved["instructions"]), int(saved["modelled_cycles"]), saved["outputs"]
-            )
-
-    every = [each for work in workloads for each in methods_of(work)]
-    if missing := [each for each in every if not path_of(each).exists()]:
-        for work, count in zip(missing, arm_driver.count(program, missing), strict=True):
-            np.savez(path_of(work), **asdict(count))
-    return [
-        min(map(load, methods_of(work)), key=lambda count: count.modelled_cycles)
-        for work in workloads
-    ]
+def millions(count: int) -> str:
+    return f"{count / 1e6:#.3g}".rstrip(".")
 
 
-def native_times(ours: Path, acl: Path, work: Workload, rounds: int) -> tuple[float, float]:
-    turns = [
-        arm_driver.time(ours, [work], TIMED_RUNS)
-        + arm_driver.time(acl, methods_of(work), TIMED_RUNS)
-        for _ in range(rounds)
-    ]
-    least = np.min(turns, axis=0)
-    return least[0], min(least[1:])
+@dataclass
+class Result:
+    cycles: int
+    peer: str = ""  # the one with the fewest cycles, if any took part
+    peer_cycles: int = 0
+
+    @property
+    def speed(self) -> float:
+        return self.peer_cycles / self.cycles
+
+    def describe(self, names_peer: bool) -> str:
+        if not self.peer:
+            return millions(self.cycles)
+        theirs = f"{self.peer} " * names_peer + millions(self.peer_cycles)
+        return f"{millions(self.cycles)} / {theirs}: **{self.speed:.2f}x**"
 
 
-def measure_group(
-    options: Options, report: Report, ours: Path, acl: Path, workloads: list[Workload]
-) -> list[float]:
-    group, ratios, rows = workloads[0].group, [], []
-    counts = arm_driver.count(ours, workloads, f"--hottest={options.hottest}")
-    for work, our, their in zip(workloads, counts, acl_counts(acl, workloads), strict=True):
-        if not work.check(our.outputs, their.outputs):
-            report.failures.append(f"{group}, {work.title}: the outputs disagree")
-            continue
-        ratios.append(their.modelled_cycles / our.modelled_cycles)
-        numbers = our.instructions, their.instructions, our.modelled_cycles, their.modelled_cycles
-        cells = [*(f"{number:,}" for number in numbers), f"{ratios[-1]:.2f}x"]
-        if IS_NATIVE:
-            our_ms, their_ms = native_times(ours, acl, work, options.rounds or 5)
-            cells += [f"{our_ms:.3f}", f"{their_ms:.3f}", f"{their_ms / our_ms:.2f}x"]
-        rows.append([work.title, *cells])
-    if ratios:
-        speeds = f"mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x"
-        report.paragraph(f"<details><summary>{group}: {speeds}</summary>")
-        timed = ("Our ms", "ACL's", "Timed speed") if IS_NATIVE else ()
-        report.table(group, "Our instructions", "ACL's", "Our cycles", "ACL's", "Speed", *timed)
-        for row in rows:
-            report.row(*row)
-        report.paragraph("</details>")
-    return ratios
+class Bench:
+    def __init__(self, options: Options, report: Report) -> None:
+        self.options, self.report = options, report
+        self.peers = None if options.peers == [] else peers.Peers(options.cache / "arm")
+
+    def run(
+        self, program: Path, work: Workload, files: dict[str, str], core: Core
+    ) -> Result | None:
+        """None if the core is not for this work, or if the outputs differ."""
+        if work.params == "F16" and not core.has_half_arithmetic:
+            return None
+        (ours,) = arm_driver.count(program, core, [work])
+        if self.options.hottest:
+            text = ours.profile.describe(program, self.options.hottest)
+            print(f"## {work.title} on the {core.title}\n{text}", file=sys.stderr)
+        if not self.peers or not files:
+            return Result(ours.profile.cycles)
+        runs = {peer: self.peers.run(peer, core, work, file) for peer, file in files.items()}
+        wrong = [peer for peer, run in runs.items() if not work.agrees(ours.outputs, run.outputs)]
+        if wrong:
+            where = f"{work.title} on the {core.title}"
+            self.report.failures.append(f"{where}: the outputs differ from {wrong[0]}'s")
+            return None
+        best = min(runs, key=lambda peer: runs[peer].cycles)
+        return Result(ours.profile.cycles, best, runs[best].cycles)
+
+    def files_of(self, contest: Contest) -> dict[str, str]:
+        wanted = [name.lower() for name in self.options.peers or contest.peers]
+        chosen = [peer for peer in contest.peers if self.peers and peer.lower() in wanted]
+        return {peer: str(contest.peers[peer]()) for peer in chosen}
+
+    def table(
+        self, corner: str, program: Path, contests: Sequence[Contest], names: Sequence[str]
+    ) -> dict[Core, list[float]]:
+        """Returns our speeds on each core."""
+        cores = [CORES[name] for name in names]
+        speeds: dict[Core, list[float]] = {core: [] for core in cores}
+        if not contests or not cores:
+            return {}
+        self.report.table(corner, *(core.title for core in cores))
+        names_peers = len({peer for contest in contests for peer in contest.peers}) > 1
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            rows = [
+                pool.map(partial(self.run, program, contest.work, self.files_of(contest)), cores)
+                for contest in contests
+            ]
+            for contest, row in zip(contests, map(list, rows), strict=True):
+                cells = (result.describe(names_peers) if result else "-" for result in row)
+                self.report.row(contest.work.title, *cells)
+                for core, result in zip(cores, row, strict=True):
+                    speeds[core] += [result.speed] if result and result.peer else []
+        return speeds
+
+
+def vision_contests(options: Options) -> list[Contest]:
+    every = [] if options.models else arm_workloads.vision()
+    chosen = [work for work in every if options.wants(f"{work.group} {work.title}")]
+    return [Contest(work, {"OpenCV": partial(str, work.name)}) for work in chosen]
 
 
 def measure(options: Options, report: Report) -> None:
-    every = [*arm_workloads.neural(), *arm_workloads.vision()]
-    if not (workloads := [work for work in every if options.wants(f"{work.group} {work.title}")]):
+    networks, vision = list(arm_networks.chosen(options)), vision_contests(options)
+    if not networks and not vision:
         return
-    compiler = "g++" if IS_NATIVE else "g++-aarch64-linux-gnu"
-    setup("install_packages", compiler, "qemu-user", "llvm-19")
+    cross = [] if platform.machine() == "aarch64" else ["gcc-aarch64-linux-gnu"]
+    setup("install_packages", *cross, "qemu-user", "llvm-19")
     build("arch=arm64-v8a", arm_driver.OUR_LIBRARY)
-    (options.cache / "acl").mkdir(parents=True, exist_ok=True)
-    acl = arm_driver.link_acl(options.cache / "acl")
-    gcc = subprocess.check_output(["aarch64-linux-gnu-gcc", "-dumpfullversion"], text=True).strip()
-    where = f"; timed on {machine()}" if IS_NATIVE else ""
-    report.paragraph(f"ACL {arm_driver.ACL_VERSION} from Debian; gcc {gcc}{where}.")
-    neural: list[float] = []
-    vision: list[float] = []
+    gcc = subprocess.check_output([arm_driver.GCC, "-dumpfullversion"], text=True).strip()
+    versions = ", ".join(f"{peer} {peers.version(peer)}" for peer in peers.PACKAGES)
+    report.paragraph(f"gcc {gcc}; {versions}.")
+
+    asked = [name for name in options.cores or () if name != "sme2"]
+    on_sme2 = [each for each in networks if each.work.title in SME2_NETWORKS]
+    if options.cores:
+        on_sme2 = networks * ("sme2" in options.cores)
+    if on_sme2:
+        setup("install_sme2_qemu")
+    bench = Bench(options, report)
     with tempfile.TemporaryDirectory() as folder:
-        ours = arm_driver.link_ours(Path(folder))
-        for group, members in itertools.groupby(workloads, lambda work: work.group):
-            ratios = measure_group(options, report, ours, acl, list(members))
-            (vision if group == "Vision" else neural).extend(ratios)
-    report.speed_target("Neural layers against ACL, in modelled N1 cycles", neural, 1.05, 0.9)
-    report.speed_target("Vision against ACL, in modelled N1 cycles", vision, 2.0)
+        program = arm_driver.link(
+            Path(folder, "networks"), "network.c", ROOT / arm_driver.OUR_LIBRARY
+        )
+        cores = asked if options.cores else NETWORK_CORES
+        for core, speeds in bench.table("Millions of cycles", program, networks, cores).items():
+            measure = f"Networks against the best peer, modelled on the {core.title}"
+            report.speed_target(measure, speeds, 1.15, 0.95)
+        for speeds in bench.table("Millions of instructions", program, on_sme2, ["sme2"]).values():
+            report.speed_target(
+                "MobileNetV2 against LiteRT, in instructions with SME2", speeds, 1.0, 1.0
+            )
+        program = arm_driver.link_functions(Path(folder))
+        cores = asked if options.cores else VISION_CORES
+        for core, speeds in bench.table("Against OpenCV", program, vision, cores).items():
+            measure = f"Vision against OpenCV, modelled on the {core.title}"
+            report.speed_target(measure, speeds, 1.5, 1.0)

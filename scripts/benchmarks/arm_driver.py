@@ -1,6 +1,5 @@
-"""Builds and runs the programs of driver/, mostly for AArch64: ours, and Debian's ACL."""
+"""Builds and runs the programs of driver/, mostly for AArch64."""
 
-import json
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -10,62 +9,27 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.arm_workloads import Array, Workload
+from benchmarks.armbench.cores import Core
+from benchmarks.armbench.cycles import Profile, profile
+from benchmarks.armbench.trace import trace
 from benchmarks.common import ROOT
 
 SOURCES = Path(__file__).with_name("driver")
-ARMCYCLES = ROOT / "scripts/armcycles/armcycles"
 OUR_LIBRARY = "build/arm64-v8a/lib/libarm_compute_c.a"
 GCC = "aarch64-linux-gnu-gcc"
-ACL_VERSION = "20.08"
 
 
-def link(program: Path, *arguments: object, compiler: str = GCC) -> Path:
-    options = ("-O2", "-D_GNU_SOURCE", "-o", program, "-xc", SOURCES / "main.c", "-xnone")
-    command = (compiler, *options, *arguments, "-lm")
+def link(program: Path, source: str, *libraries: Path, compiler: str = GCC) -> Path:
+    """`source` is function.c or network.c. Fixed addresses let a profile name the functions."""
+    options = ("-O2", "-D_GNU_SOURCE", "-no-pie", f"-I{ROOT}", "-o", program)
+    command = (compiler, *options, SOURCES / "main.c", SOURCES / source, *libraries, "-lm")
     subprocess.run(list(map(str, command)), check=True)
     return program
 
 
-def link_ours(folder: Path, *objects: Path) -> Path:
+def link_functions(folder: Path, *objects: Path) -> Path:
     """`objects` take the place of the library's own."""
-    return link(folder / "ours", f"-I{ROOT}", SOURCES / "ours.c", *objects, ROOT / OUR_LIBRARY)
-
-
-def unpack_acl(folder: Path) -> None:
-    """With package lists of its own, so that the system gains no architecture and no package."""
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        state = Path(name)
-        (state / "partial").mkdir()
-        settings = ["APT::Architecture=arm64", "APT::Architectures::=arm64", f"Dir::Cache={state}"]
-        settings += [f"Dir::State::Lists={state}", "Dir::State::status=/dev/null"]
-        apt = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
-        subprocess.run([*apt, "update"], check=True)
-        subprocess.run(
-            [*apt, "download", f"libarm-compute-dev={ACL_VERSION}*"], cwd=state, check=True
-        )
-        subprocess.run(["dpkg", "-x", *state.glob("*.deb"), state / "root"], check=True)
-        (state / "root").rename(folder / "root")
-
-
-def link_acl(folder: Path) -> Path:
-    program = folder / "acl"
-    if program.exists() and (folder / "acl.sources").read_text() == acl_sources():
-        return program
-    if not (folder / "root").exists():
-        unpack_acl(folder)
-    libraries = folder / "root/usr/lib/aarch64-linux-gnu"
-    link(
-        program,
-        *("-isystem", folder / "root/usr/include/aarch64-linux-gnu", SOURCES / "acl.cpp"),
-        *(libraries / f"libarm_compute{part}-static.a" for part in ("", "_core")),
-        compiler="aarch64-linux-gnu-g++",
-    )
-    (folder / "acl.sources").write_text(acl_sources())
-    return program
-
-
-def acl_sources() -> str:
-    return "".join((SOURCES / name).read_text() for name in ("driver.h", "main.c", "acl.cpp"))
+    return link(folder / "functions", "function.c", *objects, ROOT / OUR_LIBRARY)
 
 
 def write_list(folder: Path, workloads: Sequence[Workload]) -> None:
@@ -81,38 +45,30 @@ def write_list(folder: Path, workloads: Sequence[Workload]) -> None:
 
 @dataclass
 class Count:
-    instructions: int
-    modelled_cycles: int
-    outputs: Array  # one after the other
+    profile: Profile
+    outputs: list[Array]
 
 
-def read_outputs(folder: Path, number: int, work: Workload) -> Array:
-    outputs = [
+def read_outputs(folder: Path, number: int, work: Workload) -> list[Array]:
+    return [
         np.fromfile(folder / f"{number}.{index}", operand.values.dtype)
         for index, operand in enumerate(work.operands)
         if operand.role == "out"
     ]
-    return np.concatenate(outputs, dtype=np.float64)
 
 
-def count(program: Path, workloads: Sequence[Workload], *options: str) -> list[Count]:
-    """`options` are for armcycles."""
+def count(program: Path, core: Core, workloads: Sequence[Workload]) -> list[Count]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_list(folder, workloads)
-        command = [str(ARMCYCLES), *options, "--", str(program), "list"]
-        regions = map(json.loads, subprocess.check_output(command, cwd=folder).splitlines())
+        regions = trace(core, [program, "list"], folder)
         return [
-            Count(
-                region["instructions"],
-                region["modelled_cycles"],
-                read_outputs(folder, number, work),
-            )
-            for number, (work, region) in enumerate(zip(workloads, regions, strict=True))
+            Count(profile(core, blocks), read_outputs(folder, number, work))
+            for number, (work, blocks) in enumerate(zip(workloads, regions, strict=True))
         ]
 
 
-def outputs(program: Path, work: Workload) -> Array:
+def outputs(program: Path, work: Workload) -> list[Array]:
     """Of a program for this machine."""
     with tempfile.TemporaryDirectory() as name:
         write_list(Path(name), [work])

@@ -1,10 +1,13 @@
 """What every section shares: options, the clock, and the form of a report."""
 
+import getpass
 import math
 import os
 import platform
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +23,7 @@ class Options:
     peers: list[str] | None
     threads: list[int] | None
     rounds: int | None
+    cores: list[str] | None
     hottest: int
     cache: Path
 
@@ -112,6 +116,38 @@ def setup(function: str, *arguments: object) -> None:
     script = 'set -e; source "$0"; "$@"'
     command = ["bash", "-c", script, ROOT / "scripts/setup.sh", function, *arguments]
     subprocess.run([str(word) for word in command], check=True)
+
+
+def unpack_arm64_packages(folder: Path, *names: str, with_dependencies: bool = True) -> None:
+    """With package lists of its own, so that the system gains no architecture and no package."""
+    with tempfile.TemporaryDirectory(dir=folder.parent) as name:
+        state = Path(name)
+        for each in ("lists/partial", "archives/partial"):
+            (state / each).mkdir(parents=True)
+        settings = ["APT::Architecture=arm64", "APT::Architectures::=arm64", f"Dir::Cache={state}"]
+        settings += [f"Dir::State::Lists={state}/lists", "Dir::State::status=/dev/null"]
+        settings += ["Debug::NoLocking=1", f"APT::Sandbox::User={getpass.getuser()}"]
+        apt = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
+        subprocess.run([*apt, "update"], check=True)
+        fetch = ["install", "--download-only", "--no-install-recommends"]
+        command = [*apt, *(fetch if with_dependencies else ["download"]), *names]
+        subprocess.run(command, cwd=state / "archives", check=True)
+        for package in state.glob("archives/*.deb"):
+            subprocess.run(["dpkg", "-x", package, state / "root"], check=True)
+        if not (state / "root/lib").exists():  # newer releases leave this link to their installer
+            (state / "root/lib").symlink_to("usr/lib")
+        (state / "root").rename(folder)
+
+
+def unpack_wheels(folder: Path, python: str, processor: str, *requirements: str) -> None:
+    """For any Python and processor, and without what they depend on."""
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip += ["--root-user-action=ignore", "--no-deps", "--no-compile", "--only-binary=:all:"]
+    pip += [
+        f"--platform=manylinux{libc}_{processor}" for libc in ("_2_35", "_2_28", "_2_27", "2014")
+    ]
+    pip += [f"--python-version={python}", f"--target={folder}"]
+    subprocess.run([*pip, *requirements], check=True)
 
 
 def compiler_options(compiler: str, arch: str) -> list[str]:

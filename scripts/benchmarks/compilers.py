@@ -1,4 +1,4 @@
-"""Networks from each compiler's build, against gcc 12's: times here, and modelled N1 cycles."""
+"""Networks from each compiler's build, against gcc 12's: times here, and modelled A76 cycles."""
 
 import platform
 import tempfile
@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks import arm_driver, engines, models
 from benchmarks.arm_workloads import Array, Operand, Workload
+from benchmarks.armbench.cores import CORES
 from benchmarks.common import ROOT, Options, Report, build, compiler_options, machine, setup
 from benchmarks.models import Model
 
@@ -55,8 +56,8 @@ def programs(arch: str, folder: Path) -> list[Path]:
     for compiler in COMPILERS:
         library = f"build/{compiler}-{arch}/lib/libarm_compute_c.a"
         build(*compiler_options(compiler, arch), library)
-        parts = (f"-I{ROOT}", arm_driver.SOURCES / "network.c", ROOT / library)
-        linked.append(arm_driver.link(folder / f"{compiler}-{arch}", *parts, compiler=linker))
+        program = folder / f"{compiler}-{arch}"
+        linked.append(arm_driver.link(program, "network.c", ROOT / library, compiler=linker))
     return linked
 
 
@@ -65,12 +66,12 @@ def times(builds: Sequence[Path], rounds: int, work: Workload) -> Results:
     turns = [
         [arm_driver.time(each, [work], TIMED_RUNS)[0] for each in builds] for _ in range(rounds)
     ]
-    return list(np.min(turns, axis=0)), [arm_driver.outputs(each, work) for each in builds]
+    return list(np.min(turns, axis=0)), [arm_driver.outputs(each, work)[0] for each in builds]
 
 
-def cycles(builds: Sequence[Path], hottest: int, work: Workload) -> Results:
-    counts = [arm_driver.count(each, [work], f"--hottest={hottest}")[0] for each in builds]
-    return [count.modelled_cycles / 1e6 for count in counts], [count.outputs for count in counts]
+def cycles(builds: Sequence[Path], work: Workload) -> Results:
+    counts = [arm_driver.count(each, CORES["a76"], [work])[0] for each in builds]
+    return [each.profile.cycles / 1e6 for each in counts], [each.outputs[0] for each in counts]
 
 
 def add_table(
@@ -111,7 +112,7 @@ def measure(options: Options, report: Report) -> None:
         report.paragraph(f"{machine()}.")
         run = partial(times, native, options.rounds or 30)
         timed = add_table(report, "1 thread, ms", networks, run)
-        run = partial(cycles, arm, options.hottest)
-        modelled = add_table(report, "Millions of modelled N1 cycles", networks + halves, run)
-    for where, speeds in (("timed", timed), ("in modelled N1 cycles", modelled)):
+        run = partial(cycles, arm)
+        modelled = add_table(report, "Millions of modelled A76 cycles", networks + halves, run)
+    for where, speeds in (("timed", timed), ("in modelled A76 cycles", modelled)):
         report.speed_target(f"Other compilers against gcc 12, {where}", speeds, GOAL, GOAL)

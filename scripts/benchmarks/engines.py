@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def ours(model: Path, threads: int, image: Array) -> Runner:
     return Runner(graph.run, lambda: read(graph.ends("output")[0]))
 
 
-def onnxruntime(model: Path, threads: int, image: Array) -> Runner:
+def onnxruntime_session(model: Path, threads: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -41,7 +42,11 @@ def onnxruntime(model: Path, threads: int, image: Array) -> Runner:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # On x86 without VNNI, its int8 sums otherwise saturate at 16 bits.
     options.add_session_config_entry("session.x64quantprecision", "1")
-    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+def onnxruntime(model: Path, threads: int, image: Array) -> Runner:
+    session = onnxruntime_session(model, threads)
     feed = {session.get_inputs()[0].name: image}
     outputs: list[Array] = []
 

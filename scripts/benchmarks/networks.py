@@ -29,6 +29,12 @@ class AbsentError(Exception):
     """Why a peer does not take part."""
 
 
+def install_peer(name: str) -> None:
+    # What they ask for besides is telemetry, PyTorch, or other versions of what we pin.
+    flags = ("--no-deps", "--ignore-requires-python", "--only-binary=:all:")
+    setup("install_python", *flags, *PEERS[name].packages)
+
+
 def install_peers(options: Options) -> tuple[list[str], list[str]]:
     """Those that installed, and those that did not."""
     known = {name.lower(): name for name in PEERS}
@@ -37,10 +43,8 @@ def install_peers(options: Options) -> tuple[list[str], list[str]]:
         sys.exit(f"benchmark: no peer is called {min(unknown)}; they are {', '.join(PEERS)}")
     installed, failed = [], []
     for name in map(known.__getitem__, wanted):
-        # What they ask for besides is telemetry, PyTorch, or other versions of what we pin.
-        flags = ("--no-deps", "--ignore-requires-python", "--only-binary=:all:")
         try:
-            setup("install_python", *flags, *PEERS[name].packages)
+            install_peer(name)
             installed.append(name)
         except subprocess.CalledProcessError:
             failed.append(name)

@@ -1,12 +1,11 @@
 """scripts/benchmark notices wrong outputs, and rewrites only its own parts of the page."""
 
-import runpy
-
 import onnx
 import pytest
 
 from benchmarks import __main__ as benchmark
-from benchmarks import compilers, engines, gemm, networks, opening, vision
+from benchmarks import compilers, engines, gemm, networks, opening, shipped, vision
+from benchmarks.armbench.trace import Block, whole_blocks
 from benchmarks.common import Options, Report, Target
 from benchmarks.models import Model
 
@@ -20,7 +19,9 @@ def options(root, tmp_path, monkeypatch):
         "tiny (float[N,3,256,256] x) => (float[N,3,256,256] y) { y = Sigmoid(x) }"
     )
     onnx.save(model, tmp_path / "a|<b.onnx")
-    return Options([], [tmp_path / "a|<b.onnx"], [], [1], rounds=1, hottest=0, cache=tmp_path)
+    return Options(
+        [], [tmp_path / "a|<b.onnx"], [], [1], rounds=1, cores=None, hottest=0, cache=tmp_path
+    )
 
 
 def measured(section, options):
@@ -34,6 +35,7 @@ def measured(section, options):
     [
         (networks, [], r"a\|<b"),
         (opening, [], r"a\|<b"),
+        (shipped, [], r"a\|<b"),
         (gemm, ["49x160x"], "49x160x960"),
         (vision, ["MEDIAN"], "Median 3x3"),
     ],
@@ -92,12 +94,11 @@ def test_an_update_keeps_the_rest_of_the_page(section):
     assert changed == ["| Vision against OpenCV, 1 thread | goal | figure | **no** |"]
 
 
-def test_a_block_that_qemu_split_is_joined(root):
-    whole_blocks = runpy.run_path(root / "scripts/armcycles/armcycles")["whole_blocks"]
+def test_a_block_that_qemu_split_is_joined():
     add, nop, branch = "91000400", "d503201f", "54ffffc1"
     region = f"4088 10 {add} {nop}\n4096 12 {add} {branch}\n4104 3 {branch}\n"
     assert whole_blocks(region) == [
-        (10, [add, nop, add, branch]),
-        (2, [add, branch]),
-        (3, [branch]),
+        Block(4088, 10, [add, nop, add, branch]),
+        Block(4096, 2, [add, branch]),
+        Block(4104, 3, [branch]),
     ]

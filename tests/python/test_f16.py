@@ -12,6 +12,7 @@ import pytest
 import onnx_suite
 import resnet_twin
 from benchmarks import arm_driver, arm_workloads
+from benchmarks.armbench.cores import CORES
 from benchmarks.library import Context, Graph, LibraryError, call
 from conftest import Build
 from onnx_models import Model, assert_close, reference, summarize
@@ -111,12 +112,12 @@ def test_gemm_reaches_nine_tenths_of_the_modelled_peak(tmp_path):
     work = arm_workloads.gemm()
     for operand in work.operands:
         operand.values = operand.values.astype(np.float16)
-    (count,) = arm_driver.count(arm_driver.link_ours(tmp_path), [work])
+    (count,) = arm_driver.count(arm_driver.link_functions(tmp_path), CORES["a76"], [work])
     a, b = (operand.values.astype(np.float64) for operand in work.operands[:2])
-    error = np.abs(count.outputs - (a @ b).ravel()).max() / np.abs(a @ b).max()
-    print(f"{count.modelled_cycles:,} cycles; relative error {error:.1e}")
+    error = np.abs(count.outputs[0] - (a @ b).ravel()).max() / np.abs(a @ b).max()
+    print(f"{count.profile.cycles:,} cycles; relative error {error:.1e}")
     peak = 256**3 / 16  # two multiplications of eight halves in a cycle
-    assert peak <= count.modelled_cycles <= peak * 10 / 9
+    assert peak <= count.profile.cycles <= peak * 10 / 9
     assert error <= 1e-2
 
 

@@ -1,13 +1,10 @@
-/* One program for each library runs the workloads of arm_workloads.py. main.c is common to both. */
+/* Two programs run the workloads of arm_workloads.py: one functions, and one networks. They share
+ * main.c. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 enum { MOST_OPERANDS = 16 };
 
@@ -32,7 +29,3 @@ typedef struct workload {
 void driver_prepare(const workload *work); /* does all that need not be done for each run */
 void driver_run(void);
 void driver_finish(workload *work); /* fills the outputs' data, and releases everything */
-
-#ifdef __cplusplus
-}
-#endif

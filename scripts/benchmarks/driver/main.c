@@ -1,4 +1,4 @@
-/* Runs each workload once as a region for scripts/armcycles, or with RUNS, prints its least time.
+/* Runs each workload once as a region for armbench, or with RUNS, prints its least time.
  *
  *     driver LIST [RUNS]
  *

@@ -1,5 +1,5 @@
 /* Runs a model. A workload's name is its file, and its params are "F16" or empty. Its operands are
- * the first input and the first output. */
+ * the inputs, and then some outputs from the first on. */
 #include "driver.h"
 
 #include <arm_compute/arm_compute.h>
@@ -18,18 +18,20 @@ static void check(ac_status status)
 
 void driver_prepare(const workload *work)
 {
-    const operand *input = &work->operands[0];
-    ac_list shape = {.count = input->rank};
-    memcpy(shape.values, input->shape, sizeof input->shape);
-
     check(ac_context_create_cpu(&(ac_context_options){.threads = 1}, &context));
     check(ac_graph_create(context, &graph));
     check(ac_graph_import(graph, work->name, NULL));
-    check(ac_graph_resize_input(graph, ac_graph_input(graph, 0), shape));
+    const operand *inputs = work->operands;
+    for (int i = 0; i < ac_graph_input_count(graph); i++) {
+        ac_list shape = {.count = inputs[i].rank};
+        memcpy(shape.values, inputs[i].shape, sizeof inputs[i].shape);
+        check(ac_graph_resize_input(graph, ac_graph_input(graph, i), shape));
+    }
     if (!strcmp(work->params, "F16"))
         check(ac_graph_set_precision(graph, AC_TYPE_F16));
     check(ac_graph_prepare(graph));
-    check(ac_tensor_write(ac_graph_input(graph, 0), input->data, input->bytes));
+    for (int i = 0; i < ac_graph_input_count(graph); i++)
+        check(ac_tensor_write(ac_graph_input(graph, i), inputs[i].data, inputs[i].bytes));
 }
 
 void driver_run(void)
@@ -39,8 +41,9 @@ void driver_run(void)
 
 void driver_finish(workload *work)
 {
-    const operand *output = &work->operands[1];
-    check(ac_tensor_read(ac_graph_output(graph, 0), output->data, output->bytes));
+    const operand *outputs = work->operands + ac_graph_input_count(graph);
+    for (int i = 0; outputs + i < work->operands + work->count; i++)
+        check(ac_tensor_read(ac_graph_output(graph, i), outputs[i].data, outputs[i].bytes));
     ac_graph_destroy(graph);
     ac_context_destroy(context);
 }
