@@ -18,7 +18,7 @@ typedef enum ac_convolution_method {
     AC_CONVOLUTION_AUTOMATIC = 0,
     AC_CONVOLUTION_DIRECT = 1, /**< For depthwise layers, and few input or output channels. */
     AC_CONVOLUTION_GEMM = 2,
-    /** F(4,3) or F(2,3). Only for 3x3 kernels with a stride and a dilation of 1. */
+    /** Only for 3x3 kernels without dilation, with a stride of 1, or on a CPU of 2 both ways. */
     AC_CONVOLUTION_WINOGRAD = 3,
     /** For large kernels: up to 1024 taps, which cover up to 128 pixels a side. */
     AC_CONVOLUTION_FFT = 4,

@@ -59,8 +59,8 @@ typedef struct ac_context_options {
     const char *cores;
 
     /** Features of the processor not to use, such as "i8mm,dotprod", to get round a faulty kernel
-     * or a processor that claims too much: neon, dotprod, i8mm, fp16, avx2, avx512 and vnni. What
-     * builds on one goes with it. Default: `AC_WITHOUT`, or none. */
+     * or a processor that claims too much: neon, dotprod, i8mm, fp16, sme2, avx2, avx512 and vnni.
+     * What builds on one goes with it. Default: `AC_WITHOUT`, or none. */
     const char *without;
 } ac_context_options;
 
@@ -86,7 +86,8 @@ AC_API const char *ac_context_cores(const ac_context *context);
  * its work, and the library changes the affinity of no thread but its own unless asked. */
 AC_API ac_status ac_context_pin_caller(const ac_context *context);
 
-/** The OpenCL device's name, or "cpu" with any int8 extension: "+dotprod", "+i8mm" or "+vnni". */
+/** The OpenCL device's name, or "cpu" with any int8 extension: "+dotprod", "+i8mm", "+sme2" or
+ * "+vnni". */
 AC_API const char *ac_context_device_name(const ac_context *context);
 
 /** Whether this build and this processor can run an instruction set. */

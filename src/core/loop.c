@@ -104,6 +104,7 @@ void ac_copy_row(void *dst, ptrdiff_t dst_stride, const void *src, ptrdiff_t src
     case 2: copy_each(dst, dst_stride, src, src_stride, count, 2); break;
     case 4: copy_each(dst, dst_stride, src, src_stride, count, 4); break;
     case 8: copy_each(dst, dst_stride, src, src_stride, count, 8); break;
+    case 12: copy_each(dst, dst_stride, src, src_stride, count, 12); break;
     default: copy_each(dst, dst_stride, src, src_stride, count, size); break;
     }
 }

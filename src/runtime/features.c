@@ -6,12 +6,13 @@
 #include <string.h>
 #include <strings.h>
 
-/* By bit. Each comes after the one that its kernels also use. */
+/* By bit. Each comes after those that its kernels also use. */
 static const struct {
     char name[8];
     unsigned builds_on;
-} known[] = {{"neon", 0},          {"avx2", 0},       {"avx512", AC_AVX2}, {"dotprod", AC_NEON},
-             {"i8mm", AC_DOTPROD}, {"fp16", AC_NEON}, {"vnni", AC_AVX512}};
+} known[] = {
+    {"neon", 0},          {"avx2", 0},       {"avx512", AC_AVX2}, {"dotprod", AC_NEON},
+    {"i8mm", AC_DOTPROD}, {"fp16", AC_NEON}, {"vnni", AC_AVX512}, {"sme2", AC_DOTPROD | AC_FP16}};
 
 const char *ac_feature_name(int bit)
 {
@@ -34,7 +35,7 @@ ac_status ac_features_remove(const char *names, unsigned *features)
                                          strncasecmp(names, known[bit].name, length) != 0))
             bit++;
         if (bit == AC_COUNT(known))
-            return AC_INVALID("'%.*s' is not neon, dotprod, i8mm, fp16, avx2, avx512 or vnni",
+            return AC_INVALID("'%.*s' is not neon, dotprod, i8mm, fp16, sme2, avx2, avx512 or vnni",
                               (int)length, names);
         *features &= ~(1u << bit);
     }

@@ -11,7 +11,8 @@ enum ac_feature {
     AC_I8MM = 1 << 4,
     AC_FP16 = 1 << 5,
     AC_VNNI = 1 << 6,
-    AC_EXTENSIONS = AC_DOTPROD | AC_I8MM | AC_FP16 | AC_VNNI,
+    AC_SME2 = 1 << 7, /* with vectors of 512 bits */
+    AC_EXTENSIONS = AC_DOTPROD | AC_I8MM | AC_FP16 | AC_VNNI | AC_SME2,
 };
 
 /* NULL after the last. */

@@ -1,30 +1,51 @@
-/* Looking bytes up in a table of 256, which stays in registers where they can hold it. */
+/* Looking bytes up in a table of 256, which stays in registers where they can hold it.
+ * look_up_vectors() does all whole vectors of `count` bytes, and returns how many bytes those are.
+ */
 #pragma once
 
 #include "simd/simd.h"
 
 #if defined(AC_SIMD_NEON) && defined(__aarch64__)
 
-typedef struct vtable {
-    uint8x16x4_t quarters[4];
-} vtable;
-
-SIMD_INLINE vtable table_load(const uint8_t *table)
+/* Assembly, since gcc loads a table of four registers again for each use. An index beyond a quarter
+ * gives 0. */
+SIMD_INLINE size_t look_up_vectors(uint8_t *dst, const uint8_t *src, size_t count,
+                                   const uint8_t *table)
 {
-    return (vtable){{vld1q_u8_x4(table), vld1q_u8_x4(table + 64), vld1q_u8_x4(table + 128),
-                     vld1q_u8_x4(table + 192)}};
+    size_t done = 0, whole = count - count % U8_LANES;
+    if (whole)
+        __asm__ volatile("ld1 {v16.16b-v19.16b}, [%1], #64\n"
+                         "ld1 {v20.16b-v23.16b}, [%1], #64\n"
+                         "ld1 {v24.16b-v27.16b}, [%1], #64\n"
+                         "ld1 {v28.16b-v31.16b}, [%1]\n"
+                         "movi v4.16b, #64\n"
+                         "movi v5.16b, #128\n"
+                         "movi v6.16b, #192\n"
+                         "1: ldr q0, [%3, %0]\n"
+                         "eor v1.16b, v0.16b, v4.16b\n"
+                         "eor v2.16b, v0.16b, v5.16b\n"
+                         "eor v3.16b, v0.16b, v6.16b\n"
+                         "tbl v0.16b, {v16.16b-v19.16b}, v0.16b\n"
+                         "tbl v1.16b, {v20.16b-v23.16b}, v1.16b\n"
+                         "tbl v2.16b, {v24.16b-v27.16b}, v2.16b\n"
+                         "tbl v3.16b, {v28.16b-v31.16b}, v3.16b\n"
+                         "orr v0.16b, v0.16b, v1.16b\n"
+                         "orr v2.16b, v2.16b, v3.16b\n"
+                         "orr v0.16b, v0.16b, v2.16b\n"
+                         "str q0, [%2, %0]\n"
+                         "add %0, %0, #16\n"
+                         "cmp %0, %4\n"
+                         "b.lo 1b"
+                         : "+&r"(done), "+&r"(table)
+                         : "r"(dst), "r"(src), "r"(whole)
+                         : "memory", "cc", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v16", "v17",
+                           "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27",
+                           "v28", "v29", "v30", "v31");
+    return whole;
 }
 
-/* An index beyond a quarter gives 0. */
-SIMD_INLINE vu8 u8_look_up(const vtable *table, vu8 indices)
-{
-    vu8 found = {0};
-    EACH (i, 4)
-        found |= (vu8)vqtbl4q_u8(table->quarters[i], (uint8x16_t)(indices ^ (uint8_t)(64 * i)));
-    return found;
-}
-
-#elif defined(AC_SIMD_AVX512)
+#else
+#ifdef AC_SIMD_AVX512
 
 typedef struct vtable {
     __m512i quarters[4];
@@ -82,4 +103,15 @@ SIMD_INLINE vu8 u8_look_up(const vtable *table, vu8 indices)
     return found;
 }
 
+#endif
+
+SIMD_INLINE size_t look_up_vectors(uint8_t *dst, const uint8_t *src, size_t count,
+                                   const uint8_t *table)
+{
+    const vtable held = table_load(table);
+    size_t done = 0;
+    for (; done + U8_LANES <= count; done += U8_LANES)
+        u8_store(dst + done, u8_look_up(&held, u8_load(src + done)));
+    return done;
+}
 #endif

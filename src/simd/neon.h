@@ -13,8 +13,24 @@ SIMD_INLINE void simd_store(void *memory, vu8 a) { typedef vu8 anywhere __attrib
 #else
 SIMD_INLINE void simd_store(void *memory, vu8 a) { vst1q_u8(memory, (uint8x16_t)a); }
 #endif
-SIMD_INLINE vu8 simd_load_bytes(const void *memory, size_t bytes) { vu8 a = {0}; memcpy(&a, memory, bytes); return a; }
-SIMD_INLINE void simd_store_bytes(void *memory, vu8 a, size_t bytes) { memcpy(memory, &a, bytes); }
+
+/* Part of a vector, in pieces of 8, 4, 2 and 1 bytes. A call of memcpy would spill every vector. */
+#define NEON_PIECES(each) each(8, 64, 2) each(4, 32, 4) each(2, 16, 8) each(1, 8, 16)
+#define NEON_PIECES_BACKWARDS(each) each(1, 8, 16) each(2, 16, 8) each(4, 32, 4) each(8, 64, 2)
+#define NEON_LOAD_PIECE(size, bits, lanes) \
+    if (bytes & (size)) { \
+        uint##bits##_t piece; \
+        memcpy(&piece, (const char *)memory + (bytes & -(size_t)(2 * (size))), size); \
+        a = (uint8x16_t)vsetq_lane_u##bits(piece, (uint##bits##x##lanes##_t)vextq_u8(a, a, 16 - (size)), 0); \
+    }
+#define NEON_STORE_PIECE(size, bits, lanes) \
+    if (bytes & (size)) { \
+        uint##bits##_t piece = vgetq_lane_u##bits((uint##bits##x##lanes##_t)a, 0); \
+        memcpy((char *)memory + (bytes & -(size_t)(2 * (size))), &piece, size); \
+        a = (vu8)vextq_u8((uint8x16_t)a, (uint8x16_t)a, size); \
+    }
+SIMD_INLINE vu8 simd_load_bytes(const void *memory, size_t bytes) { uint8x16_t a = vdupq_n_u8(0); NEON_PIECES_BACKWARDS(NEON_LOAD_PIECE) return (vu8)a; }
+SIMD_INLINE void simd_store_bytes(void *memory, vu8 a, size_t bytes) { NEON_PIECES(NEON_STORE_PIECE) }
 
 SIMD_INLINE vf32 f32_splat(float value) { return vdupq_n_f32(value); }
 SIMD_INLINE vf32 f32_min(vf32 a, vf32 b) { return vminq_f32(a, b); }

@@ -59,12 +59,19 @@ SIMD_INLINE void prepare_byte_multipliers(byte_multipliers *prepared, const floa
 typedef struct byte_range {
     vs32 offset;
     vu8 span, low;
+    bool is_plain; /* a constant, set by a caller that has found is_plain_range() */
 } byte_range;
+
+/* All 256 values from the zero point up, as after a ReLU. NEON then needs three steps fewer. */
+SIMD_INLINE bool is_plain_range(int32_t zero_point, int32_t low, int32_t high)
+{
+    return zero_point == low && high - low == UINT8_MAX;
+}
 
 SIMD_INLINE byte_range byte_range_of(int32_t zero_point, int32_t low, int32_t high)
 {
     byte_range range = {s32_splat(zero_point - low), u8_splat((uint8_t)(high - low)),
-                        u8_splat((uint8_t)low)};
+                        u8_splat((uint8_t)low), false};
 #if defined(AC_SIMD_NEON)
     range.offset = (vs32)s16_splat((int16_t)((zero_point - low) * 64));
 #elif defined(SIMD_REQUANTIZES_IN_FLOATS)
@@ -89,10 +96,13 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
             wide[j] = (int16x8_t)vqdmulhq_s32(
                 vqshlq_s32((int32x4_t)sums[i + j], (int32x4_t)by->shifts[i + j]),
                 (int32x4_t)by->fractions[i + j]);
-        int16x8_t fine = vqaddq_s16(vuzpq_s16(wide[0], wide[1]).val[1], (int16x8_t)range.offset);
+        int16x8_t fine = vuzpq_s16(wide[0], wide[1]).val[1];
+        if (!range.is_plain)
+            fine = vqaddq_s16(fine, (int16x8_t)range.offset);
         halves[i / 2] = vqrshrun_n_s16(fine, 6);
     }
-    return u8_min((vu8)vcombine_u8(halves[0], halves[count > 2]), range.span) + range.low;
+    vu8 levels = (vu8)vcombine_u8(halves[0], halves[count > 2]);
+    return (range.is_plain ? levels : u8_min(levels, range.span)) + range.low;
 }
 
 #ifdef __aarch64__
@@ -115,13 +125,13 @@ SIMD_INLINE void u8_requantize_rows(vu8 *bytes, vs32 sums[][4], int rows, int co
     EACH (i, rows * count / 2)
         IN_PLACE("uzp2 %0.8h, %0.8h, %1.8h", sums[i % rows][i / rows * 2],
                  sums[i % rows][i / rows * 2 + 1]);
-    EACH (i, rows * count / 2)
+    EACH (i, !range.is_plain * rows * count / 2)
         IN_PLACE("sqadd %0.8h, %0.8h, %1.8h", sums[i % rows][i / rows * 2], range.offset);
     EACH (r, rows)
         __asm__ volatile("sqrshrun %0.8b, %1.8h, #6" : "=w"(bytes[r]) : "w"(sums[r][0]));
     EACH (r, count / 4 * rows)
         IN_PLACE("sqrshrun2 %0.16b, %1.8h, #6", bytes[r], sums[r][2]);
-    EACH (r, rows)
+    EACH (r, !range.is_plain * rows)
         IN_PLACE("umin %0.16b, %0.16b, %1.16b", bytes[r], range.span);
     EACH (r, rows)
         IN_PLACE("add %0.16b, %0.16b, %1.16b", bytes[r], range.low);

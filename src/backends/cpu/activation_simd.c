@@ -3,6 +3,8 @@
 
 #define ACTIVATION(name, expression)                                                               \
     AC_ELEMENTWISE_KERNEL_WITH(name, vf32, 1, ac_activation, expression)
+#define SHORT_ACTIVATION(name, expression)                                                         \
+    AC_SHORT_ELEMENTWISE_KERNEL(name, vf32, 1, ac_activation, expression)
 #define A f32_splat(p.a)
 #define B f32_splat(p.b)
 #define ZERO f32_splat(0)
@@ -47,12 +49,12 @@ SIMD_INLINE vf32 mish_of(vf32 x)
 }
 
 ACTIVATION(identity, x)
-ACTIVATION(relu, f32_max(ZERO, x))
-ACTIVATION(clamp, f32_clamp(x, A, B))
-ACTIVATION(leaky_relu, where_negative(x, f32_multiply(A, x)))
+SHORT_ACTIVATION(relu, f32_max(ZERO, x))
+SHORT_ACTIVATION(clamp, f32_clamp(x, A, B))
+SHORT_ACTIVATION(leaky_relu, where_negative(x, f32_multiply(A, x)))
 ACTIVATION(logistic, f32_logistic(x))
 ACTIVATION(scaled_tanh, f32_multiply(A, f32_tanh(f32_multiply(B, x))))
-ACTIVATION(linear, f32_fma(B, A, x))
+SHORT_ACTIVATION(linear, f32_fma(B, A, x))
 ACTIVATION(soft_relu,
            f32_add(f32_max(ZERO, x), f32_log1p(f32_exp_of_negative(f32_negate(f32_abs(x))))))
 ACTIVATION(elu, where_negative(x, f32_multiply(A, f32_expm1(x))))
@@ -62,7 +64,7 @@ ACTIVATION(square_root, f32_sqrt(x))
 ACTIVATION(gelu, gelu_of(x))
 ACTIVATION(gelu_tanh, gelu_tanh_of(x))
 ACTIVATION(silu, times_logistic(x, f32_multiply(f32_splat(-p.a), x)))
-ACTIVATION(hard_swish, f32_multiply(x, ramp(x, 1.f / 6, 0.5f)))
+SHORT_ACTIVATION(hard_swish, f32_multiply(x, ramp(x, 1.f / 6, 0.5f)))
 ACTIVATION(hard_sigmoid, ramp(x, p.a, p.b))
 ACTIVATION(selu, f32_multiply(B, where_negative(x, f32_multiply(A, f32_expm1(x)))))
 ACTIVATION(celu, where_negative(x, f32_multiply(A, f32_expm1(f32_divide(x, A)))))

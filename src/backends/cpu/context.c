@@ -77,7 +77,8 @@ static ac_status choose_features(ac_cpu_context *cpu, unsigned features)
     options->isa = AC_ISA_AVX512;
     while (ac_features_of(options->isa) & ~features)
         options->isa--;
-    cpu->base.device_name = features & AC_I8MM      ? "cpu+i8mm"
+    cpu->base.device_name = features & AC_SME2      ? "cpu+sme2"
+                            : features & AC_I8MM    ? "cpu+i8mm"
                             : features & AC_DOTPROD ? "cpu+dotprod"
                             : features & AC_VNNI    ? "cpu+vnni"
                                                     : "cpu";

@@ -29,22 +29,27 @@ SIMD_INLINE vf16 logistic_of(vf16 x)
 
 #define ACTIVATION(name, expression)                                                               \
     AC_ELEMENTWISE_KERNEL_WITH(name, vf16, 1, ac_activation, expression)
+#define SHORT_ACTIVATION(name, expression)                                                         \
+    AC_SHORT_ELEMENTWISE_KERNEL(name, vf16, 1, ac_activation, expression)
 
-ACTIVATION(relu, vmaxq_f16(ZERO, x))
-ACTIVATION(clamp, f16_clamp(x, f16_splat(p.a), f16_splat(p.b)))
-ACTIVATION(leaky_relu, vbslq_f16(vcltzq_f16(x), f16_splat(p.a) * x, x))
+SHORT_ACTIVATION(relu, vmaxq_f16(ZERO, x))
+SHORT_ACTIVATION(clamp, f16_clamp(x, f16_splat(p.a), f16_splat(p.b)))
+SHORT_ACTIVATION(leaky_relu, vbslq_f16(vcltzq_f16(x), f16_splat(p.a) * x, x))
 ACTIVATION(logistic, logistic_of(x))
 ACTIVATION(silu, logistic_of(f16_splat(p.a) * x) * x)
-ACTIVATION(hard_swish, ramp(x, 1.f / 6, 0.5f) * x)
+SHORT_ACTIVATION(hard_swish, ramp(x, 1.f / 6, 0.5f) * x)
 ACTIVATION(hard_sigmoid, ramp(x, p.a, p.b))
 
 #define ARITHMETIC(name, expression)                                                               \
     AC_ELEMENTWISE_KERNEL_WITH(name, vf16, 2, ac_f16_bounds,                                       \
                                f16_clamp(expression, f16_splat(p.low), f16_splat(p.high)))
+#define SHORT_ARITHMETIC(name, expression)                                                         \
+    AC_SHORT_ELEMENTWISE_KERNEL(name, vf16, 2, ac_f16_bounds,                                      \
+                                f16_clamp(expression, f16_splat(p.low), f16_splat(p.high)))
 
-ARITHMETIC(add, x + y)
+SHORT_ARITHMETIC(add, x + y)
 ARITHMETIC(subtract, x - y)
-ARITHMETIC(multiply, (x * y))
+SHORT_ARITHMETIC(multiply, (x * y))
 ARITHMETIC(minimum, vminq_f16(x, y))
 ARITHMETIC(maximum, vmaxq_f16(x, y))
 

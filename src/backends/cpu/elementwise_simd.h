@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/cpu/elementwise.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 /* What the body of a kernel gets: a vector of each input, and the kernel's params. */
 typedef struct ac_lanes {
@@ -24,27 +24,49 @@ __attribute__((noinline, unused)) static void ac_map_tail(ac_elementwise_kernel 
     simd_store_bytes(dst + done, result, bytes - done);
 }
 
-/* Returns the bytes that it did. */
-SIMD_INLINE size_t ac_map_vectors(char *dst, const void *const *sources, int inputs, size_t bytes,
-                                  const void *params, vu8 (*body)(const ac_lanes *))
+/* A short body would keep an in-order core waiting for each load and each result. */
+#ifdef __aarch64__
+enum { SHORT_BODY_VECTORS = 4 };
+#else
+enum { SHORT_BODY_VECTORS = 1 };
+#endif
+
+/* Takes `vectors` at a time, from byte `done` on. Returns the bytes that are done then. */
+SIMD_INLINE size_t ac_map_vectors(char *dst, const void *const *sources, int inputs, size_t done,
+                                  size_t bytes, int vectors, const void *params,
+                                  vu8 (*body)(const ac_lanes *))
 {
     const char *from[AC_ELEMENTWISE_MAX_INPUTS];
-    ac_lanes lanes = {.params = params};
+    ac_lanes lanes[SHORT_BODY_VECTORS] = {0};
     EACH (i, inputs)
         from[i] = sources[i];
 
-    size_t whole = bytes - bytes % SIMD_BYTES;
-    for (size_t done = 0; done < whole; done += SIMD_BYTES) {
-        EACH (i, inputs)
-            lanes.inputs[i] = simd_load(from[i] + done);
-        simd_store(dst + done, body(&lanes));
+    const size_t step = (size_t)vectors * SIMD_BYTES, whole = bytes - bytes % step;
+    for (; done < whole; done += step) {
+        vu8 results[SHORT_BODY_VECTORS];
+        EACH (i, inputs) {
+            const char *own = from[i] + done;
+            if (vectors > 1)
+                SIMD_FORGET(own); /* so that neighbours are loaded in pairs */
+            EACH (v, vectors)
+                lanes[v].inputs[i] = simd_load(own + v * SIMD_BYTES);
+        }
+        EACH (v, vectors) {
+            lanes[v].params = params;
+            results[v] = body(&lanes[v]);
+        }
+        char *out = dst + done;
+        if (vectors > 1)
+            SIMD_FORGET(out);
+        EACH (v, vectors)
+            simd_store(out + v * SIMD_BYTES, results[v]);
     }
-    return whole;
+    return done;
 }
 
 /* A kernel whose operands are all of one vector type. The expression sees the inputs as x, y and
  * z, and a copy of the params, which stores cannot alias, as `p`. */
-#define AC_ELEMENTWISE_KERNEL_WITH(name, vector, input_count, params_type, expression)             \
+#define AC_ELEMENTWISE_KERNEL_OF(vectors, name, vector, input_count, params_type, expression)      \
     SIMD_INLINE vu8 name##_body(const ac_lanes *lanes)                                             \
     {                                                                                              \
         __attribute__((unused)) const params_type p = *(const params_type *)lanes->params;         \
@@ -56,10 +78,18 @@ SIMD_INLINE size_t ac_map_vectors(char *dst, const void *const *sources, int inp
     {                                                                                              \
         const params_type copy = params ? *(const params_type *)params : (params_type){0};         \
         size_t size = sizeof((vector){0})[0], bytes = count * size;                                \
-        size_t done = ac_map_vectors(dst, sources, input_count, bytes, &copy, name##_body);        \
+        size_t done =                                                                              \
+            ac_map_vectors(dst, sources, input_count, 0, bytes, vectors, &copy, name##_body);      \
+        if ((vectors) > 1)                                                                         \
+            done = ac_map_vectors(dst, sources, input_count, done, bytes, 1, &copy, name##_body);  \
         if (done < bytes)                                                                          \
             ac_map_tail(name, dst, sources, input_count, done, bytes, SIMD_BYTES / size, params);  \
     }
+
+#define AC_ELEMENTWISE_KERNEL_WITH(...) AC_ELEMENTWISE_KERNEL_OF(1, __VA_ARGS__)
+
+/* For the few instructions that networks apply to whole tensors. */
+#define AC_SHORT_ELEMENTWISE_KERNEL(...) AC_ELEMENTWISE_KERNEL_OF(SHORT_BODY_VECTORS, __VA_ARGS__)
 
 #define AC_ELEMENTWISE_KERNEL(name, vector, input_count, expression)                               \
     AC_ELEMENTWISE_KERNEL_WITH(name, vector, input_count, char, expression)

@@ -26,6 +26,24 @@ static inline ac_core_kind ac_core_kind_here(const ac_processor *processor)
     return core >= 0 && core < CPU_SETSIZE ? processor->kinds[core] : AC_CORE_OUT_OF_ORDER;
 }
 
+#ifdef __aarch64__
+/* These two need a processor with SME. Each thread has its own length of vectors. */
+static inline bool ac_has_sme2_vectors(void)
+{
+    register long bytes __asm__("x0");
+    __asm__ volatile(".inst 0x04bf5820" : "=r"(bytes)); /* rdsvl x0, #1 */
+    return bytes == 64;
+}
+
+/* An application that holds values in ZA while it calls us has left a note in TPIDR2_EL0. */
+static inline bool ac_sme2_is_free(void)
+{
+    long note;
+    __asm__ volatile("mrs %0, s3_3_c13_c0_5" : "=r"(note));
+    return !note && ac_has_sme2_vectors();
+}
+#endif
+
 /* The features that an instruction set stands for. */
 static inline unsigned ac_features_of(ac_isa isa)
 {

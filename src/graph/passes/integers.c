@@ -186,11 +186,23 @@ static ac_status skip_floats(const pass *self, const ac_node *node, bool *is_don
                    &(ac_reshape_params){ac_tensor_info_shape(&dst->info)}, is_done);
 }
 
+/* Under one scale, integers are in the order of their values. */
+static ac_status order_integers(const pass *self, const ac_node *node, bool *is_done)
+{
+    ac_tensor *twin = twin_of(self, node->inputs[0]);
+    if (!twin || !ac_is_f32(node->inputs[0]) || !ac_quantization_params_of(twin).type)
+        return AC_OK;
+    return attempt(self, node->op, AC_TENSORS(twin), AC_TENSORS(node->outputs[0]), node->params,
+                   is_done);
+}
+
 static ac_status convert_node(const pass *self, ac_node *node)
 {
     bool is_done = false;
     if (node->op == &ac_op_quantization) {
         AC_TRY(skip_floats(self, node, &is_done));
+    } else if (node->op == &ac_op_arg_min_max) {
+        AC_TRY(order_integers(self, node, &is_done));
     } else if (is_candidate(self, node)) {
         ac_context *context = self->recording->context;
         ac_tensor **operands = ac_context_new(

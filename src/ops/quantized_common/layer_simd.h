@@ -32,6 +32,16 @@ SIMD_INLINE vs32 s32_round_centered(vf32 centered)
     return (vs32)f32_add(bounded, shifter) - (vs32)shifter;
 }
 
+/* The same for u8_from_centered(), which needs no bound. */
+SIMD_INLINE vs32 s32_round_for_bytes(vf32 centered)
+{
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    return (vs32)vcvtnq_s32_f32(centered);
+#else
+    return s32_round_centered(centered);
+#endif
+}
+
 SIMD_INLINE vs32 s32_into_range(vs32 centered, ac_output_range range)
 {
     return s32_min(s32_max(centered + range.zero_point, s32_splat(range.low)),

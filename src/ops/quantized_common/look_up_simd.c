@@ -4,12 +4,8 @@
 
 static void bytes(void *dst, const void *const *sources, size_t count, const void *params)
 {
-    vtable table = table_load(((const ac_table_lookup *)params)->entries);
-    const uint8_t *src = sources[0];
-    uint8_t *results = dst;
-    size_t done = 0;
-    for (; done + U8_LANES <= count; done += U8_LANES)
-        u8_store(results + done, u8_look_up(&table, u8_load(src + done)));
+    size_t done =
+        look_up_vectors(dst, sources[0], count, ((const ac_table_lookup *)params)->entries);
     if (done < count)
         ac_map_tail(bytes, dst, sources, 1, done, count, U8_LANES, params);
 }

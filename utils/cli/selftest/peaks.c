@@ -65,7 +65,27 @@ LOOP(halves, ".inst 0x4e400c00 + \\r")   /* fmla  vR.8h, v0.8h, v0.8h */
 LOOP(dots, ".inst 0x4e809400 + \\r")     /* sdot  vR.4s, v0.16b, v0.16b */
 LOOP(matrices, ".inst 0x4e80a400 + \\r") /* smmla vR.4s, v0.16b, v0.16b */
 
+/* Each of the four tiles gets an outer product of z0 with itself. */
+#define SME_LOOP(name, encoding) \
+    static void name(long steps) \
+    { \
+        __asm__ volatile(".inst 0xd503477f\n" /* smstart */ \
+                         ".inst 0x2518e3e0\n" /* ptrue p0.b */ \
+                         "1: .irp tile,0,1,2,3\n.inst " #encoding " + \\tile\n.endr\n" \
+                         "subs %0, %0, #1\nb.ne 1b\n" \
+                         ".inst 0xd503467f" /* smstop */ \
+                         : "+r"(steps) : \
+                         : "cc", "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15"); \
+    }
+
+SME_LOOP(outer_floats, 0x80800000)
+SME_LOOP(outer_halves, 0x81a00000)
+SME_LOOP(outer_bytes, 0xa0800000)
+
 const selftest_peak selftest_peaks[] = {
+    {"fmopa.s", AC_TYPE_F32, AC_SME2, 4 * 512, outer_floats},
+    {"fmopa.h", AC_TYPE_F16, AC_SME2, 4 * 1024, outer_halves},
+    {"smopa", AC_TYPE_S8, AC_SME2, 4 * 2048, outer_bytes},
     {"fmla.4s", AC_TYPE_F32, 0, SUMS * 8, floats},
     {"fmla.8h", AC_TYPE_F16, AC_FP16, SUMS * 16, halves},
     {"smmla", AC_TYPE_S8, AC_I8MM, SUMS * 64, matrices},

@@ -220,9 +220,8 @@ SIMD_INLINE size_t add_in_order(in_order_sum sums[][IN_ORDER_MOST_VECTORS], cons
 
 /* Tiles of one or two rows only wait for their loads, so some tiles of five give up a row, and
  * all the rest make tiles of four. Returns the rows for whole tiles. */
-SIMD_INLINE size_t rows_for_whole_tiles(size_t rows, int tile_rows, ac_core_kind core)
+SIMD_INLINE size_t rows_for_whole_tiles(size_t rows, int tile_rows)
 {
     size_t in_fours = (5 - rows % 5) % 5 * 4;
-    return core != AC_CORE_OUT_OF_ORDER && tile_rows == 5 && in_fours <= rows ? rows - in_fours
-                                                                              : rows;
+    return tile_rows == 5 && in_fours <= rows ? rows - in_fours : rows;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/product/sme2.h"
 #include "core/quantization.h"
 
 /* One kernel call: some rows of A times one panel of B, over one run of the depth. */
@@ -17,11 +18,14 @@ typedef struct ac_product_block {
     /* A, for a kernel without `prepare_a`: row r's segment s is at [s * pointer_stride + r]. */
     const void *const *pointers;
     size_t pointer_stride;
+    const void *skipped; /* or NULL: a segment of zeros, which a tile need not multiply */
 
     /* A, as `prepare_a` left it. */
     const uint8_t *a;
     size_t a_stride;
     const int32_t *row_terms; /* what B's zero point adds to each row, or NULL */
+
+    const void *transposed; /* NULL, or all of A for SME2; then the run is the whole depth */
 
     const void *panel;  /* its header if it has one, or else the run's first row */
     const void *bias;   /* or NULL */
@@ -67,7 +71,7 @@ typedef struct ac_product_kernel {
     ac_data_type type;     /* of A; QASYMM8 and QASYMM8_SIGNED each take the other too */
     bool is_slow_in_order; /* so not for a context that works on such cores */
     int tile_rows, panel_columns;
-    int column_step, depth_step;  /* a panel is padded with zeros to multiples of these */
+    int column_step, depth_step;  /* a panel is padded with zeros to these powers of two */
     int header_bytes, bias_bytes; /* the latter for each column */
     int a_value_bytes;            /* as `prepare_a` leaves them */
     int longest_run;              /* of the depth; 0 for all of it */
@@ -88,7 +92,42 @@ typedef struct ac_product_kernel {
     /* All read the same packed layout, so cores of several kinds share a job. A kind that has no
      * code of its own takes the first. */
     ac_tile_code *multiply[AC_CORE_KINDS];
+    ac_tile_code *multiply_transposed; /* on SME2, or NULL */
 } ac_product_kernel;
+
+/* Whether all of a tile's rows have the block's segment of zeros, as dilated taps often do. */
+static inline bool ac_skips_segment(const ac_product_block *block, size_t segment, size_t first,
+                                    int rows)
+{
+    if (__builtin_expect(!block->skipped, true))
+        return false;
+    for (int r = 0; r < rows; r++)
+        if (block->pointers[segment * block->pointer_stride + first + r] != block->skipped)
+            return false;
+    return true;
+}
+
+/* What all types have in common. */
+static inline ac_sme2_product ac_sme2_product_of(const ac_product_block *block)
+{
+    return (ac_sme2_product){
+        .transposed = block->transposed,
+        .b = block->panel,
+        .bias = block->bias,
+        .addend = block->addend,
+        .dst = block->dst,
+        .rows = block->rows,
+        .columns = block->columns,
+        .segments = block->segments,
+        .length = block->length,
+        .addend_stride = block->addend_stride,
+        .dst_stride = block->dst_stride,
+        .scale = &block->scale,
+        .low = &block->low,
+        .high = &block->high,
+        .row_terms = block->row_terms,
+    };
+}
 
 /* For the calling thread's core. It may ask the system, so ask once for each range of work. */
 static inline ac_tile_code *ac_tile_code_here(const ac_call *call, const ac_product_kernel *kernel)
@@ -106,3 +145,7 @@ typedef void ac_f32_packer(float *rows, size_t width, const ac_product_weights *
                            float scale);
 AC_DECLARE_KERNEL(ac_f32_packer, ac_pack_f32);
 AC_DECLARE_KERNEL(const ac_product_kernel, ac_product_f32);
+
+typedef void ac_f16_packer(uint16_t *rows, size_t width, const ac_product_weights *b,
+                           size_t columns);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, ac_f16_packer, ac_pack_f16);

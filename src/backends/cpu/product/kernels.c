@@ -31,6 +31,8 @@ const ac_product_kernel *ac_product_kernel_for(ac_call *call, ac_data_type type)
     for (int i = 0; i < AC_COUNT(kernels); i++) {
         if (kernels[i].kernel->is_slow_in_order && cpu->processor.works_in_order)
             continue;
+        if (ac_may_use(call, AC_SME2) && !kernels[i].kernel->multiply_transposed)
+            continue;
         if (ac_may_use(call, kernels[i].needs) && ac_type_in(kernels[i].kernel->type, types)) {
             call->extensions |= kernels[i].needs & AC_EXTENSIONS;
             return kernels[i].kernel;

@@ -89,7 +89,7 @@ SIMD_INLINE void pack_columns(void *rows, size_t width, const ac_product_weights
         }
         if (is_run && width < side)
             transpose_stretch(&steps, columns, 0, side / 2, size);
-        for (size_t first = 0; is_run && first + side <= width; first += side)
+        for (size_t first = 0; is_run && first + side <= width && first < count; first += side)
             transpose_stretch(&steps, columns, first, side, size);
         for (size_t i = 0; !is_run && i < steps.count; i++)
             ac_copy_row(steps.rows[i], size, columns[0] + steps.offsets[i],

@@ -4,6 +4,20 @@
 #include <string.h>
 
 enum { FEWEST_BLOCK_ROWS = 48, MOST_BLOCK_ROWS = 240, ITEMS_PER_THREAD = 4, RUN_STEP = 8 };
+enum { MOST_TRANSPOSED_BYTES = 1 << 20, MOST_SME2_ROWS = 4 * AC_SME2_ROWS };
+
+/* With fewer rows or columns, NEON is as fast, and needs no change of mode. */
+bool ac_product_suits_sme2(const ac_call *call, int64_t rows, int64_t columns, int64_t row_bytes)
+{
+    return ac_may_use(call, AC_SME2) && rows >= 8 && columns > 4 && row_bytes > 0 &&
+           row_bytes <= 4 * MOST_TRANSPOSED_BYTES / AC_SME2_ROWS;
+}
+
+static int64_t transposed_row_bytes(const ac_product *product)
+{
+    int64_t bytes = product->padded_depth / product->segments * product->value_bytes;
+    return product->segments * ac_round_up(bytes, AC_SME2_UNIT_BYTES);
+}
 
 static int64_t padded(const ac_product *product, int64_t columns)
 {
@@ -60,6 +74,9 @@ static void plan_runs(ac_product *product, const ac_context *context)
  * the second cache are read again for each block, and so get large blocks, which are few. */
 static int64_t most_block_rows(const ac_product *product, ac_caches caches)
 {
+    if (product->uses_sme2)
+        return ac_clamp(MOST_TRANSPOSED_BYTES / transposed_row_bytes(product), AC_SME2_ROWS,
+                        MOST_SME2_ROWS);
     int64_t rows = MOST_BLOCK_ROWS;
     if (product->kernel->prepare_a) {
         int64_t row_bytes = product->padded_depth * product->kernel->a_value_bytes;
@@ -85,7 +102,8 @@ static void plan_blocks(ac_product *product, const ac_context *context)
         blocks = ac_max(
             blocks, ac_divide_up(ITEMS_PER_THREAD * threads, product->batches * product->panels));
     product->block_rows =
-        ac_round_up(ac_divide_up(product->rows, blocks), product->kernel->tile_rows);
+        ac_round_up(ac_divide_up(product->rows, blocks),
+                    product->uses_sme2 ? AC_SME2_ROWS : product->kernel->tile_rows);
 }
 
 static size_t plan_scratch(ac_product *product)
@@ -101,6 +119,9 @@ static size_t plan_scratch(ac_product *product)
         ac_reserve(&bytes, rows * product->panel_columns * kernel->total_bytes);
     product->panel_offset =
         ac_reserve(&bytes, product->packs_while_running ? product->panel_bytes : 0);
+    if (product->uses_sme2)
+        product->transposed_offset =
+            ac_reserve(&bytes, rows * (size_t)transposed_row_bytes(product));
     return bytes;
 }
 
@@ -121,6 +142,9 @@ const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_
         product->segments = 1;
         product->patch_length = 0;
     }
+    product->uses_sme2 = ac_product_suits_sme2(call, product->rows, product->columns,
+                                               product->depth * product->value_bytes);
+    call->extensions |= product->uses_sme2 ? AC_SME2 : 0;
     plan_panels(product);
     plan_runs(product, call->context);
     plan_blocks(product, call->context);
@@ -132,13 +156,13 @@ const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_
     return NULL;
 }
 
-ac_f32_panel ac_f32_panel_at(const ac_call *call, const ac_product *product, int64_t batch,
-                             int64_t column)
+ac_float_panel ac_float_panel_at(const ac_call *call, const ac_product *product, int64_t batch,
+                                 int64_t column)
 {
-    float *start = ac_panel_at(call, product, batch, column / product->panel_columns);
+    char *start = ac_panel_at(call, product, batch, column / product->panel_columns);
     int64_t columns = ac_min(product->panel_columns, product->columns - column);
-    return (ac_f32_panel){start, start + padded(product, columns), columns,
-                          padded(product, columns)};
+    int64_t width = padded(product, columns);
+    return (ac_float_panel){start, start + width * product->value_bytes, columns, width};
 }
 
 void ac_pack_bias(void *row, size_t value_bytes, int64_t width, const ac_operand *bias,

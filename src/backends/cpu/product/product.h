@@ -30,10 +30,14 @@ typedef struct ac_product {
     ac_int8_code a, b;
     int64_t value_bytes, padded_depth, panels, block_rows;
     int64_t run_segments, run_length; /* a run of the depth is whole segments, or a part of one */
-    bool caches_weights;
+    bool caches_weights, uses_sme2;
     size_t panel_bytes, b_bytes, packed_offset;
-    size_t a_offset, patch_offset, totals_offset, panel_offset; /* in a thread's scratch memory */
+    size_t a_offset, patch_offset, totals_offset, panel_offset,
+        transposed_offset; /* in a thread's scratch memory */
 } ac_product;
+
+/* Whether a product of these sizes, with so many bytes in a row of A, would run on SME2. */
+bool ac_product_suits_sme2(const ac_call *call, int64_t rows, int64_t columns, int64_t row_bytes);
 
 /* Completes the plan for factors of these types and quantisations, or returns why there is none. It
  * adds to the call's packed memory, and takes the start of its threads' scratch memory. */
@@ -51,15 +55,15 @@ static inline ac_product_weights ac_product_matrix(const ac_product *product, co
                                 .depth_sizes = {1, 1, product->depth}};
 }
 
-/* A packed panel of F32: its bias, and then its row for each step of the depth. */
-typedef struct ac_f32_panel {
-    float *bias, *rows;
+/* A packed panel of F32 or F16: its bias, and then its row for each step of the depth. */
+typedef struct ac_float_panel {
+    void *bias, *rows;
     int64_t columns, width; /* the latter in whole vectors */
-} ac_f32_panel;
+} ac_float_panel;
 
 /* `column` is a multiple of panel_columns. */
-ac_f32_panel ac_f32_panel_at(const ac_call *call, const ac_product *product, int64_t batch,
-                             int64_t column);
+ac_float_panel ac_float_panel_at(const ac_call *call, const ac_product *product, int64_t batch,
+                                 int64_t column);
 
 /* Fills `width` values with `columns` of a bias from `first` on, and zeros. It may be NULL or
  * absent. */
@@ -75,7 +79,7 @@ typedef struct ac_matrix {
 /* An operand with AC_STRIDES_MATRIX; no data if it is absent. */
 ac_matrix ac_matrix_of(const ac_operand *operand);
 
-/* Of F32, in place. */
+/* In place. The values are F16 if the call uses half arithmetic, and otherwise F32. */
 void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix values, int64_t rows,
                       int64_t columns);
 
@@ -99,6 +103,7 @@ typedef struct ac_product_rows {
 typedef struct ac_product_job {
     /* NULL if A is the plain matrix `a`, of one segment. */
     void (*locate)(const ac_call *call, const ac_product_rows *rows);
+    const void *skipped; /* or NULL: a segment of zeros that `locate` often points at */
     ac_matrix a, addend, dst;
     ac_activation activation;     /* of floats */
     const ac_output_range *range; /* of bytes; NULL for S32 */

@@ -41,6 +41,10 @@ static ac_matrix corner_of(ac_matrix matrix, int64_t row, int64_t bytes)
 void ac_activate_rows(const ac_call *call, ac_activation activation, ac_matrix values, int64_t rows,
                       int64_t columns)
 {
+    if (call->extensions & AC_FP16) {
+        ac_activate_f16(call, activation, values.data, values.row_stride, rows, columns);
+        return;
+    }
     if (values.row_stride == (size_t)columns * sizeof(float)) {
         columns *= rows;
         rows = 1;
@@ -85,6 +89,27 @@ static void select_batch(task *work, const ac_product_job *job, int64_t batch)
     work->b_number = cursor.offsets[2];
 }
 
+static void transpose_rows(const task *work, ac_product_block *block)
+{
+#ifdef __aarch64__
+    const ac_product *product = work->product;
+    if (!ac_sme2_is_free())
+        return;
+    ac_sme2_rows rows = {
+        .pointers = work->job.locate && !product->kernel->prepare_a ? block->pointers : NULL,
+        .first = block->a,
+        .stride = block->a_stride,
+        .rows = block->rows,
+        .segments = (size_t)product->segments,
+        .segment_bytes = (size_t)(product->padded_depth / product->segments * product->value_bytes),
+    };
+    block->transposed = work->scratch + product->transposed_offset;
+    ac_sme2_transpose(work->scratch + product->transposed_offset, &rows);
+#else
+    (void)work, (void)block;
+#endif
+}
+
 /* Fills in all of a block but its panel's side. */
 static void take_rows(const task *work, int64_t first, int64_t count, ac_product_block *block)
 {
@@ -95,6 +120,11 @@ static void take_rows(const task *work, int64_t first, int64_t count, ac_product
                             .patches = work->scratch + product->patch_offset};
     *block = (ac_product_block){
         .rows = (size_t)count,
+        .segments = (size_t)product->segments,
+        .length = (size_t)(product->padded_depth / product->segments),
+        .is_first = true,
+        .is_last = true,
+        .skipped = job->skipped,
         .pointers = memory,
         .pointer_stride = (size_t)count,
         .a = job->locate ? memory : corner_of(job->a, first, 0).data,
@@ -114,10 +144,15 @@ static void take_rows(const task *work, int64_t first, int64_t count, ac_product
         rows.pointers = memory;
     if (job->locate)
         job->locate(work->call, &rows);
-    for (int64_t row = 0; !job->locate && rows.pointers && row < count; row++)
-        rows.pointers[row] = ac_advance(block->a, row * job->a.row_stride);
     if (product->kernel->prepare_a)
         product->kernel->prepare_a(block, product, memory);
+    if (product->uses_sme2)
+        transpose_rows(work, block);
+    if (job->locate || !rows.pointers || block->transposed)
+        return;
+    const uint8_t *row = block->a;
+    for (size_t i = 0, stride = block->a_stride; i < (size_t)count; i++, row += stride)
+        rows.pointers[i] = row;
 }
 
 /* Where the weights stay in the cache, it is the widest of the matrices that has to be waited for.
@@ -137,32 +172,29 @@ static span next_rows(const task *work, int64_t first, int64_t count)
                   (size_t)(count * row_bytes)};
 }
 
-/* `block` has all but the run. With nothing `ahead`, each run prefetches the one after it. */
-static void multiply_runs(const task *work, ac_product_block block, span ahead)
+/* `shared` has all but the run. With nothing `ahead`, each run prefetches the one after it. */
+static void multiply_runs(const task *work, const ac_product_block *shared, span ahead)
 {
     const ac_product *product = work->product;
     const ac_product_kernel *kernel = product->kernel;
     int64_t length = product->padded_depth / product->segments;
-    size_t width = (size_t)ac_round_up((int64_t)block.columns, kernel->column_step);
-    float low = block.low, high = block.high;
-    block.panel = ac_advance(block.bias, (ptrdiff_t)width * kernel->bias_bytes);
-    block.is_first = true;
+    size_t width = (size_t)ac_round_up((int64_t)shared->columns, kernel->column_step);
+    ac_product_block block = *shared;
     for (int64_t segment = 0; segment < product->segments; segment += product->run_segments) {
         block.segments = (size_t)ac_min(product->run_segments, product->segments - segment);
-        int64_t offset = 0;
-        do {
+        for (int64_t offset = 0; offset < length;) {
             block.offset = (size_t)offset;
             block.length = (size_t)ac_min(product->run_length, length - offset);
             offset += product->run_length;
             block.is_last =
                 segment + product->run_segments >= product->segments && offset >= length;
-            block.low = block.is_last ? low : -INFINITY;
-            block.high = block.is_last ? high : INFINITY;
+            block.low = block.is_last ? shared->low : -INFINITY;
+            block.high = block.is_last ? shared->high : INFINITY;
             size_t steps = block.segments * block.length;
-            size_t bytes = kernel->header_bytes + steps * width * product->value_bytes;
+            size_t bytes = steps * width * product->value_bytes;
             block.upcoming = ahead.bytes ? ahead.start : (uintptr_t)block.panel + bytes;
             block.upcoming_bytes =
-                ahead.bytes ? ahead.bytes * steps / ac_max(product->padded_depth, 1) : bytes;
+                ahead.bytes ? ahead.bytes * steps / product->padded_depth : bytes;
             ahead.start += block.upcoming_bytes;
             work->multiply(&block);
 
@@ -173,7 +205,7 @@ static void multiply_runs(const task *work, ac_product_block block, span ahead)
                 block.addend = block.dst;
                 block.addend_stride = block.dst_stride;
             }
-        } while (offset < length);
+        }
         block.pointers += block.segments * block.pointer_stride;
     }
 }
@@ -185,8 +217,6 @@ static void finish_rows(const task *work, int64_t first, int64_t count, int64_t 
     ac_matrix dst = corner_of(job->dst, first, begin * result_bytes(work));
     if (job->adder.kernel)
         ac_add_byte_rows(job->adder, dst, corner_of(job->addend, first, begin), count, end - begin);
-    else if (work->product->kernel->type == AC_TYPE_F16)
-        ac_activate_f16(work->call, job->activation, dst.data, dst.row_stride, count, end - begin);
     else
         ac_activate_rows(work->call, job->activation, dst, count, end - begin);
 }
@@ -201,17 +231,33 @@ static void multiply_block(const task *work, ac_product_block *block, int64_t fi
     bool is_fused = ac_activation_bounds(job->activation, &block->low, &block->high);
     span ahead = next_rows(work, first, count);
     ahead.bytes /= (size_t)product->panels;
-    for (int64_t index = begin; index < end; index++) {
-        void *panel = product->packs_while_running
-                          ? work->scratch + product->panel_offset
-                          : ac_panel_at(work->call, product, work->b_number, index);
+    bool has_runs = !block->transposed && (product->run_segments < product->segments ||
+                                           product->run_length < (int64_t)block->length);
+    ac_tile_code *multiply =
+        block->transposed ? product->kernel->multiply_transposed : work->multiply;
+    char *panel = product->packs_while_running
+                      ? work->scratch + product->panel_offset
+                      : ac_panel_at(work->call, product, work->b_number, begin);
+    const size_t panel_step = product->packs_while_running ? 0 : product->panel_bytes;
+    const char *addend = corner_of(job->addend, first, 0).data;
+    char *dst = corner_of(job->dst, first, 0).data;
+    const int64_t bias_bytes = product->kernel->bias_bytes, step = product->kernel->column_step;
+    for (int64_t index = begin; index < end; index++, panel += panel_step) {
         if (product->packs_while_running)
             ac_pack_panel(panel, product, &job->b, 0, index);
-        block->columns = (size_t)ac_min(width, product->columns - index * width);
+        int64_t columns = ac_min(width, product->columns - index * width);
+        block->columns = (size_t)columns;
         block->bias = panel;
-        block->addend = corner_of(job->addend, first, index * width * size).data;
-        block->dst = corner_of(job->dst, first, index * width * size).data;
-        multiply_runs(work, *block, (span){ahead.start + index * ahead.bytes, ahead.bytes});
+        block->panel = panel + ((columns + step - 1) & -step) * bias_bytes;
+        block->addend = addend ? addend + index * width * size : NULL;
+        block->dst = dst + index * width * size;
+        span own = {ahead.start + index * ahead.bytes, ahead.bytes};
+        block->upcoming = own.bytes ? own.start : (uintptr_t)panel + product->panel_bytes;
+        block->upcoming_bytes = own.bytes ? own.bytes : product->panel_bytes;
+        if (has_runs)
+            multiply_runs(work, block, own);
+        else
+            multiply(block);
     }
     if (!is_fused || job->adder.kernel)
         finish_rows(work, first, count, begin * width, ac_min(end * width, product->columns));

@@ -100,6 +100,10 @@ SIMD_INLINE void multiply_tile(const ac_product_block *run, prefetcher *ahead, s
     const size_t width = (size_t)vectors * F16_LANES, end = run->offset + run->length;
     const uint16_t *b = run->panel;
     for (size_t segment = 0; segment < run->segments; segment++) {
+        if (ac_skips_segment(run, segment, first, rows)) {
+            b += run->length * width;
+            continue;
+        }
         const uint16_t *a[TALL_ROWS];
         EACH (r, rows)
             a[r] = run->pointers[segment * run->pointer_stride + first + r];
@@ -135,9 +139,9 @@ SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors, ac_c
     size_t steps = run.length / (core == AC_CORE_OUT_OF_ORDER ? F16_LANES : IN_ORDER_LANES);
     prefetcher ahead = prefetcher_of(&run, (run.rows + rows - 1) / rows * run.segments * steps);
     size_t row = 0;
-    for (; row + rows <= rows_for_whole_tiles(run.rows, rows, core); row += rows)
+    for (; row + rows <= rows_for_whole_tiles(run.rows, rows); row += rows)
         multiply_tile(&run, &ahead, row, rows, vectors, core);
-    for (; core != AC_CORE_OUT_OF_ORDER && row + 4 <= run.rows; row += 4)
+    for (; row + 4 <= run.rows; row += 4)
         multiply_tile(&run, &ahead, row, 4, vectors, core);
     for (; row + 2 <= run.rows; row += 2)
         multiply_tile(&run, &ahead, row, 2, vectors, AC_CORE_OUT_OF_ORDER);
@@ -190,15 +194,40 @@ static void multiply_through_buffer(const ac_product_block *run, ac_tile_code *m
 TILE_CODE(multiply, AC_CORE_OUT_OF_ORDER)
 TILE_CODE(multiply_on_a55, AC_CORE_A55)
 
+static void multiply_transposed(const ac_product_block *block)
+{
+    ac_sme2_product product = ac_sme2_product_of(block);
+    product.b_stride = (size_t)ac_round_up((int64_t)block->columns, F16_LANES) * sizeof(uint16_t);
+    for (size_t first = 0; first < block->columns; first += AC_SME2_COLUMNS) {
+        ptrdiff_t offset = (ptrdiff_t)(first * sizeof(uint16_t));
+        product.columns = (size_t)ac_min((int64_t)(block->columns - first), AC_SME2_COLUMNS);
+        product.b = ac_advance(block->panel, offset);
+        product.bias = ac_advance(block->bias, offset);
+        product.addend = block->addend ? ac_advance(block->addend, offset) : NULL;
+        product.dst = ac_advance(block->dst, offset);
+        ac_sme2_multiply_f16(&product);
+    }
+}
+
+void AC_SIMD(ac_pack_f16)(uint16_t *rows, size_t width, const ac_product_weights *b, size_t columns)
+{
+    size_t depth = (size_t)(b->depth_sizes[0] * b->depth_sizes[1] * b->depth_sizes[2]);
+    ac_product_weights part = *b;
+    for (size_t first = 0; first < columns; first += PANEL_COLUMNS) {
+        part.data = ac_advance(b->data, first * b->column_stride);
+        size_t count = columns - first < PANEL_COLUMNS ? columns - first : PANEL_COLUMNS;
+        pack_columns(rows + first, width, &part, count, sizeof *rows);
+    }
+    for (size_t k = 0; columns < width && k < depth; k++)
+        memset(rows + k * width + columns, 0, (width - columns) * sizeof *rows);
+}
+
 static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
                    int64_t first, int64_t columns)
 {
-    (void)first;
+    (void)product, (void)first;
     size_t width = (size_t)ac_round_up(columns, F16_LANES);
-    uint16_t *rows = (uint16_t *)panel + width;
-    if ((size_t)columns < width)
-        memset(rows, 0, (size_t)product->depth * width * sizeof *rows);
-    pack_columns(rows, width, b, (size_t)columns, sizeof *rows);
+    AC_SIMD(ac_pack_f16)((uint16_t *)panel + width, width, b, (size_t)columns);
 }
 
 const ac_product_kernel AC_SIMD(ac_product_f16) = {
@@ -211,4 +240,5 @@ const ac_product_kernel AC_SIMD(ac_product_f16) = {
     .total_bytes = sizeof(float),
     .pack_b = pack_b,
     .multiply = {multiply, [AC_CORE_A55] = multiply_on_a55},
+    .multiply_transposed = multiply_transposed,
 };

@@ -93,6 +93,10 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
     const size_t width = (size_t)vectors * F32_LANES, end = block->offset + block->length;
     const float *b = block->panel;
     for (size_t segment = 0; segment < block->segments; segment++) {
+        if (ac_skips_segment(block, segment, first, rows)) {
+            b += block->length * width;
+            continue;
+        }
         const float *a[TALL_ROWS];
         EACH (r, rows)
             a[r] = block->pointers[segment * block->pointer_stride + first + r];
@@ -140,7 +144,7 @@ SIMD_INLINE void multiply_rows(const ac_product_block *shared, int vectors, ac_c
 
     size_t row = 0, most = block.rows;
 #ifdef IN_ORDER_LANES
-    most = rows_for_whole_tiles(block.rows, rows, core);
+    most = rows_for_whole_tiles(block.rows, rows);
 #endif
     for (; row + rows <= most; row += rows)
         multiply_tile(&block, &ahead, row, rows, vectors, core);
@@ -211,6 +215,13 @@ TILE_CODE(multiply, AC_CORE_OUT_OF_ORDER)
 #ifdef IN_ORDER_LANES
 TILE_CODE(multiply_on_a53, AC_CORE_A53)
 TILE_CODE(multiply_on_a55, AC_CORE_A55)
+
+static void multiply_transposed(const ac_product_block *block)
+{
+    ac_sme2_product product = ac_sme2_product_of(block);
+    product.b_stride = (size_t)ac_round_up((int64_t)block->columns, F32_LANES) * sizeof(float);
+    ac_sme2_multiply_f32(&product);
+}
 #endif
 
 static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
@@ -231,6 +242,7 @@ const ac_product_kernel AC_SIMD(ac_product_f32) = {
     .pack_b = pack_b,
 #ifdef IN_ORDER_LANES
     .multiply = {multiply, [AC_CORE_A53] = multiply_on_a53, [AC_CORE_A55] = multiply_on_a55},
+    .multiply_transposed = multiply_transposed,
 #else
     .multiply = {multiply},
 #endif

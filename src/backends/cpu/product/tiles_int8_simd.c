@@ -17,6 +17,14 @@ typedef vs32 in_order_sum;
 #include "backends/cpu/product/in_order.h"
 #endif
 
+/* What a tile stores. Only AArch64 has code of its own for a plain range. */
+typedef enum result { SUMS, BYTES, PLAIN_BYTES } result;
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+enum { HAS_PLAIN_CODE = true };
+#else
+enum { HAS_PLAIN_CODE = false };
+#endif
+
 /* Loading the biases again for each row leaves the arithmetic pipes free, where copying does not.
  * In order, a load takes twice as long as a copy. */
 SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vectors, bool in_order)
@@ -33,6 +41,43 @@ SIMD_INLINE void start_tile(tile *sums, const panel *weights, int rows, int vect
     turn_tile(sums, rows, vectors);
 }
 
+#if defined(AC_SIMD_DOTPROD) && !defined(AC_SIMD_I8MM)
+/* One row has nothing to hide its loads behind. The A55 loads 64 bits beside a product of 64 bits,
+ * so this takes half a vector at a time. Returns the depth that it has done. */
+SIMD_INLINE size_t add_row_in_halves(vs32 *sums, const value *a, const int8_t *b, size_t depth,
+                                     int vectors)
+{
+    enum { TURN = 2 * GROUP, AHEAD = 4 };
+    const int halves = 2 * vectors;
+    int32x2_t own[2 * VECTORS];
+    EACH (i, halves)
+        own[i] =
+            i % 2 ? vget_high_s32((int32x4_t)sums[i / 2]) : vget_low_s32((int32x4_t)sums[i / 2]);
+    const value *end = a + depth / TURN * TURN;
+    for (; a < end; a += TURN, b += TURN * vectors * F32_LANES) {
+        int8x8_t values, weights[4 * VECTORS];
+        __asm__ volatile("ldr %d0, %1" : "=w"(values) : "m"(*(const value(*)[TURN])a));
+        EACH (i, 2 * halves + AHEAD) {
+            const int done = i - AHEAD;
+            if (done >= 0)
+                WITH_LANE(done / halves, "sdot %0.2s, %1.8b, %2.4b", own[done % halves],
+                          weights[done], values)
+            if (i < 2 * halves)
+                __asm__ volatile("ldr %d0, %1"
+                                 : "=w"(weights[i])
+                                 : "m"(*(const int8_t(*)[8])(b + 8 * i)));
+            else if (i % 2)
+                __asm__ volatile("prfm pldl1keep, [%0, %1]"
+                                 :
+                                 : "r"(b), "i"(512 + i / 2 % 2 * AC_ALIGNMENT));
+        }
+    }
+    EACH (v, vectors)
+        sums[v] = (vs32)vcombine_s32(own[2 * v], own[2 * v + 1]);
+    return depth / TURN * TURN;
+}
+#endif
+
 SIMD_INLINE void add_depth(tile *sums, const ac_product_block *block, size_t first,
                            prefetcher *ahead, int rows, int vectors, bool in_order)
 {
@@ -42,8 +87,12 @@ SIMD_INLINE void add_depth(tile *sums, const ac_product_block *block, size_t fir
     const int8_t *b = ((const panel *)block->panel)->values;
     const size_t width = (size_t)vectors * F32_LANES, most = block->length / LONG_STEP * LONG_STEP;
     size_t k = 0;
+#if defined(AC_SIMD_DOTPROD) && !defined(AC_SIMD_I8MM)
+    if (in_order && rows == 1)
+        k = add_row_in_halves(sums->at[0], a[0], b, block->length, vectors);
+#endif
 #ifdef IN_ORDER_CORE
-    if (in_order)
+    if (in_order && (rows > 1 || WIDENS))
         k = GROUP * add_in_order(sums->at, (const void *const *)a, 0, block->length * sizeof(value),
                                  b, ahead, rows, vectors, IN_ORDER_CORE);
     b += k * width;
@@ -83,59 +132,65 @@ SIMD_INLINE void store_sums(uint8_t *dst, const vs32 *sums, size_t columns, int 
     }
 }
 
-/* Whole tiles from `first` on; returns where they end. */
-SIMD_INLINE size_t multiply_tiles(const ac_product_block *block, size_t first, prefetcher *ahead,
-                                  bool requantizes, int rows, int vectors, bool in_order)
+SIMD_INLINE void store_requantized(uint8_t *dst, tile *sums, const ac_product_block *block,
+                                   byte_range range, int rows, int vectors, bool in_order)
 {
     const panel *weights = block->panel;
-    ac_output_range bounds = requantizes ? *block->range : (ac_output_range){0};
+#ifdef AC_SIMD_NEON
+    const byte_multipliers held = weights->multipliers,
+                           *by = in_order ? &weights->multipliers : &held;
+#else
+    const byte_multipliers *by = &weights->multipliers;
+#endif
+    vu8 bytes[ROWS] = {0};
+#ifdef IN_ORDER_CORE
+    if (in_order)
+        u8_requantize_rows(bytes, sums->at, rows, vectors, by, range);
+#endif
+    EACH (r, rows) {
+        if (!in_order)
+            bytes[r] = u8_in_order(u8_requantize(sums->at[r], vectors, by, range, true));
+        store_bytes(dst, bytes[r], block->columns, vectors);
+        SIMD_ADVANCE(dst, block->dst_stride);
+    }
+}
+
+/* Whole tiles from `first` on; returns where they end. */
+SIMD_INLINE size_t multiply_tiles(const ac_product_block *block, size_t first, prefetcher *ahead,
+                                  result kind, int rows, int vectors, bool in_order)
+{
+    ac_output_range bounds = kind != SUMS ? *block->range : (ac_output_range){0};
     byte_range range = byte_range_of(bounds.zero_point, bounds.low, bounds.high);
+    range.is_plain = kind == PLAIN_BYTES;
     uint8_t *dst = ac_advance(block->dst, first * block->dst_stride);
     tile sums;
-    start_tile(&sums, weights, rows, vectors, in_order);
-    for (; first + rows <= block->rows; first += rows) {
+    start_tile(&sums, block->panel, rows, vectors, in_order);
+    for (; first + rows <= block->rows; first += rows, dst += rows * block->dst_stride) {
         add_depth(&sums, block, first, ahead, rows, vectors, in_order);
-#ifdef AC_SIMD_NEON
-        const byte_multipliers held = weights->multipliers,
-                               *by = in_order ? &weights->multipliers : &held;
-#else
-        const byte_multipliers *by = &weights->multipliers;
-#endif
-        vu8 bytes[ROWS] = {0};
-#ifdef IN_ORDER_CORE
-        if (requantizes && in_order)
-            u8_requantize_rows(bytes, sums.at, rows, vectors, by, range);
-#endif
-        EACH (r, rows) {
-            if (requantizes && in_order)
-                store_bytes(dst, bytes[r], block->columns, vectors);
-            else if (requantizes)
-                store_bytes(dst, u8_in_order(u8_requantize(sums.at[r], vectors, by, range, true)),
-                            block->columns, vectors);
-            else
-                store_sums(dst, sums.at[r], block->columns, vectors);
-            SIMD_ADVANCE(dst, block->dst_stride);
-        }
-        start_tile(&sums, weights, rows, vectors, in_order);
+        if (kind != SUMS)
+            store_requantized(dst, &sums, block, range, rows, vectors, in_order);
+        EACH (r, (kind == SUMS) * rows)
+            store_sums(dst + r * block->dst_stride, sums.at[r], block->columns, vectors);
+        start_tile(&sums, block->panel, rows, vectors, in_order);
     }
     return first;
 }
 
-SIMD_INLINE void multiply_rows(const ac_product_block *shared, bool requantizes, bool in_order,
+SIMD_INLINE void multiply_rows(const ac_product_block *shared, result kind, bool in_order,
                                int vectors)
 {
     const ac_product_block block = *shared; /* a copy that no store can change */
     size_t step = in_order ? sizeof(uint64_t) / sizeof(value) : LONG_STEP;
     prefetcher ahead = prefetcher_of(&block, block.rows / ROWS * (block.length / step));
-    size_t done = multiply_tiles(&block, 0, &ahead, requantizes, ROWS, vectors, in_order);
+    size_t done = multiply_tiles(&block, 0, &ahead, kind, ROWS, vectors, in_order);
     if (done < block.rows)
-        multiply_tiles(&block, done, &ahead, requantizes, 1, vectors, false);
+        multiply_tiles(&block, done, &ahead, kind, 1, vectors, in_order);
 }
 
-#define TILE_CODE(name, requantizes, in_order)                                                     \
+#define TILE_CODE(name, kind, in_order)                                                            \
     __attribute__((noinline)) static void name(const ac_product_block *block)                      \
     {                                                                                              \
-        WITH_VECTORS((int)block->columns, multiply_rows, block, requantizes, in_order);            \
+        WITH_VECTORS((int)block->columns, multiply_rows, block, kind, in_order);                   \
     }
 
 /* For a partial vector of columns, and for multipliers that are not quick. */
@@ -166,8 +221,11 @@ static void multiply_through_buffer(const ac_product_block *block, ac_tile_code 
 }
 
 SIMD_INLINE void multiply_with(const ac_product_block *block, ac_tile_code *to_sums,
-                               ac_tile_code *to_bytes)
+                               ac_tile_code *to_bytes, ac_tile_code *to_plain_bytes)
 {
+    const ac_output_range *range = block->range;
+    if (range && HAS_PLAIN_CODE && is_plain_range(range->zero_point, range->low, range->high))
+        to_bytes = to_plain_bytes;
     bool fits = MASKS_TAILS || block->columns % COLUMN_STEP == 0;
     if (fits && !block->range)
         to_sums(block);
@@ -177,21 +235,43 @@ SIMD_INLINE void multiply_with(const ac_product_block *block, ac_tile_code *to_s
         multiply_through_buffer(block, to_sums);
 }
 
-TILE_CODE(multiply_to_sums, false, false)
-TILE_CODE(multiply_to_bytes, true, false)
+TILE_CODE(multiply_to_sums, SUMS, false)
+TILE_CODE(multiply_to_bytes, BYTES, false)
+TILE_CODE(multiply_to_plain_bytes, PLAIN_BYTES, false)
 
 static void multiply(const ac_product_block *block)
 {
-    multiply_with(block, multiply_to_sums, multiply_to_bytes);
+    multiply_with(block, multiply_to_sums, multiply_to_bytes, multiply_to_plain_bytes);
 }
 
 #ifdef IN_ORDER_CORE
-TILE_CODE(multiply_to_sums_in_order, false, true)
-TILE_CODE(multiply_to_bytes_in_order, true, true)
+TILE_CODE(multiply_to_sums_in_order, SUMS, true)
+TILE_CODE(multiply_to_bytes_in_order, BYTES, true)
+TILE_CODE(multiply_to_plain_bytes_in_order, PLAIN_BYTES, true)
 
 static void multiply_in_order(const ac_product_block *block)
 {
-    multiply_with(block, multiply_to_sums_in_order, multiply_to_bytes_in_order);
+    multiply_with(block, multiply_to_sums_in_order, multiply_to_bytes_in_order,
+                  multiply_to_plain_bytes_in_order);
+}
+#endif
+
+#if defined(AC_SIMD_DOTPROD) && !defined(AC_SIMD_I8MM)
+static void multiply_transposed(const ac_product_block *block)
+{
+    const panel *weights = block->panel;
+    ac_sme2_product product = ac_sme2_product_of(block);
+    product.b = weights->values;
+    product.b_stride = (size_t)ac_round_up((int64_t)block->columns, COLUMN_STEP) * GROUP;
+    product.bias = weights->biases;
+    if (block->range) {
+        product.shifts = (const int32_t *)weights->multipliers.shifts;
+        product.fractions = (const int32_t *)weights->multipliers.fractions;
+        product.zero_point = block->range->zero_point;
+        product.lowest = block->range->low;
+        product.highest = block->range->high;
+    }
+    ac_sme2_multiply_bytes(&product);
 }
 #endif
 
@@ -210,6 +290,9 @@ const ac_product_kernel AC_SIMD(ac_product_int8) = {
     .prepare_a = AC_SIMD(ac_int8_prepare_a),
     .a_bytes = AC_SIMD(ac_int8_a_bytes),
     .copy_a = AC_SIMD(ac_int8_copy_a),
+#if defined(AC_SIMD_DOTPROD) && !defined(AC_SIMD_I8MM)
+    .multiply_transposed = multiply_transposed,
+#endif
 #ifdef IN_ORDER_CORE
     .multiply = {multiply, [IN_ORDER_CORE] = multiply_in_order},
 #else

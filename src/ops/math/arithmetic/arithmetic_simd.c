@@ -4,6 +4,8 @@
 
 #define KERNEL(name, vector, expression)                                                           \
     AC_ELEMENTWISE_KERNEL_WITH(name, vector, 2, ac_arithmetic_task, expression)
+#define SHORT_KERNEL(name, vector, expression)                                                     \
+    AC_SHORT_ELEMENTWISE_KERNEL(name, vector, 2, ac_arithmetic_task, expression)
 
 /* f32_min() and f32_max() may drop a NaN in their first argument. */
 SIMD_INLINE vf32 unless_nan(vf32 x, vf32 result)
@@ -38,9 +40,9 @@ SIMD_INLINE vf32 with_sign_of_divisor(vf32 rest, vf32 y)
     return f32_with_sign(f32_abs(f32_select(is_opposite, f32_add(rest, y), rest)), y);
 }
 
-KERNEL(add_f32, vf32, f32_add(x, y))
-KERNEL(subtract_f32, vf32, f32_subtract(x, y))
-KERNEL(multiply_f32, vf32, f32_multiply(f32_multiply(x, y), f32_splat(p.scale)))
+SHORT_KERNEL(add_f32, vf32, f32_add(x, y))
+SHORT_KERNEL(subtract_f32, vf32, f32_subtract(x, y))
+SHORT_KERNEL(multiply_f32, vf32, f32_multiply(f32_multiply(x, y), f32_splat(p.scale)))
 KERNEL(divide_f32, vf32, f32_divide(x, y))
 KERNEL(minimum_f32, vf32, unless_nan(x, f32_min(x, y)))
 KERNEL(maximum_f32, vf32, unless_nan(x, f32_max(x, y)))
@@ -48,7 +50,7 @@ KERNEL(power_f32, vf32, raised(x, y))
 KERNEL(squared_diff_f32, vf32, squared(f32_subtract(x, y)))
 KERNEL(mod_f32, vf32, with_sign_of_divisor(remainder_of(x, y), y))
 KERNEL(fmod_f32, vf32, remainder_of(x, y))
-KERNEL(prelu_f32, vf32, f32_select(f32_less(x, f32_splat(0)), f32_multiply(x, y), x))
+SHORT_KERNEL(prelu_f32, vf32, f32_select(f32_less(x, f32_splat(0)), f32_multiply(x, y), x))
 KERNEL(equal_f32, vf32, f32_equal(x, y))
 KERNEL(not_equal_f32, vf32, ~f32_equal(x, y))
 KERNEL(greater_f32, vf32, f32_less(y, x))

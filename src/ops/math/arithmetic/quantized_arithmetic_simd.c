@@ -3,7 +3,7 @@
 #include "ops/quantized_common/layer_simd.h"
 
 /* Nothing is fused, so that every target rounds alike. */
-SIMD_INLINE vs32 combine(ac_combination combination, vs32 a, vs32 b, const float *factors)
+SIMD_INLINE vf32 combine(ac_combination combination, vs32 a, vs32 b, const float *factors)
 {
     vf32 x = f32_from_s32(a), y = f32_from_s32(b);
     vf32 m = f32_splat(factors[0]), n = f32_splat(factors[1]);
@@ -18,16 +18,25 @@ SIMD_INLINE vs32 combine(ac_combination combination, vs32 a, vs32 b, const float
         break;
     default: break;
     }
-    return s32_round_centered(result);
+    return result;
 }
 
 SIMD_INLINE vu8 combine_bytes(ac_combination combination, vu8 a, vu8 b,
                               const ac_quantized_arithmetic *own)
 {
     vs32 centered[4];
-    EACH (i, 4)
-        centered[i] = combine(combination, s32_centered(a, own->a, i), s32_centered(b, own->b, i),
-                              own->factors);
+    EACH (i, 4) {
+        vf32 result;
+        if (combination == AC_COMBINE_PRODUCT) { /* which is exact in integers as in floats */
+            vs32 product = s16_multiply_half(s16_centered(a, own->a, i / 2),
+                                             s16_centered(b, own->b, i / 2), i % 2);
+            result = f32_multiply(f32_from_s32(product), f32_splat(own->factors[0]));
+        } else {
+            result = combine(combination, s32_centered(a, own->a, i), s32_centered(b, own->b, i),
+                             own->factors);
+        }
+        centered[i] = s32_round_for_bytes(result);
+    }
     return u8_from_centered(centered, own->dst);
 }
 
@@ -79,10 +88,11 @@ BYTES(squared_sum, combine_bytes(AC_COMBINE_SQUARED_SUM, x, y, &p))
 BYTES(prelu, combine_bytes(AC_COMBINE_PRELU, x, y, &p))
 BYTES(fixed_sum, add_bytes(x, y, &p))
 
-AC_ELEMENTWISE_KERNEL_WITH(words, vs32, 2, ac_quantized_arithmetic,
-                           s32_into_range(combine(p.combination, x - p.zero_points[0],
-                                                  y - p.zero_points[1], p.factors),
-                                          p.range))
+AC_ELEMENTWISE_KERNEL_WITH(
+    words, vs32, 2, ac_quantized_arithmetic,
+    s32_into_range(s32_round_centered(combine(p.combination, x - p.zero_points[0],
+                                              y - p.zero_points[1], p.factors)),
+                   p.range))
 
 const ac_combination_kernels AC_SIMD(ac_combinations) = {
     {NULL, sum, product, minimum, maximum, squared_sum, prelu, fixed_sum}, words};

@@ -68,6 +68,11 @@ typedef struct ac_reduction_kernels {
     } f32[AC_FOLD_COUNT];
     void (*finish)(ac_totals *totals, size_t count, float values_in_each);
 
+    /* The indices of the extremes of `rows` rows of 4 to 256 bytes, which are in order once `flip`
+     * is XORed into them. */
+    void (*arg_of_bytes)(ac_totals *totals, const uint8_t *values, size_t width, size_t rows,
+                         int32_t stride, uint8_t flip);
+
     /* The place of the first value whose key, with `flip` XORed in, is above `key`, or `count`. */
     size_t (*first_above)(const float *values, size_t count, int32_t flip, int32_t key);
     void (*add)(float *sums, const float *values,

@@ -10,11 +10,11 @@ enum { SHORT_AXIS = 8, LONGEST_ROW = 4096, FEWEST_TOTALS = 64 };
 typedef struct job {
     const ac_call *call;
     ac_reduction_task task;
-    ac_data_type type; /* that kernels take */
-    bool is_along;
-    ac_strided_rows matrix; /* its type and steps */
-    bool is_direct;         /* kernels can read its rows where they lie */
-    int64_t totals;         /* in an item */
+    ac_data_type type;          /* that kernels take */
+    bool is_along, takes_bytes; /* the latter for arg_of_bytes() */
+    ac_strided_rows matrix;     /* its type and steps */
+    bool is_direct;             /* kernels can read its rows where they lie */
+    int64_t totals;             /* in an item */
     int64_t items_in_row;
     int64_t depth; /* how many values a kernel adds to each total at a time */
 } job;
@@ -118,7 +118,14 @@ static void run_items(const void *argument, int64_t begin, int64_t end, void *sc
             for (size_t i = 0; i < count; i++)
                 totals.offsets[i] = isfinite(totals.floats[i]) ? totals.floats[i] : 0;
         }
-        fold_all(shared, &totals, shared->task.fold, src, count);
+        if (shared->takes_bytes)
+            AC_KERNEL(call, ac_reduction_table)
+                ->arg_of_bytes(&totals, src, shared->matrix.width, count,
+                               (int32_t)shared->matrix.row_step,
+                               (shared->matrix.type == AC_TYPE_S8 ? 0x80 : 0) ^
+                                   (shared->task.smallest ? UINT8_MAX : 0));
+        else
+            fold_all(shared, &totals, shared->task.fold, src, count);
         if (shared->task.fold == AC_FOLD_ARG) {
             ac_rows_write(call, &dst, totals.indices, AC_TYPE_S32, false);
         } else {
@@ -163,7 +170,12 @@ static ac_status run(const ac_call *call)
                                       .width = (size_t)(shared.is_along ? length : width),
                                       .rows = 1};
     shared.is_direct = ac_rows_are(&shared.matrix, shared.type);
-    if (shared.is_along) {
+    shared.takes_bytes = shared.task.fold == AC_FOLD_ARG && shared.is_along && step == 1 &&
+                         ac_type_in(type, AC_TYPES(U8) | AC_TYPES(S8)) && length >= 4 &&
+                         length <= 256 && kept_step < 1 << 24;
+    if (shared.takes_bytes) {
+        shared.totals = AC_TOTALS;
+    } else if (shared.is_along) {
         int64_t room = shared.is_direct ? LONGEST_ROW : AC_PIECE;
         shared.depth = ac_clamp(length, 1, room);
         shared.totals = ac_min(room / shared.depth, AC_TOTALS);

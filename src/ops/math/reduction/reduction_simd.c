@@ -1,5 +1,8 @@
 #include "ops/math/reduction/reduction.h"
 #include "simd/maths.h"
+#include "simd/transpose_f32.h"
+
+enum { SHORT_ROW = 48 };
 
 /* Independent totals, which hide the latency of an addition. */
 enum { CHAINS = 4, CHAIN_LANES = CHAINS * F32_LANES };
@@ -167,11 +170,62 @@ SIMD_INLINE int32_t largest_lane(vs32 lanes)
 #endif
 }
 
+/* Short rows would be all reduction across lanes, so a vector's worth of them is transposed. */
+static void arg_of_short_rows(ac_totals *totals, const float *values, size_t width, size_t first,
+                              ptrdiff_t stride)
+{
+    int32_t sign = totals->task->smallest ? INT32_MIN : 0, wins_ties = totals->task->last_index;
+    leaders best = {s32_load(totals->keys + first), s32_load(totals->indices + first)};
+    vs32 indices = s32_splat(totals->position);
+    for (size_t x = 0; x < width; x += F32_LANES) {
+        vf32 square[F32_LANES];
+        EACH (y, F32_LANES)
+            square[y] =
+                f32_load_first(ac_advance(values + x, (ptrdiff_t)(first + y) * stride), width - x);
+        f32_transpose(square);
+        EACH (i, F32_LANES) {
+            if (x + i < width)
+                best = challenge(best, square[i], indices, sign, wins_ties);
+            indices += 1;
+        }
+    }
+    s32_store(totals->keys + first, best.keys);
+    s32_store(totals->indices + first, best.indices);
+}
+
+/* A lane is a row. With its index in the byte below, the largest value is also the first or last.
+ */
+static void arg_of_bytes(ac_totals *totals, const uint8_t *values, size_t width, size_t rows,
+                         int32_t stride, uint8_t flip)
+{
+    const int32_t order = totals->task->last_index ? 0 : UINT8_MAX;
+    for (size_t first = 0; first < rows; first += F32_LANES) {
+        int32_t offsets[F32_LANES];
+        s32_store(offsets,
+                  s32_min(s32_lane_numbers(), s32_splat((int32_t)(rows - first - 1))) * stride);
+        vs32 best = {0};
+        for (size_t next = 0; next < width; next += 4) {
+            size_t x = next + 4 < width ? next : width - 4;
+            vu32 four =
+                u32_gather(values + (ptrdiff_t)first * stride + x, offsets) ^ flip * 0x01010101u;
+            vs32 indices = s32_splat((int32_t)x), keys[4];
+            EACH (i, 4)
+                keys[i] = (vs32)((i ? four >> (8 * i - 8) : four << 8) & 0xff00) |
+                          ((indices + i) ^ order);
+            best = s32_max(best, s32_max(s32_max(keys[0], keys[1]), s32_max(keys[2], keys[3])));
+        }
+        s32_store(totals->indices + first, (best & UINT8_MAX) ^ order);
+    }
+}
+
 static void arg_along(ac_totals *totals, const void *values, size_t width, size_t rows,
                       ptrdiff_t stride)
 {
     int32_t sign = totals->task->smallest ? INT32_MIN : 0, wins_ties = totals->task->last_index;
-    for (size_t y = 0; y < rows; y++) {
+    size_t y = 0;
+    for (; width <= SHORT_ROW && y + F32_LANES <= rows; y += F32_LANES)
+        arg_of_short_rows(totals, values, width, y, stride);
+    for (; y < rows; y++) {
         const float *row = ac_advance(values, (ptrdiff_t)y * stride);
         leaders best = {s32_splat(INT32_MIN), s32_splat(0)};
         for (size_t x = 0; x < width; x += F32_LANES) {
@@ -256,6 +310,7 @@ const ac_reduction_kernels AC_SIMD(ac_reduction_table) = {
             [AC_FOLD_ARG] = {arg_along, arg_across},
         },
     .finish = finish,
+    .arg_of_bytes = arg_of_bytes,
     .first_above = first_above,
     .add = add,
 };

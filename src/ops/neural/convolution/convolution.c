@@ -72,14 +72,15 @@ const ac_operator ac_op_convolution = {
         AC_TRAIT_CHANNELS_LAST | AC_TRAIT_WEIGHTED | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
     .implementations = AC_IMPLEMENTATIONS(
-        &ac_convolution_depthwise_f16_cpu, &ac_convolution_gemm_f16_cpu,
-        &ac_convolution_depthwise_cpu, &ac_convolution_narrow_groups_cpu,
-        &ac_convolution_winograd_cpu, &ac_convolution_fft_cpu, &ac_convolution_direct_cpu,
-        &ac_convolution_gemm_cpu, &ac_quantized_depthwise_cpu, &ac_convolution_gemm_int8_cpu,
-        AC_OPENCL(&ac_quantized_product_cl), AC_OPENCL(&ac_convolution_depthwise_cl),
-        AC_OPENCL(&ac_convolution_gemm_f16_cl), AC_OPENCL(&ac_convolution_winograd_cl),
-        AC_OPENCL(&ac_convolution_fft_cl), AC_OPENCL(&ac_convolution_direct_cl),
-        AC_OPENCL(&ac_convolution_gemm_packed_cl), AC_OPENCL(&ac_convolution_gemm_cl)),
+        &ac_convolution_depthwise_f16_cpu, &ac_convolution_winograd_f16_cpu,
+        &ac_convolution_gemm_f16_cpu, &ac_convolution_depthwise_cpu,
+        &ac_convolution_narrow_groups_cpu, &ac_convolution_winograd_cpu, &ac_convolution_fft_cpu,
+        &ac_convolution_direct_cpu, &ac_convolution_gemm_cpu, &ac_quantized_depthwise_cpu,
+        &ac_convolution_gemm_int8_cpu, AC_OPENCL(&ac_quantized_product_cl),
+        AC_OPENCL(&ac_convolution_depthwise_cl), AC_OPENCL(&ac_convolution_gemm_f16_cl),
+        AC_OPENCL(&ac_convolution_winograd_cl), AC_OPENCL(&ac_convolution_fft_cl),
+        AC_OPENCL(&ac_convolution_direct_cl), AC_OPENCL(&ac_convolution_gemm_packed_cl),
+        AC_OPENCL(&ac_convolution_gemm_cl)),
 };
 
 ac_status ac_convolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

@@ -30,25 +30,37 @@ bool ac_direct_takes_dots(const ac_call *call);
 /* The weights as the B of a product for each group, with a depth of y, x and channel. */
 struct ac_product_weights ac_convolution_weights(const ac_call *call);
 
-/* An F32 operand on the host, in NHWC: floats between neighbours, and a pixel, or NULL if absent.
- */
+static inline bool ac_is_half(const ac_operand *operand)
+{
+    return operand->info.type == AC_TYPE_F16;
+}
+
+/* An operand of floats on the host, in NHWC: the values between neighbours ... */
 static inline ptrdiff_t ac_step(const ac_operand *operand, int axis)
 {
-    return (ptrdiff_t)(operand->info.strides[axis] / sizeof(float));
+    return (ptrdiff_t)(operand->info.strides[axis] >> (ac_is_half(operand) ? 1 : 2));
+}
+
+/* ... and where a value is, or NULL if the operand is absent. */
+static inline void *ac_channel_at(const ac_operand *operand, int64_t image, int64_t y, int64_t x,
+                                  int64_t channel)
+{
+    const size_t *strides = operand->info.strides;
+    size_t offset = y * strides[1] + x * strides[2] + channel * strides[3];
+    return operand->present ? ac_advance(ac_row(operand, image), offset) : NULL;
 }
 
 static inline float *ac_pixel(const ac_operand *operand, int64_t image, int64_t y, int64_t x)
 {
-    const size_t *strides = operand->info.strides;
-    return operand->present ? ac_advance(ac_row(operand, image), y * strides[1] + x * strides[2])
-                            : NULL;
+    return ac_channel_at(operand, image, y, x, 0);
 }
 
 extern const ac_implementation ac_convolution_depthwise_cpu, ac_convolution_narrow_groups_cpu,
     ac_convolution_winograd_cpu, ac_convolution_fft_cpu, ac_convolution_direct_cpu,
-    ac_convolution_gemm_cpu, ac_deconvolution_cpu, ac_locally_connected_cpu;
+    ac_convolution_gemm_cpu, ac_deconvolution_cells_cpu, ac_deconvolution_cpu,
+    ac_locally_connected_cpu;
 extern const ac_implementation ac_convolution_depthwise_f16_cpu, ac_convolution_gemm_f16_cpu,
-    ac_convolution_gemm_f16_cl;
+    ac_convolution_winograd_f16_cpu, ac_convolution_gemm_f16_cl;
 extern const ac_implementation ac_convolution_depthwise_cl, ac_convolution_winograd_cl,
     ac_convolution_fft_cl, ac_convolution_direct_cl, ac_convolution_gemm_packed_cl,
     ac_convolution_gemm_cl, ac_deconvolution_cl, ac_locally_connected_cl;

@@ -80,9 +80,9 @@ const ac_operator ac_op_deconvolution = {
     .fields = fields,
     .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAIT_CHANNEL_SCALES | AC_TRAIT_PRODUCT,
     .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_deconvolution_cpu, &ac_quantized_deconvolution_cpu,
-                                          AC_OPENCL(&ac_deconvolution_cl),
-                                          AC_OPENCL(&ac_quantized_deconvolution_cl)),
+    .implementations = AC_IMPLEMENTATIONS(
+        &ac_deconvolution_cells_cpu, &ac_deconvolution_cpu, &ac_quantized_deconvolution_cpu,
+        AC_OPENCL(&ac_deconvolution_cl), AC_OPENCL(&ac_quantized_deconvolution_cl)),
 };
 
 ac_status ac_deconvolution_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *bias,

@@ -98,12 +98,12 @@ static void pack_batches(const void *argument, int64_t begin, int64_t end, void 
     int64_t height = weights->info.shape[1], outputs = weights->info.shape[3];
     for (int64_t batch = begin; batch < end; batch++) {
         for (int64_t first = 0; first < product->columns; first += product->panel_columns) {
-            ac_f32_panel panel = ac_f32_panel_at(call, product, batch, first);
+            ac_float_panel panel = ac_float_panel_at(call, product, batch, first);
             memset(panel.bias, 0, (size_t)(panel.width * (product->depth + 1)) * sizeof(float));
             for (int64_t i = 0; i < panel.columns; i++) {
                 const float *column = ac_pixel(weights, batch / height * product->depth,
                                                batch % height, (first + i) / outputs);
-                ac_copy_row(panel.rows + i, (ptrdiff_t)(panel.width * sizeof(float)),
+                ac_copy_row((float *)panel.rows + i, (ptrdiff_t)(panel.width * sizeof(float)),
                             column + (first + i) % outputs * ac_step(weights, 3),
                             (ptrdiff_t)weights->info.strides[0], (size_t)product->depth,
                             sizeof(float));
@@ -168,9 +168,10 @@ static void sum_row(const ac_call *call, ac_depthwise_run row, ptrdiff_t share_s
             arrivals first = list[x];
             ac_depthwise_run run = row;
             run.taps[1] = (size_t)first.count;
-            run.src += first.input * row.src_step + first.tap * share_step;
-            run.weights = row.weights ? row.weights + first.tap * weight_step : NULL;
-            run.dst += x * row.dst_step;
+            run.src =
+                (const float *)row.src + (first.input * row.src_step + first.tap * share_step);
+            run.weights = row.weights ? (const float *)row.weights + first.tap * weight_step : NULL;
+            run.dst = (float *)row.dst + x * row.dst_step;
             run.dst_step *= stride;
             for (; x < width && list[x].count == first.count && list[x].tap == first.tap;
                  x += stride)
@@ -190,7 +191,7 @@ static void weigh_input(const ac_call *call, int64_t image, int64_t y, ac_depthw
     run->src = ac_pixel(src, image, lines.input, 0);
     run->src_step = ac_step(src, 2);
     run->src_steps[0] = self->input_step[0] * ac_step(src, 1);
-    run->weights = run->bias + row + lines.tap * kernel_row;
+    run->weights = (const float *)run->bias + row + lines.tap * kernel_row;
     run->weight_steps[0] = self->tap_step[0] * kernel_row;
     run->weight_steps[1] = row;
 }

@@ -4,13 +4,13 @@
 #include "backends/cpu/cpu.h"
 #include "ops/neural/convolution/convolution.h"
 
-/* Some pixels of one output row. Steps are in floats, and pairs are y, then x. */
+/* Some pixels of one output row. In F32 or F16, steps are in values, and pairs are y, then x. */
 typedef struct ac_depthwise_run {
-    const float *src, *weights; /* at the first tap; no weights means ones */
+    const void *src, *weights; /* at the first tap; no weights means ones */
     ptrdiff_t src_steps[2], weight_steps[2];
     size_t taps[2], channels, pixels;
-    const float *bias, *residual; /* the latter may be NULL */
-    float *dst;
+    const void *bias, *residual; /* the latter may be NULL */
+    void *dst;
     ptrdiff_t src_step, residual_step, dst_step; /* from pixel to pixel */
     float low, high;
 
@@ -38,8 +38,9 @@ typedef struct ac_depthwise_kernels {
     int lanes;
 } ac_depthwise_kernels;
 AC_DECLARE_KERNEL(const ac_depthwise_kernels, ac_depthwise_f32);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, const ac_depthwise_kernels, ac_depthwise_f16);
 
-/* Packed weights are a row of biases and then a row for each tap, all of this many floats. */
+/* Packed weights are a row of biases and then a row for each tap, all of this many values. */
 static inline int64_t ac_depthwise_row(const ac_call *call)
 {
     return ac_round_up(call->outputs[0].info.shape[3], AC_MAX_VECTOR_BYTES / sizeof(float));

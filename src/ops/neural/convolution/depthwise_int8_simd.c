@@ -1,38 +1,9 @@
-#include "ops/neural/convolution/depthwise_int8.h"
-#include "simd/byte_products.h"
-#include "simd/requantize_bytes.h"
+#include "ops/neural/convolution/depthwise_int8_taps.h"
 #include "simd/transpose.h"
 
-/* A tap is one column of a group of LINES lines, for U8_LANES channels. A channel has SLOTS values
- * in it. 16-bit weights are less their zero point; that of bytes needs products of its own. */
-#if defined(SIMD_HAS_BYTE_DOT)
-enum { LINES = 3, SLOTS = 4, KEEPS_ZERO_POINT = true };
-typedef int8_t weight;
-#elif defined(AC_SIMD_NEON)
-enum { LINES = 1, SLOTS = 1, KEEPS_ZERO_POINT = false };
-typedef int16_t weight;
-#else
-enum { LINES = 2, SLOTS = 2, KEEPS_ZERO_POINT = false };
-typedef int16_t weight;
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+#include "ops/neural/convolution/depthwise_int8_pairs.h"
 #endif
-enum { PLANES = SLOTS * sizeof(weight), GROUPS_OF_THREE = (3 + LINES - 1) / LINES };
-
-typedef struct tap {
-    vs32 planes[PLANES];
-} tap;
-
-typedef struct block {
-    vs32 biases[4];
-    byte_multipliers multipliers;
-    tap taps[]; /* [column][group] */
-} block;
-
-/* The last block overlaps the one before, where there is one. */
-SIMD_INLINE size_t first_channel(size_t index, size_t channels)
-{
-    size_t first = index * U8_LANES;
-    return first + U8_LANES > channels && index ? channels - U8_LANES : first;
-}
 
 /* Zipping works within 16 bytes, and leaves the channels as u8_requantize() wants them. */
 static int lane_of(int channel)
@@ -131,15 +102,6 @@ SIMD_INLINE void add_tap(vs32 *sums, const tap *values, const tap *weights)
     }
 }
 
-/* One block of channels in a part. */
-typedef struct pass {
-    const ac_depthwise_int8 *layer;
-    const ac_depthwise_int8_part *part;
-    const block *packed;
-    size_t first, channels;
-    vu8 outside; /* zero points, as they lie in the input */
-} pass;
-
 SIMD_INLINE void put_tap(tap *place, tap value)
 {
     EACH (i, PLANES)
@@ -212,8 +174,9 @@ SIMD_INLINE vu8 requantize(vs32 sums[4], const byte_multipliers *by, byte_range 
 #endif
 }
 
-/* A 3x3 window of one group, without dilation, whose stride is the constant 1 or 2. Each column
- * is added to the sums of all the windows that it lies in, and never leaves the registers. */
+/* For VNNI: a 3x3 window of one group, without dilation, whose stride is the constant 1 or 2. Each
+ * column is added to the sums of all the windows that it lies in, and never leaves the registers.
+ */
 SIMD_INLINE void slide_in_registers(const pass *work, int stride)
 {
     const ac_quantized_product *product = &work->layer->product;
@@ -292,6 +255,24 @@ SIMD_INLINE void add_window(vs32 *sums, const tap *values, const sliding *window
         sums[i] = (vs32)((vu32)sums[i] - (vu32)excess[i]);
 }
 
+/* Several pixels, `step` taps apart, share each load of the weights. */
+enum { SHARING_PIXELS = 4 };
+SIMD_INLINE void add_windows(vs32 (*sums)[4], const tap *values, size_t step, const sliding *window)
+{
+    const tap *weights = window->weights;
+    for (size_t x = 0; x < window->width; x++, values += window->dilation) {
+        for (size_t group = 0; group < window->groups; group++) {
+            tap shared = load_tap(weights++), next = load_tap(&values[group]);
+            EACH (i, SHARING_PIXELS) {
+                tap own = next;
+                if (i + 1 < SHARING_PIXELS)
+                    next = load_tap(&values[(i + 1) * step + group]);
+                add_tap(sums[i], &own, &shared);
+            }
+        }
+    }
+}
+
 /* If `is_3x3`, the multipliers are quick too, and the channels fill a vector or are masked. */
 SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_point)
 {
@@ -324,7 +305,19 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     const size_t step = (size_t)product->window.stride[1] * groups, stride = product->dst_stride;
     const tap *values = work->part->columns;
     uint8_t *dst = work->part->dst + work->first;
-    for (size_t x = 0, count = work->part->count; x < count; x++) {
+    size_t x = 0, count = work->part->count;
+    if (!is_3x3 && !has_zero_point && SIMD_REGISTERS == 32 && multipliers->are_quick) {
+        for (; x + SHARING_PIXELS <= count; x += SHARING_PIXELS) {
+            vs32 sums[SHARING_PIXELS][4];
+            EACH (i, SHARING_PIXELS)
+                start_sums(sums[i], packed);
+            add_windows(sums, values + x * step, step, &window);
+            EACH (i, SHARING_PIXELS)
+                u8_store_some(dst + (x + i) * stride, requantize(sums[i], multipliers, range),
+                              channels);
+        }
+    }
+    for (; x < count; x++) {
         vs32 sums[4];
         start_sums(sums, packed);
         add_window(sums, values + x * step, &window, is_3x3);
@@ -341,7 +334,7 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
     size_t channels = (size_t)layer->product.groups;
     bool is_3x3 =
         window->size[0] == 3 && window->size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
-    bool slides = GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
+    bool slides = MASKS_TAILS && GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
     bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
     pass work = {layer,
                  part,
@@ -349,6 +342,10 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
                  0,
                  channels < U8_LANES ? channels : U8_LANES,
                  u8_splat((uint8_t)layer->src.zero_point) ^ layer->src.flip};
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    if (convolve_in_pairs(&work))
+        return;
+#endif
     for (size_t index = 0; index * U8_LANES < channels; index++) {
         work.first = first_channel(index, channels);
         if (!is_3x3 || !work.packed->multipliers.are_quick)

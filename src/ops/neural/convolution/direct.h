@@ -11,7 +11,7 @@ typedef struct ac_direct_row {
     const float *src;       /* padded, with a vector to spare at its end */
     const int32_t *offsets; /* from a pixel's first input to the one for each step of the depth */
     size_t depth, pixels;
-    ac_f32_panel panel;
+    ac_float_panel panel;
     const float *residual; /* or NULL */
     float *dst;
     size_t src_step, dst_step, residual_steps[2]; /* the last for the pixel and the channel */

@@ -186,7 +186,7 @@ static void compute_row(const ac_call *call, const float *lines, int64_t image, 
         if (self->takes_dots) {
             compute_dots(call, &row, first + c);
         } else {
-            row.panel = ac_f32_panel_at(call, &self->product, group, c);
+            row.panel = ac_float_panel_at(call, &self->product, group, c);
             AC_KERNEL(call, ac_direct_f32)(&row);
         }
     }

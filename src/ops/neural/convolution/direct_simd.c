@@ -58,7 +58,7 @@ SIMD_INLINE void compute_tile(const ac_direct_row *row, size_t x, int pixels, in
     EACH (i, pixels) {
         src[i] = row->src + (x + i) * row->src_step;
         EACH (v, vectors)
-            sums[i][v] = f32_load(row->panel.bias + v * F32_LANES);
+            sums[i][v] = f32_load((const float *)row->panel.bias + v * F32_LANES);
     }
     const float *taps = row->panel.rows;
 #ifdef IN_ORDER_LANES

@@ -45,7 +45,7 @@ static void transform_filters(const ac_filter_block *block)
     for (size_t channel = 0; channel < block->channels; channel++)
         for (size_t x = 0; x < block->width; x += F32_LANES)
             transform_filter(block, block->taps + channel * taps * block->width + x,
-                             block->points + channel * block->row_step + x);
+                             (float *)block->points + channel * block->row_step + x);
 }
 
 /* Scratch memory is two spectra, and then two lines. */
@@ -77,7 +77,8 @@ static void transform_input(const ac_tile *tile)
         size_t count = tile->channels - c;
         memset(rows, 0, (size_t)tiling->points * sizeof *rows);
         for (int64_t y = tile->first[0]; y < tile->end[0]; y++) {
-            const float *pixels = tile->pixels + (y - tile->first[0]) * tile->steps[0] + c;
+            const float *pixels =
+                (const float *)tile->pixels + (y - tile->first[0]) * tile->steps[0] + c;
             memset(line, 0, width * sizeof *line);
             for (int64_t x = tile->first[1]; x < tile->end[1]; x++)
                 line[x].re = f32_load_first(pixels + (x - tile->first[1]) * tile->steps[1], count);
@@ -85,7 +86,7 @@ static void transform_input(const ac_tile *tile)
         }
         const vcomplex *spectrum = transform_columns(tile);
         for (int64_t i = 0; i < tiling->points; i++) {
-            float *point = tile->points + i * tile->point_step + c;
+            float *point = (float *)tile->points + i * tile->point_step + c;
             f32_store_first(point, spectrum[i].re, count);
             f32_store_first(point + tile->channels, spectrum[i].im, count);
             f32_store_first(point + tile->row_step, spectrum[i].im, count);
@@ -97,26 +98,28 @@ static void transform_input(const ac_tile *tile)
 
 static void store_row(const ac_tile *tile, const vcomplex *row, int64_t y, size_t c)
 {
-    vf32 low = f32_splat(tile->low), high = f32_splat(tile->high), bias = f32_load(tile->bias + c);
+    vf32 low = f32_splat(tile->low), high = f32_splat(tile->high),
+         bias = f32_load((const float *)tile->bias + c);
     for (int64_t x = 0; x < tile->end[1]; x++) {
         vf32 sum = f32_add(row[x * tile->tiling->window.stride[1]].re, bias);
         int64_t at = y * tile->residual_steps[0] + x * tile->residual_steps[1];
         if (tile->residual)
-            sum = f32_add(sum, f32_load_first(tile->residual + at + c, tile->channels - c));
-        f32_store_first(tile->pixels + y * tile->steps[0] + x * tile->steps[1] + c,
+            sum = f32_add(
+                sum, f32_load_first((const float *)tile->residual + at + c, tile->channels - c));
+        f32_store_first((float *)tile->pixels + y * tile->steps[0] + x * tile->steps[1] + c,
                         f32_clamp(sum, low, high), tile->channels - c);
     }
 }
 
 /* The result is real, so it is also the forward transform of the conjugates. */
-static void transform_output(const ac_tile *tile)
+static bool transform_output(const ac_tile *tile)
 {
     const ac_tiling *tiling = tile->tiling;
     size_t width = (size_t)tiling->input[1], half = width / 2 + 1;
     vcomplex *spectrum = tile->scratch, *line = line_of(tile);
     for (size_t c = 0; c < tile->channels; c += F32_LANES) {
         for (int64_t i = 0; i < tiling->points; i++) {
-            const float *point = tile->points + i * tile->point_step + c;
+            const float *point = (const float *)tile->points + i * tile->point_step + c;
             spectrum[i] = (vcomplex){f32_load(point), f32_negate(f32_load(point + tile->row_step))};
         }
         const vcomplex *rows = transform_columns(tile);
@@ -127,6 +130,7 @@ static void transform_output(const ac_tile *tile)
             store_row(tile, transform_line(tile), y, c);
         }
     }
+    return true;
 }
 
 const ac_transform_kernels AC_SIMD(ac_fourier) = {transform_filters, transform_input,

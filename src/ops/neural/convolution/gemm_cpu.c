@@ -194,6 +194,8 @@ static ac_product_job job_of(const ac_call *call)
     const state *self = call->state;
     ac_product_job job = ac_layer_job(call, &self->output);
     job.locate = is_pointwise(&self->window) ? NULL : locate;
+    if (self->window.dilation[0] > 1 || self->window.dilation[1] > 1)
+        job.skipped = ac_advance(call->packed.data, self->zeros_offset);
     job.a = ac_matrix_of(&call->inputs[AC_SRC]);
     job.a.batch_stride = (size_t)self->tap_bytes;
     job.dst.batch_stride = job.addend.batch_stride =

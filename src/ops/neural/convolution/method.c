@@ -7,13 +7,15 @@
 
 #define MULTIPLY_CYCLES 0.55       /* for a vector, in a register tile */
 #define STREAMED_BYTES_A_CYCLE 6.0 /* of weights, which come from memory in each run */
-#define LATE_CYCLES 105.0 /* to transform a vector of filters, and apply it to AC_LATE_TILES */
+#define LATE_CYCLES 105.0     /* to transform a vector of filters, and apply it to AC_LATE_TILES */
+#define SME2_GAIN 6.0         /* over NEON; less than its peak, since cores share the unit */
+#define CONVERTING_CYCLES 2.0 /* for a vector, between F16 and F32 */
 
 enum { CACHED_DEPTH = 200, MOST_GROWTH = 4 };
 
 /* Of one group. */
 typedef struct sizes {
-    double lanes, pixels, taps, channels, outputs, input_vectors, output_vectors;
+    double lanes, value_bytes, pixels, taps, channels, outputs, input_vectors, output_vectors;
 } sizes;
 
 static bool is_on_device(const ac_call *call)
@@ -21,14 +23,22 @@ static bool is_on_device(const ac_call *call)
     return ac_context_is_device(call->context);
 }
 
-static sizes sizes_of(const ac_call *call)
+/* F16 has implementations of GEMM and Winograd. For the other methods it is converted. */
+static bool computes_in_half(const ac_call *call)
+{
+    return !is_on_device(call) && ac_is_half(&call->inputs[AC_WEIGHTS]);
+}
+
+static sizes sizes_in(const ac_call *call, bool is_half)
 {
     const ac_convolution_params *params = call->params;
     const ac_tensor_info *weights = &call->inputs[AC_WEIGHTS].info;
     int64_t lanes = is_on_device(call) ? 4 : AC_KERNEL(call, ac_product_f32)->column_step;
+    lanes *= is_half ? 2 : 1;
     int64_t outputs = weights->shape[0] / ac_or_one(params->groups);
     return (sizes){
         .lanes = (double)lanes,
+        .value_bytes = is_half ? sizeof(uint16_t) : sizeof(float),
         .pixels = (double)ac_info_extent(&call->outputs[0].info, 0, 3),
         .taps = (double)ac_info_extent(weights, 1, 3),
         .channels = (double)weights->shape[3],
@@ -38,9 +48,20 @@ static sizes sizes_of(const ac_call *call)
     };
 }
 
+static sizes sizes_of(const ac_call *call)
+{
+    return sizes_in(call, false);
+}
+
+static sizes sizes_for(const ac_call *call, const ac_tiling *tiling)
+{
+    return sizes_in(call, tiling->transform != AC_FOURIER && computes_in_half(call));
+}
+
 static double streaming_cycles(sizes size, double values_a_filter)
 {
-    return values_a_filter * size.channels * size.outputs * sizeof(float) / STREAMED_BYTES_A_CYCLE;
+    return values_a_filter * size.channels * size.outputs * size.value_bytes /
+           STREAMED_BYTES_A_CYCLE;
 }
 
 static double product_cycles(sizes size)
@@ -50,9 +71,14 @@ static double product_cycles(sizes size)
 
 static double gemm_cycles(const ac_call *call)
 {
-    sizes size = sizes_of(call);
+    sizes size = sizes_in(call, computes_in_half(call));
     double locating = is_on_device(call) || size.taps == 1 ? 0 : size.pixels * (30 + 3 * size.taps);
-    return fmax(product_cycles(size), streaming_cycles(size, size.taps)) + locating;
+    double products = product_cycles(size);
+    if (!is_on_device(call) &&
+        ac_product_suits_sme2(call, (int64_t)size.pixels, (int64_t)size.outputs,
+                              (int64_t)(size.taps * size.channels * size.value_bytes)))
+        products /= SME2_GAIN * fmin(size.outputs / AC_SME2_COLUMNS, 1);
+    return fmax(products, streaming_cycles(size, size.taps)) + locating;
 }
 
 static double dot_cycles(const ac_call *call)
@@ -88,8 +114,8 @@ static double direct_cycles(const ac_call *call)
 
 static bool has_large_filters(const ac_call *call, const ac_tiling *tiling)
 {
-    sizes size = sizes_of(call);
-    double bytes = (double)(tiling->points * tiling->parts) * sizeof(float);
+    sizes size = sizes_for(call, tiling);
+    double bytes = (double)(tiling->points * tiling->parts) * size.value_bytes;
     return bytes * size.channels * size.outputs > 2 * (double)ac_caches_of(call->context).l2;
 }
 
@@ -98,15 +124,15 @@ static bool has_large_filters(const ac_call *call, const ac_tiling *tiling)
 bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_of(call);
-    return tiling->transform == AC_WINOGRAD_4 && !is_on_device(call) &&
-           has_large_filters(call, tiling) &&
+    return tiling->transform == AC_WINOGRAD_LARGE && !is_on_device(call) &&
+           !computes_in_half(call) && has_large_filters(call, tiling) &&
            (double)tiling->tiles * MULTIPLY_CYCLES <
                size.lanes * sizeof(float) / STREAMED_BYTES_A_CYCLE;
 }
 
 static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
 {
-    sizes size = sizes_of(call);
+    sizes size = sizes_for(call, tiling);
     double points = (double)(tiling->points * tiling->parts), tiles = (double)tiling->tiles;
     if (has_large_filters(call, tiling) && points > MOST_GROWTH * size.taps)
         return INFINITY; /* no speed is worth that much memory */
@@ -183,11 +209,18 @@ const char *ac_tiling_choose(const ac_call *call, ac_convolution_method method, 
         return "there are no input channels";
     if (method == AC_CONVOLUTION_FFT)
         return choose_fourier(call, &window, tiling);
+    int stride = !is_on_device(call) && window.stride[0] == 2 && window.stride[1] == 2 ? 2 : 1;
     for (int axis = 0; axis < 2; axis++)
-        if (window.size[axis] != 3 || window.stride[axis] != 1 || window.dilation[axis] != 1)
-            return "it takes 3x3 kernels with a stride and a dilation of 1";
-    *tiling = tiling_of(call, AC_WINOGRAD_2, 4, 4);
-    keep_better(call, tiling, tiling_of(call, AC_WINOGRAD_4, 6, 6));
+        if (window.size[axis] != 3 || window.stride[axis] != stride || window.dilation[axis] != 1)
+            return "it takes 3x3 kernels with a stride and a dilation of 1, or on a CPU a stride "
+                   "of 2";
+    if (stride == 2) {
+        *tiling = tiling_of(call, AC_WINOGRAD_STRIDED, 5, 5);
+        return NULL;
+    }
+    *tiling = tiling_of(call, AC_WINOGRAD_SMALL, 4, 4);
+    keep_better(call, tiling,
+                tiling_of(call, AC_WINOGRAD_LARGE, computes_in_half(call) ? 4 : 6, 6));
     return NULL;
 }
 
@@ -203,13 +236,25 @@ static double cycles_of(const ac_call *call, ac_convolution_method method)
     return tiling_cycles(call, &tiling) * (method == AC_CONVOLUTION_FFT ? 1.6 : 1.1);
 }
 
+/* As for a large kernel, or for fewer outputs than fill half a vector. */
+static bool is_cheaper_in_f32(const ac_call *call)
+{
+    sizes size = sizes_of(call);
+    double converting =
+        size.pixels * (size.input_vectors + size.output_vectors) * CONVERTING_CYCLES;
+    return fmin(cycles_of(call, AC_CONVOLUTION_DIRECT), cycles_of(call, AC_CONVOLUTION_FFT)) +
+               converting <
+           0.75 * gemm_cycles(call);
+}
+
 const char *ac_convolution_declines(const ac_call *call, ac_convolution_method method)
 {
     const ac_convolution_params *params = call->params;
     if (ac_names_one_method(params))
         return params->method == method ? NULL : "not the method asked for";
-    if (method == AC_CONVOLUTION_GEMM) /* which comes last, and takes whatever is left */
-        return NULL;
+    if (method == AC_CONVOLUTION_GEMM) /* which comes last of its type */
+        return computes_in_half(call) && is_cheaper_in_f32(call) ? "F32 has a cheaper method"
+                                                                 : NULL;
     if (params->method == AC_CONVOLUTION_PLAIN && method != AC_CONVOLUTION_DIRECT)
         return "plain sums are asked for";
     double own = cycles_of(call, method);

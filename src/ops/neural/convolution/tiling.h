@@ -9,7 +9,14 @@
 #include "ops/math/fft/fft.h"
 #include "ops/neural/convolution/convolution.h"
 
-typedef enum ac_transform { AC_WINOGRAD_2, AC_WINOGRAD_4, AC_FOURIER } ac_transform;
+/* Winograd's small tiles give 2x2 pixels, and the large ones 4x4. In half arithmetic those would
+ * lose too much precision, so there they give 2x4. Only a CPU takes a stride of 2. */
+typedef enum ac_transform {
+    AC_WINOGRAD_SMALL,
+    AC_WINOGRAD_LARGE,
+    AC_WINOGRAD_STRIDED,
+    AC_FOURIER
+} ac_transform;
 
 enum { AC_FOURIER_MOST_TAPS = 1024, AC_FOURIER_MOST_REACH = 128 };
 
@@ -35,13 +42,13 @@ bool ac_tiling_transforms_late(const ac_call *call, const ac_tiling *tiling);
 const char *ac_tiling_plan(ac_call *call, ac_convolution_method method, ac_tiling *tiling);
 void ac_tiling_pack_tables(const ac_call *call, const ac_tiling *tiling);
 
-/* Some channels of a panel of filters, and their transforms. Steps are in floats. */
+/* Some channels of a panel of filters, and their transforms. Steps are in values. */
 typedef struct ac_filter_block {
     const ac_tiling *tiling;
     const void *tables;
     const float *taps; /* [channels][y][x][width] */
     size_t channels, width;
-    float *points; /* a row for each channel, and then one for each imaginary part */
+    void *points; /* a row for each channel, and then one for each imaginary part */
     size_t row_step, point_step;
 } ac_filter_block;
 
@@ -49,21 +56,23 @@ typedef struct ac_filter_block {
 void ac_tiling_pack_filters(const ac_call *call, ac_filter_block panel, int64_t first,
                             int64_t columns);
 
-/* One tile on a CPU. Steps are in floats. */
+/* One tile on a CPU, in F32 or F16. Steps are in values. */
 typedef struct ac_tile {
     const ac_tiling *tiling;
     const void *tables;
     void *scratch;
 
     int64_t first[2], end[2]; /* the part within the image */
-    float *pixels;            /* at the first of that part */
+    void *pixels;             /* at the first of that part */
     ptrdiff_t steps[2];
     size_t channels;
+    const void *zeros; /* a pixel of them */
+    float scale;       /* of the points: 1, or less where half arithmetic overflowed */
 
-    float *points; /* each has `parts` rows, of whole vectors */
+    void *points; /* each has `parts` rows, of whole vectors */
     size_t row_step, point_step;
 
-    const float *bias, *residual; /* for an output; the latter may be NULL */
+    const void *bias, *residual; /* for an output; the latter may be NULL */
     ptrdiff_t residual_steps[2];
     float low, high;
 } ac_tile;
@@ -71,10 +80,14 @@ typedef struct ac_tile {
 typedef struct ac_transform_kernels {
     void (*filters)(const ac_filter_block *block);
     void (*input)(const ac_tile *tile);
-    void (*output)(const ac_tile *tile);
+    bool (*output)(const ac_tile *tile); /* false if a smaller scale might give a finite result */
 } ac_transform_kernels;
-AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_2);
-AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_4);
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_small_f32);
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_large_f32);
+AC_DECLARE_KERNEL(const ac_transform_kernels, ac_winograd_strided_f32);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, const ac_transform_kernels, ac_winograd_small_f16);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, const ac_transform_kernels, ac_winograd_large_f16);
+AC_DECLARE_KERNEL_OF(AC_F16_BUILDS, const ac_transform_kernels, ac_winograd_strided_f16);
 AC_DECLARE_KERNEL(const ac_transform_kernels, ac_fourier);
 
 /* The products of F(4,3) for a vector of filters, which are transformed in registers on the way. */
@@ -83,6 +96,7 @@ typedef struct ac_late_product {
     const float *inputs; /* [part of the channels][group][point][AC_LATE_TILES][AC_LATE_CHANNELS] */
     float *sums;         /* [group][point][AC_LATE_TILES][lanes] */
     size_t groups, channels;
+    bool is_cropped; /* the tiles are 2x2, and their last row and column of pixels are not needed */
 } ac_late_product;
 
 enum { AC_LATE_TILES = 4, AC_LATE_CHANNELS = 32, AC_LATE_POINTS = 36 };

@@ -124,7 +124,7 @@ static ac_status multiply(const ac_call *call)
 
 static ac_status run_winograd(const ac_call *call, const ac_tiling *tiling)
 {
-    bool is_large = tiling->transform == AC_WINOGRAD_4;
+    bool is_large = tiling->transform == AC_WINOGRAD_LARGE;
     ac_cl_launch launch = start(call, is_large ? "winograd_input_4" : "winograd_input_2", false);
     ac_cl_tensor(&launch, &call->inputs[AC_SRC]);
     AC_TRY(ac_cl_run(&launch, ac_divide_up(tiling->channels, 4), tiling->tiles, tiling->groups));

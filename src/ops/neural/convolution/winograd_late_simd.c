@@ -9,6 +9,13 @@ enum { PREFETCHES = F32_LANES > 8 ? 2 : 1 }; /* for each channel, to reach every
 
 typedef vf32 row_sums[HELD_POINTS][AC_LATE_TILES];
 
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+#define LATE_IN_ORDER
+#include "ops/neural/convolution/winograd_late_in_order.h"
+#else
+enum { CAN_CROP = false };
+#endif
+
 /* Some channels, whose taps stay in the first cache, of one group of tiles. */
 typedef struct part {
     const float *taps, *inputs;
@@ -27,13 +34,19 @@ static void scale_taps(float *taps, size_t channels)
                       f32_multiply(f32_load(taps + i * F32_LANES), f32_splat(NEAR)));
         f32_store(taps + 4 * F32_LANES,
                   f32_multiply(f32_load(taps + 4 * F32_LANES), f32_splat(0.5f)));
+#ifdef LATE_IN_ORDER
+        mix_outer_taps(taps);
+#endif
     }
 }
 
 /* Makes each point [channel][tile], so that one load serves several products. */
 static void arrange(float *inputs, size_t points)
 {
-    for (; points > 0; points--, inputs += AC_LATE_POINT_STEP) {
+    for (size_t point = 0; point < points; point++, inputs += AC_LATE_POINT_STEP) {
+#ifdef LATE_IN_ORDER
+        scale_input_point(inputs, point % AC_LATE_POINTS);
+#endif
         vf32 zipped[AC_LATE_CHANNELS / F32_LANES][AC_LATE_TILES];
         EACH (i, AC_COUNT(zipped)) {
             EACH (t, 2) {
@@ -82,7 +95,7 @@ static void separate_tiles(float *sums, size_t vectors)
         f32_store(sums + F32_LANES, _mm512_mask_blend_ps(0xaaaa, crossed, straight));
     }
 }
-#else
+#elif !defined(LATE_IN_ORDER)
 SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
 {
     EACH (t, AC_LATE_TILES)
@@ -94,11 +107,21 @@ SIMD_INLINE void add_point(vf32 *sums, vf32 filter, const float *inputs)
 }
 #endif
 
+#ifndef LATE_IN_ORDER
 /* Each pair of points is used up before the next is made, as the sums leave only eight registers.
  */
-SIMD_INLINE void add_products(row_sums sums, const vf32 *line, const float *inputs, int first)
+SIMD_INLINE void add_channel(row_sums sums, const float *taps, const float *inputs, int y,
+                             int first, bool is_cropped)
 {
+    (void)is_cropped;
     static const int order[] = {0, 5, 1, 2, 3, 4};
+    vf32 line[3];
+    EACH (x, 3) {
+        const float *tap = taps + x * F32_LANES;
+        vf32 column[] = {f32_load(tap), f32_load(tap + 3 * F32_LANES),
+                         f32_load(tap + 6 * F32_LANES)};
+        line[x] = f32_held(transform_scaled_tap(column, y));
+    }
     EACH (i, LARGEST) {
         int x = order[i] - first;
         if (x >= 0 && x < HELD_POINTS)
@@ -106,9 +129,10 @@ SIMD_INLINE void add_products(row_sums sums, const vf32 *line, const float *inpu
                       inputs + x * AC_LATE_POINT_STEP);
     }
 }
+#endif
 
 /* Row y of the filter's transform, from point `first` on. */
-SIMD_INLINE void multiply_row(part *work, int y, int first)
+SIMD_INLINE void multiply_row(part *work, int y, int first, bool is_cropped)
 {
     row_sums sums;
     float *out = work->sums + (y * LARGEST + first) * SUMS_STEP;
@@ -116,32 +140,26 @@ SIMD_INLINE void multiply_row(part *work, int y, int first)
         sums[i / AC_LATE_TILES][i % AC_LATE_TILES] =
             work->is_first ? f32_splat(0) : f32_load(out + i * F32_LANES);
 
+    /* From the middle row, x86 reaches all the taps with short offsets. */
     const float *middle = work->taps + 3 * F32_LANES, *end = middle + work->channels * TAPS_STEP;
     const float *inputs = work->inputs + (y * LARGEST + first) * AC_LATE_POINT_STEP;
     for (; middle < end; middle += TAPS_STEP) {
         for (int i = 0; i < PREFETCHES; i++, work->upcoming += work->upcoming_step)
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
             __builtin_prefetch((const void *)work->upcoming, 0, 2);
-        vf32 line[3];
-        EACH (x, 3) {
-            const float *tap = middle + x * F32_LANES;
-            vf32 column[] = {f32_load(tap - 3 * F32_LANES), f32_load(tap),
-                             f32_load(tap + 3 * F32_LANES)};
-            line[x] = f32_held(transform_scaled_tap(column, y));
-        }
-        add_products(sums, line, inputs, first);
+        add_channel(sums, middle - 3 * F32_LANES, inputs, y, first, is_cropped);
         SIMD_ADVANCE(inputs, AC_LATE_TILES);
     }
     EACH (i, HELD_POINTS * AC_LATE_TILES)
         f32_store(out + i * F32_LANES, sums[i / AC_LATE_TILES][i % AC_LATE_TILES]);
 }
 
-SIMD_INLINE void multiply_rows(part *work)
+SIMD_INLINE void multiply_rows(part *work, bool is_cropped)
 {
     AC_UNROLL
     for (int first = 0; first < LARGEST; first += HELD_POINTS) {
         EACH (y, LARGEST)
-            multiply_row(work, y, first);
+            multiply_row(work, y, first, is_cropped);
     }
 }
 
@@ -157,7 +175,10 @@ static void multiply(const ac_late_product *product)
         work.upcoming = (uintptr_t)(work.taps + work.channels * TAPS_STEP);
         for (size_t group = 0; group < product->groups; group++) {
             work.sums = product->sums + group * AC_LATE_POINTS * SUMS_STEP;
-            multiply_rows(&work);
+            if (CAN_CROP && product->is_cropped)
+                multiply_rows(&work, true);
+            else
+                multiply_rows(&work, false);
             work.inputs += AC_LATE_POINTS * AC_LATE_POINT_STEP;
         }
     }

@@ -10,10 +10,12 @@ ac_window ac_pooling_window(const ac_call *call);
 /* How many taps an average counts. Those beyond the padding, after rounding up, never count. */
 int64_t ac_pooling_count(const ac_call *call, const ac_window *window, int axis, ac_taps inside);
 
-/* The part of one output pixel's window that lies within the input. Steps are in values. */
+/* Neighbours in a row of the output, of whose windows the same part lies within the input. Steps
+ * are in values. */
 typedef struct ac_pooling_patch {
     const void *src;
     size_t rows, columns, row_step, column_step, channels;
+    size_t pixels, src_step, dst_step;
     float scale; /* of the sum, for averages */
 } ac_pooling_patch;
 

@@ -46,14 +46,22 @@ SIMD_INLINE size_t pool_vectors(ac_pooling_kind kind, uint16_t *dst, const ac_po
     return first + (size_t)vectors * F16_LANES;
 }
 
+SIMD_INLINE void pool(ac_pooling_kind kind, uint16_t *dst, ac_pooling_patch patch)
+{
+    for (; patch.pixels > 0; patch.pixels--, dst += patch.dst_step) {
+        size_t channel = 0;
+        while (channel + WIDE * F16_LANES <= patch.channels)
+            channel = pool_vectors(kind, dst, &patch, channel, WIDE);
+        while (channel < patch.channels)
+            channel = pool_vectors(kind, dst, &patch, channel, 1);
+        patch.src = (const uint16_t *)patch.src + patch.src_step;
+    }
+}
+
 #define POOLING(name, kind)                                                                        \
     static void name(void *dst, const ac_pooling_patch *patch)                                     \
     {                                                                                              \
-        size_t channel = 0;                                                                        \
-        while (channel + WIDE * F16_LANES <= patch->channels)                                      \
-            channel = pool_vectors(kind, dst, patch, channel, WIDE);                               \
-        while (channel < patch->channels)                                                          \
-            channel = pool_vectors(kind, dst, patch, channel, 1);                                  \
+        pool(kind, dst, *patch);                                                                   \
     }
 
 POOLING(pool_max, AC_POOLING_MAX)

@@ -1,5 +1,5 @@
 #include "ops/neural/pooling/pooling.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 /* Enough independent results to hide the latency of each step. */
 enum { WIDE = 4 };
@@ -30,32 +30,55 @@ SIMD_INLINE vf32 finish(ac_pooling_kind kind, vf32 total, float scale)
     return kind == AC_POOLING_L2 ? f32_sqrt(average) : average;
 }
 
-/* `vectors` vectors of channels from `channel` on, each with `count` lanes in use. */
-SIMD_INLINE void pool_channels(ac_pooling_kind kind, float *dst, const ac_pooling_patch *patch,
-                               size_t channel, int vectors, size_t count)
+/* `vectors` results from `src` and `dst` on, each with `count` lanes in use. They are the next
+ * channels of a pixel, or with `goes_across` the same channels of the next pixels. */
+SIMD_INLINE void pool_vectors(ac_pooling_kind kind, float *dst, const float *src,
+                              const ac_pooling_patch *patch, int vectors, bool goes_across,
+                              size_t count)
 {
-    vf32 totals[WIDE];
+    const size_t src_step = goes_across ? patch->src_step : F32_LANES;
+    vf32 totals[WIDE], values[WIDE];
     EACH (v, vectors)
         totals[v] = f32_splat(kind == AC_POOLING_MAX ? -__builtin_inff() : 0);
     for (size_t y = 0; y < patch->rows; y++) {
-        const float *src = (const float *)patch->src + y * patch->row_step + channel;
-        for (size_t x = 0; x < patch->columns; x++, src += patch->column_step) {
+        const float *tap = src + y * patch->row_step;
+        for (size_t x = 0; x < patch->columns; x++, tap += patch->column_step) {
             EACH (v, vectors)
-                totals[v] = accumulate(kind, totals[v], f32_load_first(src + v * F32_LANES, count));
+                values[v] = f32_pinned(f32_load_first(tap + v * src_step, count));
+            EACH (v, vectors)
+                totals[v] = accumulate(kind, totals[v], values[v]);
         }
     }
     EACH (v, vectors)
-        f32_store_first(dst + channel + v * F32_LANES, finish(kind, totals[v], patch->scale),
-                        count);
+        f32_store_first(dst + v * (goes_across ? patch->dst_step : F32_LANES),
+                        finish(kind, totals[v], patch->scale), count);
 }
 
-SIMD_INLINE void pool(ac_pooling_kind kind, float *dst, const ac_pooling_patch *patch)
+SIMD_INLINE void pool_across(ac_pooling_kind kind, float *dst, const float *src,
+                             const ac_pooling_patch *patch, size_t count)
 {
-    size_t channel = 0;
-    for (; channel + WIDE * F32_LANES <= patch->channels; channel += WIDE * F32_LANES)
-        pool_channels(kind, dst, patch, channel, WIDE, F32_LANES);
-    for (; channel < patch->channels; channel += F32_LANES)
-        pool_channels(kind, dst, patch, channel, 1, patch->channels - channel);
+    size_t x = 0;
+    for (; x + WIDE <= patch->pixels; x += WIDE)
+        pool_vectors(kind, dst + x * patch->dst_step, src + x * patch->src_step, patch, WIDE, true,
+                     count);
+    for (; x < patch->pixels; x++)
+        pool_vectors(kind, dst + x * patch->dst_step, src + x * patch->src_step, patch, 1, true,
+                     count);
+}
+
+SIMD_INLINE void pool(ac_pooling_kind kind, float *dst, const ac_pooling_patch *shared)
+{
+    const ac_pooling_patch patch = *shared; /* a copy that no store can change */
+    const float *src = patch.src;
+    size_t channel = patch.channels - patch.channels % (WIDE * F32_LANES);
+    for (size_t x = 0; channel && x < patch.pixels; x++)
+        for (size_t c = 0; c < channel; c += WIDE * F32_LANES)
+            pool_vectors(kind, dst + x * patch.dst_step + c, src + x * patch.src_step + c, &patch,
+                         WIDE, false, F32_LANES);
+    for (; channel + F32_LANES <= patch.channels; channel += F32_LANES)
+        pool_across(kind, dst + channel, src + channel, &patch, F32_LANES);
+    if (channel < patch.channels)
+        pool_across(kind, dst + channel, src + channel, &patch, patch.channels % F32_LANES);
 }
 
 static void pool_max(void *dst, const ac_pooling_patch *patch)

@@ -100,6 +100,11 @@ static void resize_rows(const void *argument, int64_t begin, int64_t end, void *
         bool is_outside = first[y] == down->inputs;
         const uint8_t *from =
             ac_advance(ac_row(src, image), is_outside ? 0 : first[y] * src->info.strides[1]);
+        if (only_picks && item > begin && y > 0 && first[y] == first[y - 1] &&
+            run_of(&dst->info) > 1) {
+            memcpy(to, to - dst->info.strides[1], row.outputs * row.channels);
+            continue;
+        }
         if (only_picks) {
             pick_pixels(call, &row, to, from);
             continue;

@@ -1,6 +1,8 @@
 #include "ops/quantized_common/layer_simd.h"
 #include "ops/tensor/resize/quantized_resize.h"
 
+enum { BLENDED = F32_LANES > 4 ? 1 : 2 }; /* vectors at a time */
+
 static void vertical(float *dst, const uint8_t *src, size_t count, size_t row_stride,
                      const float *weights, const ac_quantized_resize *own)
 {
@@ -21,14 +23,14 @@ static void vertical(float *dst, const uint8_t *src, size_t count, size_t row_st
 }
 
 /* What a pixel writes beyond its channels, the next one overwrites. */
-SIMD_INLINE void filter_across(const ac_resize_row *given, size_t taps)
+static void filter_across(const ac_resize_row *given)
 {
     const ac_resize_row row = *given;
     for (size_t x = 0; x < row.outputs; x++) {
         const float *src = row.src + (size_t)row.first[x] * row.channels;
         for (size_t channel = 0; channel < row.channels; channel += F32_LANES) {
             vf32 sum = f32_multiply(f32_load(src + channel), f32_splat(row.weights[x]));
-            for (size_t tap = 1; tap < taps; tap++)
+            for (size_t tap = 1; tap < row.taps; tap++)
                 sum = f32_add(sum, f32_multiply(f32_load(src + tap * row.channels + channel),
                                                 f32_splat(row.weights[tap * row.outputs + x])));
             f32_store(row.dst + x * row.channels + channel, sum);
@@ -36,12 +38,32 @@ SIMD_INLINE void filter_across(const ac_resize_row *given, size_t taps)
     }
 }
 
+/* Two taps, with a pixel's weights in registers. */
+static void blend_across(const ac_resize_row *given)
+{
+    const ac_resize_row row = *given;
+    for (size_t x = 0; x < row.outputs; x++) {
+        const float *left = row.src + (size_t)row.first[x] * row.channels;
+        const vf32 weights[] = {f32_splat(row.weights[x]), f32_splat(row.weights[row.outputs + x])};
+        for (size_t channel = 0; channel < row.channels; channel += BLENDED * F32_LANES) {
+            vf32 sums[BLENDED];
+            EACH (i, BLENDED) {
+                const float *own = left + channel + i * F32_LANES;
+                sums[i] = f32_add(f32_multiply(f32_load(own), weights[0]),
+                                  f32_multiply(f32_load(own + row.channels), weights[1]));
+            }
+            EACH (i, BLENDED)
+                f32_store(row.dst + x * row.channels + channel + i * F32_LANES, sums[i]);
+        }
+    }
+}
+
 static void horizontal(const ac_resize_row *row)
 {
     if (row->taps == 2)
-        filter_across(row, 2);
+        blend_across(row);
     else
-        filter_across(row, row->taps);
+        filter_across(row);
 }
 
 static void round_row(uint8_t *dst, const float *values, size_t count,
@@ -53,7 +75,7 @@ static void round_row(uint8_t *dst, const float *values, size_t count,
         vs32 centered[4];
         EACH (i, 4)
             centered[i] =
-                s32_round_centered(f32_multiply(f32_load(values + done + i * F32_LANES), ratio));
+                s32_round_for_bytes(f32_multiply(f32_load(values + done + i * F32_LANES), ratio));
         u8_store_first(dst + done, u8_from_centered(centered, code), count - done);
     }
 }
