@@ -38,11 +38,24 @@ typedef struct ac_rank_block {
     bool reflects;
 } ac_rank_block;
 
+/* The same for a linear filter with a radius of 1 or 2. */
+enum { AC_LINEAR_ROWS = 8, AC_LINEAR_TAPS = 5, AC_LINEAR_LANES = 16 };
+typedef struct ac_linear_block {
+    const uint8_t *src[AC_LINEAR_ROWS + AC_LINEAR_TAPS - 1];
+    void *dst[2][AC_LINEAR_ROWS];
+    size_t count, channels;
+
+    /* For the first and the last vector of a row. A tap that would reach beyond the row picks these
+     * lanes of that vector, and any other has its own. */
+    uint8_t edge_lanes[2][AC_LINEAR_TAPS][AC_LINEAR_LANES];
+} ac_linear_block;
+
 typedef struct ac_filter_kernels {
     struct ac_filter_passes {
         ac_stencil_kernel *columns, *across;
         int line_count;
-        void (*block)(const ac_rank_block *block); /* optional */
+        void (*block)(const ac_rank_block *block); /* these two are optional */
+        void (*linear_block)(const ac_linear_block *restrict block);
     } of[AC_FILTER_COUNT];
 } ac_filter_kernels;
 

@@ -71,6 +71,60 @@ ac_status ac_rank_run(const ac_call *call)
     return AC_OK;
 }
 
+typedef struct linear_job {
+    const ac_call *call;
+    ac_linear_block block; /* without its rows */
+} linear_job;
+
+/* An output that is absent goes to a line of the scratch memory. */
+static void linear_blocks(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const linear_job *job = argument;
+    const ac_call *call = job->call;
+    const ac_stencil *stencil = call->state;
+    const struct ac_filter_passes *passes = stencil->params;
+    const ac_operand *src = &call->inputs[0];
+    int64_t height = src->info.shape[0], radius = stencil->radius_y;
+    ac_linear_block block = job->block;
+    end += end == height / AC_LINEAR_ROWS && height % AC_LINEAR_ROWS;
+    for (int64_t item = begin; item < end; item++) {
+        int64_t top = ac_min(item * AC_LINEAR_ROWS, height - AC_LINEAR_ROWS);
+        for (int y = 0; y < AC_LINEAR_ROWS + 2 * radius; y++)
+            block.src[y] = ac_row(src, ac_border_index(stencil->border, top + y - radius, height));
+        for (int i = 0; i < call->output_count; i++)
+            for (int y = 0; y < AC_LINEAR_ROWS; y++)
+                block.dst[i][y] =
+                    call->outputs[i].present ? ac_row(&call->outputs[i], top + y) : scratch;
+        passes->linear_block(&block);
+    }
+}
+
+static ac_status run_linear(const ac_call *call)
+{
+    const ac_stencil *stencil = call->state;
+    const struct ac_filter_passes *passes = stencil->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    int channels = src->channels, radius = stencil->radius_x;
+    int64_t values = src->shape[1] * channels;
+    if (!passes->linear_block || stencil->border == AC_BORDER_CONSTANT ||
+        src->shape[0] < AC_LINEAR_ROWS || values < 2 * AC_LINEAR_LANES)
+        return ac_stencil_run(call);
+    linear_job job = {call, {.count = (size_t)values, .channels = (size_t)channels}};
+    for (int tap = 0; tap <= 2 * radius; tap++) {
+        for (int lane = 0; lane < AC_LINEAR_LANES; lane++) {
+            int64_t x =
+                ac_border_index(stencil->border, lane / channels + tap - radius, src->shape[1]);
+            int64_t left = tap < radius ? x * channels + lane % channels : lane;
+            job.block.edge_lanes[0][tap][lane] = (uint8_t)left;
+            job.block.edge_lanes[1][2 * radius - tap][AC_LINEAR_LANES - 1 - lane] =
+                (uint8_t)(AC_LINEAR_LANES - 1 - left);
+        }
+    }
+    ac_parallel_for(call, src->shape[0] / AC_LINEAR_ROWS, 2 * AC_LINEAR_ROWS * values,
+                    linear_blocks, &job);
+    return AC_OK;
+}
+
 #define IMPLEMENTATION(kind, runner)                                                               \
     static const char *plan_##kind(ac_call *call)                                                  \
     {                                                                                              \
@@ -84,6 +138,6 @@ ac_status ac_rank_run(const ac_call *call)
         .run = (runner),                                                                           \
     }
 
-IMPLEMENTATION(smoothing, ac_stencil_run);
-IMPLEMENTATION(gradient, ac_stencil_run);
+IMPLEMENTATION(smoothing, run_linear);
+IMPLEMENTATION(gradient, run_linear);
 IMPLEMENTATION(rank, ac_rank_run);

@@ -1,45 +1,19 @@
-/* Separable filters: one pass down the columns into 16-bit lines, and one across them. Sums are
- * unsigned and wrap, which gives the right bits for signed results too. */
+/* Separable filters: one pass down the columns into 16-bit lines, and one across them. */
 #include "ops/vision/filter/filter.h"
-#include "simd/fixed_point.h"
+#include "ops/vision/filter/linear_weights.h"
 
-enum { MAX_TAPS = 7 };
-
-/* From the middle outward. Those before the middle are the same, or negated if `odd`. */
-typedef struct weights {
-    int radius;
-    bool odd;
-    const uint16_t *of; /* an array here would hide the radius from clang */
-} weights;
-
-#define BOX ((weights){1, false, (const uint16_t[]){1, 1}})
-#define MIDDLE ((weights){1, false, (const uint16_t[]){1, 0}})
-#define SCHARR ((weights){1, false, (const uint16_t[]){10, 3}})
-#define BINOMIAL3 ((weights){1, false, (const uint16_t[]){2, 1}})
-#define BINOMIAL5 ((weights){2, false, (const uint16_t[]){6, 4, 1}})
-#define BINOMIAL7 ((weights){3, false, (const uint16_t[]){20, 15, 6, 1}})
-#define SLOPE3 ((weights){1, true, (const uint16_t[]){0, 1}})
-#define SLOPE5 ((weights){2, true, (const uint16_t[]){0, 2, 1}})
-#define SLOPE7 ((weights){3, true, (const uint16_t[]){0, 5, 4, 1}})
-
-/* The two taps that share a weight. */
-SIMD_INLINE vu16 fold(const u16_pair *taps, int half, weights w, int distance)
-{
-    vu16 before = taps[w.radius - distance].half[half],
-         after = taps[w.radius + distance].half[half];
-    return distance == 0 ? after : w.odd ? after - before : after + before;
-}
-
-SIMD_INLINE u16_pair weigh(const u16_pair *taps, weights w)
-{
-    u16_pair sum = {0};
-    EACH (half, 2) {
-        AC_UNROLL
-        for (int distance = w.radius; distance >= 0; distance--)
-            sum.half[half] += fold(taps, half, w, distance) * w.of[distance];
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+#include "ops/vision/filter/linear_blocks.h"
+#define DEFINE_BLOCK(name, ...)                                                                    \
+    static void name##_block(const ac_linear_block *restrict block)                                \
+    {                                                                                              \
+        filter_block(block, __VA_ARGS__);                                                          \
     }
-    return sum;
-}
+#define BLOCK(name) .linear_block = name##_block
+#else
+#define DEFINE_BLOCK(name, ...)
+#define BLOCK(name) .linear_block = NULL
+#endif
 
 SIMD_INLINE void load_column(u16_pair *taps, const ac_stencil_rows *rows, size_t x, int radius)
 {
@@ -205,17 +179,24 @@ GRADIENT(sobel5, BINOMIAL5, SLOPE5, store_s16)
 GRADIENT(sobel7, BINOMIAL7, SLOPE7, store_s32)
 GRADIENT_ACROSS(sixteenths, BINOMIAL7, SLOPE7, store_sixteenths)
 
+DEFINE_BLOCK(box, BOX, BOX, by_9)
+DEFINE_BLOCK(gaussian3, BINOMIAL3, BINOMIAL3, by_16)
+DEFINE_BLOCK(gaussian5, BINOMIAL5, BINOMIAL5, by_256)
+DEFINE_BLOCK(derivative, MIDDLE, SLOPE3, NULL)
+DEFINE_BLOCK(scharr, SCHARR, SLOPE3, NULL)
+DEFINE_BLOCK(sobel3, BINOMIAL3, SLOPE3, NULL)
+
 const ac_filter_kernels AC_SIMD(ac_smoothing_filters) = {{
-    [AC_BOX3X3] = {box_columns, box_across, 1, NULL},
-    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1, NULL},
-    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1, NULL},
+    [AC_BOX3X3] = {box_columns, box_across, 1, BLOCK(box)},
+    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1, BLOCK(gaussian3)},
+    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1, BLOCK(gaussian5)},
 }};
 
 const ac_filter_kernels AC_SIMD(ac_gradient_filters) = {{
-    [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2, NULL},
-    [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2, NULL},
-    [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2, NULL},
-    [AC_SOBEL5X5] = {sobel5_columns, sobel5_across, 2, NULL},
-    [AC_SOBEL7X7] = {sobel7_columns, sobel7_across, 2, NULL},
-    [AC_SOBEL7X7_SIXTEENTHS] = {sobel7_columns, sixteenths_across, 2, NULL},
+    [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2, BLOCK(derivative)},
+    [AC_SCHARR3X3] = {scharr_columns, scharr_across, 2, BLOCK(scharr)},
+    [AC_SOBEL3X3] = {sobel3_columns, sobel3_across, 2, BLOCK(sobel3)},
+    [AC_SOBEL5X5] = {sobel5_columns, sobel5_across, .line_count = 2},
+    [AC_SOBEL7X7] = {sobel7_columns, sobel7_across, .line_count = 2},
+    [AC_SOBEL7X7_SIXTEENTHS] = {sobel7_columns, sixteenths_across, .line_count = 2},
 }};

@@ -166,9 +166,9 @@ static void suppress_f32(const ac_stencil_rows *restrict rows)
 }
 
 const ac_filter_kernels AC_SIMD(ac_rank_filters) = {{
-    [AC_MEDIAN3X3] = {median_columns, median_across, 3, median_block},
-    [AC_DILATE] = {dilate_columns, dilate_across, 1, dilate_block},
-    [AC_ERODE] = {erode_columns, erode_across, 1, erode_block},
+    [AC_MEDIAN3X3] = {median_columns, median_across, 3, .block = median_block},
+    [AC_DILATE] = {dilate_columns, dilate_across, 1, .block = dilate_block},
+    [AC_ERODE] = {erode_columns, erode_across, 1, .block = erode_block},
     [AC_SUPPRESS] = {.across = suppress},
     [AC_SUPPRESS_F32] = {.across = suppress_f32},
 }};

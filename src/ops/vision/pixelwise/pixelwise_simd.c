@@ -50,13 +50,9 @@ AC_ELEMENTWISE_KERNEL_WITH(look_up_s16, vs16, 1, ac_s16_table,
 
 static void look_up_u8(void *dst, const void *const *sources, size_t count, const void *params)
 {
-    const vtable table = table_load(params);
     const uint8_t *from = sources[0];
     uint8_t *to = dst;
-    size_t x = 0;
-    for (; x + U8_LANES <= count; x += U8_LANES)
-        u8_store(to + x, u8_look_up(&table, u8_load(from + x)));
-    for (; x < count; x++)
+    for (size_t x = look_up_vectors(to, from, count, params); x < count; x++)
         to[x] = ((const uint8_t *)params)[from[x]];
 }
 

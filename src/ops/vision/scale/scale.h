@@ -52,6 +52,9 @@ typedef struct ac_scale_kernels {
                         size_t count);
     /* The mean of each 2x2 pixels of two grey rows. */
     void (*halve)(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_t count);
+    /* Doubles two grey rows of `count` + 1 pixels, which is more than a vector: 2 x `count` values
+     * for each of the two rows between them. May be NULL. */
+    void (*double_between)(uint8_t *const dst[2], const uint8_t *const src[2], size_t count);
     /* line = row x weight, plus the line if `adds`. */
     void (*weigh_row)(float *line, const void *row, ac_data_type type, float weight, bool adds,
                       size_t count);
@@ -61,10 +64,39 @@ typedef struct ac_scale_kernels {
 } ac_scale_kernels;
 AC_DECLARE_KERNEL(const ac_scale_kernels, ac_scale_table);
 
+/* Bilinear scaling in strips of columns, for AArch64. A strip's tables stay in registers, and so do
+ * two rows of src that are scaled across: an even one and an odd one. */
+enum { AC_STRIP_VALUES = 32, AC_STRIP_BAND_ROWS = 32, AC_STRIP_MOST_WINDOWS = 3 };
+
+typedef struct ac_strip_row {
+    const uint8_t *sources[2]; /* NULL where the row that is held stays */
+    uint16_t weights[2];       /* of 65536, and neither is 0 */
+} ac_strip_row;
+
+/* Each 16 bytes of the gather are the left neighbours of 8 values and then the right ones, and the
+ * weights are bytes in the same order. */
+typedef struct ac_strip_band {
+    const ac_row_gather *gather;
+    const void *packed;
+    const uint8_t *weights;
+    const ac_strip_row *rows;
+    size_t row_count, values;
+    uint8_t *dst;
+    size_t dst_stride;
+} ac_strip_band;
+
+void ac_scale_strips_neon(const ac_strip_band *band);
+
+/* For the bilinear implementation, unless the border is constant. `plan` may decline. */
+bool ac_scale_plan_strips(ac_call *call);
+void ac_scale_pack_strips(const ac_call *call);
+void ac_scale_strip_rows(const void *argument, int64_t begin, int64_t end, void *scratch);
+
 /* Other functions run the bilinear implementations as a step, with this as their state. */
 typedef struct ac_scale_state {
     ac_row_gather gather;
-    size_t weights; /* in packed memory */
+    size_t weights, row_taps; /* in packed memory; the latter are for strips */
+    bool has_strips;
 } ac_scale_state;
 
 extern const ac_implementation ac_scale_nearest_cpu, ac_scale_bilinear_cpu, ac_scale_weighted_cpu;

@@ -92,8 +92,11 @@ static const char *plan_bilinear(ac_call *call)
     const ac_operand *src = &call->inputs[0];
     if (!ac_scale_is_fixed_point(call))
         return "it is for bilinear U8";
-    self->gather = ac_row_gather_plan(call, row_bytes(src) + 2 * margin(call) * src->info.channels,
-                                      2 * row_bytes(&call->outputs[0]), neighbour_byte, call);
+    self->has_strips = !margin(call) && ac_scale_plan_strips(call);
+    if (!self->has_strips)
+        self->gather =
+            ac_row_gather_plan(call, row_bytes(src) + 2 * margin(call) * src->info.channels,
+                               2 * row_bytes(&call->outputs[0]), neighbour_byte, call);
     self->weights = ac_reserve(&call->packed_bytes, self->gather.padded_bytes);
     call->thread_scratch_bytes = 2 * line_bytes(call) + ac_line_bytes(&src->info, margin(call), 1);
     return NULL;
@@ -103,6 +106,10 @@ static void pack_bilinear(const ac_call *call)
 {
     const ac_scale_state *self = call->state;
     const ac_operand *dst = &call->outputs[0];
+    if (self->has_strips) {
+        ac_scale_pack_strips(call);
+        return;
+    }
     ac_row_gather_pack(call, &self->gather, neighbour_byte, call);
     uint16_t *weights = ac_advance(call->packed.data, self->weights);
     memset(weights, 0, self->gather.padded_bytes);
@@ -157,11 +164,55 @@ static void halve_rows(const void *argument, int64_t begin, int64_t end, void *s
                        ac_values_in_row(dst));
 }
 
+static bool doubles(const ac_call *call)
+{
+    const ac_scale_params *params = call->params;
+    const ac_tensor_info *src = &call->inputs[0].info;
+    const int64_t *dst = call->outputs[0].info.shape;
+    return AC_KERNEL(call, ac_scale_table)->double_between && src->channels == 1 && !margin(call) &&
+           params->interpolation == AC_INTERPOLATION_BILINEAR &&
+           params->sampling == AC_SAMPLING_CENTER && dst[0] == 2 * src->shape[0] &&
+           dst[1] == 2 * src->shape[1] && src->shape[1] > AC_GATHER_WINDOW;
+}
+
+/* Item y makes the two rows between rows y - 1 and y of src. One beyond dst goes to the scratch. */
+static void double_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
+{
+    const ac_call *call = argument;
+    const ac_scale_params *params = call->params;
+    const int64_t height = call->inputs[0].info.shape[0], width = call->inputs[0].info.shape[1];
+    const int64_t beyond[] = {ac_border_index(params->border, -1, width),
+                              ac_border_index(params->border, width, width)};
+    for (int64_t y = begin; y < end; y++) {
+        const uint8_t *src[2];
+        uint8_t *dst[2];
+        for (int i = 0; i < 2; i++) {
+            src[i] = ac_row(&call->inputs[0], ac_border_index(params->border, y - 1 + i, height));
+            dst[i] = y == (i ? height : 0) ? scratch : ac_row(&call->outputs[0], 2 * y - 1 + i);
+        }
+        AC_KERNEL(call, ac_scale_table)
+            ->double_between((uint8_t *[]){dst[0] + 1, dst[1] + 1}, src, (size_t)width - 1);
+        for (int i = 0; i < 4; i++) {
+            const uint8_t *near = src[i / 2], *far = src[1 - i / 2];
+            int64_t x = i % 2 ? width - 1 : 0, other = beyond[i % 2];
+            dst[i / 2][2 * x + i % 2] =
+                (uint8_t)((9 * near[x] + 3 * (near[other] + far[x]) + far[other] + 8) >> 4);
+        }
+    }
+}
+
 static ac_status run_bilinear(const ac_call *call)
 {
     const ac_operand *dst = &call->outputs[0];
-    ac_task *task = dst->info.channels == 1 && ac_scale_halves(call) ? halve_rows : bilinear_rows;
-    ac_parallel_for(call, dst->info.shape[0], 8 * (int64_t)row_bytes(dst), task, call);
+    const ac_scale_state *self = call->state;
+    int64_t rows = dst->info.shape[0], cost = 8 * (int64_t)row_bytes(dst);
+    if (dst->info.channels == 1 && ac_scale_halves(call))
+        ac_parallel_for(call, rows, cost, halve_rows, call);
+    else if (doubles(call))
+        ac_parallel_for(call, rows / 2 + 1, cost, double_rows, call);
+    else
+        ac_parallel_for(call, rows, cost, self->has_strips ? ac_scale_strip_rows : bilinear_rows,
+                        call);
     return AC_OK;
 }
 

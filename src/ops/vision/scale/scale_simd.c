@@ -1,6 +1,7 @@
 /* Floats are never fused here, so that integer results are the same on every processor. */
+#include "backends/cpu/stencil.h"
 #include "ops/vision/scale/scale.h"
-#include "simd/simd.h"
+#include "simd/registers.h"
 
 /* The whole sum has 24 bits. Blending the high and the low bytes apart keeps it in 16. */
 SIMD_INLINE vs16 blend_half(const uint16_t *top, const uint16_t *bottom, vu16 upper, vu16 lower)
@@ -39,11 +40,60 @@ SIMD_INLINE void halve_vector(uint8_t *dst, const uint8_t *top, const uint8_t *b
 static void halve(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_t count)
 {
     size_t x = 0;
+#ifdef AC_SIMD_NEON
+    for (; x < count - count % (2 * U8_LANES); x += 2 * U8_LANES) {
+        vf32 rows[2][4];
+        uint16x8_t sums[4];
+        EACH (y, 2) {
+            const uint8_t *src = (y ? bottom : top) + 2 * x;
+            SIMD_FORGET(src); /* so that neighbours are loaded in pairs */
+            EACH (i, 4)
+                rows[y][i] = (vf32)u8_load(src + i * U8_LANES);
+        }
+        EACH (i, 8)
+            rows[i / 4][i % 4] = f32_pinned(rows[i / 4][i % 4]);
+        EACH (i, 4)
+            sums[i] = (uint16x8_t)f32_pinned((vf32)vpaddlq_u8((uint8x16_t)rows[0][i]));
+        EACH (i, 4)
+            sums[i] = (uint16x8_t)f32_pinned((vf32)vpadalq_u8(sums[i], (uint8x16_t)rows[1][i]));
+        EACH (i, 2)
+            u8_store(dst + x + i * U8_LANES, (vu8)vcombine_u8(vrshrn_n_u16(sums[2 * i], 2),
+                                                              vrshrn_n_u16(sums[2 * i + 1], 2)));
+    }
+#endif
     for (; x + U8_LANES <= count; x += U8_LANES)
         halve_vector(dst + x, top + 2 * x, bottom + 2 * x, U8_LANES);
     if (x < count)
         halve_vector(dst + x, top + 2 * x, bottom + 2 * x, count - x);
 }
+
+#ifdef AC_SIMD_NEON
+/* A result is (9 near + 3 (the two beside it) + far) / 16, and opposite corners share that sum. */
+static void double_between(uint8_t *const dst[2], const uint8_t *const src[2], size_t count)
+{
+    const uint8_t *top = src[0], *bottom = src[1];
+    uint8_t *upper = dst[0], *lower = dst[1];
+    const uint8x8_t side = vdup_n_u8(3 * 16), near = vdup_n_u8(9 * 16);
+    AC_EACH_VECTOR (x, count, U8_LANES) {
+        uint8x8_t corners[2][4];
+        uint8x8x2_t results[2][2];
+        EACH (i, 8)
+            corners[i / 4][i % 4] = vld1_u8((i & 2 ? bottom : top) + x + i / 4 * U16_LANES + i % 2);
+        EACH (half, 2) {
+            const uint8x8_t *own = corners[half];
+            const uint16x8_t sides[] = {vmlal_u8(vmull_u8(own[1], side), own[2], side),
+                                        vmlal_u8(vmull_u8(own[0], side), own[3], side)};
+            EACH (i, 4)
+                results[i / 2][half].val[i % 2] = vraddhn_u16(
+                    sides[i == 1 || i == 2], vmlal_u8(vshll_n_u8(own[3 - i], 4), own[i], near));
+        }
+        EACH (i, 4)
+            vst2_u8((i / 2 ? lower : upper) + 2 * x + i % 2 * U8_LANES, results[i / 2][i % 2]);
+    }
+}
+#else
+#define double_between NULL
+#endif
 
 SIMD_INLINE void weigh(float *line, vf32 values, float weight, bool adds)
 {
@@ -111,4 +161,5 @@ static void weigh_columns(void *dst, ac_data_type type, const float *line, const
     }
 }
 
-const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_lines, halve, weigh_row, weigh_columns};
+const ac_scale_kernels AC_SIMD(ac_scale_table) = {blend_lines, halve, double_between, weigh_row,
+                                                  weigh_columns};

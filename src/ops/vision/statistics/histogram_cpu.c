@@ -19,6 +19,14 @@ static void count_rows(const void *argument, int64_t begin, int64_t end, void *s
     (void)scratch;
     const census *work = argument;
     uint32_t tables[TABLES][AC_BYTE_VALUES + 8] = {0}; /* the gaps keep them out of step in cache */
+    uint32_t *starts[TABLES];
+#pragma GCC unroll 8
+    for (int i = 0; i < TABLES; i++) {
+        starts[i] = tables[i];
+#ifdef __aarch64__ /* whose addresses take an index or an offset, but not both */
+        __asm__("" : "+r"(starts[i]));
+#endif
+    }
     size_t width = (size_t)work->src->info.shape[1];
     for (int64_t y = begin; y < end; y++) {
         const uint8_t *row = ac_row(work->src, y);
@@ -26,9 +34,14 @@ static void count_rows(const void *argument, int64_t begin, int64_t end, void *s
         for (; x + TABLES <= width; x += TABLES) {
             uint64_t eight;
             memcpy(&eight, row + x, sizeof eight);
+            /* All loads come first, so that a core that issues in order waits for none. */
+            uint32_t counts[TABLES];
 #pragma GCC unroll 8
             for (int i = 0; i < TABLES; i++)
-                tables[i][(uint8_t)(eight >> 8 * i)]++;
+                counts[i] = starts[i][(uint8_t)(eight >> 8 * i)];
+#pragma GCC unroll 8
+            for (int i = 0; i < TABLES; i++)
+                starts[i][(uint8_t)(eight >> 8 * i)] = counts[i] + 1;
         }
         for (; x < width; x++)
             tables[0][row[x]]++;

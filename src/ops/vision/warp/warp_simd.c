@@ -2,14 +2,36 @@
 #include "ops/vision/warp/warp.h"
 #include "simd/simd.h"
 
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+#include "ops/vision/warp/warp_planes.h"
+#define HAS_PLANES
+enum { PROJECTED_VECTORS = GROUP_VECTORS }; /* at a time, so that an in-order core does not wait */
+#else
+enum { PROJECTED_VECTORS = 1 };
+#endif
+
 enum { BITS = AC_WARP_FRACTION_BITS, ONE = 1 << BITS };
+
+SIMD_INLINE vs32 floor_of(vf32 value)
+{
+#ifdef HAS_PLANES
+    return (vs32)vcvtmq_s32_f32(value);
+#else
+    return s32_from_f32(f32_floor(value));
+#endif
+}
 
 SIMD_INLINE vs32 to_fixed(vf32 position, bool rounds)
 {
     vf32 lowest = f32_splat(-0x1p30f);
+#ifdef HAS_PLANES /* The product is exact, so fusing changes nothing; maxnm drops NaN. */
+    vf32 scaled = f32_fma(f32_splat(rounds ? 0.5f : 0), position, f32_splat(ONE));
+    scaled = vmaxnmq_f32(scaled, lowest);
+#else
     vf32 scaled = f32_add(f32_multiply(position, f32_splat(ONE)), f32_splat(rounds ? 0.5f : 0));
     scaled = f32_select(f32_less(lowest, scaled), scaled, lowest);
-    return s32_from_f32(f32_floor(f32_min(scaled, f32_splat(0x1p30f))));
+#endif
+    return floor_of(f32_min(scaled, f32_splat(0x1p30f)));
 }
 
 static void look_up(ac_warp_positions *positions, const float *map_x, const float *map_y)
@@ -23,28 +45,67 @@ static void look_up(ac_warp_positions *positions, const float *map_x, const floa
 }
 
 /* Nothing is fused, so that every processor finds the same positions. */
-static void project(ac_warp_positions *positions, const float *matrix, bool perspective, int32_t x,
-                    int32_t y)
+SIMD_INLINE void project_row(ac_warp_positions *positions, const float *matrix, bool perspective,
+                             int32_t x, int32_t y)
 {
     vf32 slopes[3], starts[3];
-    for (int row = 0; row < 3; row++) {
+    EACH (row, 3) {
         slopes[row] = f32_splat(matrix[3 * row]);
         starts[row] = f32_splat(matrix[3 * row + 1] * (float)y + matrix[3 * row + 2]);
     }
     size_t count = positions->count;
     bool rounds = positions->bilinear;
-    for (size_t i = 0; i < count; i += F32_LANES) {
-        vf32 columns = f32_from_s32(s32_lane_numbers() + (x + (int32_t)i));
-        vf32 across = f32_add(f32_multiply(slopes[0], columns), starts[0]);
-        vf32 down = f32_add(f32_multiply(slopes[1], columns), starts[1]);
-        if (perspective) {
-            vf32 depth = f32_add(f32_multiply(slopes[2], columns), starts[2]);
-            across = f32_divide(across, depth);
-            down = f32_divide(down, depth);
+    vf32 columns = f32_from_s32(s32_lane_numbers() + x); /* which count on exactly */
+    for (size_t first = 0; first < count; first += PROJECTED_VECTORS * F32_LANES) {
+        EACH (i, PROJECTED_VECTORS) {
+            vf32 across = f32_add(f32_multiply(slopes[0], columns), starts[0]);
+            vf32 down = f32_add(f32_multiply(slopes[1], columns), starts[1]);
+            if (perspective) {
+                vf32 depth = f32_add(f32_multiply(slopes[2], columns), starts[2]);
+                across = f32_divide(across, depth);
+                down = f32_divide(down, depth);
+            }
+            s32_store(positions->x + first + i * F32_LANES, to_fixed(across, rounds));
+            s32_store(positions->y + first + i * F32_LANES, to_fixed(down, rounds));
+            columns = f32_add(columns, f32_splat(F32_LANES));
         }
-        s32_store(positions->x + i, to_fixed(across, rounds));
-        s32_store(positions->y + i, to_fixed(down, rounds));
     }
+}
+
+/* For bilinear affine positions that need no limits. Scaling by a power of two first is exact. */
+static bool project_within_limits(ac_warp_positions *positions, const float *matrix, int32_t x,
+                                  int32_t y)
+{
+    vf32 slopes[2], starts[2];
+    EACH (row, 2) {
+        float slope = matrix[3 * row], start = matrix[3 * row + 1] * (float)y + matrix[3 * row + 2];
+        if (!(__builtin_fabsf(slope) * (float)(x + AC_WARP_RUN) + __builtin_fabsf(start) < 0x1p21f))
+            return false;
+        slopes[row] = f32_splat(slope * ONE);
+        starts[row] = f32_splat(start * ONE);
+    }
+    vf32 columns = f32_from_s32(s32_lane_numbers() + x);
+    for (size_t first = 0, count = positions->count; first < count;
+         first += PROJECTED_VECTORS * F32_LANES) {
+        EACH (i, PROJECTED_VECTORS) {
+            EACH (row, 2) {
+                vf32 scaled = f32_add(f32_multiply(slopes[row], columns), starts[row]);
+                s32_store((row ? positions->y : positions->x) + first + i * F32_LANES,
+                          floor_of(f32_add(scaled, f32_splat(0.5f))));
+            }
+            columns = f32_add(columns, f32_splat(F32_LANES));
+        }
+    }
+    return true;
+}
+
+static void project(ac_warp_positions *positions, const float *matrix, bool perspective, int32_t x,
+                    int32_t y)
+{
+    if (perspective)
+        project_row(positions, matrix, true, x, y);
+    else if (!positions->bilinear || !project_within_limits(positions, matrix, x, y))
+        project_row(positions, matrix, false, x, y);
 }
 
 SIMD_INLINE vu32 gather(const uint8_t *base, vs32 offsets)
@@ -152,16 +213,41 @@ SIMD_INLINE void store_pixels(uint8_t *dst, const int32_t *pixels, size_t count,
     }
 }
 
-SIMD_INLINE void sample_channels(uint8_t *dst, const ac_warp_source *src,
-                                 const ac_warp_positions *positions, int channels)
+SIMD_INLINE void sample_anywhere(uint8_t *dst, const ac_warp_source *src,
+                                 const ac_warp_positions *positions, size_t first, size_t count,
+                                 int channels)
 {
     _Alignas(SIMD_BYTES) int32_t pixels[AC_WARP_RUN];
-    for (size_t i = 0; i < positions->count; i += F32_LANES) {
-        vu32 vector = sample_vector(src, s32_load(positions->x + i), s32_load(positions->y + i),
-                                    positions->bilinear, channels);
+    for (size_t i = 0; i < count; i += F32_LANES) {
+        vu32 vector =
+            sample_vector(src, s32_load(positions->x + first + i),
+                          s32_load(positions->y + first + i), positions->bilinear, channels);
         s32_store(pixels + i, (vs32)(channels == 1 ? vector & 0xff : vector));
     }
-    store_pixels(dst, pixels, positions->count, (size_t)channels);
+    store_pixels(dst + first * channels, pixels, count, (size_t)channels);
+}
+
+SIMD_INLINE void sample_channels(uint8_t *dst, const ac_warp_source *shared,
+                                 const ac_warp_positions *positions, int channels)
+{
+#ifdef HAS_PLANES
+    const ac_warp_source src = *shared; /* a copy that no store can change */
+#endif
+    for (size_t first = 0, count; first < positions->count; first += count) {
+        count = positions->count - first;
+#ifdef HAS_PLANES
+        group own;
+        if (positions->bilinear && count >= GROUP) {
+            count = GROUP;
+            if (locate_group(&own, &src, positions->x + first, positions->y + first, channels)) {
+                __asm__("" : "+m"(own.offsets)); /* loads are quicker than moves out of lanes */
+                sample_group(dst + first * channels, &src, &own, channels);
+                continue;
+            }
+        }
+#endif
+        sample_anywhere(dst, shared, positions, first, count, channels);
+    }
 }
 
 static void sample(uint8_t *dst, const ac_warp_source *src, const ac_warp_positions *positions)
