@@ -41,6 +41,7 @@ def kernels(pattern):
         ("arm64-v8a", "*_int8", "i8mm", "smmla|sdot"),
         ("arm64-v8a", "tiles_int8", "i8mm", "smmla"),
         ("arm64-v8a", "*_f16", "fp16", r"\tf(mla|add|max)\s+v\d+\.8h"),
+        ("arm64-v8a", "*_real", "fp16", r"\tfmla\s+v\d+\.8h"),
         ("armv7a", "*", "neon", r"\bq\d+,"),
     ],
 )
@@ -50,6 +51,14 @@ def test_a_build_has_its_instructions(folder, files, build, instruction):
         name for name in kernels(files) if not re.search(instruction, code[f"{name}_{build}"])
     ]
     assert lacking == []
+
+
+def test_sme2_kernels_have_no_neon_and_call_nothing():
+    """Either would trap in streaming mode."""
+    kernels = [code for name, code in machine_code("arm64-v8a").items() if name.endswith("_sme2")]
+    assert len(kernels) == 2
+    assert all("smstart" in code for code in kernels)
+    assert re.findall(r"\b[vq]\d+\b.*|\tblr?\t.*", "".join(kernels)) == []
 
 
 def test_neon_builds_are_not_the_portable_ones():

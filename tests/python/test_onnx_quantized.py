@@ -188,6 +188,17 @@ def test_layers_are_integer_and_within_one_step(context, native, tmp_path, name,
     assert floats_in_plan(native, tmp_path / "layer.onnx") == []
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i1"])
+@pytest.mark.parametrize("operator", ["ArgMax", "ArgMin"])
+def test_an_extreme_is_found_among_the_integers(context, native, tmp_path, operator, dtype):
+    m = Model(18)
+    contents = m.bytes(getattr(m, operator)(real(m, dtype, 50, 21), axis=1))
+    ours, expected = Graph(context, contents)(*m.feeds), reference(contents)(*m.feeds)
+    np.testing.assert_array_equal(ours[0], expected[0], strict=True)
+    (tmp_path / "layer.onnx").write_bytes(contents)
+    assert "dequantization" not in native("arm-compute", "info", tmp_path / "layer.onnx").stdout
+
+
 def where(m, t):
     operands = *quantized(m, t, 4, 9), *quantized(m, t, 4, 9), *steps(m, t)
     return m.QLinearWhere(m.noise(4, 9) > 0, *operands, domain="com.microsoft")

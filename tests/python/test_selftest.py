@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from manual import ROOT, run
-from run_tests import QEMU_ARMV7
+from run_tests import QEMU_ARMV7, SME2_CPU, SME2_QEMU
 
 HOW_TO_ADD = """these implementations take no case of `arm-compute selftest`. For each, add a row to
 a table in utils/cli/selftest/cases_*.c (selftest.h explains them) that it accepts, such as
@@ -49,7 +49,7 @@ def test_lesser_sets_of_features_repeat_the_cases_whose_kernel_changes(aarch64):
         "neon",
     ]
     everything = passed.pop("neon+dotprod+i8mm+fp16")
-    assert passed["neon+dotprod+fp16"] == passed["neon+fp16"] == 4  # the cases of bytes
+    assert passed["neon+dotprod+fp16"] == passed["neon+fp16"] == 6  # the cases of bytes
     assert all(count < everything for count in passed.values())
     thorough = on_max(aarch64, "selftest", "fully_connected", "--thorough")["results"]
     assert thorough[1]["passed"] == everything
@@ -68,6 +68,40 @@ def test_the_mask_reaches_every_context_on_arm(aarch64, mask, left, masked):
     report = on_max(aarch64, "selftest", "gemm", f"--without={mask}")
     assert [each["features"] for each in report["results"]] == left
     assert report["cpu"]["masked_features"] == masked
+
+
+@pytest.fixture
+def on_sme2(aarch64):
+    if not (ROOT / SME2_QEMU).exists():
+        pytest.skip("there is no qemu with SME2")
+
+    def report(*arguments, cpu=SME2_CPU):
+        command = [ROOT / SME2_QEMU, *aarch64.emulator[1:], "-cpu", cpu]
+        return json.loads(run(*command, aarch64.path("arm-compute"), *arguments, "--json"))
+
+    return report
+
+
+def test_sme2_passes(on_sme2):
+    products = ["convolution", "deconvolution", "convolution_chain", "gemm", "fully_connected"]
+    report = on_sme2("selftest", "--without=i8mm", *products)
+    assert report["failures"] == []
+    with_sme2, without, *_ = report["results"]
+    assert (with_sme2["features"], without["features"]) == (
+        "neon+dotprod+fp16+sme2",
+        "neon+dotprod+fp16",
+    )
+    assert without["passed"] > 50  # the cases whose kernel changes
+
+
+def test_sme2_has_its_peaks(on_sme2):
+    rows = timed(on_sme2("selftest", "--bench", "--without=i8mm", "gemm"))
+    assert [row["peak_of"] for row in rows[:2]] == ["fmopa.s", "fmopa.h"]
+
+
+def test_sme2_with_other_vectors_is_not_used(on_sme2):
+    assert "sme2" in on_sme2("devices")["cpu"]["features"]
+    assert "sme2" not in on_sme2("devices", cpu=SME2_CPU.replace("=64", "=32"))["cpu"]["features"]
 
 
 @pytest.mark.parametrize("how", ["flag", "variable"])

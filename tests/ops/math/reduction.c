@@ -169,15 +169,13 @@ static int64_t index_in(const lines *all, int64_t length, int64_t line, int64_t 
     return (line / all->step * length + place) * all->step + line % all->step;
 }
 
-SWEEP(reduction_arg_min_max, 200, ac_arg_min_max_configure(in[0], out[0], params, function))
+static void expect_extremes(sweep *s, ac_arg_min_max_params *params, lines all, ac_data_type type)
 {
-    ac_arg_min_max_params *params = sweep_params(s, sizeof *params);
     params->smallest = s->number & 1;
     params->last_index = s->number & 2;
     params->keep_dims = sweep_one_in(s, 2);
     params->type = sweep_one_in(s, 2) ? AC_TYPE_S64 : AC_TYPE_UNKNOWN;
-    lines all = sweep_lines(s, &params->axis);
-    array *src = sweep_numbers(s, sweep_type(s), all.shape);
+    array *src = sweep_numbers(s, type, all.shape);
     if (sweep_one_in(s, 3))
         sweep_specials(s, src);
     array *dst =
@@ -194,6 +192,25 @@ SWEEP(reduction_arg_min_max, 200, ac_arg_min_max_configure(in[0], out[0], params
                 array_set(dst, line, (double)i);
         }
     s->implementation = "fold";
+}
+
+#define ARG_MIN_MAX ac_arg_min_max_configure(in[0], out[0], params, function)
+
+SWEEP(reduction_arg_min_max, 200, ARG_MIN_MAX)
+{
+    ac_arg_min_max_params *params = sweep_params(s, sizeof *params);
+    lines all = sweep_lines(s, &params->axis);
+    expect_extremes(s, params, all, sweep_type(s));
+}
+
+/* As for the classes of each pixel. A lane then takes a row. */
+SWEEP(reduction_arg_min_max_of_many_short_rows, 48, ARG_MIN_MAX)
+{
+    static const ac_data_type types[] = {AC_TYPE_F32, AC_TYPE_U8, AC_TYPE_S8};
+    lines all = {.axis = 1, .count = sweep_int(s, 4, s->number % 8 ? 40 : 300), .step = 1};
+    all.length = s->number % 7 == 6 ? sweep_int(s, 255, 257) : sweep_int(s, 2, 50);
+    all.shape = AC_LIST(all.count, all.length);
+    expect_extremes(s, sweep_params(s, sizeof(ac_arg_min_max_params)), all, types[s->number % 3]);
 }
 
 SWEEP(reduction_cumulative_sum, 100, ac_cumulative_sum_configure(in[0], out[0], params, function))

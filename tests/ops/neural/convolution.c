@@ -1,8 +1,12 @@
+#include "harness/halves.h"
 #include "ops/activations.h"
+
+#include <string.h>
 
 typedef struct problem {
     int batch, size[2], kernel[2], group_inputs, group_outputs;
     ac_convolution_params params;
+    bool has_large_sums;
 } problem;
 
 static double convolve_at(const problem *p, const array *src, const array *weights, int n, int y,
@@ -39,6 +43,10 @@ static int output_size(const problem *p, int axis)
 static void expect_convolution(sweep *s, problem p)
 {
     p.params.activation = sweep_activation(s);
+    /* In half, the error is a share of the largest sum, which a curve that levels off would hide.
+     */
+    if (p.has_large_sums && p.params.activation.kind && test_any_computes_halves())
+        p.params.activation.kind = AC_ACTIVATION_RELU;
     *(ac_convolution_params *)sweep_params(s, sizeof p.params) = p.params;
     int outputs = p.group_outputs * p.params.groups;
     int height = output_size(&p, 0), width = output_size(&p, 1);
@@ -185,6 +193,32 @@ SWEEP(convolution_depthwise_lines, 80, CONVOLUTION)
     expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, "depthwise");
 }
 
+/* Vectors run on into the next pixels where a pixel has fewer channels than they have lanes. */
+SWEEP(convolution_depthwise_of_few_channels, 48, CONVOLUTION)
+{
+    problem p = three_by_three(s, 6);
+    p.kernel[0] = p.kernel[1] = (const int[]){3, 3, 5, 1}[s->number % 4];
+    p.params.stride[0] = p.params.stride[1] = sweep_one_in(s, 3) ? 2 : 1;
+    int half = p.kernel[0] / 2;
+    p.params.padding = (ac_padding){half, sweep_int(s, 0, half), half, half};
+    p.size[1] = sweep_int(s, 6, 40);
+    p.group_inputs = 1;
+    p.group_outputs = sweep_one_in(s, 5) ? 2 : 1;
+    p.params.groups = sweep_int(s, 2, s->number % 3 ? 3 : 17);
+    expect_method(s, p, AC_CONVOLUTION_AUTOMATIC, "depthwise");
+}
+
+/* Most taps lie in the padding, where whole tiles leave them out. */
+SWEEP(convolution_widely_dilated, 16, CONVOLUTION)
+{
+    problem p = three_by_three(s, 14);
+    int dilation = p.params.dilation[0] = p.params.dilation[1] = sweep_int(s, 4, 12);
+    p.params.padding = (ac_padding){dilation, dilation, dilation, dilation};
+    p.group_inputs = sweep_int(s, 4, s->number == 5 ? 200 : 12);
+    p.group_outputs = sweep_int(s, 1, 20);
+    expect_method(s, p, AC_CONVOLUTION_GEMM, "gemm");
+}
+
 /* Pairs are narrow for every instruction set, and wider groups for some. */
 SWEEP(convolution_narrow_groups, 48, CONVOLUTION)
 {
@@ -207,14 +241,31 @@ SWEEP(convolution_winograd, 48, CONVOLUTION)
     expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");
 }
 
-/* Many filters on few tiles are transformed by each run. */
-SWEEP(convolution_winograd_deep, 3, CONVOLUTION)
+SWEEP(convolution_winograd_strided, 32, CONVOLUTION)
 {
+    problem p = three_by_three(s, s->number % 8 == 7 ? 30 : 12);
+    p.params.stride[0] = p.params.stride[1] = 2;
+    if (sweep_one_in(s, 2) && p.size[0] > 1 && p.size[1] > 1)
+        p.params.padding.top = p.params.padding.left = 0;
+    p.batch = sweep_int(s, 1, 2);
+    p.params.groups = sweep_one_in(s, 4) ? 2 : 1;
+    p.group_inputs = sweep_int(s, 1, s->small || p.size[0] > 12 ? 9 : 36);
+    p.group_outputs = 1 + sweep_length(s) / p.params.groups / (s->small ? 4 : 1);
+    bool is_on_cpu = ac_context_target(test_context()) == AC_TARGET_CPU;
+    expect_method(s, p, is_on_cpu ? AC_CONVOLUTION_WINOGRAD : AC_CONVOLUTION_AUTOMATIC, "winograd");
+}
+
+/* Many filters on few tiles are transformed by each run. Maps of 5 to 7 pixels a side leave out
+ * some points of their last tiles. */
+SWEEP(convolution_winograd_deep, 4, CONVOLUTION)
+{
+    static const int sizes[][2] = {{8, 4}, {7, 7}, {8, 8}, {11, 10}};
     problem p = three_by_three(s, 1);
-    p.size[0] = s->small ? 8 : 4 * s->number + 3;
-    p.size[1] = s->small ? 4 + 4 * (s->number % 2) : 3 * s->number + 4;
+    for (int axis = 0; axis < 2; axis++)
+        p.size[axis] = s->small && s->number == 3 ? 7 - axis : sizes[s->number][axis];
     p.group_inputs = sweep_int(s, 100, 110);
     p.group_outputs = sweep_int(s, 74, 85);
+    p.has_large_sums = true;
     expect_method(s, p, AC_CONVOLUTION_WINOGRAD, "winograd");
 }
 
@@ -280,11 +331,12 @@ static void check_uniform(problem p, const float *values, int margin, const floa
 TEST(convolution_counts_the_taps_inside_the_padding)
 {
     int size = test_is_small() ? 18 : 150;
-    problem p = {1, {40, 40}, {3, 3}, 3, 24, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 1}};
+    problem p = {1, {40, 40}, {3, 3}, 3, 24, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 1}, false};
     check_uniform(p, (const float[]){1, 1, 0}, 1, (const float[]){12, 18, 27});
-    p = (problem){1, {size, size}, {3, 3}, 1, 1, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 32}};
+    p = (problem){1,    {size, size}, {3, 3}, 1, 1, {{1, 1}, {1, 1}, {1, 1, 1, 1}, .groups = 32},
+                  false};
     check_uniform(p, (const float[]){1, 1, 0}, 1, (const float[]){4, 6, 9});
-    p = (problem){1, {5, 5}, {3, 3}, 1, 1, {{1, 1}, {2, 2}, {2, 2, 2, 2}, .groups = 4}};
+    p = (problem){1, {5, 5}, {3, 3}, 1, 1, {{1, 1}, {2, 2}, {2, 2, 2, 2}, .groups = 4}, false};
     check_uniform(p, (const float[]){9, 1.0f / 9, 1}, 2, (const float[]){5, 7, 10});
 }
 
@@ -313,17 +365,21 @@ TEST(convolution_chooses_a_method_by_shape)
         const char *method;
     } layers[] = {
         {224, 3, 2, 3, 32, "direct"}, {64, 3, 1, 64, 1, "direct"},    {56, 1, 1, 64, 64, "gemm"},
-        {28, 3, 2, 128, 256, "gemm"}, {56, 3, 1, 64, 64, "winograd"}, {128, 13, 1, 16, 16, "fft"},
+        {28, 5, 3, 128, 256, "gemm"}, {56, 3, 1, 64, 64, "winograd"}, {128, 13, 1, 16, 16, "fft"},
     };
     FOR_EACH_CONTEXT (context) {
-        for (int i = 0; ac_context_target(context) == AC_TARGET_CPU && i < COUNT(layers); i++) {
+        if (ac_context_target(context) != AC_TARGET_CPU ||
+            strstr(ac_context_device_name(context), "sme2"))
+            continue; /* which favour GEMM */
+        for (int i = 0; i < COUNT(layers); i++) {
             int size = layers[i].size, kernel = layers[i].kernel, stride = layers[i].stride;
             problem p = {1,
                          {size, size},
                          {kernel, kernel},
                          layers[i].inputs,
                          layers[i].outputs,
-                         {{stride, stride}, .groups = 1}};
+                         {{stride, stride}, .groups = 1},
+                         false};
             ac_function *function = configure_uniform(context, p, NULL, test_empty_tensor(context));
             CHECK_TEXT(
                 ac_function_implementation(function),

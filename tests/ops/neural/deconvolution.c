@@ -5,13 +5,19 @@ typedef struct problem {
     ac_deconvolution_params *params;
 } problem;
 
-static void choose_axis(sweep *s, problem *p, int axis)
+/* In cells, the stride divides the kernel, and there is no dilation. */
+static void choose_axis(sweep *s, problem *p, int axis, bool has_cells)
 {
     ac_deconvolution_params *params = p->params;
     p->size[axis] = sweep_int(s, 1, s->small ? 4 : s->number % 8 == 3 ? 16 : 7);
     p->kernel[axis] = sweep_int(s, 1, 4);
     params->stride[axis] = sweep_int(s, 1, 4);
     params->dilation[axis] = sweep_one_in(s, 3) ? sweep_int(s, 2, 3) : 1;
+    if (has_cells) {
+        p->kernel[axis] = params->stride[axis] * (1 + p->kernel[axis] % 2);
+        params->dilation[axis] = 1;
+        p->size[axis] = axis && s->number == 7 ? 300 : p->size[axis]; /* several parts of a row */
+    }
     params->output_padding[axis] = sweep_int(s, 0, params->stride[axis] - 1);
     int full = (p->size[axis] - 1) * params->stride[axis] +
                (p->kernel[axis] - 1) * params->dilation[axis] + 1 + params->output_padding[axis];
@@ -38,16 +44,9 @@ static void spread(const problem *p, const array *weights, const array *dst, con
     }
 }
 
-SWEEP(deconvolution, 80, ac_deconvolution_configure(in[0], in[1], in[2], out[0], params, function))
+static void expect_deconvolution(sweep *s, problem p)
 {
-    problem p = {.batch = sweep_int(s, 1, 2), .params = sweep_params(s, sizeof *p.params)};
-    choose_axis(s, &p, 0);
-    choose_axis(s, &p, 1);
-    bool is_depthwise = s->number % 4 == 1;
-    int channels = 1 + sweep_length(s) / (s->small ? 6 : 2);
-    int groups = p.params->groups = is_depthwise ? channels : sweep_int(s, 1, 2);
-    p.group_inputs = is_depthwise ? 1 : sweep_int(s, 1, 9);
-    p.group_outputs = is_depthwise ? 1 : (channels + 1) / groups;
+    int groups = p.params->groups;
     p.params->activation = sweep_activation(s);
     int inputs = groups * p.group_inputs, outputs = groups * p.group_outputs;
     ac_layout layout = sweep_one_in(s, 3), weight_layout = sweep_one_in(s, 2);
@@ -74,7 +73,36 @@ SWEEP(deconvolution, 80, ac_deconvolution_configure(in[0], in[1], in[2], out[0],
                   activate(p.params->activation,
                            sums[i] + (bias ? array_get(bias, i / plane % outputs) : 0)));
     s->tolerance = 2e-5;
-    s->implementation = "gemm";
+}
+
+#define DECONVOLUTION ac_deconvolution_configure(in[0], in[1], in[2], out[0], params, function)
+
+SWEEP(deconvolution, 80, DECONVOLUTION)
+{
+    problem p = {.batch = sweep_int(s, 1, 2), .params = sweep_params(s, sizeof *p.params)};
+    choose_axis(s, &p, 0, false);
+    choose_axis(s, &p, 1, false);
+    bool is_depthwise = s->number % 4 == 1;
+    int channels = 1 + sweep_length(s) / (s->small ? 6 : 2);
+    int groups = p.params->groups = is_depthwise ? channels : sweep_int(s, 1, 2);
+    p.group_inputs = is_depthwise ? 1 : sweep_int(s, 1, 9);
+    p.group_outputs = is_depthwise ? 1 : (channels + 1) / groups;
+    expect_deconvolution(s, p);
+    bool may_have_cells = groups == 1 && p.kernel[0] % p.params->stride[0] == 0 &&
+                          p.kernel[1] % p.params->stride[1] == 0;
+    s->implementation = may_have_cells ? NULL : "gemm";
+}
+
+SWEEP(deconvolution_in_cells, 40, DECONVOLUTION)
+{
+    problem p = {.batch = sweep_int(s, 1, 2), .params = sweep_params(s, sizeof *p.params)};
+    choose_axis(s, &p, 0, true);
+    choose_axis(s, &p, 1, true);
+    p.params->groups = 1;
+    p.group_inputs = sweep_int(s, 1, s->number == 7 ? 2 : 20);
+    p.group_outputs = s->number % 2 ? 1 : sweep_int(s, 2, s->small ? 5 : 16);
+    expect_deconvolution(s, p);
+    s->implementation = "cells";
 }
 
 TEST(deconvolution_says_what_does_not_fit)

@@ -132,8 +132,24 @@ F16_SWEEP(f16_convolution, 64, CONVOLUTION)
     l.inputs = is_deep ? sweep_int(s, 90, 300) : sweep_int(s, 2, sweep_one_in(s, 2) ? 4 : 36);
     l.outputs = 1 + sweep_length(s) % (is_deep ? 12 : 44);
     int height = sweep_int(s, 1, is_deep ? 2 : 3), width = sweep_int(s, 1, is_deep ? 3 : 6);
+    l.params.method = AC_CONVOLUTION_GEMM;
     expect_convolution(s, l, height, width);
     native_name = "gemm";
+}
+
+F16_SWEEP(f16_winograd, 32, CONVOLUTION)
+{
+    bool is_on_cpu = ac_context_target(test_context()) == AC_TARGET_CPU;
+    int stride = is_on_cpu && s->number % 4 == 3 ? 2 : 1;
+    layer l = {{3, 3}, .params = {{stride, stride}, {1, 1}, .method = AC_CONVOLUTION_WINOGRAD}};
+    bool is_deep = s->number % 8 == 5; /* several runs */
+    l.params.groups = sweep_one_in(s, 4) ? 2 : 1;
+    l.inputs = is_deep ? sweep_int(s, 65, 200) : sweep_int(s, 1, 19);
+    l.outputs = 1 + sweep_length(s) % (is_deep ? 12 : 44);
+    int height = sweep_int(s, 1, is_deep ? 3 : 7), width = sweep_int(s, 2, is_deep ? 5 : 13);
+    expect_convolution(s, l, height, width);
+    s->tolerance = test_any_computes_halves() ? 1e-2 : 1e-3; /* the transforms round */
+    native_name = "winograd";
 }
 
 F16_SWEEP(f16_convolution_of_several_blocks, 2, CONVOLUTION)
@@ -155,10 +171,10 @@ F16_SWEEP(f16_depthwise, 96, CONVOLUTION)
     }
     l.inputs = 1;
     l.outputs = s->number % 12 == 11 ? 2 : 1;
-    l.params.groups = sweep_int(s, 8, 27);
-    int height = sweep_int(s, 1, 3), width = sweep_int(s, shape < 4 ? 4 : 1, 9);
+    l.params.groups = sweep_int(s, 2, 27);
+    int height = sweep_int(s, 1, 3), width = sweep_int(s, shape < 4 ? 4 : 1, 12);
     expect_convolution(s, l, height, width);
-    native_name = l.outputs == 1 ? "depthwise" : NULL;
+    native_name = "depthwise";
 }
 
 /* Matrices of `a` times those of `b`, or its only one. */
@@ -349,6 +365,29 @@ TEST(f16_long_sums_neither_stall_nor_overflow)
         CHECK_OK(ac_function_run(*function));
         array sums = array_from_tensor(dst);
         CHECK(array_get(&sums, 0) == DEPTH && array_get(&sums, 1) == 128);
+    }
+}
+
+/* Winograd's transforms of these pixels are beyond F16, and the results are not. */
+TEST(f16_winograd_overflows_only_where_the_result_does)
+{
+    enum { SIZE = 12, CHANNELS = 8 };
+    array src = array_of(ac_array_info(AC_TYPE_F16, AC_LIST(1, SIZE, SIZE, CHANNELS)));
+    array weights = array_of(ac_array_info(AC_TYPE_F16, AC_LIST(CHANNELS, 3, 3, CHANNELS)));
+    for (int i = 0; i < src.count; i++)
+        array_set(&src, i, i / CHANNELS % 3 ? 60000 : -50000);
+    for (int c = 0; c < CHANNELS; c++)
+        array_set(&weights, array_nhwc(&weights, c, 1, 1, c), 1);
+    ac_convolution_params params = {.padding = {1, 1, 1, 1}, .method = AC_CONVOLUTION_WINOGRAD};
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *dst = test_empty_tensor(context);
+        ac_function **function = test_function();
+        CHECK_OK(ac_convolution_configure(test_tensor(context, src.info, src.values),
+                                          test_tensor(context, weights.info, weights.values), NULL,
+                                          NULL, dst, &params, function));
+        CHECK_OK(ac_function_run(*function));
+        array actual = array_from_tensor(dst);
+        array_check(&actual, &src, 1e-2);
     }
 }
 

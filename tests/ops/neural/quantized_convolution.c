@@ -113,3 +113,15 @@ SWEEP(depthwise_convolution, 40, CONVOLVE)
     spare[1] = is_wide ? 300 : sweep_int(s, 0, s->small ? 2 : 6);
     check_layer(s, of, spare);
 }
+
+/* On AArch64, 3x3 goes along a line with eight channels, and other sizes take several pixels. */
+SWEEP(depthwise_convolution_along_lines, 48, CONVOLVE)
+{
+    layer of = any_layer(s, 1);
+    of.kernel[0] = of.kernel[1] = s->number % 6 == 5 ? 5 : 3;
+    of.params->dilation[1] = 1;
+    of.params->groups = s->number % 2 ? sweep_int(s, 16, 27) : 8;
+    int spare[] = {sweep_int(s, 0, 2), 0};
+    spare[1] = sweep_int(s, 0, 17);
+    check_layer(s, of, spare);
+}

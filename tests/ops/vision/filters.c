@@ -9,6 +9,12 @@ ac_filter_params sweep_border(sweep *s)
 
 array *sweep_stencil_image(sweep *s, int channels)
 {
+    if (s->number > 5 && s->number % 3 == 0) { /* which goes in blocks of rows */
+        ac_tensor_info tall = ac_array_info(AC_TYPE_U8, AC_LIST(sweep_int(s, 8, 19), 0));
+        tall.channels = sweep_int(s, 1, channels);
+        tall.shape[1] = (34 + sweep_length(s) % 50) / tall.channels;
+        return sweep_input(s, tall);
+    }
     if (s->number < 2 || s->number > 5)
         return sweep_image(s, channels);
     ac_tensor_info wide = ac_array_info(AC_TYPE_U8, AC_LIST(2, 0));

@@ -36,6 +36,18 @@ static double scaled_value(const array *src, const array *dst, int row, int colu
                      channel);
 }
 
+static void expect_scaled(sweep *s, const array *src, ac_tensor_info info,
+                          const ac_scale_params *params)
+{
+    array *dst = sweep_output(s, info);
+    for (int i = 0; i < dst->count; i++) {
+        int pixel = i / info.channels, row = pixel / (int)info.shape[1];
+        array_set(
+            dst, i,
+            scaled_value(src, dst, row, pixel % (int)info.shape[1], i % info.channels, params));
+    }
+}
+
 static void scale_case(sweep *s, ac_interpolation interpolation, ac_data_type type)
 {
     ac_scale_params *params = sweep_params(s, sizeof *params);
@@ -56,13 +68,7 @@ static void scale_case(sweep *s, ac_interpolation interpolation, ac_data_type ty
         params->height = (int)info.shape[0];
         params->width = (int)info.shape[1];
     }
-    array *dst = sweep_output(s, info);
-    for (int i = 0; i < dst->count; i++) {
-        int pixel = i / info.channels, row = pixel / (int)info.shape[1];
-        array_set(
-            dst, i,
-            scaled_value(src, dst, row, pixel % (int)info.shape[1], i % info.channels, params));
-    }
+    expect_scaled(s, src, info, params);
     if (interpolation != AC_INTERPOLATION_NEAREST)
         s->tolerance = type == AC_TYPE_F32 ? 1e-5 : 1;
 }
@@ -72,6 +78,24 @@ static const ac_data_type types[] = {AC_TYPE_S16, AC_TYPE_F32, AC_TYPE_U8};
 SWEEP(scale_bilinear, 131, ac_scale_configure(in[0], out[0], params, function))
 {
     scale_case(s, AC_INTERPOLATION_BILINEAR, AC_TYPE_U8);
+    s->implementation = "bilinear";
+}
+
+/* Doubling has a kernel of its own, and AArch64 takes bands of rows at other modest ratios. */
+SWEEP(scale_bilinear_by_a_ratio, 36, ac_scale_configure(in[0], out[0], params, function))
+{
+    static const double ratios[] = {2, 1.5, 0.67, 2, 0.5, 0.35};
+    double ratio = ratios[s->number % COUNT(ratios)];
+    ac_scale_params *params = sweep_params(s, sizeof *params);
+    params->border = sweep_int(s, 0, AC_BORDER_UNDEFINED);
+    int height = sweep_int(s, 3, s->number % 5 ? 9 : 70), width = sweep_int(s, 17, 90);
+    ac_tensor_info info = ac_array_info(AC_TYPE_U8, AC_LIST(height, width));
+    info.channels = ratio == 2 ? 1 : sweep_int(s, 1, 4);
+    array *src = sweep_input(s, info);
+    info.shape[0] = params->height = (int)(height * ratio);
+    info.shape[1] = params->width = (int)(width * ratio);
+    expect_scaled(s, src, info, params);
+    s->tolerance = 1;
     s->implementation = "bilinear";
 }
 
@@ -105,13 +129,7 @@ SWEEP(scale_enlarges_by_area, 24, ac_scale_configure(in[0], out[0], params, func
     ac_tensor_info info = src->info;
     info.shape[0] = params->height;
     info.shape[1] = params->width;
-    array *dst = sweep_output(s, info);
-    for (int i = 0; i < dst->count; i++) {
-        int pixel = i / src->info.channels, channel = i % src->info.channels;
-        array_set(
-            dst, i,
-            scaled_value(src, dst, pixel / params->width, pixel % params->width, channel, params));
-    }
+    expect_scaled(s, src, info, params);
     s->tolerance = 1;
     s->implementation = "bilinear";
 }

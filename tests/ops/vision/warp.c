@@ -88,6 +88,28 @@ SWEEP(warp_affine, 80, ac_warp_affine_configure(in[0], in[1], out[0], params, fu
     warp_case(s, 2);
 }
 
+/* Runs of positions that all lie inside the image have a kernel of their own. */
+SWEEP(warp_affine_within_the_image, 16,
+      ac_warp_affine_configure(in[0], in[1], out[0], params, function))
+{
+    ac_warp_params *params = sweep_warp_params(s);
+    params->interpolation = AC_INTERPOLATION_BILINEAR;
+    ac_tensor_info info = ac_array_info(AC_TYPE_U8, AC_LIST(12, 50));
+    info.channels = 1 + s->number / 4;
+    array *src = sweep_input(s, info);
+    info.shape[0] = params->height = 6;
+    info.shape[1] = params->width = 70;
+    array *dst = sweep_output(s, info);
+    float *m = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(2, 3)))->values;
+    static const double limits[] = {0.9, 0.5, 3, 0.1, 1.5, 2};
+    for (int i = 0; i < 6; i++)
+        m[i] = sweep_fraction(s, limits[i] / 2, limits[i]);
+    for (int y = 0; y < params->height; y++)
+        for (int x = 0; x < params->width; x++)
+            take(dst, y * params->width + x, src, (double)m[3] * x + (double)m[4] * y + m[5],
+                 (double)m[0] * x + (double)m[1] * y + m[2], params);
+}
+
 SWEEP(warp_perspective, 32, ac_warp_perspective_configure(in[0], in[1], out[0], params, function))
 {
     warp_case(s, 3);

@@ -12,8 +12,12 @@
 /* clang-format off */
 const selftest_row selftest_neural[] = {
     {"convolution", "padding=1 activation=relu method=gemm|direct|winograd", FLOATS, "T[1,7,9,19] T[35,3,3,19] T[35] T[1,7,9,35]", 0},
-    {"convolution", "padding=1 method=winograd", "F32", "T[1,18,17,16] T[16,3,3,16]", 0}, /* Winograd's larger tile */
+    {"convolution", "padding=1 method=winograd", FLOATS, "T[1,18,17,16] T[16,3,3,16]", 0}, /* Winograd's larger tile */
     {"convolution", "padding=1 method=winograd", "F32", "T[1,8,8,100] T[75,3,3,100]", 0}, /* filters transformed late */
+    {"convolution", "padding=1 method=winograd", "F32", "T[1,7,7,100] T[75,3,3,100]", 0}, /* and tiles cropped */
+    {"convolution/winograd", "padding=1 stride=2 method=winograd", "F32", "T[1,11,13,19] T[35,3,3,19] T[35]", 0},
+    {"convolution/f16_winograd", "padding=1 stride=2 method=winograd", "F16", "T[1,11,13,19] T[35,3,3,19] T[35]", 0},
+    {"convolution", "padding=6 dilation=6", FLOATS, "T[1,7,9,19] T[35,3,3,19]", 0},
     {"convolution", "", FLOATS, MAP " T[70,1,1,37] T[70]", 0},
     {"convolution", "stride=2 padding=2", FLOATS, "T[1,3,13,15]:nchw T[19,3,5,5]:nchw T[19]", 0},
     {"convolution", "padding=3 method=fft", "F32", "T[1,9,11,3] T[5,7,7,3] T[5]", 0},
@@ -21,11 +25,16 @@ const selftest_row selftest_neural[] = {
     {"convolution", "groups=2 dilation=2", FLOATS, "T[1,7,9,6] T[10,3,3,3]", 0},
     {"convolution", "groups=37 padding=1 stride=1|2 activation=clamp activation_b=0.8", FLOATS, MAP " T[37,3,3,1] T[37]", 0},
     {"convolution", "groups=37 padding=2", FLOATS, MAP " T[37,5,5,1]", 0},
+    {"convolution", "groups=37", FLOATS, MAP " T[37,1,1,1] T[37]", 0},
+    {"convolution", "groups=3 padding=1", FLOATS, "T[1,6,29,3] T[3,3,3,1] T[3]", 0},
     {"convolution", "padding=1 activation=relu", BYTES, "T[1,7,9,19] " FILTERS "[35,3,3,19] S32[35]" SUMS " > T[1,7,9,35]:scale=2", 0},
     {"convolution", "", BYTES, MAP " T[70,1,1,37] S32[70]" SUMS " > T[1,6,7,70]:scale=1", 0},
     {"convolution", "stride=2", BYTES, "T[1,9,11,3] " FILTERS "[19,3,3,3] > T[1,4,5,19]:scale=1", 0},
     {"convolution", "groups=37 padding=1", BYTES, MAP " " FILTERS "[37,3,3,1] S32[37]" SUMS " > " MAP ":scale=0.5", 0},
     {"convolution", "groups=37 padding=2 stride=2", BYTES, MAP " T[37,5,5,1] > T[1,3,4,37]:scale=1", 0},
+    {"convolution", "groups=8 padding=1 stride=2 activation=none|relu", BYTES, "T[1,6,19,8] " FILTERS "[8,3,3,1] > T[1,3,10,8]:scale=0.5", 0},
+    {"convolution", "groups=37 padding=2", BYTES, MAP " " FILTERS "[37,5,5,1] > " MAP ":scale=1", 0},
+    {"deconvolution", "stride=2 padding=1", FLOATS, "T[1,4,9,19] T[19,4,4,3] T[3]", 0},
     {"deconvolution", "stride=2 padding=1", FLOATS, "T[1,4,5,9] T[9,3,3,19] T[19]", 0},
     {"deconvolution", "stride=2 padding=1", BYTES, "T[1,4,5,9] T[9,3,3,19] S32[19]" SUMS " > T[1,7,9,19]:scale=1", 0},
     {"locally_connected", "", FLOATS, "T[2,4,5,7] T[6,19,3,3,7] T[6,19]", 0},
@@ -39,6 +48,7 @@ const selftest_row selftest_neural[] = {
     {"fully_connected", "", FLOATS, "T[1,83] T[70,83] T[70]", 0},
     {"fully_connected", "", BYTES, "T[15,37] " FILTERS "[70,37] S32[70]" SUMS " > T[15,70]:scale=1", 0},
     {"fully_connected", "", BYTES, "T[1,83] T[70,83] > T[1,70]:scale=2", 0},
+    {"fully_connected", "", BYTES, "T[1,83] " FILTERS "[70,83] > T[1,70]:scale=2", 0},
     {"gemm_lowp_matrix_multiply_core", "", BYTES, "T[15,37] T[37,70] S32[70]" SUMS, 0},
     {"gemm_lowp_output_stage", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.7 src_scale=0.01", "S32", "T[5,83]" SUMS " T[83]" SUMS, 0},
     {"quantization", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.01", FLOATS " QASYMM8", MAP, 0},

@@ -43,6 +43,7 @@ const selftest_row selftest_others[] = {
     {"reduction_operation", "kind=mean|max axes=1", BYTES, ROWS, 0},
     {"reduction_operation", "kind=mean axes=1,2", BYTES, MAP, 0},
     {"arg_min_max", "axis=0|1", FLOATS " U8 S32", ROWS, 0},
+    {"arg_min_max", "axis=1 last_index=true|false", "F32 U8 S8", "T[37,21]", 0},
     {"cumulative_sum", "axis=0|1", FLOATS " S32", ROWS, 0},
     {"top_k", "k=5 axis=1", FLOATS " S32", ROWS, 0},
     {"complex_pixel_wise_multiplication", "", "F32", ROWS ":channels=2 " ROWS ":channels=2", 0},

@@ -45,6 +45,8 @@ const selftest_row selftest_vision[] = {
      "IYUV RGBA8888 U8", "T[22,70] S32[4]:values=3,2,60,18", 0},
 
     {"scale/bilinear", "height=17 width=37|131", "U8 RGB888", IMAGE, 0},
+    {"scale/bilinear", "height=22 width=166", "U8", IMAGE, 0},
+    {"scale/bilinear", "height=5 width=41", "U8", "T[10,82]", 0},
     {"scale", "height=17 width=131 interpolation=bilinear|nearest", "F32 S16", IMAGE, 0},
     {"scale", "height=5 width=37 interpolation=nearest|area", "U8 RGB888 S16 F32", IMAGE, 0},
     {"remap", "interpolation=bilinear|nearest", "U8 RGB888", IMAGE " F32[5,70]:range=-2,85 F32[5,70]:range=-2,13", 0},

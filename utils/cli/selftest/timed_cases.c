@@ -32,7 +32,7 @@ const selftest_row selftest_timed[] = {
 
     {"convolution", "activation=relu", FLOATS, SMALL_MAP " T[192,1,1,64] T[192]", 0},
     {"convolution", "padding=1 method=gemm", FLOATS, SMALL_MAP " T[64,3,3,64] T[64]", 0},
-    {"convolution", "padding=1 method=winograd", "F32", SMALL_MAP " T[64,3,3,64] T[64]", 0},
+    {"convolution", "padding=1 method=winograd", FLOATS, SMALL_MAP " T[64,3,3,64] T[64]", 0},
     {"convolution", "padding=1 stride=2 method=direct", "F32", "T[1,224,224,3] T[32,3,3,3] T[32]", 0},
     {"convolution", "padding=4 method=fft", "F32", "T[1,56,56,8] T[8,9,9,8]", 0},
     {"convolution", "groups=32 padding=1", "F32", MAP " T[64,3,3,2] T[64]", 0},
@@ -43,6 +43,7 @@ const selftest_row selftest_timed[] = {
     {"convolution", "groups=64 padding=1", "QASYMM8_SIGNED", MAP " " FILTERS "[64,3,3,1] S32[64]" SUMS " > " MAP ":scale=0.5", 0},
     {"convolution", "groups=64 padding=2 stride=2", "QASYMM8_SIGNED", MAP " " FILTERS "[64,5,5,1] > " SMALL_MAP ":scale=1", 0},
     {"deconvolution", "stride=2 padding=1", "F32", SMALL_MAP " T[64,4,4,32] T[32]", 0},
+    {"deconvolution", "stride=2", "F32", SMALL_MAP " T[64,2,2,1] T[1]", 0},
     {"deconvolution", "stride=2 padding=1", "QASYMM8", SMALL_MAP " T[64,4,4,32] S32[32]" SUMS " > T[1,56,56,32]:scale=2", 0},
     {"locally_connected", "", "F32", "T[8,10,10,16] T[64,16,3,3,16]", 0},
     {"rnn", "", "F32", "T[32,4,128] T[1,128,128] T[1,128,128]:range=-0.05,0.05", 0},
