@@ -17,7 +17,7 @@ enum { SME_LANES = 16, SME_BYTES = 64 };
 
 /* clang-format off */
 #define SVE(instruction, ...) \
-    __asm__ volatile(".arch_extension sve2\n" instruction : : __VA_ARGS__ : "memory", "cc")
+    __asm__ volatile(".arch_extension sve\n.arch_extension sve2\n" instruction : : __VA_ARGS__ : "memory", "cc")
 #define SME(encoding) __asm__ volatile(".inst " #encoding : : : "memory")
 
 /* For the instructions that take their slice of ZA from w8 or w12, or their address from x9. */

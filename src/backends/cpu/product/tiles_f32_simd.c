@@ -22,6 +22,8 @@ typedef vf32 in_order_sum;
 #define IN_ORDER_PRODUCT "fmla %0.4s, %1.4s, %2.s"
 #define IN_ORDER_LANES 2
 #include "backends/cpu/product/in_order.h"
+#elif defined(AC_SIMD_NEON)
+#include "backends/cpu/product/armv7_tile.h"
 #endif
 
 SIMD_INLINE size_t lanes_in(const ac_product_block *block, int vector, int vectors)
@@ -105,6 +107,13 @@ SIMD_INLINE void multiply_tile(const ac_product_block *block, prefetcher *ahead,
         size_t done = add_in_order(sums, (const void *const *)a, k * sizeof **a,
                                    block->length * sizeof **a, b, ahead, rows, vectors, core);
         k += done, b += done * width;
+#elif defined(AC_SIMD_NEON)
+        if (rows == TILE_ROWS && vectors == TILE_VECTORS) {
+            size_t done = add_on_armv7(sums, a, k, block->length, b, ahead);
+            k += done, b += done * width;
+            if (k + 4 <= end)
+                __builtin_unreachable();
+        }
 #endif
 #ifdef SIMD_HAS_FMA_LANE
         for (; core == AC_CORE_OUT_OF_ORDER && k + 4 <= end; k += 4, b += 4 * width) {

@@ -1,8 +1,10 @@
 /* Maxima in half. Sums are in F32, since those of a whole image would overflow. */
 #include "ops/neural/pooling/pooling.h"
 #include "simd/f16.h"
+#include "simd/registers.h"
 
-enum { WIDE = 4 };
+typedef uint16_t element;
+enum { WIDE = 4, LANES = F16_LANES };
 
 typedef struct total {
     vf16 most;
@@ -25,47 +27,30 @@ SIMD_INLINE vf16 result_of(ac_pooling_kind kind, total all, float scale)
                                    : f16_narrow(low, high);
 }
 
-/* Up to `vectors` vectors of channels from `first` on; returns the next channel. */
-SIMD_INLINE size_t pool_vectors(ac_pooling_kind kind, uint16_t *dst, const ac_pooling_patch *patch,
-                                size_t first, int vectors)
+/* As in pooling_simd.c. */
+SIMD_INLINE void pool_vectors(ac_pooling_kind kind, uint16_t *dst, const uint16_t *src,
+                              const ac_pooling_patch *patch, int vectors, bool goes_across,
+                              size_t count)
 {
-    size_t count = vectors > 1 ? F16_LANES : patch->channels - first;
+    const size_t src_step = goes_across ? patch->src_step : F16_LANES;
     total totals[WIDE];
+    vf16 values[WIDE];
     EACH (v, vectors)
         totals[v] = (total){.most = f16_splat(-__builtin_inff())};
     for (size_t y = 0; y < patch->rows; y++) {
-        const uint16_t *tap = (const uint16_t *)patch->src + y * patch->row_step + first;
+        const uint16_t *tap = src + y * patch->row_step;
         for (size_t x = 0; x < patch->columns; x++, tap += patch->column_step) {
             EACH (v, vectors)
-                take(kind, &totals[v], (vf16)u16_load_first(tap + v * F16_LANES, count));
+                values[v] = (vf16)f32_pinned((vf32)u16_load_first(tap + v * src_step, count));
+            EACH (v, vectors)
+                take(kind, &totals[v], values[v]);
         }
     }
     EACH (v, vectors)
-        u16_store_first(dst + first + v * F16_LANES, (vu16)result_of(kind, totals[v], patch->scale),
-                        count);
-    return first + (size_t)vectors * F16_LANES;
+        u16_store_first(dst + v * (goes_across ? patch->dst_step : F16_LANES),
+                        (vu16)result_of(kind, totals[v], patch->scale), count);
 }
 
-SIMD_INLINE void pool(ac_pooling_kind kind, uint16_t *dst, ac_pooling_patch patch)
-{
-    for (; patch.pixels > 0; patch.pixels--, dst += patch.dst_step) {
-        size_t channel = 0;
-        while (channel + WIDE * F16_LANES <= patch.channels)
-            channel = pool_vectors(kind, dst, &patch, channel, WIDE);
-        while (channel < patch.channels)
-            channel = pool_vectors(kind, dst, &patch, channel, 1);
-        patch.src = (const uint16_t *)patch.src + patch.src_step;
-    }
-}
-
-#define POOLING(name, kind)                                                                        \
-    static void name(void *dst, const ac_pooling_patch *patch)                                     \
-    {                                                                                              \
-        pool(kind, dst, *patch);                                                                   \
-    }
-
-POOLING(pool_max, AC_POOLING_MAX)
-POOLING(pool_average, AC_POOLING_AVERAGE)
-POOLING(pool_l2, AC_POOLING_L2)
+#include "ops/neural/pooling/pooling_loops.h"
 
 const ac_pooling_kernels AC_SIMD(ac_pooling_f16) = {{pool_max, pool_average, pool_l2}};

@@ -4,6 +4,9 @@
 /* Enough independent results to hide the latency of each step. */
 enum { WIDE = 4 };
 
+typedef float element;
+enum { LANES = F32_LANES };
+
 SIMD_INLINE vf32 f32_max_or_nan(vf32 a, vf32 b)
 {
 #if defined(AC_SIMD_NEON)
@@ -54,46 +57,6 @@ SIMD_INLINE void pool_vectors(ac_pooling_kind kind, float *dst, const float *src
                         finish(kind, totals[v], patch->scale), count);
 }
 
-SIMD_INLINE void pool_across(ac_pooling_kind kind, float *dst, const float *src,
-                             const ac_pooling_patch *patch, size_t count)
-{
-    size_t x = 0;
-    for (; x + WIDE <= patch->pixels; x += WIDE)
-        pool_vectors(kind, dst + x * patch->dst_step, src + x * patch->src_step, patch, WIDE, true,
-                     count);
-    for (; x < patch->pixels; x++)
-        pool_vectors(kind, dst + x * patch->dst_step, src + x * patch->src_step, patch, 1, true,
-                     count);
-}
-
-SIMD_INLINE void pool(ac_pooling_kind kind, float *dst, const ac_pooling_patch *shared)
-{
-    const ac_pooling_patch patch = *shared; /* a copy that no store can change */
-    const float *src = patch.src;
-    size_t channel = patch.channels - patch.channels % (WIDE * F32_LANES);
-    for (size_t x = 0; channel && x < patch.pixels; x++)
-        for (size_t c = 0; c < channel; c += WIDE * F32_LANES)
-            pool_vectors(kind, dst + x * patch.dst_step + c, src + x * patch.src_step + c, &patch,
-                         WIDE, false, F32_LANES);
-    for (; channel + F32_LANES <= patch.channels; channel += F32_LANES)
-        pool_across(kind, dst + channel, src + channel, &patch, F32_LANES);
-    if (channel < patch.channels)
-        pool_across(kind, dst + channel, src + channel, &patch, patch.channels % F32_LANES);
-}
-
-static void pool_max(void *dst, const ac_pooling_patch *patch)
-{
-    pool(AC_POOLING_MAX, dst, patch);
-}
-
-static void pool_average(void *dst, const ac_pooling_patch *patch)
-{
-    pool(AC_POOLING_AVERAGE, dst, patch);
-}
-
-static void pool_l2(void *dst, const ac_pooling_patch *patch)
-{
-    pool(AC_POOLING_L2, dst, patch);
-}
+#include "ops/neural/pooling/pooling_loops.h"
 
 const ac_pooling_kernels AC_SIMD(ac_pooling_table) = {{pool_max, pool_average, pool_l2}};

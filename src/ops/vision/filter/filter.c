@@ -81,9 +81,9 @@ static ac_status infer_gradient(ac_call *call)
     }                                                                                              \
     DESCRIPTOR(name, filter, gradient, "dx? dy?", infer_gradient)
 
-FILTER(box3x3, AC_BOX3X3, smoothing);
-FILTER(gaussian3x3, AC_GAUSSIAN3X3, smoothing);
-FILTER(gaussian5x5, AC_GAUSSIAN5X5, smoothing);
+FILTER(box3x3, AC_BOX3X3, box);
+FILTER(gaussian3x3, AC_GAUSSIAN3X3, gaussian3);
+FILTER(gaussian5x5, AC_GAUSSIAN5X5, gaussian5);
 FILTER(median3x3, AC_MEDIAN3X3, rank);
 FILTER(dilate, AC_DILATE, rank);
 FILTER(erode, AC_ERODE, rank);

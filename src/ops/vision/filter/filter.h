@@ -60,7 +60,9 @@ typedef struct ac_filter_kernels {
 } ac_filter_kernels;
 
 /* A table for each kind, so that a static program links only the kinds that it calls. */
-AC_DECLARE_KERNEL(const ac_filter_kernels, ac_smoothing_filters);
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_box_filters);
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_gaussian3_filters);
+AC_DECLARE_KERNEL(const ac_filter_kernels, ac_gaussian5_filters);
 AC_DECLARE_KERNEL(const ac_filter_kernels, ac_gradient_filters);
 AC_DECLARE_KERNEL(const ac_filter_kernels, ac_rank_filters);
 
@@ -110,4 +112,5 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
 
 extern const char *const ac_gradient_norm_names[AC_GRADIENT_L2 + 1];
 
-extern const ac_implementation ac_smoothing_cpu, ac_gradient_cpu, ac_rank_cpu, ac_filter_cl;
+extern const ac_implementation ac_box_cpu, ac_gaussian3_cpu, ac_gaussian5_cpu;
+extern const ac_implementation ac_gradient_cpu, ac_rank_cpu, ac_filter_cl;

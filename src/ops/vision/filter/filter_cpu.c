@@ -138,6 +138,8 @@ static ac_status run_linear(const ac_call *call)
         .run = (runner),                                                                           \
     }
 
-IMPLEMENTATION(smoothing, run_linear);
+IMPLEMENTATION(box, run_linear);
+IMPLEMENTATION(gaussian3, run_linear);
+IMPLEMENTATION(gaussian5, run_linear);
 IMPLEMENTATION(gradient, run_linear);
 IMPLEMENTATION(rank, ac_rank_run);

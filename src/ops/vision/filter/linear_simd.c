@@ -186,11 +186,13 @@ DEFINE_BLOCK(derivative, MIDDLE, SLOPE3, NULL)
 DEFINE_BLOCK(scharr, SCHARR, SLOPE3, NULL)
 DEFINE_BLOCK(sobel3, BINOMIAL3, SLOPE3, NULL)
 
-const ac_filter_kernels AC_SIMD(ac_smoothing_filters) = {{
-    [AC_BOX3X3] = {box_columns, box_across, 1, BLOCK(box)},
-    [AC_GAUSSIAN3X3] = {gaussian3_columns, gaussian3_across, 1, BLOCK(gaussian3)},
-    [AC_GAUSSIAN5X5] = {gaussian5_columns, gaussian5_across, 1, BLOCK(gaussian5)},
-}};
+#define SMOOTHING_TABLE(name, filter)                                                              \
+    const ac_filter_kernels AC_SIMD(ac_##name##_filters) = {                                       \
+        {[filter] = {name##_columns, name##_across, 1, BLOCK(name)}}}
+
+SMOOTHING_TABLE(box, AC_BOX3X3);
+SMOOTHING_TABLE(gaussian3, AC_GAUSSIAN3X3);
+SMOOTHING_TABLE(gaussian5, AC_GAUSSIAN5X5);
 
 const ac_filter_kernels AC_SIMD(ac_gradient_filters) = {{
     [AC_DERIVATIVE] = {derivative_columns, derivative_across, 2, BLOCK(derivative)},

@@ -34,7 +34,7 @@ SIMD_INLINE void scale_across(uint16x8_t *line, const strip *own, const uint8_t 
                          : "w"(pairs[v]), "w"(own->weights[v]));
 }
 
-SIMD_INLINE void blend_down(uint8_t *dst, uint16x8_t lines[2][VECTORS], uint16x4_t weights)
+SIMD_INLINE void blend_down(uint8_t *dst, uint16x8_t lines[2][VECTORS], uint16x8_t weights)
 {
     uint32x4_t sums[VECTORS][2];
     uint16x8_t fine[VECTORS];
@@ -87,7 +87,7 @@ SIMD_INLINE void scale_strip(const ac_strip_band *band, size_t first, uint8_t *d
         EACH (i, 2)
             if (sources[i])
                 scale_across(lines[i], &own, sources[i], windows);
-        uint16x4_t weights;
+        uint16x8_t weights;
         __asm__ volatile("ldr %s0, %1" : "=x"(weights) : "m"(row->weights));
         blend_down(dst, lines, weights);
     }
