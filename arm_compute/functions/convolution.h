@@ -8,8 +8,9 @@
 AC_BEGIN_DECLARATIONS
 
 /** How to convolve. Winograd and FFT compute tiles of pixels together: their rounding errors, about
- * 1e-6, are relative to the largest values of a tile, so a sum of zeros need not be 0, and a NaN or
- * an infinity in the input can turn its whole tile into NaN. The other methods are plain sums. */
+ * 1e-6 in F32, are relative to the largest values of a tile, so a sum of zeros need not be 0, and a
+ * NaN or an infinity in the input can turn its whole tile into NaN. The other methods are plain
+ * sums. */
 typedef enum ac_convolution_method {
     /** The one that should be fastest for the shapes and the processor. Preparing the function
      * changes Winograd or FFT for plain sums if the weights are not constant, or look designed
