@@ -39,12 +39,31 @@ SIMD_INLINE x86_integers x86_unshuffle(x86_integers a) { return _mm256_permute4x
 
 SIMD_INLINE vu8 simd_load(const void *memory) { return (vu8)_mm256_loadu_si256(memory); }
 SIMD_INLINE void simd_store(void *memory, vu8 a) { _mm256_storeu_si256(memory, (__m256i)a); }
-SIMD_INLINE vu8 simd_load_bytes(const void *memory, size_t bytes) { vu8 a = {0}; memcpy(&a, memory, bytes); return a; }
-SIMD_INLINE void simd_store_bytes(void *memory, vu8 a, size_t bytes) { memcpy(memory, &a, bytes); }
 SIMD_INLINE vf32 f32_round(vf32 a) { return _mm256_round_ps(a, _MM_FROUND_TO_NEAREST_INT); }
 SIMD_INLINE vu32 u32_gather(const void *base, const int32_t *offsets) { return (vu32)_mm256_i32gather_epi32(base, (__m256i)simd_load(offsets), 1); }
 SIMD_INLINE uint64_t s8_bits(vs8 mask) { return (uint32_t)_mm256_movemask_epi8((__m256i)mask); }
 SIMD_INLINE bool simd_any(vu8 a) { return !_mm256_testz_si256((__m256i)a, (__m256i)a); }
+
+/* A vector that is put together on the stack has to wait for the cache, so whole lanes are masked. */
+SIMD_INLINE vu8 simd_load_bytes(const void *memory, size_t bytes)
+{
+    if (bytes % 4 == 0)
+        return (vu8)_mm256_maskload_epi32(memory, (__m256i)((vs32){0, 4, 8, 12, 16, 20, 24, 28} < (int32_t)bytes));
+    vu8 a = {0};
+    memcpy(&a, memory, bytes);
+    return a;
+}
+
+/* Masked stores are slow on AMD's cores. */
+SIMD_INLINE void simd_store_bytes(void *memory, vu8 a, size_t bytes)
+{
+    if (bytes == 16)
+        _mm_storeu_si128(memory, x86_low((__m256i)a));
+    else if (bytes == 8)
+        _mm_storel_epi64(memory, x86_low((__m256i)a));
+    else
+        memcpy(memory, (vu8[]){a}, bytes);
+}
 
 SIMD_INLINE float f32_sum(vf32 a)
 {
