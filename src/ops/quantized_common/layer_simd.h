@@ -8,8 +8,17 @@
 SIMD_INLINE vs16 s16_centered(vu8 bytes, ac_byte_code code, int half)
 {
     vu8 plain = bytes ^ code.flip, zero = u8_splat(code.zero_point);
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    vs16 centered; /* gcc makes two instructions of the intrinsic */
+    if (half)
+        __asm__("usubl2 %0.8h, %1.16b, %2.16b" : "=w"(centered) : "w"(plain), "w"(zero));
+    else
+        __asm__("usubl %0.8h, %1.8b, %2.8b" : "=w"(centered) : "w"(plain), "w"(zero));
+    return centered;
+#else
     return (vs16)(half ? u8_widen_high(plain) - u8_widen_high(zero)
                        : u8_widen_low(plain) - u8_widen_low(zero));
+#endif
 }
 
 SIMD_INLINE vs32 s32_centered(vu8 bytes, ac_byte_code code, int quarter)

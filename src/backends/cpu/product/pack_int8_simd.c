@@ -1,6 +1,9 @@
 /* Brings both factors of the 8-bit product into the form that the tiles read. */
 #include "backends/cpu/product/int8_tile.h"
 #include "backends/cpu/product/pack_columns.h"
+#include "simd/registers.h"
+
+enum { LONGEST_PIECE = 64 };
 
 /* Flips GROUP rows, and brings the values of each column together. */
 SIMD_INLINE void group_rows(int8_t *values, uint8_t flip, size_t width)
@@ -71,12 +74,16 @@ void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_p
     WITH_VECTORS(count, finish_panel, weights, product);
 }
 
-/* `size` is a constant power of two. */
+/* `size` is a constant: a power of two, or several vectors. */
 SIMD_INLINE void copy_piece(uint8_t *dst, const uint8_t *src, size_t size, vu8 flips)
 {
     if (size >= SIMD_BYTES) {
+        vu8 loaded[LONGEST_PIECE /
+                   SIMD_BYTES]; /* all first, so that an in-order core does not wait */
         EACH (i, (int)(size / SIMD_BYTES))
-            u8_store(dst + i * SIMD_BYTES, u8_load(src + i * SIMD_BYTES) ^ flips);
+            loaded[i] = u8_load(src + i * SIMD_BYTES);
+        EACH (i, (int)(size / SIMD_BYTES))
+            u8_store(dst + i * SIMD_BYTES, loaded[i] ^ flips);
     } else if (size >= TILE_BYTES) {
         EACH (i, (int)(size / TILE_BYTES))
             tile_store(dst + i * TILE_BYTES, tile_load(src + i * TILE_BYTES) ^ flips[0]);
@@ -88,41 +95,55 @@ SIMD_INLINE void copy_piece(uint8_t *dst, const uint8_t *src, size_t size, vu8 f
     }
 }
 
-/* A run's last piece overlaps the one before. Unless the runs are long, each has just two. */
-SIMD_INLINE void copy_in_pieces(ac_product_runs runs, vu8 flips, size_t size, bool are_long)
+/* A run's last piece overlaps the one before. There are so many `pieces`, or any number for 0. */
+SIMD_INLINE void copy_in_pieces(ac_product_runs runs, vu8 flips, size_t size, int pieces)
 {
-    size_t last = runs.length - size;
+    size_t last = pieces == 1 ? 0 : runs.length - size;
     for (size_t outer = 0; outer < runs.counts[0]; outer++) {
         const uint8_t *src = runs.src + outer * runs.src_strides[0];
         uint8_t *dst = runs.dst + outer * runs.dst_strides[0];
         for (size_t inner = 0; inner < runs.counts[1]; inner++) {
             const uint8_t *from = src + inner * runs.src_strides[1];
             uint8_t *to = dst + inner * runs.dst_strides[1];
-            for (size_t done = 0; are_long ? done < last : done == 0; done += size)
+            for (size_t done = 0; pieces ? pieces == 2 && done == 0 : done < last; done += size)
                 copy_piece(to + done, from + done, size, flips);
             copy_piece(to + last, from + last, size, flips);
         }
     }
 }
 
+SIMD_INLINE void copy_runs(const ac_product_runs *runs, vu8 flips)
+{
+    if (SIMD_BYTES == 16 && runs->length == 48) { /* three taps of 16 or 32 channels */
+        copy_in_pieces(*runs, flips, 48, 1);
+    } else if (SIMD_BYTES == 16 && runs->length == 96) {
+        copy_in_pieces(*runs, flips, 48, 2);
+    } else if (runs->length >= LONGEST_PIECE) {
+        copy_in_pieces(*runs, flips, LONGEST_PIECE, 0);
+    } else if (runs->length > 32) {
+        copy_in_pieces(*runs, flips, 32, 2);
+    } else if (runs->length > 16) {
+        copy_in_pieces(*runs, flips, 16, 2);
+    } else if (runs->length >= 8) {
+        copy_in_pieces(*runs, flips, 8, 2);
+    } else if (runs->length >= 4) {
+        copy_in_pieces(*runs, flips, 4, 2);
+    } else if (runs->length >= 2) {
+        copy_in_pieces(*runs, flips, 2, 2);
+    } else if (runs->length == 1) {
+        copy_in_pieces(*runs, flips, 1, 1);
+    }
+}
+
 void AC_SIMD(ac_int8_copy_a)(const ac_product_runs *runs, uint8_t flip)
 {
-    vu8 flips = u8_splat(flip);
-    if (runs->length >= 64) {
-        copy_in_pieces(*runs, flips, 64, true);
-    } else if (runs->length > 32) {
-        copy_in_pieces(*runs, flips, 32, false);
-    } else if (runs->length > 16) {
-        copy_in_pieces(*runs, flips, 16, false);
-    } else if (runs->length >= 8) {
-        copy_in_pieces(*runs, flips, 8, false);
-    } else if (runs->length >= 4) {
-        copy_in_pieces(*runs, flips, 4, false);
-    } else if (runs->length >= 2) {
-        copy_in_pieces(*runs, flips, 2, false);
-    } else if (runs->length == 1) {
-        copy_in_pieces(*runs, flips, 1, false);
+#if defined(AC_SIMD_NEON) && defined(__aarch64__)
+    if (!flip) {
+        copy_runs(runs, (vu8){0});
+        return;
     }
+#endif
+    copy_runs(runs, u8_splat(flip));
 }
 
 SIMD_INLINE vs32 add_bytes(vs32 sums, vu8 bytes)
@@ -218,7 +239,19 @@ void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *produ
         return;
     const uint8_t *bytes = block->a;
     int16_t *values = ac_advance(scratch, wide);
-    for (size_t done = 0; done < count; done += U8_LANES) {
+    size_t done = 0;
+    for (; done + LONGEST_PIECE <= count; done += LONGEST_PIECE) {
+        vu8 loaded[LONGEST_PIECE / SIMD_BYTES];
+        vs16 widened[2 * AC_COUNT(loaded)];
+        EACH (i, AC_COUNT(loaded))
+            loaded[i] = (vu8)f32_pinned((vf32)u8_load(bytes + done + i * U8_LANES));
+        EACH (i, AC_COUNT(widened))
+            widened[i] = (vs16)f32_pinned(
+                (vf32)(i % 2 ? u8_widen_high(loaded[i / 2]) : u8_widen_low(loaded[i / 2])));
+        EACH (i, AC_COUNT(widened))
+            s16_store(values + done + i * U16_LANES, widened[i]);
+    }
+    for (; done < count; done += U8_LANES) {
         vu8 some = u8_load_first(bytes + done, count - done);
         s16_store(values + done, (vs16)u8_widen_low(some));
         s16_store(values + done + U16_LANES, (vs16)u8_widen_high(some));

@@ -62,7 +62,9 @@ SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 #else
 SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 {
-    vs16 m = s16_splat(own->multipliers[0]), n = s16_splat(own->multipliers[1]);
+    /* Held, or gcc takes the high halves apart to multiply them by one lane. */
+    vs16 m = (vs16)f32_held((vf32)s16_splat(own->multipliers[0]));
+    vs16 n = (vs16)f32_held((vf32)s16_splat(own->multipliers[1]));
     vs32 centered[4];
     EACH (i, 4) {
         vs32 sums = s16_multiply_half(s16_centered(a, own->a, i / 2), m, i % 2) +
@@ -77,16 +79,20 @@ SIMD_INLINE vu8 add_bytes(vu8 a, vu8 b, const ac_quantized_arithmetic *own)
 }
 #endif
 
+/* Vectors at a time, for what networks apply to whole tensors. */
+enum { PAIRED = (SHORT_BODY_VECTORS + 1) / 2 };
+
 #define BYTES(name, expression)                                                                    \
     AC_ELEMENTWISE_KERNEL_WITH(name, vu8, 2, ac_quantized_arithmetic, expression)
 
 BYTES(sum, combine_bytes(AC_COMBINE_SUM, x, y, &p))
-BYTES(product, combine_bytes(AC_COMBINE_PRODUCT, x, y, &p))
+AC_ELEMENTWISE_KERNEL_OF(PAIRED, product, vu8, 2, ac_quantized_arithmetic,
+                         combine_bytes(AC_COMBINE_PRODUCT, x, y, &p))
 BYTES(minimum, combine_bytes(AC_COMBINE_MINIMUM, x, y, &p))
 BYTES(maximum, combine_bytes(AC_COMBINE_MAXIMUM, x, y, &p))
 BYTES(squared_sum, combine_bytes(AC_COMBINE_SQUARED_SUM, x, y, &p))
 BYTES(prelu, combine_bytes(AC_COMBINE_PRELU, x, y, &p))
-BYTES(fixed_sum, add_bytes(x, y, &p))
+AC_ELEMENTWISE_KERNEL_OF(PAIRED, fixed_sum, vu8, 2, ac_quantized_arithmetic, add_bytes(x, y, &p))
 
 AC_ELEMENTWISE_KERNEL_WITH(
     words, vs32, 2, ac_quantized_arithmetic,

@@ -246,9 +246,10 @@ SIMD_INLINE void add_window(vs32 *sums, const tap *values, const sliding *window
     const tap *weights = window->weights;
     for (size_t x = 0; !is_3x3 && x < window->width; x++, values += window->dilation) {
         for (size_t group = 0; group < window->groups; group++) {
-            add_tap(sums, &values[group], weights++);
+            const tap column = load_tap(&values[group]), factors = load_tap(weights++);
+            add_tap(sums, &column, &factors);
             if (window->has_zero_point)
-                add_tap(excess, &values[group], &window->zero_point);
+                add_tap(excess, &column, &window->zero_point);
         }
     }
     EACH (i, 4)
