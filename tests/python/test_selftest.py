@@ -96,7 +96,10 @@ def test_sme2_passes(on_sme2):
 
 def test_sme2_has_its_peaks(on_sme2):
     rows = timed(on_sme2("selftest", "--bench", "--without=i8mm", "gemm"))
-    assert [row["peak_of"] for row in rows if "+sme2" in row["implementation"]] == ["fmopa.s", "fmopa.h"]
+    assert [row["peak_of"] for row in rows if "+sme2" in row["implementation"]] == [
+        "fmopa.s",
+        "fmopa.h",
+    ]
 
 
 def test_sme2_with_other_vectors_is_not_used(on_sme2):
