@@ -26,6 +26,7 @@ typedef struct ac_depthwise_int8_part {
     const void *packed;
     uint8_t *dst;
     size_t count;
+    bool is_in_order; /* of the core that runs this part */
 } ac_depthwise_int8_part;
 
 typedef struct ac_depthwise_int8_kernel {

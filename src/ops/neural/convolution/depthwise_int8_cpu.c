@@ -59,7 +59,8 @@ static void pack(const ac_call *call)
 }
 
 /* `line` is numbered through all images. */
-static void convolve_part(const ac_call *call, int64_t line, int64_t x, void *scratch)
+static void convolve_part(const ac_call *call, int64_t line, int64_t x, bool is_in_order,
+                          void *scratch)
 {
     const ac_depthwise_int8 *layer = call->state;
     const ac_quantized_product *product = &layer->product;
@@ -88,6 +89,7 @@ static void convolve_part(const ac_call *call, int64_t line, int64_t x, void *sc
         .dst = ac_advance(call->outputs[0].at.data,
                           (line * product->out.size[1] + x) * product->dst_stride),
         .count = (size_t)count,
+        .is_in_order = is_in_order,
     };
     layer->kernel->convolve(layer, &part);
     if (!product->output.adds)
@@ -112,8 +114,9 @@ static void convolve_parts(const void *argument, int64_t begin, int64_t end, voi
     const ac_call *call = argument;
     const ac_depthwise_int8 *layer = call->state;
     int64_t parts = parts_in_line(layer);
+    bool is_in_order = ac_core_kind_of_caller(call) != AC_CORE_OUT_OF_ORDER;
     for (int64_t item = begin; item < end; item++)
-        convolve_part(call, item / parts, item % parts * layer->part_width, scratch);
+        convolve_part(call, item / parts, item % parts * layer->part_width, is_in_order, scratch);
 }
 
 static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)

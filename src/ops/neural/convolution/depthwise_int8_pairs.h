@@ -256,6 +256,9 @@ static bool convolve_in_pairs(const pass *work)
         window->stride[1] > 2 || (channels != HALF_CHANNELS && channels < U8_LANES) ||
         (KEEPS_ZERO_POINT && layer->weights.zero_point))
         return false;
+    /* An out-of-order core hides the waits by itself, and does better with whole vectors. */
+    if (!work->part->is_in_order && channels > HALF_CHANNELS)
+        return false;
     if (is_plain_range(range->zero_point, range->low, range->high) &&
         !(HAS_DOTS && layer->src.flip))
         (window->stride[1] == 1 ? slide_plainly_by_1 : slide_plainly_by_2)(work);

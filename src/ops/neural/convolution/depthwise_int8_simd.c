@@ -174,9 +174,9 @@ SIMD_INLINE vu8 requantize(vs32 sums[4], const byte_multipliers *by, byte_range 
 #endif
 }
 
-/* For VNNI: a 3x3 window of one group, without dilation, whose stride is the constant 1 or 2. Each
- * column is added to the sums of all the windows that it lies in, and never leaves the registers.
- */
+/* With dot products: a 3x3 window of one group, without dilation, whose stride is the constant 1 or
+ * 2. Each column is added to the sums of all the windows that it lies in, and never leaves the
+ * registers. */
 SIMD_INLINE void slide_in_registers(const pass *work, int stride)
 {
     const ac_quantized_product *product = &work->layer->product;
@@ -335,7 +335,7 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
     size_t channels = (size_t)layer->product.groups;
     bool is_3x3 =
         window->size[0] == 3 && window->size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
-    bool slides = MASKS_TAILS && GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
+    bool slides = GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
     bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
     pass work = {layer,
                  part,
