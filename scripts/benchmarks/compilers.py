@@ -21,6 +21,7 @@ HALF_NETWORKS = ("squeezenet", "mobilenet_v2")  # also in F16, where it has its 
 HALF_TOLERANCE = 0.02  # twice what one layer may differ by
 GOAL = 0.9
 TIMED_RUNS = 5
+ROUNDS = 200  # a shared machine can be busy for many seconds, and each build needs a quiet turn
 
 
 @dataclass
@@ -110,7 +111,7 @@ def measure(options: Options, report: Report) -> None:
     with tempfile.TemporaryDirectory() as folder:
         native, arm = (programs(arch, Path(folder)) for arch in ("native", "arm64-v8a"))
         report.paragraph(f"{machine()}.")
-        run = partial(times, native, options.rounds or 30)
+        run = partial(times, native, options.rounds or ROUNDS)
         timed = add_table(report, "1 thread, ms", networks, run)
         run = partial(cycles, arm)
         modelled = add_table(report, "Millions of modelled A76 cycles", networks + halves, run)
