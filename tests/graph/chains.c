@@ -7,8 +7,6 @@
 
 #include <arm_compute/utils/random.h>
 
-#include <stdlib.h>
-
 typedef struct network {
     ac_graph *graph;
     ac_data_type type;
@@ -18,11 +16,6 @@ typedef struct network {
 static void destroy_graph(void *graph)
 {
     ac_graph_destroy(graph);
-}
-
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
 }
 
 static int pick(network *net, int low, int high)
@@ -147,14 +140,7 @@ static void check_type(ac_data_type type, double tolerance)
             test_leave_out();
         for (uint64_t seed = 1; seed <= (test_is_small() ? 3 : 12); seed++) {
             test_note("seed %d on %s", (int)seed, ac_isa_name(ac_context_isa(usual)));
-            ac_context_options options = {.isa = ac_context_isa(usual),
-                                          .threads = seed % 2 ? 1 : 3};
-            ac_context *context;
-            setenv("AC_TEST_SHRINK", "12", 1);
-            ac_status status = ac_context_create_cpu(&options, &context);
-            unsetenv("AC_TEST_SHRINK");
-            CHECK_OK(status);
-            test_defer(destroy_context, context);
+            ac_context *context = test_shrunk_context(ac_context_isa(usual), seed % 2 ? 1 : 3);
             array apart = run(context, type, seed, AC_OPTIMIZATION_ALL, 10);
             array fused = run(context, type, seed, AC_OPTIMIZATION_CHAINS, 7);
             array chained = run(context, type, seed, AC_OPTIMIZATION_WINOGRAD, 4);

@@ -124,3 +124,20 @@ ac_function **test_function(void)
     test_defer(destroy_function, place);
     return place;
 }
+
+static void destroy_context(void *context)
+{
+    ac_context_destroy(context);
+}
+
+ac_context *test_shrunk_context(ac_isa isa, int threads)
+{
+    ac_context *context;
+    setenv("AC_TEST_SHRINK", "12", 1);
+    ac_status status =
+        ac_context_create_cpu(&(ac_context_options){.isa = isa, .threads = threads}, &context);
+    unsetenv("AC_TEST_SHRINK");
+    CHECK_OK(status);
+    test_defer(destroy_context, context);
+    return context;
+}

@@ -15,6 +15,9 @@ ac_context *test_context_at(int index, bool threaded);
 /* The last of them: OpenCL's, or else the best instruction set's. */
 ac_context *test_context(void);
 
+/* A CPU context that cuts small work into the pieces that only large work usually gets. */
+ac_context *test_shrunk_context(ac_isa isa, int threads);
+
 /* Leaves the test out unless OpenCL is among the targets. */
 ac_context *test_opencl_context(void);
 

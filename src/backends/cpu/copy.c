@@ -109,9 +109,6 @@ void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, voi
         return;
     copy job = {.loop = *loop, .dst = dst, .src = src};
     ac_copy_block block = job.whole = choose_block(&job.loop, (ptrdiff_t)size);
-    job.kernel = (*AC_KERNEL(call, ac_choose_block_copy))(&block);
-    job.kernel = job.kernel ? job.kernel : ac_copy_block_values;
-
     bool transposes =
         block.rows > 1 && block.src_row == block.size && llabs(block.src_step) > block.size;
     int64_t values = ac_divide_up(ac_threshold(call->context, ITEM_BYTES), (int64_t)block.size);
@@ -123,6 +120,13 @@ void ac_cpu_copy_loop(const ac_call *call, const ac_loop *loop, size_t size, voi
     job.piece_rows =
         (ptrdiff_t)ac_min(transposes ? ac_round_up(rows, PIECE_MULTIPLE) : rows, block.rows);
     job.pieces = (int64_t)(block.rows / job.piece_rows) * (block.columns / job.piece_columns);
+
+    /* Kernels have least sizes, so the choice is made for the smallest piece. */
+    ac_copy_block piece = block;
+    piece.rows = job.piece_rows;
+    piece.columns = job.piece_columns;
+    job.kernel = (*AC_KERNEL(call, ac_choose_block_copy))(&piece);
+    job.kernel = job.kernel ? job.kernel : ac_copy_block_values;
     ac_parallel_for(call, ac_loop_size(loop) / block.rows / block.columns * job.pieces,
                     2 * (int64_t)job.piece_rows * job.piece_columns, copy_pieces, &job);
 }

@@ -190,3 +190,32 @@ SWEEP(transpose_large, 8, ac_transpose_configure(in[0], out[0], function))
                                          AC_LIST(shape[0], shape[1]))),
             AC_LIST(1, 0));
 }
+
+/* A kernel that suits the whole may need more columns than a piece has. */
+TEST(transposing_copies_stay_inside_the_smallest_pieces)
+{
+    enum { PIXELS = 330 };
+    FOR_EACH_CONTEXT (usual) {
+        if (ac_context_target(usual) != AC_TARGET_CPU)
+            test_leave_out();
+        ac_context *context = test_shrunk_context(ac_context_isa(usual), 1);
+        for (int64_t channels = 2; channels <= 5; channels++) {
+            array pixels = array_of(ac_array_info(AC_TYPE_U8, AC_LIST(PIXELS, channels)));
+            array planes = array_of(ac_array_info(AC_TYPE_U8, AC_LIST(channels, PIXELS)));
+            for (int64_t i = 0; i < pixels.count; i++) {
+                array_set(&pixels, i, (double)(i % 251));
+                array_set(&planes, i % channels * PIXELS + i / channels, (double)(i % 251));
+            }
+            for (int joins = 0; joins < 2; joins++) {
+                const array *from = joins ? &planes : &pixels, *to = joins ? &pixels : &planes;
+                ac_tensor *dst = test_tensor(context, to->info, test_allocate((size_t)to->count));
+                ac_tensor *src = test_tensor(context, from->info, from->values);
+                ac_function **transpose = test_function();
+                CHECK_OK(ac_transpose_configure(src, dst, transpose));
+                CHECK_OK(ac_function_run(*transpose));
+                array actual = array_from_tensor(dst);
+                array_check(&actual, to, 0);
+            }
+        }
+    }
+}
