@@ -32,6 +32,12 @@ SIMD_INLINE vf32 f32_pinned(vf32 vector)
     return vector;
 }
 
+/* The same for a vector of any type. */
+#define SIMD_PINNED(vector) ((__typeof__(vector))f32_pinned((vf32)(vector)))
+
+/* An instruction that stays where it is written, relative to the others of its kind. */
+#define SIMD_EMIT(instruction, result, ...) __asm__ volatile(instruction : result : __VA_ARGS__)
+
 /* Has the value computed by now. clang otherwise puts that off until after the next branch, and
  * keeps all the operands on the stack meanwhile. */
 SIMD_INLINE void f32_settle(vf32 vector)

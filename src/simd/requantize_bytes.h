@@ -106,7 +106,7 @@ SIMD_INLINE vu8 u8_requantize(const vs32 *sums, int count, const byte_multiplier
 }
 
 #ifdef __aarch64__
-#define IN_PLACE(instruction, x, y) __asm__ volatile(instruction : "+w"(x) : "w"(y))
+#define IN_PLACE(instruction, x, y) SIMD_EMIT(instruction, "+w"(x), "w"(y))
 
 /* The same for several rows, a stage at a time and in that order, so that a core that issues in
  * order never waits for a result. It overwrites the sums. */
@@ -115,11 +115,11 @@ SIMD_INLINE void u8_requantize_rows(vu8 *bytes, vs32 sums[][4], int rows, int co
 {
     vs32 factors[4];
     EACH (v, count)
-        factors[v] = (vs32)f32_pinned((vf32)by->shifts[v]);
+        factors[v] = SIMD_PINNED(by->shifts[v]);
     EACH (i, rows * count)
         IN_PLACE("sqshl %0.4s, %0.4s, %1.4s", sums[i % rows][i / rows], factors[i / rows]);
     EACH (v, count)
-        factors[v] = (vs32)f32_pinned((vf32)by->fractions[v]);
+        factors[v] = SIMD_PINNED(by->fractions[v]);
     EACH (i, rows * count)
         IN_PLACE("sqdmulh %0.4s, %0.4s, %1.4s", sums[i % rows][i / rows], factors[i / rows]);
     EACH (i, rows * count / 2)

@@ -78,8 +78,8 @@ void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_p
 SIMD_INLINE void copy_piece(uint8_t *dst, const uint8_t *src, size_t size, vu8 flips)
 {
     if (size >= SIMD_BYTES) {
-        vu8 loaded[LONGEST_PIECE /
-                   SIMD_BYTES]; /* all first, so that an in-order core does not wait */
+        /* All loads come first, so that an in-order core does not wait. */
+        vu8 loaded[LONGEST_PIECE / SIMD_BYTES];
         EACH (i, (int)(size / SIMD_BYTES))
             loaded[i] = u8_load(src + i * SIMD_BYTES);
         EACH (i, (int)(size / SIMD_BYTES))
@@ -244,10 +244,10 @@ void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *produ
         vu8 loaded[LONGEST_PIECE / SIMD_BYTES];
         vs16 widened[2 * AC_COUNT(loaded)];
         EACH (i, AC_COUNT(loaded))
-            loaded[i] = (vu8)f32_pinned((vf32)u8_load(bytes + done + i * U8_LANES));
+            loaded[i] = SIMD_PINNED(u8_load(bytes + done + i * U8_LANES));
         EACH (i, AC_COUNT(widened))
-            widened[i] = (vs16)f32_pinned(
-                (vf32)(i % 2 ? u8_widen_high(loaded[i / 2]) : u8_widen_low(loaded[i / 2])));
+            widened[i] = (vs16)SIMD_PINNED(i % 2 ? u8_widen_high(loaded[i / 2])
+                                                 : u8_widen_low(loaded[i / 2]));
         EACH (i, AC_COUNT(widened))
             s16_store(values + done + i * U16_LANES, widened[i]);
     }

@@ -63,8 +63,12 @@ SME_INLINE void load_row(uintptr_t row, ptrdiff_t step, ptrdiff_t column, ptrdif
 
 SME_INLINE void add_rows(uintptr_t corner, size_t row_bytes, size_t rows, ptrdiff_t step,
                          ptrdiff_t column, ptrdiff_t width, size_t group, ptrdiff_t stride,
-                         bool is_inside){ADD_ROW(0, 4, 5, 6) ADD_ROW(1, 7, 8, 9)
-                                             ADD_ROW(2, 10, 11, 12)}
+                         bool is_inside)
+{
+    ADD_ROW(0, 4, 5, 6);
+    ADD_ROW(1, 7, 8, 9);
+    ADD_ROW(2, 10, 11, 12);
+}
 
 SME_INLINE void convolve_channels(const ac_sme2_depthwise *work, size_t c, ptrdiff_t stride)
 {

@@ -18,8 +18,6 @@ enum { HAS_DOTS = true, COLUMN_VECTORS = 2 };
 enum { HAS_DOTS = false, COLUMN_VECTORS = 3 };
 #endif
 
-#define EMIT(instruction, result, ...) __asm__ volatile(instruction : result : __VA_ARGS__)
-
 typedef struct held_column {
     vu8 lines[3]; /* as loaded */
     vu8 ready[COLUMN_VECTORS];
@@ -68,19 +66,19 @@ SIMD_INLINE void load_column(slider *at, held_column *next)
 SIMD_INLINE void make_ready(const slider *at, held_column *columns, int count, bool flips)
 {
     EACH (i, flips * 3 * count)
-        EMIT("eor %0.8b, %0.8b, %1.8b", "+w"(columns[i / 3].lines[i % 3]), "w"(at->flips));
+        SIMD_EMIT("eor %0.8b, %0.8b, %1.8b", "+w"(columns[i / 3].lines[i % 3]), "w"(at->flips));
     EACH (i, !HAS_DOTS * 3 * count)
-        EMIT("uxtl %0.8h, %1.8b", "=w"(columns[i / 3].ready[i % 3]),
-             "w"(columns[i / 3].lines[i % 3]));
+        SIMD_EMIT("uxtl %0.8h, %1.8b", "=w"(columns[i / 3].ready[i % 3]),
+                  "w"(columns[i / 3].lines[i % 3]));
     EACH (i, HAS_DOTS * count) { /* the fourth byte meets a weight of zero */
         vu8 *own = columns[i].lines;
-        EMIT("zip1 %0.16b, %0.16b, %1.16b", "+w"(own[0]), "w"(own[1]));
-        EMIT("zip1 %0.16b, %1.16b, %1.16b", "=w"(own[2]), "w"(own[2]));
+        SIMD_EMIT("zip1 %0.16b, %0.16b, %1.16b", "+w"(own[0]), "w"(own[1]));
+        SIMD_EMIT("zip1 %0.16b, %1.16b, %1.16b", "=w"(own[2]), "w"(own[2]));
     }
     EACH (i, HAS_DOTS * count) {
         const vu8 *own = columns[i].lines;
-        EMIT("zip1 %0.8h, %1.8h, %2.8h", "=w"(columns[i].ready[0]), "w"(own[0]), "w"(own[2]));
-        EMIT("zip2 %0.8h, %1.8h, %2.8h", "=w"(columns[i].ready[1]), "w"(own[0]), "w"(own[2]));
+        SIMD_EMIT("zip1 %0.8h, %1.8h, %2.8h", "=w"(columns[i].ready[0]), "w"(own[0]), "w"(own[2]));
+        SIMD_EMIT("zip2 %0.8h, %1.8h, %2.8h", "=w"(columns[i].ready[1]), "w"(own[0]), "w"(own[2]));
     }
 }
 
@@ -91,7 +89,7 @@ SIMD_INLINE void add_column(slider *at, vs32 *sums, const held_column *values, i
     EACH (i, COLUMN_VECTORS) {
         vu8 a = values->ready[i], b = at->weights[x][i];
 #ifdef SIMD_HAS_BYTE_DOT
-        EMIT("sdot %0.4s, %1.16b, %2.16b", "+w"(sums[i]), "w"(a), "w"(b));
+        SIMD_EMIT("sdot %0.4s, %1.16b, %2.16b", "+w"(sums[i]), "w"(a), "w"(b));
         int line = first_line + i;
         if (next && line % 3 == 0)
             start_column(at);
@@ -99,8 +97,8 @@ SIMD_INLINE void add_column(slider *at, vs32 *sums, const held_column *values, i
             load_line(at, &next[line / 3], line % 3);
 #else
         (void)next, (void)first_line;
-        EMIT("smlal %0.4s, %1.4h, %2.4h", "+w"(sums[0]), "w"(a), "w"(b));
-        EMIT("smlal2 %0.4s, %1.8h, %2.8h", "+w"(sums[1]), "w"(a), "w"(b));
+        SIMD_EMIT("smlal %0.4s, %1.4h, %2.4h", "+w"(sums[0]), "w"(a), "w"(b));
+        SIMD_EMIT("smlal2 %0.4s, %1.8h, %2.8h", "+w"(sums[1]), "w"(a), "w"(b));
 #endif
     }
 }
@@ -109,9 +107,9 @@ SIMD_INLINE void restart_sums(const slider *at, vs32 *sums, const vs32 *biases)
 {
     EACH (i, 2) {
         if (HAS_DOTS)
-            EMIT("mov %0.16b, %1.16b", "=&w"(sums[i]), "w"(at->biases[i]));
+            SIMD_EMIT("mov %0.16b, %1.16b", "=&w"(sums[i]), "w"(at->biases[i]));
         else
-            EMIT("ldr %q0, %1", "=w"(sums[i]), "m"(biases[i]));
+            SIMD_EMIT("ldr %q0, %1", "=w"(sums[i]), "m"(biases[i]));
     }
 }
 
@@ -190,8 +188,8 @@ SIMD_INLINE void slide_pairs(const pass *work, int half, int stride, bool flips,
         }
         EACH (pixel, 2) {
             EACH (i, 2)
-                EMIT("sqshl %0.4s, %1.4s, %2.4s", "=w"(done[2 * pixel + i]), "w"(sums[pixel][i]),
-                     "w"(at.shifts[i]));
+                SIMD_EMIT("sqshl %0.4s, %1.4s, %2.4s", "=w"(done[2 * pixel + i]),
+                          "w"(sums[pixel][i]), "w"(at.shifts[i]));
             if (pixel < 3 - stride)
                 restart_sums(&at, sums[pixel], biases);
         }
@@ -199,8 +197,8 @@ SIMD_INLINE void slide_pairs(const pass *work, int half, int stride, bool flips,
             IN_PLACE("sqdmulh %0.4s, %0.4s, %1.4s", done[i], at.fractions[i % 2]);
         add_column(&at, sums[0], &now[stride - 1], 0, stride == 2 ? now : NULL, 4);
         EACH (i, 2)
-            EMIT("uzp2 %0.8h, %1.8h, %2.8h", "=w"(done[2 * i]), "w"(done[2 * i]),
-                 "w"(done[2 * i + 1]));
+            SIMD_EMIT("uzp2 %0.8h, %1.8h, %2.8h", "=w"(done[2 * i]), "w"(done[2 * i]),
+                      "w"(done[2 * i + 1]));
         if (stride == 1)
             add_column(&at, sums[1], &now[1], 0, NULL, 0);
         EACH (i, !is_plain * 2)
@@ -209,20 +207,19 @@ SIMD_INLINE void slide_pairs(const pass *work, int half, int stride, bool flips,
             add_column(&at, sums[0], &now[1], 1, NULL, 0);
         vu8 bytes[2];
         EACH (i, 2)
-            EMIT("sqrshrun %0.8b, %1.8h, #6", "=w"(bytes[i]), "w"(done[2 * i]));
+            SIMD_EMIT("sqrshrun %0.8b, %1.8h, #6", "=w"(bytes[i]), "w"(done[2 * i]));
         take_columns(&at, now, flips);
         EACH (i, !is_plain * 2)
             IN_PLACE("umin %0.8b, %0.8b, %1.8b", bytes[i], range.span);
         EACH (i, 2)
-            EMIT("add %0.8b, %1.8b, %2.8b", "=w"(bytes[i]), "w"(bytes[i]), "w"(range.low));
+            SIMD_EMIT("add %0.8b, %1.8b, %2.8b", "=w"(bytes[i]), "w"(bytes[i]), "w"(range.low));
         /* The pixel after an odd last one goes under it. */
         memcpy(dst + (left > 1 ? step : 0), &bytes[1], HALF_CHANNELS);
         memcpy(dst, &bytes[0], HALF_CHANNELS);
     }
 }
 
-/* A last block that overlaps the one before by half
- * or more has only its second half to do. */
+/* A last block that overlaps the one before by half or more has only its second half to do. */
 SIMD_INLINE void slide_blocks(pass work, int stride, bool flips, bool is_plain)
 {
     size_t channels = (size_t)work.layer->product.groups;

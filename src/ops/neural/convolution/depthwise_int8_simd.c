@@ -112,7 +112,7 @@ SIMD_INLINE tap load_tap(const tap *place)
 {
     tap loaded;
     EACH (i, PLANES)
-        loaded.planes[i] = (vs32)f32_pinned((vf32)place->planes[i]);
+        loaded.planes[i] = SIMD_PINNED(place->planes[i]);
     return loaded;
 }
 

@@ -139,8 +139,7 @@ SIMD_INLINE void finish_row(vreal *sums, const ac_depthwise_run *run, tile at, i
 
 SIMD_INLINE void sum_tile(const ac_depthwise_run *run, tile at)
 {
-    uintptr_t first =
-        (uintptr_t)(const real *)run->src + at.column * run->src_steps[1] * sizeof(real);
+    uintptr_t first = (uintptr_t)run->src + at.column * run->src_steps[1] * sizeof(real);
     uintptr_t step = run->src_steps[0] * sizeof(real);
     size_t last = run->channels - REAL_LANES; /* the last vector may overlap the one before */
     const int row_step = at.size * REAL_LANES;

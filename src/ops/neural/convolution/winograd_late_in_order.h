@@ -31,12 +31,10 @@ SIMD_INLINE void scale_input_point(float *inputs, size_t point)
     }
 }
 
-#define IN_ORDER(instruction, result, ...) __asm__ volatile(instruction : result : __VA_ARGS__)
-
 SIMD_INLINE vf32 load_now(const float *values)
 {
     vf32 vector;
-    IN_ORDER("ldr %q0, %1", "=w"(vector), "m"(*(const vf32 *)values));
+    SIMD_EMIT("ldr %q0, %1", "=w"(vector), "m"(*(const vf32 *)values));
     return vector;
 }
 
@@ -45,18 +43,18 @@ SIMD_INLINE vf32 subtract_share_now(vf32 a, vf32 b, bool is_half)
 {
     const vf32 shares = {0.5f, 2 / 3.0f};
     if (is_half)
-        IN_ORDER("fmls %0.4s, %1.4s, %2.s[0]", "+w"(a), "w"(b), "w"(shares));
+        SIMD_EMIT("fmls %0.4s, %1.4s, %2.s[0]", "+w"(a), "w"(b), "w"(shares));
     else
-        IN_ORDER("fmls %0.4s, %1.4s, %2.s[1]", "+w"(a), "w"(b), "w"(shares));
+        SIMD_EMIT("fmls %0.4s, %1.4s, %2.s[1]", "+w"(a), "w"(b), "w"(shares));
     return a;
 }
 
 SIMD_INLINE vf32 add_now(vf32 a, vf32 b, bool subtracts)
 {
     if (subtracts)
-        IN_ORDER("fsub %0.4s, %1.4s, %2.4s", "=w"(a), "w"(a), "w"(b));
+        SIMD_EMIT("fsub %0.4s, %1.4s, %2.4s", "=w"(a), "w"(a), "w"(b));
     else
-        IN_ORDER("fadd %0.4s, %1.4s, %2.4s", "=w"(a), "w"(a), "w"(b));
+        SIMD_EMIT("fadd %0.4s, %1.4s, %2.4s", "=w"(a), "w"(a), "w"(b));
     return a;
 }
 
@@ -71,7 +69,7 @@ SIMD_INLINE void add_point_now(vf32 *sums, vf32 filter, vf32 inputs, unsigned ti
 {
 #define ADD_TILE(t)                                                                                \
     if (tiles >> (t) & 1)                                                                          \
-    IN_ORDER("fmla %0.4s, %1.4s, %2.s[" #t "]", "+w"(sums[t]), "w"(filter), "w"(inputs))
+    SIMD_EMIT("fmla %0.4s, %1.4s, %2.s[" #t "]", "+w"(sums[t]), "w"(filter), "w"(inputs))
     ADD_TILE(0);
     ADD_TILE(1);
     ADD_TILE(2);

@@ -41,7 +41,7 @@ SIMD_INLINE void pool_vectors(ac_pooling_kind kind, uint16_t *dst, const uint16_
         const uint16_t *tap = src + y * patch->row_step;
         for (size_t x = 0; x < patch->columns; x++, tap += patch->column_step) {
             EACH (v, vectors)
-                values[v] = (vf16)f32_pinned((vf32)u16_load_first(tap + v * src_step, count));
+                values[v] = (vf16)SIMD_PINNED(u16_load_first(tap + v * src_step, count));
             EACH (v, vectors)
                 take(kind, &totals[v], values[v]);
         }

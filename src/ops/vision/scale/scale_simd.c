@@ -53,9 +53,9 @@ static void halve(uint8_t *dst, const uint8_t *top, const uint8_t *bottom, size_
         EACH (i, 8)
             rows[i / 4][i % 4] = f32_pinned(rows[i / 4][i % 4]);
         EACH (i, 4)
-            sums[i] = (uint16x8_t)f32_pinned((vf32)vpaddlq_u8((uint8x16_t)rows[0][i]));
+            sums[i] = SIMD_PINNED(vpaddlq_u8((uint8x16_t)rows[0][i]));
         EACH (i, 4)
-            sums[i] = (uint16x8_t)f32_pinned((vf32)vpadalq_u8(sums[i], (uint8x16_t)rows[1][i]));
+            sums[i] = SIMD_PINNED(vpadalq_u8(sums[i], (uint8x16_t)rows[1][i]));
         EACH (i, 2)
             u8_store(dst + x + i * U8_LANES, (vu8)vcombine_u8(vrshrn_n_u16(sums[2 * i], 2),
                                                               vrshrn_n_u16(sums[2 * i + 1], 2)));

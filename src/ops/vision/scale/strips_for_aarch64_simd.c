@@ -5,8 +5,6 @@
 
 enum { VECTORS = AC_STRIP_VALUES / U16_LANES };
 
-#define PINNED(vector) ((__typeof__(vector))f32_pinned((vf32)(vector)))
-
 typedef struct strip {
     uint8x16_t indices[AC_STRIP_MOST_WINDOWS][VECTORS], weights[VECTORS];
     size_t starts[AC_STRIP_MOST_WINDOWS][VECTORS];
@@ -19,19 +17,16 @@ SIMD_INLINE void scale_across(uint16x8_t *line, const strip *own, const uint8_t 
     __builtin_prefetch(src + own->starts[0][0] + 2 * AC_ALIGNMENT); /* a later strip's */
     EACH (window, windows) {
         EACH (v, VECTORS)
-            loaded[v] = PINNED(vld1q_u8(src + own->starts[window][v]));
+            loaded[v] = SIMD_PINNED(vld1q_u8(src + own->starts[window][v]));
         EACH (v, VECTORS)
-            pairs[v] = PINNED(window ? vqtbx1q_u8(pairs[v], loaded[v], own->indices[window][v])
-                                     : vqtbl1q_u8(loaded[v], own->indices[window][v]));
+            pairs[v] = SIMD_PINNED(window ? vqtbx1q_u8(pairs[v], loaded[v], own->indices[window][v])
+                                          : vqtbl1q_u8(loaded[v], own->indices[window][v]));
     }
     EACH (v, VECTORS)
-        __asm__ volatile("umull %0.8h, %1.8b, %2.8b"
-                         : "=w"(line[v])
-                         : "w"(pairs[v]), "w"(own->weights[v]));
+        SIMD_EMIT("umull %0.8h, %1.8b, %2.8b", "=w"(line[v]), "w"(pairs[v]), "w"(own->weights[v]));
     EACH (v, VECTORS)
-        __asm__ volatile("umlal2 %0.8h, %1.16b, %2.16b"
-                         : "+w"(line[v])
-                         : "w"(pairs[v]), "w"(own->weights[v]));
+        SIMD_EMIT("umlal2 %0.8h, %1.16b, %2.16b", "+w"(line[v]), "w"(pairs[v]),
+                  "w"(own->weights[v]));
 }
 
 SIMD_INLINE void blend_down(uint8_t *dst, uint16x8_t lines[2][VECTORS], uint16x8_t weights)
@@ -39,28 +34,20 @@ SIMD_INLINE void blend_down(uint8_t *dst, uint16x8_t lines[2][VECTORS], uint16x8
     uint32x4_t sums[VECTORS][2];
     uint16x8_t fine[VECTORS];
     EACH (v, VECTORS) {
-        __asm__ volatile("umull %0.4s, %1.4h, %2.h[0]"
-                         : "=w"(sums[v][0])
-                         : "w"(lines[0][v]), "x"(weights));
-        __asm__ volatile("umull2 %0.4s, %1.8h, %2.h[0]"
-                         : "=w"(sums[v][1])
-                         : "w"(lines[0][v]), "x"(weights));
+        SIMD_EMIT("umull %0.4s, %1.4h, %2.h[0]", "=w"(sums[v][0]), "w"(lines[0][v]), "x"(weights));
+        SIMD_EMIT("umull2 %0.4s, %1.8h, %2.h[0]", "=w"(sums[v][1]), "w"(lines[0][v]), "x"(weights));
     }
     EACH (v, VECTORS) {
-        __asm__ volatile("umlal %0.4s, %1.4h, %2.h[1]"
-                         : "+w"(sums[v][0])
-                         : "w"(lines[1][v]), "x"(weights));
-        __asm__ volatile("umlal2 %0.4s, %1.8h, %2.h[1]"
-                         : "+w"(sums[v][1])
-                         : "w"(lines[1][v]), "x"(weights));
+        SIMD_EMIT("umlal %0.4s, %1.4h, %2.h[1]", "+w"(sums[v][0]), "w"(lines[1][v]), "x"(weights));
+        SIMD_EMIT("umlal2 %0.4s, %1.8h, %2.h[1]", "+w"(sums[v][1]), "w"(lines[1][v]), "x"(weights));
     }
     EACH (v, VECTORS)
-        fine[v] = PINNED(vuzp2q_u16((uint16x8_t)sums[v][0], (uint16x8_t)sums[v][1]));
+        fine[v] = SIMD_PINNED(vuzp2q_u16((uint16x8_t)sums[v][0], (uint16x8_t)sums[v][1]));
     uint8x16_t bytes[VECTORS / 2];
     EACH (i, VECTORS / 2)
-        __asm__ volatile("rshrn %0.8b, %1.8h, #8" : "=w"(bytes[i]) : "w"(fine[2 * i]));
+        SIMD_EMIT("rshrn %0.8b, %1.8h, #8", "=w"(bytes[i]), "w"(fine[2 * i]));
     EACH (i, VECTORS / 2)
-        __asm__ volatile("rshrn2 %0.16b, %1.8h, #8" : "+w"(bytes[i]) : "w"(fine[2 * i + 1]));
+        SIMD_EMIT("rshrn2 %0.16b, %1.8h, #8", "+w"(bytes[i]), "w"(fine[2 * i + 1]));
     EACH (i, VECTORS / 2)
         vst1q_u8(dst + i * U8_LANES, bytes[i]);
 }
@@ -88,7 +75,7 @@ SIMD_INLINE void scale_strip(const ac_strip_band *band, size_t first, uint8_t *d
             if (sources[i])
                 scale_across(lines[i], &own, sources[i], windows);
         uint16x8_t weights;
-        __asm__ volatile("ldr %s0, %1" : "=x"(weights) : "m"(row->weights));
+        SIMD_EMIT("ldr %s0, %1", "=x"(weights), "m"(row->weights));
         blend_down(dst, lines, weights);
     }
 }
