@@ -7,17 +7,12 @@
 #include <string.h>
 
 #ifdef __aarch64__
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 static ac_context *own_context(const char *without)
 {
     ac_context *context;
     CHECK_OK(
         ac_context_create_cpu(&(ac_context_options){.threads = 1, .without = without}, &context));
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }
 

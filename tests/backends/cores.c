@@ -2,6 +2,7 @@
 #include "backends/cpu/cpu.h"
 
 #include "boards.h"
+#include "harness/contexts.h"
 #include "harness/test.h"
 
 #include <pthread.h>
@@ -351,11 +352,6 @@ static void *pin_self(void *argument)
     return NULL;
 }
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 TEST(workers_keep_to_their_cores_and_a_caller_only_if_it_asks)
 {
     cpu_set_t before, after;
@@ -364,7 +360,7 @@ TEST(workers_keep_to_their_cores_and_a_caller_only_if_it_asks)
     witness worker = {.caller = pthread_self()};
     CHECK_OK(ac_context_create_cpu(&(ac_context_options){.threads = 2, .cores = first},
                                    &worker.context));
-    test_defer(destroy_context, worker.context);
+    test_defer(test_destroy_context, worker.context);
     CHECK_TEXT(ac_context_cores(worker.context), first);
 
     ac_parallel_for(&(ac_call){.context = worker.context}, 2, 1 << 20, see_worker, &worker);
@@ -386,7 +382,7 @@ TEST(the_option_of_cores_comes_before_the_environment)
     ac_status given = ac_context_create_cpu(&(ac_context_options){.cores = "all"}, &context);
     ac_status taken = ac_context_create_cpu(NULL, &refused);
     unsetenv("AC_CORES");
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     CHECK_ERROR(taken, AC_ERROR_INVALID, "AC_CORES: 'big' is not");
     CHECK_EQUAL(given, AC_OK);
 

@@ -23,17 +23,12 @@ TEST(an_avx512_context_gets_the_widest_kernels)
 }
 #endif
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 static ac_context *context_without(const char *features)
 {
     ac_context *context;
     CHECK_OK(
         ac_context_create_cpu(&(ac_context_options){.threads = 1, .without = features}, &context));
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }
 

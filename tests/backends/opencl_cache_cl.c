@@ -31,18 +31,13 @@ static void keep_notes(void *user, const char *line)
         strncat(run->log, line, sizeof run->log - strlen(run->log) - 1);
 }
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 static ac_context *new_context(start *run)
 {
     ac_context *context;
     test_opencl_context();
     ac_context_options options = {.threads = 1, .verbose = 1, .log = keep_notes, .log_user = run};
     CHECK_OK(ac_context_create_opencl(&options, &run->options, &context));
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }
 

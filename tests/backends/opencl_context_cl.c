@@ -9,17 +9,12 @@
 static const float values[] = {-1, 2, -3, 4, -5, 6}, rectified[] = {0, 2, 0, 4, 0, 6};
 static const ac_activation relu = {.kind = AC_ACTIVATION_RELU};
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 static ac_context *own_context(const ac_context_options *options, ac_opencl_options opencl_options)
 {
     test_opencl_context();
     ac_context *context;
     CHECK_OK(ac_context_create_opencl(options, &opencl_options, &context));
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }
 

@@ -33,16 +33,11 @@ TEST(a_lone_function_never_falls_back)
                 AC_ERROR_UNSUPPORTED, "mirror: there is no opencl implementation");
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 TEST(a_node_falls_back_between_nodes_on_the_device)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(test_opencl_context(), &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(LENGTH));
     ac_tensor *input, *mirrored;
     CHECK_OK(ac_graph_add_input(graph, "input", &info, &input));

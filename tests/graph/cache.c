@@ -69,18 +69,13 @@ static const ac_operator described = SUM(
     AC_FLOAT_FIELD(sum_params, first), AC_BOOL_FIELD(sum_params, second),
     AC_BOOL_FIELD(sum_params, third), AC_FLOAT_FIELD(sum_params, fourth), AC_END_OF_ALL_MEMBERS);
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_graph *new_graph(void)
 {
     ac_graph *graph;
     ac_tensor *input;
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1));
     CHECK_OK(ac_graph_create(test_context(), &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(ac_graph_add_input(graph, "x", &info, &input));
     computations = 0;
     return graph;
@@ -146,7 +141,7 @@ TEST(equal_calls_are_computed_once_whatever_their_padding_holds)
         CHECK_OK(ac_graph_resize_input(graph, ac_graph_input(graph, 0), AC_LIST(2)));
         check_outputs(graph, expected);
         CHECK_OK(ac_graph_clone(graph, &clone));
-        test_defer(destroy_graph, clone);
+        test_defer(test_destroy_graph, clone);
         check_outputs(clone, expected);
         CHECK_EQUAL(computations, 2);
     }

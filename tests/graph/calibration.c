@@ -11,11 +11,6 @@
 
 enum { CHANNELS = 8 };
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_status add_convolution(ac_graph *graph, ac_tensor **x, ac_tensor *residual,
                                  ac_activation_kind activation)
 {
@@ -51,7 +46,7 @@ static ac_graph *built(ac_context *context, ac_layout layout)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(build(graph, layout));
     return graph;
 }
@@ -115,7 +110,7 @@ TEST(a_clone_has_the_ranges)
     CHECK_OK(ac_graph_calibrate(graph));
     array expected = result_in(graph, AC_TYPE_QASYMM8);
     CHECK_OK(ac_graph_clone(graph, &clone));
-    test_defer(destroy_graph, clone);
+    test_defer(test_destroy_graph, clone);
     CHECK_OK(ac_tensor_fill_random(ac_graph_input(clone, 0), 1, -2, 2));
     array result = result_in(clone, AC_TYPE_QASYMM8);
     array_check(&result, &expected, 0);

@@ -13,11 +13,6 @@ typedef struct network {
     random_state random;
 } network;
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static int pick(network *net, int low, int high)
 {
     return random_int(&net->random, low, high);
@@ -107,7 +102,7 @@ static void check_that_a_clone_shares_packed_weights(ac_graph *graph)
 {
     ac_graph *clone;
     CHECK_OK(ac_graph_clone(graph, &clone));
-    test_defer(destroy_graph, clone);
+    test_defer(test_destroy_graph, clone);
     CHECK_OK(ac_graph_prepare(clone));
     const ac_vector *functions = &ac_stage_at(&graph->plan, 0)->functions;
     for (int i = 0; i < functions->count; i++) {
@@ -122,7 +117,7 @@ static array run(ac_context *context, ac_data_type type, uint64_t seed, unsigned
 {
     network net = {.type = type, .random = seed};
     CHECK_OK(ac_graph_create(context, &net.graph));
-    test_defer(destroy_graph, net.graph);
+    test_defer(test_destroy_graph, net.graph);
     CHECK_OK(ac_graph_disable(net.graph, disabled));
     build(&net);
     CHECK_OK(ac_graph_run(net.graph));

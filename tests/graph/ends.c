@@ -16,16 +16,11 @@ typedef struct adder {
     ac_tensor *x, *y, *z;
 } adder;
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_graph *new_graph(ac_context *context)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     return graph;
 }
 

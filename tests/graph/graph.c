@@ -9,11 +9,6 @@
 
 enum { CHANNELS = 8 };
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_status load_seeded(void *user, const char *name, ac_tensor *weights)
 {
     (void)user;
@@ -55,7 +50,7 @@ static ac_graph *block(ac_context *context, ac_layout layout, int size, bool unf
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(build_block(graph, nhwc_info(AC_TYPE_F32, layout, 2, size, size, 3), unfused));
     return graph;
 }
@@ -123,7 +118,7 @@ TEST(a_clone_and_a_new_plan_pack_nothing_again)
 
     size_t before = counts.bytes;
     CHECK_OK(ac_graph_clone(graph, &clone));
-    test_defer(destroy_graph, clone);
+    test_defer(test_destroy_graph, clone);
     CHECK_OK(ac_graph_resize_input(graph, ac_graph_input(graph, 0), AC_LIST(9, SIZE)));
     result_of(graph);
     ac_graph_destroy(graph);
@@ -140,7 +135,7 @@ TEST(any_function_is_a_node_and_ends_bind_to_the_callers_memory)
     ac_graph *graph;
     ac_tensor *photo, *same, *blurred, *frame, *memory;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(ac_graph_add_input(graph, "photo", &info, &photo));
     CHECK_OK(ac_graph_add_tensor(graph, "same", &info, &same));
     CHECK_OK(ac_graph_add_tensor(graph, "blurred", NULL, &blurred));

@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 /* Value i of a weight; those that weigh the hidden state are negative. */
 static float ramp(int64_t i, bool is_recurrent)
 {
@@ -31,7 +26,7 @@ static ac_layers start(ac_context *context, ac_tensor_info info, const float *va
 {
     ac_layers net = {.load = load_ramp};
     CHECK_OK(ac_graph_create(context, &net.graph));
-    test_defer(destroy_graph, net.graph);
+    test_defer(test_destroy_graph, net.graph);
     CHECK_OK(ac_graph_add_input(net.graph, "x", &info, x));
     CHECK_OK(ac_tensor_write(*x, values, ac_tensor_info_dense_size(&info)));
     return net;

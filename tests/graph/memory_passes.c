@@ -21,11 +21,6 @@ typedef struct trial {
     ac_graph_summary optimised, plain;
 } trial;
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static int pick(network *net, int low, int high)
 {
     return random_int(&net->random, low, high);
@@ -102,7 +97,7 @@ static array run(const trial *t, bool shows_all, ac_graph_summary *summary)
 {
     network net = {.random = t->seed, .shows_all = shows_all};
     CHECK_OK(ac_graph_create(t->context, &net.graph));
-    test_defer(destroy_graph, net.graph);
+    test_defer(test_destroy_graph, net.graph);
     ac_tensor *input;
     CHECK_OK(ac_graph_add_input(net.graph, "input", &t->input, &input));
     ac_tensor *output = t->build(&net, input);

@@ -75,16 +75,11 @@ static ac_import_source source_in(place where)
     return (ac_import_source){.path = path};
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_graph *network(ac_context *context, place where)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(build(graph, source_in(where)));
     return graph;
 }
@@ -157,7 +152,7 @@ TEST(clones_shed_and_make_the_same_weights_on_threads)
     CHECK_OK(ac_graph_summarize(graphs[0], &(ac_graph_summary){0})); /* so that folds are shared */
     for (int i = 1; i < COUNT(graphs); i++) {
         CHECK_OK(ac_graph_clone(graphs[0], &graphs[i]));
-        test_defer(destroy_graph, graphs[i]);
+        test_defer(test_destroy_graph, graphs[i]);
     }
     for (int i = 0; i < COUNT(graphs); i++)
         CHECK_EQUAL(pthread_create(&threads[i], NULL, run_both_ways, graphs[i]), 0);

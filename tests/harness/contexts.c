@@ -125,9 +125,14 @@ ac_function **test_function(void)
     return place;
 }
 
-static void destroy_context(void *context)
+void test_destroy_context(void *context)
 {
     ac_context_destroy(context);
+}
+
+void test_destroy_graph(void *graph)
+{
+    ac_graph_destroy(graph);
 }
 
 ac_context *test_shrunk_context(ac_isa isa, int threads)
@@ -138,6 +143,6 @@ ac_context *test_shrunk_context(ac_isa isa, int threads)
         ac_context_create_cpu(&(ac_context_options){.isa = isa, .threads = threads}, &context);
     unsetenv("AC_TEST_SHRINK");
     CHECK_OK(status);
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }

@@ -36,3 +36,7 @@ void *test_values(ac_tensor *tensor);
 
 /* A place for a configure call's result, which is destroyed when the test ends. */
 ac_function **test_function(void);
+
+/* For test_defer(). */
+void test_destroy_context(void *context);
+void test_destroy_graph(void *graph);

@@ -22,16 +22,11 @@ static const char *sample_path(void)
     return test_data_path(onnx_sample);
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_graph *new_graph(ac_context *context)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     return graph;
 }
 
@@ -173,7 +168,7 @@ TEST(clones_plan_and_run_on_threads)
     CHECK_OK(run_sample(graphs[0]));
     for (int i = 1; i < COUNT(graphs); i++) {
         CHECK_OK(ac_graph_clone(graphs[0], &graphs[i]));
-        test_defer(destroy_graph, graphs[i]);
+        test_defer(test_destroy_graph, graphs[i]);
     }
     for (int i = 0; i < COUNT(graphs); i++)
         CHECK_EQUAL(pthread_create(&threads[i], NULL, run_often, graphs[i]), 0);

@@ -4,16 +4,6 @@
 #include "harness/random.h"
 #include "harness/test.h"
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static void destroy_group(void *group)
 {
     ac_memory_group_destroy(group);
@@ -29,7 +19,7 @@ TEST(objects_of_another_context_are_refused)
     ac_tensor_info info = ac_image_info(AC_FORMAT_U8, 8, 8);
     ac_context *context = test_context(), *other;
     CHECK_OK(ac_context_create_cpu(&(ac_context_options){.threads = 1}, &other));
-    test_defer(destroy_context, other);
+    test_defer(test_destroy_context, other);
     ac_tensor *own = test_tensor(context, info, NULL), *foreign = test_tensor(other, info, NULL);
     ac_tensor *shared, *input, *output;
     CHECK_ERROR(ac_copy_configure(own, foreign, NULL), AC_ERROR_INVALID, "another context");
@@ -57,7 +47,7 @@ TEST(objects_of_another_context_are_refused)
 
     ac_graph *graph;
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(ac_graph_add_input(graph, "input", &info, &input));
     CHECK_OK(ac_graph_add_tensor(graph, "output", NULL, &output));
     CHECK_ERROR(ac_graph_bind(graph, input, foreign), AC_ERROR_INVALID, "the graph's context");

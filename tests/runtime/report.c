@@ -19,11 +19,6 @@ static void collect(void *user, const char *line)
     log->lines[log->count++] = test_format("%s", line);
 }
 
-static void destroy_context(void *context)
-{
-    ac_context_destroy(context);
-}
-
 static ac_context *logging_context(ac_target target, int level, log_lines *log)
 {
     if (!AC_WITH_VERBOSE && level > 0)
@@ -33,7 +28,7 @@ static ac_context *logging_context(ac_target target, int level, log_lines *log)
     ac_context *context;
     CHECK_OK(target == AC_TARGET_CPU ? ac_context_create_cpu(&options, &context)
                                      : ac_context_create_opencl(&options, NULL, &context));
-    test_defer(destroy_context, context);
+    test_defer(test_destroy_context, context);
     return context;
 }
 

@@ -137,16 +137,11 @@ TEST(a_single_size_as_text_is_one_prior)
     CHECK_EQUAL(ac_tensor_get_info(priors)->shape[1], 3 * 3);
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 TEST(an_activation_after_yolo_does_not_replace_its_own)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(test_context(), &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 1, 1, 6));
     ac_tensor *src, *between, *dst;
     CHECK_OK(ac_graph_add_input(graph, "src", &info, &src));

@@ -259,17 +259,12 @@ TEST(a_tensor_owns_its_scales_and_a_view_has_its_part)
     CHECK(values[0] == 12 && values[1] == -28);
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 /* Both layers read the same weights, so only their scales tell their packed forms apart. */
 TEST(layers_of_a_graph_keep_their_own_scales)
 {
     ac_graph *graph;
     CHECK_OK(ac_graph_create(test_context(), &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     ac_tensor *input, *src;
     ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(1, 2));
     CHECK_OK(ac_graph_add_input(graph, "input", &info, &input));

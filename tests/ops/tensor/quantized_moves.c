@@ -31,11 +31,6 @@ static const move moves[] = {
     {"gather", "axis=1", 2, 1},
 };
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 static ac_tensor *add_tensor(ac_graph *graph)
 {
     ac_tensor *tensor;
@@ -68,7 +63,7 @@ static void check_move(ac_context *context, const move *how, const array *values
     ac_tensor *input, *indices;
     ac_tensor_info indices_info = ac_array_info(AC_TYPE_S32, AC_LIST(3));
     CHECK_OK(ac_graph_create(context, &graph));
-    test_defer(destroy_graph, graph);
+    test_defer(test_destroy_graph, graph);
     CHECK_OK(ac_graph_add_input(graph, "input", &values->info, &input));
     CHECK_OK(ac_graph_add_input(graph, "indices", &indices_info, &indices));
     CHECK_OK(ac_tensor_write(input, values->values, (size_t)values->count));

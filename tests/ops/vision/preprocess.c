@@ -250,11 +250,6 @@ TEST(preprocess_has_one_rule_for_the_range_of_pixels)
     }
 }
 
-static void destroy_graph(void *graph)
-{
-    ac_graph_destroy(graph);
-}
-
 TEST(preprocess_in_a_graph_follows_its_crop)
 {
     array frame = array_of(ac_image_info(AC_FORMAT_NV21, 21, 37));
@@ -273,7 +268,7 @@ TEST(preprocess_in_a_graph_follows_its_crop)
         ac_graph *graph;
         ac_tensor *src, *crop, *dst;
         CHECK_OK(ac_graph_create(context, &graph));
-        test_defer(destroy_graph, graph);
+        test_defer(test_destroy_graph, graph);
         CHECK_OK(ac_graph_add_input(graph, "frame", &frame.info, &src));
         CHECK_OK(ac_graph_add_input(graph, "crop", &box, &crop));
         CHECK_OK(ac_graph_add_tensor(graph, "input", NULL, &dst));
