@@ -118,15 +118,35 @@ def setup(function: str, *arguments: object) -> None:
     subprocess.run([str(word) for word in command], check=True)
 
 
-def unpack_arm64_packages(folder: Path, *names: str, with_dependencies: bool = True) -> None:
+def debian_sources(suite: str) -> str:
+    """For sources.list: a suite, and what it adds to, on the mirror that the system uses."""
+    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+    mirrors = subprocess.check_output(query, text=True).split() or ["http://deb.debian.org/debian"]
+    key = "[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+    suites = {suite, suite.removesuffix("-backports")}
+    return "".join(f"deb {key} {min(mirrors)} {each} main\n" for each in suites)
+
+
+def unpack_packages(
+    folder: Path,
+    *names: str,
+    architecture: str = "arm64",
+    suite: str = "",
+    with_dependencies: bool = True,
+) -> None:
     """With package lists of its own, so that the system gains no architecture and no package."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as name:
         state = Path(name)
         for each in ("lists/partial", "archives/partial"):
             (state / each).mkdir(parents=True)
-        settings = ["APT::Architecture=arm64", "APT::Architectures::=arm64", f"Dir::Cache={state}"]
-        settings += [f"Dir::State::Lists={state}/lists", "Dir::State::status=/dev/null"]
-        settings += ["Debug::NoLocking=1", f"APT::Sandbox::User={getpass.getuser()}"]
+        settings = [f"APT::Architecture={architecture}", f"APT::Architectures::={architecture}"]
+        settings += [f"Dir::Cache={state}", f"Dir::State::Lists={state}/lists"]
+        settings += ["Dir::State::status=/dev/null", "Debug::NoLocking=1"]
+        settings += [f"APT::Sandbox::User={getpass.getuser()}"]
+        if suite:
+            (state / "sources.list").write_text(debian_sources(suite))
+            settings += [f"Dir::Etc::SourceList={state}/sources.list", "Dir::Etc::SourceParts=-"]
+            settings += [f"APT::Default-Release={suite}"]
         apt = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
         subprocess.run([*apt, "update"], check=True)
         fetch = ["install", "--download-only", "--no-install-recommends"]

@@ -27,10 +27,10 @@ class Contest:
 class Scene:
     """The photo, and the context that every case shares."""
 
-    def __init__(self) -> None:
+    def __init__(self, target: str = "cpu") -> None:
         self.rgb = photo(HEIGHT, WIDTH)
         self.grey: Array = cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
-        self.context = Context(threads=1)
+        self.context = Context(threads=1, target=target)
 
     def tensor(self, array: Array | None = None, image_format: str = "") -> Tensor:
         return Tensor(self.context, array, image_format)

@@ -11,7 +11,7 @@ from benchmarks.arm_workloads import Array, Workload
 from benchmarks.armbench.cores import Core
 from benchmarks.armbench.cycles import profile
 from benchmarks.armbench.trace import trace
-from benchmarks.common import unpack_arm64_packages, unpack_wheels
+from benchmarks.common import unpack_packages, unpack_wheels
 
 PACKAGES = {
     "LiteRT": "ai-edge-litert==2.4.1",
@@ -41,7 +41,7 @@ class Peers:
         folder.mkdir(parents=True, exist_ok=True)
         if not self.system.exists():
             python = ("python3-minimal", "libpython3-stdlib")
-            unpack_arm64_packages(self.system, *python, "libstdc++6", "libgomp1")
+            unpack_packages(self.system, *python, "libstdc++6", "libgomp1")
         self.python = (self.system / "usr/bin/python3").resolve()
         if not self.wheels.exists():
             python_version = self.python.name.removeprefix("python")

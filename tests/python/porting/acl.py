@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import unpack_arm64_packages
+from benchmarks.common import unpack_packages
 from manual import ROOT, run
 from porting.twin import DTYPES, TWINS
 from run_tests import QEMU_AARCH64
@@ -28,7 +28,7 @@ def build():
     """ACL's headers are slow to compile, so all calls share a file, and the program is kept."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     if not (FOLDER / "root").exists():
-        unpack_arm64_packages(FOLDER / "root", "libarm-compute-dev=20.08*", with_dependencies=False)
+        unpack_packages(FOLDER / "root", "libarm-compute-dev=20.08*", with_dependencies=False)
     table = "".join(f"    [] {{ {call} }},\n" for call in calls())
     text = f"{DRIVER.read_text()}\nconst std::vector<void (*)()> CALLS = {{\n{table}}};\n"
     source, program = FOLDER / "twins.cpp", FOLDER / "twins"
