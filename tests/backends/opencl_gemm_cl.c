@@ -10,8 +10,9 @@
 #include <string.h>
 
 static const ac_cl_device poses[] = {
-    {AC_CL_CPU, 1, 256},          {AC_CL_CPU, 256, 256},        {AC_CL_MOBILE_GPU, 1, 256},
-    {AC_CL_DISCRETE_GPU, 1, 256}, {AC_CL_DISCRETE_GPU, 6, 256}, {AC_CL_DISCRETE_GPU, 100, 256},
+    {AC_CL_CPU, .compute_units = 1},          {AC_CL_CPU, .compute_units = 256},
+    {AC_CL_MOBILE_GPU, .compute_units = 1},   {AC_CL_DISCRETE_GPU, .compute_units = 1},
+    {AC_CL_DISCRETE_GPU, .compute_units = 6}, {AC_CL_DISCRETE_GPU, .compute_units = 100},
 };
 
 static void restore(void *device)

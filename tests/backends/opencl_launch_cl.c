@@ -45,7 +45,7 @@ static const ac_cl_source samples = {
     "kernel void narrow(GRID, IMAGE(src), IMAGE(dst)) {\n"
     "    GUARD_GRID(); OPEN_IMAGE(src); OPEN_IMAGE(dst);\n"
     "    VECTOR(half, 4) values = LOAD_N(half, 4, pixel_at(src, 0, 0));\n"
-    "    STORE_N(T, 4, SATURATE(T, 4, values), ROW(T, dst, 0));\n"
+    "    STORE_N(T, 4, ROUND(T, 4, values), ROW(T, dst, 0));\n"
     "    STORE(T, CONVERT(T, 1, LOAD(half, src.data)), pixel_at(dst, 4, 0));\n"
     "    ROW(T, dst, 0)[5] = HIGHEST(T) + LOWEST(T) - IS_FLOAT(T) + IS_FLOAT(half) * 3;\n"
     "}\n"

@@ -3,6 +3,10 @@
 #include "backends/cpu/cpu.h"
 #include "harness/test.h"
 
+#if AC_WITH_OPENCL
+#include "backends/opencl/context.h"
+#endif
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,12 +48,25 @@ static ac_context *cpu_context(ac_isa isa, bool threaded)
     return *context;
 }
 
+/* Under AC_TEST_POSE=mobile, any device gets the kernels of a phone's GPU. */
+static void pose_as_asked(ac_context *context)
+{
+    const char *pose = getenv("AC_TEST_POSE");
+    CHECK(context && (!pose || strcmp(pose, "mobile") == 0));
+#if AC_WITH_OPENCL
+    if (pose)
+        ac_cl_context_of(context)->device.kind = AC_CL_MOBILE_GPU;
+#endif
+}
+
 ac_context *test_opencl_context(void)
 {
     if (!is_target("opencl"))
         test_leave_out();
-    if (!opencl_context)
+    if (!opencl_context) {
         CHECK_OK(ac_context_create_opencl(NULL, NULL, &opencl_context));
+        pose_as_asked(opencl_context);
+    }
     const char *device = getenv("AC_TEST_DEVICE");
     CHECK(!device || strstr(ac_context_device_name(opencl_context), device));
     return opencl_context;

@@ -89,6 +89,20 @@ void ac_cl_int(ac_cl_launch *launch, int64_t value)
     ac_cl_bytes(launch, &(int32_t){narrow(launch, value)}, sizeof(int32_t));
 }
 
+void ac_cl_constant(ac_cl_launch *launch, const char *name, int64_t value)
+{
+    ac_cl_int(launch, value);
+    if (ac_cl_device_of(launch->call)->kind == AC_CL_MOBILE_GPU)
+        ac_cl_define(launch, "%s=%" PRId64, name, value);
+    else
+        ac_cl_define(launch, "%s=%s_argument", name, name);
+}
+
+bool ac_cl_is_aligned(const ac_call *call, ac_address address, size_t strides, size_t bytes)
+{
+    return ac_cl_device_of(call)->kind != AC_CL_CPU && (address.offset | strides) % bytes == 0;
+}
+
 void ac_cl_int4(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z, int64_t w)
 {
     int32_t values[] = {narrow(launch, x), narrow(launch, y), narrow(launch, z), narrow(launch, w)};

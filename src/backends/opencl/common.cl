@@ -11,9 +11,13 @@
  *         STORE(T, -LOAD(T, pixel_at(src, x, y)), pixel_at(dst, x, y));
  *     }
  *
- * A tensor is aligned only to its type, so vectors go through LOAD_N or vloadN, never a cast. */
+ * A tensor is aligned only to its type, so vectors go through LOAD_N or vloadN, never a cast.
+ *
+ * Mesa's compilers decide what is fast on Mali and Adreno. An array or a struct whose address is
+ * passed, cast or indexed by a variable lies in memory there, so values go by name and by value. */
 
-/* As on the CPU, fusing is explicit: mad() where speed counts, fma() where every bit does. */
+/* As on the CPU, fusing is explicit: mad() where speed counts, and under HAS_FMA fma() where every
+ * bit does. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define INLINE static inline __attribute__((always_inline))
@@ -28,6 +32,9 @@
 /* For ac_cl_run_groups(). group.cl has sums and scans over a work-group. */
 #define GROUP_SIZE 64
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+
+/* From ac_cl_constant(). In the kernel's own body, `name` is then its value. */
+#define CONSTANT(name) int name##_argument
 
 /* OPEN_BUFFER(float, bias) declares `global float *bias`, which is null if it is absent. */
 #define BUFFER(name) global uchar *name##_buffer, ulong name##_offset
@@ -111,6 +118,13 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 #define STORE_N(type, n, value, address)                                                           \
     PASTE(v, TRAIT(STORE_, type), n, )(value, 0, (global type *)(address))
 
+/* As those, where the whole vector is aligned: see ac_cl_is_aligned(). Mesa makes one access of
+ * these, and of the others one for each lane. n is not 1 or 3. */
+#define LOAD_ALIGNED(type, n, address)                                                             \
+    PASTE(LOAD_ALIGNED_, TRAIT(LOAD_, type), , )(type, n, address)
+#define STORE_ALIGNED(type, n, value, address)                                                     \
+    PASTE(STORE_ALIGNED_, TRAIT(STORE_, type), , )(type, n, value, address)
+
 /* As those, for `count` values that lie `step` bytes apart: tails, strides and broadcasts. count is
  * at least 1, and lanes beyond it repeat the last value or are not stored. */
 #define GATHER(type, n, result, address, step, count)                                              \
@@ -142,9 +156,12 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
                 STORE(type, lanes_[i_], to_ + i_ * (int)(step));                                   \
     } while (0)
 
-/* CONVERT is C's cast. For an integer type, SATURATE rounds to nearest even and clamps. */
+/* CONVERT is C's cast. For an integer type, SATURATE clamps an integer, and ROUND a float after
+ * rounding it to nearest even. */
 #define CONVERT(type, n, value) PASTE(convert_, VALUE(type), SUFFIX_(n), )(value)
 #define SATURATE(type, n, value)                                                                   \
+    PASTE(convert_, VALUE(type), SUFFIX_(n), PASTE(SATURATING_, IS_FLOAT(type), , ))(value)
+#define ROUND(type, n, value)                                                                      \
     PASTE(convert_, VALUE(type), SUFFIX_(n), TRAIT(ROUNDING_, type))(value)
 
 /* How the macros above work. */
@@ -169,6 +186,22 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 #define SIZE_(a, b, c, d, e, f, g, h) h
 #define TRAIT(column, type) SELECT_(column, TRAITS_##type)
 #define SELECT_(column, row) column(row)
+
+#define SATURATING_0 _sat
+#define SATURATING_1
+
+#define WHOLE_(type, n, address) (*(global PASTE(type, n, , ) *)(address))
+#define LOAD_ALIGNED_load WHOLE_
+#define STORE_ALIGNED_store(type, n, value, address) (WHOLE_(type, n, address) = (value))
+#ifdef HAS_FP16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define LOAD_ALIGNED_load_half(type, n, address) CONVERT(float, n, WHOLE_(half, n, address))
+#define STORE_ALIGNED_store_half(type, n, value, address)                                          \
+    (WHOLE_(half, n, address) = PASTE(convert_half, n, , )(value))
+#else
+#define LOAD_ALIGNED_load_half LOAD_N
+#define STORE_ALIGNED_store_half STORE_N
+#endif
 
 #define PASTE(a, b, c, d) PASTE_(a, b, c, d)
 #define PASTE_(a, b, c, d) a##b##c##d

@@ -96,7 +96,20 @@ static ac_status adopt_queue(ac_cl_context *cl, cl_command_queue queue)
     return AC_OK;
 }
 
-static ac_status find_half_arithmetic(ac_cl_context *cl)
+/* A vendor's own form comes first, as its GPU may only emulate the signs that Khronos's adds. */
+static enum ac_cl_dot_product dot_product_among(const char *extensions, const char *version)
+{
+    if (strstr(extensions, "cl_qcom_dot_product8"))
+        return AC_CL_QUALCOMM_DOT;
+    if (strstr(extensions, "cl_arm_integer_dot_product_accumulate_int8"))
+        return AC_CL_ARM_DOT_ACCUMULATE;
+    if (strstr(extensions, "cl_arm_integer_dot_product_int8"))
+        return AC_CL_ARM_DOT;
+    bool has_khronos = strstr(extensions, "cl_khr_integer_dot_product");
+    return has_khronos && strstr(version, "OpenCL 3.") ? AC_CL_KHRONOS_DOT : AC_CL_NO_DOT;
+}
+
+static ac_status examine_extensions(ac_cl_context *cl)
 {
     cl_device_id device = cl->handles.device;
     size_t bytes;
@@ -107,6 +120,7 @@ static ac_status find_half_arithmetic(ac_cl_context *cl)
     ac_status status =
         AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
     cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
+    cl->device.dot = dot_product_among(names, cl->description.version);
     ac_context_delete(&cl->base, names);
     return status;
 }
@@ -133,11 +147,12 @@ static ac_status examine_device(ac_cl_context *cl)
                                                      : AC_CL_DISCRETE_GPU,
         .compute_units = cl->description.compute_units,
         .max_group_size = (int)group_size,
+        .has_fma = floats & CL_FP_FMA,
     };
     bool divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     cl->offered_options = cl->wished_options =
         divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-    return find_half_arithmetic(cl);
+    return examine_extensions(cl);
 }
 
 static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)

@@ -4,7 +4,7 @@
  *
  * It sees four values of each source as x, y and z, of the types VECTOR(X_TYPE, 4) and so on, the
  * work's floats and ints as `floats.s0` to `ints.s3`, and its activation. The result is cast to
- * DST_TYPE; write SATURATE(DST_TYPE, 4, ...) to round and clamp instead.
+ * DST_TYPE; write SATURATE or ROUND(DST_TYPE, 4, ...) to clamp instead.
  *
  * A file is one program for each set of types, so put kernels that suit only some of them under
  * `#if IS_FLOAT(X_TYPE)` or the like. */

@@ -48,6 +48,10 @@ ac_cl_launch ac_cl_kernel(const ac_call *call, const ac_cl_source *source, const
 /* A macro for the program, without spaces: ac_cl_define(&launch, "RADIUS=%d", 2). */
 void ac_cl_define(ac_cl_launch *launch, const char *format, ...) AC_PRINTF(2, 3);
 
+/* A mode of the kernel, as its CONSTANT(name) argument. A mobile GPU gets a program for each value,
+ * and so short code and few registers. Other devices share one program, which they build once. */
+void ac_cl_constant(ac_cl_launch *launch, const char *name, int64_t value);
+
 /* Defines `name` as the type in which values are stored. Quantised types are their integers. */
 void ac_cl_define_type(ac_cl_launch *launch, const char *name, ac_data_type type);
 
@@ -91,6 +95,11 @@ ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z
 /* Enqueues the clearing of device memory, such as counters in scratch. */
 ac_status ac_cl_zero(const ac_call *call, ac_address start, size_t bytes);
 
+/* Whether vectors of `bytes` are aligned at an address, and at any multiples of the strides from
+ * it, which are or-ed together. Never on a CPU, which gains nothing by it, and whose buffers may be
+ * any memory of the application's. */
+bool ac_cl_is_aligned(const ac_call *call, ac_address address, size_t strides, size_t bytes);
+
 /* What an implementation may choose its tiles by. */
 typedef struct ac_cl_device {
     enum ac_cl_device_kind {
@@ -99,6 +108,14 @@ typedef struct ac_cl_device {
         AC_CL_CPU,
     } kind;
     int compute_units, max_group_size;
+    bool has_fma; /* so that its programs have HAS_FMA; elsewhere fma() is a long subroutine */
+    enum ac_cl_dot_product {
+        AC_CL_NO_DOT,
+        AC_CL_KHRONOS_DOT,
+        AC_CL_ARM_DOT,
+        AC_CL_ARM_DOT_ACCUMULATE,
+        AC_CL_QUALCOMM_DOT,
+    } dot; /* the extension with which it multiplies four pairs of bytes */
 } ac_cl_device;
 
 const ac_cl_device *ac_cl_device_of(const ac_call *call);

@@ -31,7 +31,7 @@ typedef struct {
 INLINE stencil_strip strip_of(image src, int channels, int border, float border_value)
 {
     int x = get_global_id(0) * 8, y = get_global_id(1) * STRIP_ROWS;
-    stencil_strip strip = {src, channels, border, SATURATE(T, 1, border_value), x, y};
+    stencil_strip strip = {src, channels, border, ROUND(T, 1, border_value), x, y};
     strip.count = src.width * channels - x;
     strip.rows = min(STRIP_ROWS, src.height - y);
     return strip;
