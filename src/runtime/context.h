@@ -25,10 +25,11 @@ typedef struct ac_backend {
     /* Frees what the target added to the context, but not the context itself. */
     void (*destroy)(ac_context *context);
 
-    /* Devices only. A map waits for earlier runs. */
+    /* Devices only. A map waits for earlier runs, and a flush only has them start. */
     ac_status (*map)(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
                      void **host);
     ac_status (*unmap)(ac_context *context, void *buffer, void *host);
+    ac_status (*flush)(ac_context *context);
     ac_status (*wait)(ac_context *context);
 } ac_backend;
 
@@ -62,6 +63,12 @@ ac_context *ac_context_retain(ac_context *context);
 static inline bool ac_context_is_device(const ac_context *context)
 {
     return context->backend->target != AC_TARGET_CPU;
+}
+
+/* Ends a run: a device may start nothing that is enqueued until it is told to. */
+static inline ac_status ac_context_flush(ac_context *context)
+{
+    return context->backend->flush ? context->backend->flush(context) : AC_OK;
 }
 
 /* A size at which work is cut into blocks, or takes another path. AC_TEST_SHRINK=N halves all such

@@ -83,6 +83,9 @@ bool ac_function_repacks(const ac_function *function);
 /* The first step of preparing; see `revise` in ac_implementation. It may replace `packed`. */
 ac_status ac_function_revise(ac_function *function);
 
+/* ac_function_run() without its ac_context_flush(), for a caller that runs several. */
+ac_status ac_function_enqueue(ac_function *function);
+
 /* A run that the log and the profile do not see. */
 ac_status ac_function_run_unobserved(ac_function *function);
 

@@ -245,10 +245,16 @@ ac_status ac_function_run_unobserved(ac_function *function)
     return execute(function);
 }
 
-ac_status ac_function_run(ac_function *function)
+ac_status ac_function_enqueue(ac_function *function)
 {
     AC_IN_DEFAULT_FLOAT_MODE;
-    AC_REQUIRE(function);
     AC_TRY(ac_function_prepare(function));
     return blame_function(function, run(function));
+}
+
+ac_status ac_function_run(ac_function *function)
+{
+    AC_REQUIRE(function);
+    AC_TRY(ac_function_enqueue(function));
+    return blame_function(function, ac_context_flush(function->context));
 }

@@ -29,6 +29,14 @@
     if (get_global_id(0) >= grid.x || get_global_id(1) >= grid.y || get_global_id(2) >= grid.z)    \
     return
 
+/* A long launch runs in parts with global offsets, which the built-in get_group_id() leaves out. */
+INLINE size_t group_id_in_launch(uint axis)
+{
+    return get_group_id(axis) + (uint)get_global_offset(axis) / (uint)get_local_size(axis);
+}
+#undef get_group_id
+#define get_group_id group_id_in_launch
+
 /* For ac_cl_run_groups(). group.cl has sums and scans over a work-group. */
 #define GROUP_SIZE 64
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))

@@ -57,6 +57,7 @@ static const ac_backend opencl_backend = {
     .destroy = destroy,
     .map = ac_cl_map,
     .unmap = ac_cl_unmap,
+    .flush = ac_cl_flush,
     .wait = wait,
 };
 

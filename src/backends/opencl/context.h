@@ -51,7 +51,8 @@ typedef struct ac_cl_context {
     const char *wished_options; /* build options that the driver may refuse; see programs.c */
     bool are_options_probed;
     bool awaits_first_run; /* nothing was enqueued since a function was prepared */
-    int unflushed;         /* launches since the driver was last told to start */
+    int unflushed;         /* launches since the driver was last told to start ... */
+    double unflushed_work; /* ... and the sum of their work-items' item_work */
     int timers;            /* nested calls of ac_cl_time() */
     ac_vector events;
 } ac_cl_context;
@@ -70,6 +71,7 @@ void ac_cl_release(ac_context *context, void *buffer);
 ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_use use,
                     void **host);
 ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host);
+ac_status ac_cl_flush(ac_context *context);
 ac_status ac_cl_time(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
 
 /* With the lock held: enqueues a launch. `group` is NULL for a kernel with GRID. */

@@ -34,6 +34,13 @@ typedef struct ac_cl_launch {
     ac_status status;
     size_t group[3]; /* the shape of a work-group, for ac_cl_run_groups() */
 
+    /* About how many multiply-adds, or the like, one work-item does. A kernel that loops should say
+     * so, since a launch that would hold a GPU for long is run in parts, which can be waited for
+     * and pre-empted. Zero stands for a few dozen. A kernel that calls get_num_groups() or
+     * get_global_size() would see a part's, and so must leave it at zero, which never divides the
+     * work-groups of ac_cl_run_groups(). */
+    int64_t item_work;
+
     char defines[AC_CL_MAX_DEFINES];
     int argument_count;
     struct ac_cl_argument {

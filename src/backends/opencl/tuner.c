@@ -95,14 +95,15 @@ static ac_status back_up(backup *saved, const ac_cl_launch *launch)
     return copy_buffers(saved, false);
 }
 
-static ac_status time_shape(const backup *saved, const ac_cl_built_kernel *kernel,
-                            const size_t *grid, const size_t *local, double *least_ms)
+static ac_status time_shape(const backup *saved, const ac_cl_launch *launch,
+                            const ac_cl_built_kernel *kernel, const size_t *grid,
+                            const size_t *local, double *least_ms)
 {
     ac_cl_context *cl = saved->cl;
     *least_ms = INFINITY;
     for (int i = 0; i < modes[cl->tuner].timings; i++) {
         double start = ac_clock_ms();
-        AC_TRY(ac_cl_enqueue(cl, kernel, grid, local, NULL));
+        AC_TRY(ac_cl_enqueue_trial(cl, launch, kernel, grid, local));
         AC_TRY(AC_CL(&cl->driver, clFinish, cl->handles.queue));
         *least_ms = fmin(*least_ms, ac_clock_ms() - start);
         AC_TRY(copy_buffers(saved, true));
@@ -138,12 +139,12 @@ static ac_status try_shapes(backup *saved, const ac_cl_launch *launch,
     enum { POWERS = 11 };
     double best_ms, ms;
     AC_TRY(back_up(saved, launch));
-    AC_TRY(time_shape(saved, kernel, grid, best, &best_ms));
+    AC_TRY(time_shape(saved, launch, kernel, grid, best, &best_ms));
     for (int i = 0; i < POWERS * POWERS * POWERS; i++) {
         size_t local[3] = {1u << i % POWERS, 1u << i / POWERS % POWERS, 1u << i / POWERS / POWERS};
         if (!is_candidate(saved->cl, kernel, grid, local))
             continue;
-        AC_TRY(time_shape(saved, kernel, grid, local, &ms));
+        AC_TRY(time_shape(saved, launch, kernel, grid, local, &ms));
         if (ms < WORTHWHILE * best_ms) {
             best_ms = ms;
             memcpy(best, local, sizeof local);

@@ -140,7 +140,7 @@ ac_status ac_plan_run(ac_plan *plan)
         AC_TRY(ac_plan_prepare_stage(plan, index));
         const ac_stage *stage = ac_stage_at(plan, index);
         for (int i = 0; i < stage->functions.count; i++)
-            AC_TRY(ac_function_run(ac_pointer_at(&stage->functions, i)));
+            AC_TRY(ac_function_enqueue(ac_pointer_at(&stage->functions, i)));
         if (ac_stage_is_last(stage))
             return AC_OK;
     }
