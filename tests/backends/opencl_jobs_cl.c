@@ -16,6 +16,7 @@ static struct watched {
     ac_cl_driver driver;
     int launches, flushes, events;
     int64_t unflushed_items, most_unflushed_items;
+    size_t group_size; /* of the last launch */
 } seen;
 
 static cl_int watch_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
@@ -23,6 +24,7 @@ static cl_int watch_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axe
                            cl_uint waits, const cl_event *after, cl_event *event)
 {
     seen.launches++;
+    seen.group_size = local[0] * local[1] * local[2];
     seen.events += event != NULL;
     seen.unflushed_items += (int64_t)(global[0] * global[1] * global[2]);
     seen.most_unflushed_items = ac_max(seen.most_unflushed_items, seen.unflushed_items);
@@ -141,6 +143,62 @@ TEST(a_discrete_gpu_takes_longer_parts_and_a_cpu_takes_launches_whole)
     CHECK_EQUAL(launches_of((counting){cl, 2048, 1, 1, .item_work = 32 * LONG_WORK}), 2);
     cl->device.kind = AC_CL_CPU;
     CHECK_EQUAL(launches_of((counting){cl, 2048, 1, 1, .item_work = INT64_MAX}), 1);
+}
+
+static size_t group_limit;
+
+static cl_int limit_group(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                          size_t size, void *value, size_t *written)
+{
+    cl_int code = seen.driver.clGetKernelWorkGroupInfo(kernel, device, name, size, value, written);
+    if (name == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)value = group_limit;
+    return code;
+}
+
+static ac_cl_context *limited_context(size_t limit)
+{
+    ac_cl_context *cl = watched_context(AC_CL_MOBILE_GPU, (ac_context_options){0});
+    cl->driver.clGetKernelWorkGroupInfo = limit_group;
+    group_limit = limit;
+    return cl;
+}
+
+TEST(work_groups_shrink_to_a_kernels_own_limit)
+{
+    static const size_t limits[][2] = {{48, 32}, {8, 8}};
+    for (int i = 0; i < COUNT(limits); i++) {
+        ac_cl_context *cl = limited_context(limits[i][0]);
+        for (int in_groups = 0; in_groups < 2; in_groups++) {
+            count(&(counting){cl, 70, 2, 1, .in_groups = in_groups});
+            CHECK_EQUAL(seen.group_size, limits[i][1]);
+        }
+    }
+    ac_call call = {.context = &limited_context(7)->base};
+    ac_cl_launch launch = ac_cl_kernel(&call, &counters, "count_groups");
+    CHECK_ERROR(ac_cl_run_groups(&launch, 1, 1, 1), AC_ERROR_UNSUPPORTED,
+                "kernel count_groups: it needs 8 work-items in a group");
+}
+
+TEST(a_reduction_shares_out_its_values_over_a_smaller_group)
+{
+    enum { ROWS = 5, COLUMNS = 600 };
+    float *values = test_allocate(ROWS * COLUMNS * sizeof *values);
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        values[i] = (float)(i % ROWS == 0);
+    ac_context *context = &limited_context(16)->base;
+    ac_tensor *src =
+        test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(ROWS, COLUMNS)), values);
+    ac_tensor *dst = test_empty_tensor(context);
+    ac_function **function = test_function();
+    CHECK_OK(ac_reduction_operation_configure(
+        src, dst, &(ac_reduction_operation_params){.kind = AC_REDUCTION_SUM, .axes = AC_LIST(1)},
+        function));
+    CHECK_OK(ac_function_run(*function));
+    const float *sums = test_values(dst);
+    for (int row = 0; row < ROWS; row++)
+        CHECK(sums[row] == (float)COLUMNS / ROWS);
+    CHECK(seen.group_size <= 16);
 }
 
 static void ignore_line(void *user, const char *line)

@@ -38,7 +38,9 @@ INLINE size_t group_id_in_launch(uint axis)
 #define get_group_id group_id_in_launch
 
 /* For ac_cl_run_groups(). group.cl has sums and scans over a work-group. */
+#ifndef GROUP_SIZE /* see ac_cl_group_size() */
 #define GROUP_SIZE 64
+#endif
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 
 /* From ac_cl_constant(). In the kernel's own body, `name` is then its value. */

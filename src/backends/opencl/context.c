@@ -170,6 +170,7 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
     if ((unsigned)options->tuner > AC_TUNER_EXHAUSTIVE)
         return AC_INVALID("tuner mode %d is unknown", (int)options->tuner);
     cl->tuner = options->tuner;
+    cl->fit_group = ac_cl_fit_group;
     cl->submit = ac_cl_submit;
     AC_TRY(ac_cl_driver_open(options->library, &cl->driver));
     AC_TRY(options->queue ? adopt_queue(cl, options->queue) : create_queue(cl, options->device));

@@ -39,8 +39,9 @@ typedef struct ac_cl_context {
     ac_tuner_mode tuner;
     const char *offered_options; /* what the device's description allows */
 
-    /* ac_cl_submit(). Operators reach it through here, so that a static program that makes no
-     * OpenCL context links no compiler, cache or tuner. */
+    /* ac_cl_fit_group() and ac_cl_submit(). Operators reach them through here, so that a static
+     * program that makes no OpenCL context links no compiler, cache or tuner. */
+    ac_status (*fit_group)(struct ac_cl_context *cl, ac_cl_launch *launch);
     ac_status (*submit)(struct ac_cl_context *cl, const ac_cl_launch *launch, const size_t *grid,
                         const size_t *group);
 
@@ -73,6 +74,9 @@ ac_status ac_cl_map(ac_context *context, ac_address start, size_t bytes, ac_map_
 ac_status ac_cl_unmap(ac_context *context, void *buffer, void *host);
 ac_status ac_cl_flush(ac_context *context);
 ac_status ac_cl_time(ac_context *context, ac_status (*work)(void *), void *argument, double *ms);
+
+/* With the lock held: shrinks the group of a GROUP_KERNEL; see ac_cl_group_size(). */
+ac_status ac_cl_fit_group(ac_cl_context *cl, ac_cl_launch *launch);
 
 /* With the lock held: enqueues a launch. `group` is NULL for a kernel with GRID. */
 ac_status ac_cl_submit(ac_cl_context *cl, const ac_cl_launch *launch, const size_t *grid,

@@ -32,8 +32,22 @@ ac_status ac_cl_run(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z)
     return blame_kernel(launch, run(launch, (int64_t[]){x, y, z}, NULL));
 }
 
+int ac_cl_group_size(ac_cl_launch *launch)
+{
+    const size_t *group = launch->group;
+    if (launch->status == AC_OK && group[0] == AC_CL_GROUP_SIZE && group[1] * group[2] == 1) {
+        ac_cl_context *cl = ac_cl_context_of(launch->call->context);
+        pthread_mutex_lock(&cl->lock);
+        launch->status = cl->fit_group(cl, launch);
+        pthread_mutex_unlock(&cl->lock);
+    }
+    return (int)group[0];
+}
+
 ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z)
 {
+    if (x > 0 && y > 0 && z > 0)
+        ac_cl_group_size(launch);
     return blame_kernel(launch, run(launch, (int64_t[]){x, y, z}, launch->group));
 }
 

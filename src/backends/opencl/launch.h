@@ -20,7 +20,7 @@
 #include "runtime/operator.h"
 
 enum {
-    AC_CL_GROUP_SIZE = 64,   /* GROUP_SIZE */
+    AC_CL_GROUP_SIZE = 64,   /* GROUP_SIZE, unless a kernel needs less */
     AC_CL_LOOP_RANK = 9,     /* LOOP_RANK: the axes of a tensor, and its channels */
     AC_CL_MAX_DEFINES = 512, /* in bytes */
     AC_CL_MAX_ARGUMENTS = 64,
@@ -35,10 +35,9 @@ typedef struct ac_cl_launch {
     size_t group[3]; /* the shape of a work-group, for ac_cl_run_groups() */
 
     /* About how many multiply-adds, or the like, one work-item does. A kernel that loops should say
-     * so, since a launch that would hold a GPU for long is run in parts, which can be waited for
-     * and pre-empted. Zero stands for a few dozen. A kernel that calls get_num_groups() or
-     * get_global_size() would see a part's, and so must leave it at zero, which never divides the
-     * work-groups of ac_cl_run_groups(). */
+     * so, since a launch that would hold a GPU for long is run in parts. Zero stands for a few
+     * dozen. A kernel that calls get_num_groups() or get_global_size() would see a part's, and so
+     * must leave it at zero, which never divides the work-groups of ac_cl_run_groups(). */
     int64_t item_work;
 
     char defines[AC_CL_MAX_DEFINES];
@@ -95,9 +94,14 @@ ac_status ac_cl_run(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z);
 /* ac_cl_run() with `width` values of the loop's last axis for each x, and a row for each y. */
 ac_status ac_cl_run_loop(ac_cl_launch *launch, const ac_loop *loop, int width);
 
-/* Runs x * y * z work-groups of a kernel without GRID. Each has AC_CL_GROUP_SIZE items along x,
- * as GROUP_KERNEL expects, unless launch->group was changed. */
+/* Runs x * y * z work-groups of a kernel without GRID. Each has GROUP_SIZE items along x, as
+ * GROUP_KERNEL expects, unless launch->group was changed. */
 ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z);
+
+/* The GROUP_SIZE that ac_cl_run_groups() will use, for a grid or an argument that depends on it. It
+ * is AC_CL_GROUP_SIZE, halved down to 8 until the driver takes the kernel, whose limit falls as it
+ * needs more registers. This builds the program, so it comes after the defines. */
+int ac_cl_group_size(ac_cl_launch *launch);
 
 /* Enqueues the clearing of device memory, such as counters in scratch. */
 ac_status ac_cl_zero(const ac_call *call, ac_address start, size_t bytes);

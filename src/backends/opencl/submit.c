@@ -7,11 +7,13 @@
 #include "base/float_mode.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     /* Some drivers start nothing until they are flushed, and a flush for each kernel is slow. */
     LAUNCHES_PER_FLUSH = 16,
     USUAL_ITEM_WORK = 32,
+    SMALLEST_GROUP = 8, /* that group.cl works with */
     /* A compute unit needs this many work-items to hide its latencies, so fewer end no sooner. */
     FEWEST_UNIT_ITEMS = 256,
 };
@@ -36,6 +38,28 @@ static ac_status set_arguments(ac_cl_context *cl, const ac_cl_built_kernel *kern
         if (status != AC_OK)
             return ac_fail(status, "argument %u: %s", index, ac_error_message());
     }
+    return AC_OK;
+}
+
+/* Only a built kernel tells its limit, which may differ again with another GROUP_SIZE. */
+ac_status ac_cl_fit_group(ac_cl_context *cl, ac_cl_launch *launch)
+{
+    size_t own_defines = strlen(launch->defines), *size = &launch->group[0];
+    size_t limit = (size_t)ac_min(cl->device.max_group_size, cl->max_local_size[0]);
+    do {
+        if (limit < SMALLEST_GROUP)
+            return AC_UNSUPPORTED("it needs %d work-items in a group, but %s allows it %zu",
+                                  SMALLEST_GROUP, cl->base.device_name, limit);
+        while (*size > limit)
+            *size /= 2;
+        launch->defines[own_defines] = '\0';
+        if (*size < AC_CL_GROUP_SIZE)
+            ac_cl_define(launch, "GROUP_SIZE=%zu", *size);
+        AC_TRY(launch->status);
+        ac_cl_built_kernel *kernel;
+        AC_TRY(ac_cl_find_kernel(cl, launch->source, launch->defines, launch->name, &kernel));
+        limit = kernel->max_group_size;
+    } while (*size > limit);
     return AC_OK;
 }
 

@@ -13,14 +13,16 @@ static ac_status run_fold(const ac_call *call)
     int64_t outputs = ac_loop_size(&task.kept), values = ac_loop_size(&task.reduced), parts = 1;
     bool is_along = outputs == 1 || task.reduced.strides[0][task.reduced.rank - 1] <
                                         task.kept.strides[0][task.kept.rank - 1];
-    while (parts < AC_CL_GROUP_SIZE && values >= parts * FEWEST_VALUES &&
-           (is_along || outputs * parts < ENOUGH_ITEMS))
-        parts *= 2;
 
     const char *kernel = task.fold == AC_FOLD_ARG ? "find_extreme"
                          : ac_is_float(type)      ? "fold_floats"
                                                   : "fold_integers";
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, kernel);
+    int group_size = ac_cl_group_size(&launch);
+    while (parts < group_size && values >= parts * FEWEST_VALUES &&
+           (is_along || outputs * parts < ENOUGH_ITEMS))
+        parts *= 2;
+
     ac_cl_loop(&launch, &task.kept);
     ac_cl_loop(&launch, &task.reduced);
     ac_cl_buffer(&launch, call->inputs[0].at);
@@ -31,7 +33,7 @@ static ac_status run_fold(const ac_call *call)
         ac_cl_int4(&launch, task.smallest, task.last_index, call->outputs[0].info.type, 0);
     else
         ac_cl_int4(&launch, task.fold, task.operation, 0, 0);
-    return ac_cl_run_groups(&launch, ac_divide_up(outputs * parts, AC_CL_GROUP_SIZE), 1, 1);
+    return ac_cl_run_groups(&launch, ac_divide_up(outputs * parts, group_size), 1, 1);
 }
 
 static ac_status run_quantized(const ac_call *call)
