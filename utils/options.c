@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHARED_OPTIONS = 9, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
+enum { SHARED_OPTIONS = 10, FIRST_CODE = 256, POSITIONAL_CODE = 1, HELP_COLUMN = 26 };
 
 typedef struct option_table {
     ac_option rows[AC_MAX_OPTIONS + SHARED_OPTIONS];
@@ -57,6 +57,8 @@ static option_table all_options(const ac_option *own, ac_options *options)
          .take = take_isa, .user = &context->isa},
         {"cl-cache", "FILE", "keep compiled OpenCL programs in this file",
          .text = &options->cache_path},
+        {"cl-low-priority", NULL, "let other work on the GPU, such as the screen's, go first",
+         .flag = &options->opencl_options.low_priority},
         {"verbose", NULL, "log each run; --verbose=2 also logs each configure",
          .take = take_verbose, .user = &context->verbose},
         {"profile", "TRACE.json", "write a Chrome trace, and print a table of layers",

@@ -43,6 +43,11 @@ typedef struct ac_opencl_options {
     const char *cache_path, *tuner_path;
 
     ac_tuner_mode tuner;
+
+    /** Asks the driver to let other work, such as drawing the screen, go first. A driver without
+     * `cl_khr_priority_hints` or `cl_qcom_priority_hint` ignores it. Not with `queue`. Default:
+     * `AC_OPENCL_LOW_PRIORITY`, which is 0 or 1. */
+    bool low_priority;
 } ac_opencl_options;
 
 typedef struct ac_opencl_device {

@@ -1,6 +1,7 @@
 /** @file
  * The command line that the tool and the examples share, and the context that it asks for:
- * `--target`, `--threads`, `--cores`, `--isa`, `--cl-cache`, `--verbose`, `--profile` and `--help`.
+ * `--target`, `--threads`, `--cores`, `--isa`, `--cl-cache`, `--cl-low-priority`, `--verbose`,
+ * `--profile` and `--help`.
  *
  *     int runs = 1;
  *     const ac_option own[] = {{"runs", "N", "how often to run", .integer = &runs, .minimum = 1},

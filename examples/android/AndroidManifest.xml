@@ -10,5 +10,6 @@
         <uses-native-library android:name="libmali.so" android:required="false" />
         <uses-native-library android:name="libPVROCL.so" android:required="false" />
         <uses-native-library android:name="libOpenCL-pixel.so" android:required="false" />
+        <uses-native-library android:name="libOpenCL-car.so" android:required="false" />
     </application>
 </manifest>

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,8 @@
 #pragma GCC visibility push(default)
 #include <CL/cl.h>
 stand_in_controls stand_in;
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_ulong *properties, cl_int *code);
 #pragma GCC visibility pop
 
 enum { MAX_PROGRAMS = 256 };
@@ -73,7 +76,7 @@ static void *counted(void *object)
 #define RETAIN(call, type) cl_int call(type object) { return count(FORWARD(call, object), 1); }
 #define RELEASE(call, type) cl_int call(type object) { return count(REAL(call)(object), -1); }
 
-QUERY(clGetPlatformInfo, cl_platform_id) QUERY(clGetDeviceInfo, cl_device_id)
+QUERY(clGetPlatformInfo, cl_platform_id)
 QUERY(clGetCommandQueueInfo, cl_command_queue) QUERY(clGetMemObjectInfo, cl_mem)
 QUERY(clGetKernelInfo, cl_kernel) QUERY(clGetEventProfilingInfo, cl_event)
 RETAIN(clRetainContext, cl_context) RETAIN(clRetainCommandQueue, cl_command_queue)
@@ -97,14 +100,31 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
     return FORWARD(clGetDeviceIDs, platform, type, room, devices, found);
 }
 
+cl_int clGetDeviceInfo(cl_device_id device, cl_uint name, ANSWER)
+{
+    const char *text = name == CL_DEVICE_EXTENSIONS ? stand_in.extensions
+                       : name == CL_DEVICE_VERSION  ? stand_in.version
+                                                    : NULL;
+    if (!text)
+        return FORWARD(clGetDeviceInfo, device, name, size, value, written);
+    if (value)
+        snprintf(value, size, "%s", text);
+    if (written)
+        *written = strlen(text) + 1;
+    return outcome(__func__);
+}
+
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint device_count,
                            const cl_device_id *devices,
                            void (*notify)(const char *, const void *, size_t, void *), void *user,
                            cl_int *code)
 {
     static cl_context only;
+    for (const cl_context_properties *each = properties; *each; each += 2)
+        if (*each == 0x40C9)
+            stand_in.context_priority = each[1];
     if (!only)
-        only = REAL(clCreateContext)(properties, device_count, devices, notify, user, code);
+        only = REAL(clCreateContext)(NULL, device_count, devices, notify, user, code);
     *code = outcome(__func__) ? CL_OUT_OF_RESOURCES : REAL(clRetainContext)(only);
     return *code ? NULL : counted(only);
 }
@@ -112,7 +132,36 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint devi
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *code)
 {
+    stand_in.queue_maker = __func__;
     return CREATE(clCreateCommandQueue, context, device, properties);
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_ulong *properties, cl_int *code)
+{
+    cl_command_queue_properties flags = 0;
+    for (; *properties; properties += 2) {
+        if (*properties == CL_QUEUE_PROPERTIES)
+            flags = properties[1];
+        else if (*properties == 0x1096)
+            stand_in.queue_priority = (long)properties[1];
+    }
+    stand_in.queue_maker = __func__;
+    return CREATE(clCreateCommandQueue, context, device, flags);
+}
+
+static cl_command_queue create_queue_by_extension(cl_context context, cl_device_id device,
+                                                  const cl_ulong *properties, cl_int *code)
+{
+    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, properties, code);
+    stand_in.queue_maker = "clCreateCommandQueueWithPropertiesKHR";
+    return queue;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    (void)platform;
+    return strcmp(name, "clCreateCommandQueueWithPropertiesKHR") ? NULL : create_queue_by_extension;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code)

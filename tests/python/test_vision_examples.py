@@ -190,6 +190,7 @@ def test_the_name_gives_the_default_target(native, command, target):
         ("cl_cache --target=NEON", 2, "needs --target=CL"),
         ("cl_events --target=NEON", 2, "needs --target=CL"),
         ("neon_scale --cl-cache=cache.bin", 2, "--cl-cache needs --target=CL"),
+        ("neon_scale --cl-low-priority", 2, "--cl-low-priority needs --target=CL"),
         ("graph_lenet --enable-tuner", 2, "--enable-tuner needs --target=CL"),
         ("neon_sgemm --a=a.npy --b=b.npy --size=4", 2, "--size"),
         ("neon_hog", 2, "--svm"),

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -181,4 +182,65 @@ TEST(a_driver_cannot_change_the_callers_rounding)
     life_end(&trial);
     fesetround(FE_TONEAREST);
     CHECK(is_kept);
+}
+
+/* Makes a context, and frees it. */
+static ac_status open_device(setting *s, const char *version, const char *extensions, int failing)
+{
+    int live = s->driver->live;
+    *s->driver = (stand_in_controls){
+        .failing = failing, .live = live, .version = version, .extensions = extensions};
+    ac_context *context;
+    ac_status status = ac_context_create_opencl(NULL, &s->options, &context);
+    if (status == AC_OK)
+        ac_context_destroy(context);
+    CHECK_EQUAL(s->driver->live, live);
+    return status;
+}
+
+TEST(a_low_priority_is_asked_for_in_the_way_that_the_driver_knows)
+{
+    static const struct {
+        const char *version, *extensions, *queue_maker;
+        long context_priority, queue_priority;
+    } drivers[] = {
+        {"OpenCL 2.0", "cl_qcom_priority_hint", "clCreateCommandQueue", 0x40CC, 0},
+        {"OpenCL 3.0", "cl_khr_priority_hints", "clCreateCommandQueueWithProperties", 0, 4},
+        {"OpenCL 1.2", "cl_khr_priority_hints cl_khr_create_command_queue",
+         "clCreateCommandQueueWithPropertiesKHR", 0, 4},
+        {"OpenCL 1.2", "cl_khr_priority_hints", "clCreateCommandQueue", 0, 0},
+        {"OpenCL 3.0", "cl_khr_fp16", "clCreateCommandQueue", 0, 0},
+    };
+    setting *s = with_stand_in(workloads);
+    for (int i = 0; i < COUNT(drivers); i++) {
+        test_note("%s with %s", drivers[i].version, drivers[i].extensions);
+        s->options.low_priority = false;
+        CHECK_OK(open_device(s, drivers[i].version, drivers[i].extensions, 0));
+        CHECK(!s->driver->context_priority && !s->driver->queue_priority);
+        s->options.low_priority = true;
+        CHECK_OK(open_device(s, drivers[i].version, drivers[i].extensions, 0));
+        CHECK_EQUAL(s->driver->context_priority, drivers[i].context_priority);
+        CHECK_EQUAL(s->driver->queue_priority, drivers[i].queue_priority);
+        CHECK_TEXT(s->driver->queue_maker, drivers[i].queue_maker);
+        for (int call = s->driver->calls; call > 0; call--)
+            if (open_device(s, drivers[i].version, drivers[i].extensions, call) == AC_OK)
+                CHECK(is_dispensable(s));
+    }
+}
+
+TEST(a_low_priority_comes_from_the_environment_too_but_not_with_the_applications_queue)
+{
+    setting *s = with_stand_in(workloads);
+    setenv("AC_OPENCL_LOW_PRIORITY", "yes", 1);
+    ac_status wrong = open_device(s, NULL, NULL, 0);
+    setenv("AC_OPENCL_LOW_PRIORITY", "1", 1);
+    ac_status right = open_device(s, NULL, "cl_qcom_priority_hint", 0);
+    unsetenv("AC_OPENCL_LOW_PRIORITY");
+    CHECK_ERROR(wrong, AC_ERROR_INVALID, "AC_OPENCL_LOW_PRIORITY: 'yes' is not 0 or 1");
+    CHECK(right == AC_OK && s->driver->context_priority);
+
+    ac_opencl_handles handles;
+    CHECK_OK(ac_context_opencl_handles(test_opencl_context(), &handles));
+    s->options = (ac_opencl_options){.queue = handles.queue, .low_priority = true};
+    CHECK_ERROR(open_device(s, NULL, NULL, 0), AC_ERROR_INVALID, "keeps the priority");
 }

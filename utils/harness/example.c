@@ -42,10 +42,11 @@ static ac_status choose_target(const example *program, ac_options *options)
     if (program->target == NEEDS_OPENCL)
         return ac_fail(AC_ERROR_INVALID, "this example is about OpenCL; it needs --target=CL");
 
-    const char *unused = options->cache_path                  ? "--cl-cache"
-                         : options->opencl_options.tuner      ? "--enable-tuner"
-                         : options->opencl_options.tuner_path ? "--tuner-file"
-                                                              : NULL;
+    const char *unused = options->cache_path                    ? "--cl-cache"
+                         : options->opencl_options.low_priority ? "--cl-low-priority"
+                         : options->opencl_options.tuner        ? "--enable-tuner"
+                         : options->opencl_options.tuner_path   ? "--tuner-file"
+                                                                : NULL;
     return unused ? ac_fail(AC_ERROR_INVALID, "%s needs --target=CL", unused) : AC_OK;
 }
 

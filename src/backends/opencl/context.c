@@ -61,40 +61,19 @@ static const ac_backend opencl_backend = {
     .wait = wait,
 };
 
-static ac_status create_queue(ac_cl_context *cl, const char *wanted_device)
+ac_status ac_cl_read_extensions(ac_cl_context *cl, char **names)
 {
-    const ac_cl_driver *driver = &cl->driver;
-    ac_opencl_handles *handles = &cl->handles;
-    cl_platform_id platform;
-    AC_TRY(ac_cl_choose_device(driver, wanted_device, &handles->device));
-    AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, handles->device, CL_DEVICE_PLATFORM, &platform));
-
-    cl_int code;
-    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
-    handles->context = driver->clCreateContext(properties, 1, &handles->device, NULL, NULL, &code);
-    AC_TRY(ac_cl_check("clCreateContext", code));
-    cl->is_profiling = ac_report_wanted(&cl->base);
-    handles->queue = driver->clCreateCommandQueue(
-        handles->context, handles->device, cl->is_profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-    return ac_cl_check("clCreateCommandQueue", code);
-}
-
-static ac_status adopt_queue(ac_cl_context *cl, cl_command_queue queue)
-{
-    const ac_cl_driver *driver = &cl->driver;
-    cl_command_queue_properties properties;
-    cl_context context;
-    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, &properties));
-    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, &context));
-    AC_TRY(AC_CL_GET(driver, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, &cl->handles.device));
-    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        return AC_INVALID("the OpenCL queue is out of order, but functions need an in-order one");
-    cl->is_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
-    AC_TRY(AC_CL(driver, clRetainContext, context));
-    cl->handles.context = context;
-    AC_TRY(AC_CL(driver, clRetainCommandQueue, queue));
-    cl->handles.queue = queue;
-    return AC_OK;
+    cl_device_id device = cl->handles.device;
+    size_t bytes;
+    AC_TRY(AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes));
+    *names = ac_context_new(&cl->base, bytes + 1);
+    if (!*names)
+        return AC_ERROR_OUT_OF_MEMORY;
+    ac_status status =
+        AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, *names, NULL);
+    if (status != AC_OK)
+        ac_context_delete(&cl->base, *names);
+    return status;
 }
 
 /* A vendor's own form comes first, as its GPU may only emulate the signs that Khronos's adds. */
@@ -112,18 +91,12 @@ static enum ac_cl_dot_product dot_product_among(const char *extensions, const ch
 
 static ac_status examine_extensions(ac_cl_context *cl)
 {
-    cl_device_id device = cl->handles.device;
-    size_t bytes;
-    AC_TRY(AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes));
-    char *names = ac_context_new(&cl->base, bytes + 1);
-    if (!names)
-        return AC_ERROR_OUT_OF_MEMORY;
-    ac_status status =
-        AC_CL(&cl->driver, clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
+    char *names;
+    AC_TRY(ac_cl_read_extensions(cl, &names));
     cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
     cl->device.dot = dot_product_among(names, cl->description.version);
     ac_context_delete(&cl->base, names);
-    return status;
+    return AC_OK;
 }
 
 static ac_status examine_device(ac_cl_context *cl)
@@ -132,7 +105,6 @@ static ac_status examine_device(ac_cl_context *cl)
     cl_device_id device = cl->handles.device;
     size_t local_sizes[8], group_size;
     cl_device_fp_config floats;
-    AC_TRY(ac_cl_describe_device(driver, device, &cl->description));
     AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES, &local_sizes));
     AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &group_size));
     AC_TRY(AC_CL_GET(driver, clGetDeviceInfo, device, CL_DEVICE_SINGLE_FP_CONFIG, &floats));
@@ -167,13 +139,16 @@ static ac_status set_up(ac_cl_context *cl, const ac_opencl_options *options)
 
     if (options->queue && options->device)
         return AC_INVALID("give an OpenCL device or a queue, not both");
+    if (options->queue && options->low_priority)
+        return AC_INVALID(
+            "the application's OpenCL queue keeps the priority that it was made with");
     if ((unsigned)options->tuner > AC_TUNER_EXHAUSTIVE)
         return AC_INVALID("tuner mode %d is unknown", (int)options->tuner);
     cl->tuner = options->tuner;
     cl->fit_group = ac_cl_fit_group;
     cl->submit = ac_cl_submit;
     AC_TRY(ac_cl_driver_open(options->library, &cl->driver));
-    AC_TRY(options->queue ? adopt_queue(cl, options->queue) : create_queue(cl, options->device));
+    AC_TRY(ac_cl_open_queue(cl, options));
     AC_TRY(examine_device(cl));
     AC_TRY(ac_context_create_cpu(&cl->base.options, &cl->base.host));
     if (cl->has_half_arithmetic)

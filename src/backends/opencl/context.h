@@ -66,6 +66,12 @@ static inline ac_cl_context *ac_cl_context_of(ac_context *context)
 /* Refuses NULL, and a context of another target, on behalf of the public call `caller`. */
 ac_status ac_cl_check_context(const ac_context *context, const char *caller);
 
+/* Fills in the handles and the device's description. */
+ac_status ac_cl_open_queue(ac_cl_context *cl, const ac_opencl_options *options);
+
+/* The names of the device's extensions, for the caller to free with ac_context_delete(). */
+ac_status ac_cl_read_extensions(ac_cl_context *cl, char **names);
+
 /* The parts of ac_backend. */
 ac_status ac_cl_allocate(ac_context *context, size_t bytes, bool zeroed, void **buffer);
 void ac_cl_release(ac_context *context, void *buffer);

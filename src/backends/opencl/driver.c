@@ -21,6 +21,7 @@ static const char *const usual_libraries[] = {
     "libPVROCL.so",
 #ifdef __ANDROID__
     "libOpenCL-pixel.so",
+    "libOpenCL-car.so",
     "/vendor/" LIB "libOpenCL.so",
     "/vendor/" LIB "egl/libGLES_mali.so",
     "/vendor/" LIB "libPVROCL.so",
@@ -39,18 +40,20 @@ static ac_status find_calls(void *library, ac_cl_driver *driver)
     static const struct {
         const char *name;
         size_t offset;
+        bool is_needed;
     } calls[] = {
-#define ENTRY(call) {#call, offsetof(ac_cl_driver, call)},
-        AC_CL_CALLS(ENTRY)};
+#define NEEDED(call) {#call, offsetof(ac_cl_driver, call), true},
+#define OPTIONAL(call) {#call, offsetof(ac_cl_driver, call), false},
+        AC_CL_CALLS(NEEDED) AC_CL_OPTIONAL_CALLS(OPTIONAL)};
 
-    /* Pixel phones hide their calls behind these two. */
+    /* Pixel phones and Android cars hide their calls behind these two. */
     void (*enable)(void) = dlsym(library, "enableOpenCL");
     void *(*load)(const char *) = dlsym(library, "loadOpenCLPointer");
     if (enable)
         enable();
     for (int i = 0; i < AC_COUNT(calls); i++) {
         void *address = load ? load(calls[i].name) : dlsym(library, calls[i].name);
-        if (!address)
+        if (!address && calls[i].is_needed)
             return ac_fail(AC_ERROR_DEVICE, "it has no %s, so it is not OpenCL 1.2", calls[i].name);
         memcpy(ac_advance(driver, calls[i].offset), &address, sizeof address);
     }

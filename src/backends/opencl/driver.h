@@ -21,14 +21,25 @@
     X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
     X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainMemObject) \
     X(clSetKernelArg) X(clWaitForEvents)
+#define AC_CL_OPTIONAL_CALLS(X) \
+    X(clCreateCommandQueueWithProperties) X(clGetExtensionFunctionAddressForPlatform)
 /* clang-format on */
 
 enum { AC_CL_MAX_DEVICES = 32 };
+
+/* OpenCL 2.0's clCreateCommandQueueWithProperties(). */
+typedef cl_command_queue ac_cl_queue_maker(cl_context context, cl_device_id device,
+                                           const cl_ulong *properties, cl_int *code);
 
 typedef struct ac_cl_driver {
 #define AC_CL_POINTER(call) __typeof__(call) *call;
     AC_CL_CALLS(AC_CL_POINTER)
 #undef AC_CL_POINTER
+
+    /* NULL where the driver lacks them. */
+    ac_cl_queue_maker *clCreateCommandQueueWithProperties;
+    void *(*clGetExtensionFunctionAddressForPlatform)(cl_platform_id platform, const char *name);
+
     cl_device_id devices[AC_CL_MAX_DEVICES]; /* of every platform */
     int device_count;
 } ac_cl_driver;
