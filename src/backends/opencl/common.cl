@@ -50,6 +50,15 @@ INLINE size_t group_id_in_launch(uint axis)
 #define BUFFER(name) global uchar *name##_buffer, ulong name##_offset
 #define OPEN_BUFFER(type, name) global type *name = (global type *)(name##_buffer + name##_offset)
 
+/* ints[index], or `absent` if ints is null, where all the work-items of a group have that index.
+ * llvmpipe does such a load even in a branch that none takes, so this one then reads `spare`, which
+ * is any four bytes that the kernel does not write. */
+INLINE int load_uniform(const global void *ints, int index, const global void *spare, int absent)
+{
+    int value = *(ints ? (const global int *)ints + index : (const global int *)spare);
+    return ints ? value : absent;
+}
+
 /* x, y, z and w are the last four axes, from the last. In NHWC: channel, column, row and batch. */
 typedef struct {
     global uchar *data; /* null if absent */

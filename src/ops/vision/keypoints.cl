@@ -81,8 +81,9 @@ kernel void choose_digit(GRID, IMAGE(scores), BUFFER(state), int digit, int capa
     OPEN_BUFFER(selection, state);
     OPEN_BUFFER(int, count);
     int room = digit == 0 ? capacity : state->ties, found = 0, chosen = 0;
-    for (int value = 255; value >= 0; value--) {
-        int keys = state->histograms[digit][value];
+    /* llvmpipe loads once more as it leaves a loop, which at index -1 would be 16 GiB away. */
+    for (int i = 0; i < 256; i++) {
+        int value = i ^ 255, keys = state->histograms[digit][value];
         found += keys;
         if (!chosen && keys > room)
             chosen = value;

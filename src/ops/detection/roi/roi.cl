@@ -16,11 +16,20 @@ INLINE float4 pixel(tensor src, bin at, int y, int x)
     return values;
 }
 
+/* a - quotient * b, where the quotient is nearly right, as fma() gives it on the devices that have
+ * it. Halves of 12 bits have exact products, and each difference cancels enough to be exact. */
+INLINE float2 remainder_of(float2 a, float2 b, float2 quotient)
+{
+    float2 q_high = as_float2(as_int2(quotient) & -4096), q_low = quotient - q_high;
+    float2 b_high = as_float2(as_int2(b) & -4096), b_low = b - b_high;
+    return a - q_high * b_high - q_high * b_low - q_low * b_high - q_low * b_low;
+}
+
 /* A device's division may be some ulps off, which would move the edges of bins. */
 INLINE float2 quotient(float2 a, float2 b)
 {
     float2 rough = a / b;
-    return rough + fma(-rough, b, a) / b;
+    return rough + remainder_of(a, b, rough) / b;
 }
 
 INLINE float4 align(tensor src, bin at, float2 start, float2 length, int largest, int ratio)
@@ -86,7 +95,7 @@ kernel void pool_regions(GRID, TENSOR(src), TENSOR(rois), TENSOR(images), TENSOR
         image = LOAD(int, tensor_at(images, 0, 0, 0, region));
 
     float4 result = 0;
-    bool is_used = !count.data || region < LOAD(int, count.data);
+    bool is_used = region < load_uniform(count.data, 0, rois.data, INT_MAX);
     if (is_used && (image < 0 || image >= src.shape.w)) {
         REPORT_INDEX(image, 0, src.shape.w);
     } else if (is_used && all(fabs(corners) <= FARTHEST)) {

@@ -17,6 +17,10 @@ static ac_status run(const ac_call *call)
     ac_cl_int(&launch, params->kind == AC_ROI_ALIGN_MAX);
     ac_cl_int(&launch, params->coordinates == AC_ROI_HALF_PIXEL);
     ac_cl_int(&launch, params->sampling_ratio);
+    /* A region may be the whole image, and a sample reads four pixels of four channels. */
+    int64_t pixels = ac_info_extent(&call->inputs[AC_ROI_SRC].info, 1, 3);
+    int64_t ratio = params->sampling_ratio, bins = ac_max(ac_info_extent(dst, 1, 3), 1);
+    launch.item_work = 64 * (ratio ? ac_min(ratio * ratio, INT32_MAX) : pixels / bins + 1);
     return ac_cl_run_checking_indices(&launch, ac_divide_up(dst->shape[3], 4), dst->shape[2],
                                       ac_info_extent(dst, 0, 2));
 }

@@ -41,6 +41,7 @@ ac_status ac_cl_fft(const ac_call *call, ac_cl_fft_chain *chain, const ac_fft *f
                    fft->length * (int64_t)src->info.strides[axis]);
         ac_cl_int(&launch, src->info.channels == 1);
         ac_cl_int(&launch, chain->inverse);
+        launch.item_work = 32 + 8 * radix;
         AC_TRY(ac_cl_run_loop(&launch, &loop, 1));
         done *= radix;
     } while (done < fft->length);

@@ -15,6 +15,10 @@ static ac_status run(const ac_call *call)
     ac_cl_float(&launch, problem->kappa);
     ac_cl_float(&launch, problem->weight);
     ac_cl_float(&launch, problem->beta);
+    launch.item_work = 4;
+    for (int axis = 1; axis < 4; axis++)
+        launch.item_work *= ac_min(problem->before[axis] + 1 + problem->after[axis], shape[axis]);
+    launch.item_work += 32; /* the power */
     return ac_cl_run(&launch, shape[3], shape[2], shape[0] * shape[1]);
 }
 

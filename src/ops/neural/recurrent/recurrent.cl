@@ -93,7 +93,7 @@ INLINE const global float *row_or_null(const global float *rows, int offset)
 GROUP_KERNEL void advance(BUFFER(input_sums), BUFFER(sums), BUFFER(mixed), BUFFER(second),
                           BUFFER(hidden), BUFFER(cell), BUFFER(bias), BUFFER(lengths),
                           BUFFER(peepholes), BUFFER(projection_bias), BUFFER(scales), BUFFER(dst),
-                          int4 sizes, int4 src_rows, int4 dst_rows, int phase, int step,
+                          int4 sizes, int batch, int4 src_rows, int4 dst_rows, int phase, int step,
                           int reverses, int coupled, float clip, float cell_clip,
                           float projection_clip, activation_params gate,
                           activation_params candidate, activation_params output)
@@ -111,10 +111,9 @@ GROUP_KERNEL void advance(BUFFER(input_sums), BUFFER(sums), BUFFER(mixed), BUFFE
     OPEN_BUFFER(const float, scales);
     OPEN_BUFFER(float, dst);
     local float parts[GROUP_SIZE];
-    int item = get_group_id(0), direction = get_group_id(1),
-        index = direction * get_num_groups(0) + item;
+    int item = get_group_id(0), direction = get_group_id(1), index = direction * batch + item;
     int units = sizes.x, outputs = sizes.y, width = units * sizes.z;
-    int length = lengths ? min(lengths[item], sizes.w) : sizes.w;
+    int length = min(load_uniform(lengths, item, input_sums, sizes.w), sizes.w);
     bool is_over = step >= length;
     int time = (direction || reverses) && !is_over ? length - 1 - step : step;
     row at = {input_sums + (time * src_rows.x + item * src_rows.y + direction * src_rows.z) * width,

@@ -79,6 +79,7 @@ static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t 
     }
     ac_cl_buffer(&launch, call->outputs[0].present ? call->outputs[0].at : (ac_address){0});
     ac_cl_int4(&launch, layer->units, layer->outputs, layer->gates, layer->steps);
+    ac_cl_int(&launch, layer->batch);
     ac_cl_int4(&launch, layer->src_rows[0], layer->src_rows[1], layer->steps * layer->batch, 0);
     ac_cl_int4(&launch, layer->dst_rows[0], layer->dst_rows[1], layer->dst_rows[2], 0);
     ac_cl_int(&launch, phase);
@@ -91,6 +92,7 @@ static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t 
     ac_cl_fuse(&launch, params->gate);
     ac_cl_fuse(&launch, params->candidate);
     ac_cl_fuse(&launch, params->output);
+    launch.item_work = 64 * ac_divide_up(layer->gates * layer->units, AC_CL_GROUP_SIZE);
     return ac_cl_run_groups(&launch, layer->batch, layer->directions, 1);
 }
 

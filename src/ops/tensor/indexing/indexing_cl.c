@@ -31,6 +31,7 @@ ac_status ac_indexing_cl(const ac_call *call, const ac_indexing *walk)
     ac_cl_int(&launch, indexed->type == AC_TYPE_F32);
     ac_cl_int(&launch, walk->first_axis);
     ac_cl_int(&launch, call->op->variant);
+    launch.item_work = 32 * ac_loop_size(&walk->ordered);
     int64_t length = walk->spread.shape[walk->spread.rank - 1];
     return ac_cl_run_checking_indices(&launch, length, ac_loop_size(&walk->spread) / length, 1);
 }
