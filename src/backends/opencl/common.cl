@@ -153,11 +153,10 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
             result = LOAD_N(type, n, from_);                                                       \
             break;                                                                                 \
         }                                                                                          \
-        VALUE(type) lanes_[n];                                                                     \
-        UNROLL                                                                                     \
-        for (int i_ = 0; i_ < n; i_++)                                                             \
-            lanes_[i_] = LOAD(type, from_ + min(i_, (int)(count) - 1) * (int)(step));              \
-        result = PASTE(v, load, n, )(0, lanes_);                                                   \
+        int last_ = (count) - 1, step_ = (step);                                                   \
+        VECTOR(type, n) value_ = 0;                                                                \
+        EACH_LANE(n, GATHER_LANE_, type);                                                          \
+        result = value_;                                                                           \
     } while (0)
 #define SCATTER(type, n, value, address, step, count)                                              \
     do {                                                                                           \
@@ -167,13 +166,13 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
             STORE_N(type, n, value_, to_);                                                         \
             break;                                                                                 \
         }                                                                                          \
-        VALUE(type) lanes_[n];                                                                     \
-        PASTE(v, store, n, )(value_, 0, lanes_);                                                   \
-        UNROLL                                                                                     \
-        for (int i_ = 0; i_ < n; i_++)                                                             \
-            if (i_ < (count))                                                                      \
-                STORE(type, lanes_[i_], to_ + i_ * (int)(step));                                   \
+        int last_ = (count) - 1, step_ = (step);                                                   \
+        EACH_LANE(n, SCATTER_LANE_, type);                                                         \
     } while (0)
+
+/* Repeats `statement(argument, index, component)` for each of 2, 4, 8 or 16 lanes, so that they are
+ * reached by name. */
+#define EACH_LANE(n, statement, argument) PASTE(EACH_LANE_, n, , )(statement, argument)
 
 /* CONVERT is C's cast. For an integer type, SATURATE clamps an integer, and ROUND a float after
  * rounding it to nearest even. */
@@ -205,6 +204,35 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 #define SIZE_(a, b, c, d, e, f, g, h) h
 #define TRAIT(column, type) SELECT_(column, TRAITS_##type)
 #define SELECT_(column, row) column(row)
+
+#define EACH_LANE_2(f, a)                                                                          \
+    f(a, 0, s0);                                                                                   \
+    f(a, 1, s1)
+#define EACH_LANE_4(f, a)                                                                          \
+    EACH_LANE_2(f, a);                                                                             \
+    f(a, 2, s2);                                                                                   \
+    f(a, 3, s3)
+#define EACH_LANE_8(f, a)                                                                          \
+    EACH_LANE_4(f, a);                                                                             \
+    f(a, 4, s4);                                                                                   \
+    f(a, 5, s5);                                                                                   \
+    f(a, 6, s6);                                                                                   \
+    f(a, 7, s7)
+#define EACH_LANE_16(f, a)                                                                         \
+    EACH_LANE_8(f, a);                                                                             \
+    f(a, 8, s8);                                                                                   \
+    f(a, 9, s9);                                                                                   \
+    f(a, 10, sa);                                                                                  \
+    f(a, 11, sb);                                                                                  \
+    f(a, 12, sc);                                                                                  \
+    f(a, 13, sd);                                                                                  \
+    f(a, 14, se);                                                                                  \
+    f(a, 15, sf)
+#define GATHER_LANE_(type, i, lane)                                                                \
+    value_.lane = LOAD(type, from_ + (i ? min(i, last_) * step_ : 0))
+#define SCATTER_LANE_(type, i, lane)                                                               \
+    if (i == 0 || i <= last_)                                                                      \
+    STORE(type, value_.lane, to_ + i * step_)
 
 #define SATURATING_0 _sat
 #define SATURATING_1
