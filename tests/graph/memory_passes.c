@@ -240,3 +240,55 @@ TEST(a_sum_overwrites_its_shortcut)
     compare(&t);
     CHECK(t.optimised.arena_bytes < 2 * WIDE_BYTES);
 }
+
+static ac_tensor *reshape(network *net, ac_tensor *x, ac_list shape)
+{
+    ac_tensor *y = fresh(net);
+    CHECK_OK(ac_reshape_configure(x, y, &(ac_reshape_params){shape}, ac_graph_node(net->graph)));
+    return shown(net, y);
+}
+
+/* Up to five parts. One in four concatenations has a part that ends within a group. */
+static ac_tensor *join_groups(network *net, ac_tensor *x, int members)
+{
+    ac_tensor *parts[5];
+    int count = pick(net, 2, COUNT(parts)), moved = members > 1 && pick(net, 0, 3) == 0;
+    for (int i = 0; i < count; i++)
+        parts[i] = project(net, x, members * pick(net, 1, 4) + moved * ((i == 0) - (i == 1)), NULL);
+    return join(net, parts, count);
+}
+
+static ac_tensor *shuffled_parts(network *net, ac_tensor *x)
+{
+    int members = pick(net, 1, 5);
+    ac_tensor *whole = join_groups(net, x, members), *y = fresh(net);
+    ac_channel_shuffle_params params = {channels_of(whole) / members};
+    CHECK_OK(ac_channel_shuffle_configure(whole, y, &params, ac_graph_node(net->graph)));
+    shown(net, y);
+    return pick(net, 0, 1) ? y : project(net, y, 3, NULL);
+}
+
+static ac_tensor *alternating_parts(network *net, ac_tensor *x)
+{
+    int ways = pick(net, 2, 3);
+    ac_tensor *whole = join_groups(net, x, ways), *swapped = fresh(net);
+    const int64_t *shape = ac_tensor_get_info(whole)->shape;
+    CHECK_OK(ac_permute_configure(reshape(net, whole, AC_LIST(-1, ways, shape[2] * shape[3])),
+                                  swapped, &(ac_permute_params){AC_LIST(1, 0, 2)},
+                                  ac_graph_node(net->graph)));
+    return reshape(net, shown(net, swapped), AC_LIST(ways, shape[0], -1, shape[2], shape[3]));
+}
+
+TEST(a_device_shuffles_channels_as_it_joins_them)
+{
+    int merged = 0;
+    for (uint64_t seed = 1; seed <= (test_is_small() ? 8 : 40); seed++) {
+        bool alternates = seed % 2;
+        ac_layout layout = alternates || seed % 4 ? AC_LAYOUT_NCHW : AC_LAYOUT_NHWC;
+        trial t = {test_opencl_context(), nhwc_info(AC_TYPE_F32, layout, 1 + seed % 3 / 2, 3, 2, 4),
+                   alternates ? alternating_parts : shuffled_parts, .seed = seed};
+        test_in_scope(compare, &t);
+        merged += !alternates && t.optimised.functions < t.plain.functions;
+    }
+    CHECK(merged > 0);
+}

@@ -36,6 +36,16 @@ def gated(gate):
     return build
 
 
+def pooled(pooling, **attributes):
+    """Some windows see only the padding."""
+
+    def build(m, x):
+        padded = m.Pad(x, [0, 0, 0, 1, 0, 0, 2, 5])
+        return getattr(m, pooling)(padded, kernel_shape=[2, 3], strides=[2, 2], **attributes)
+
+    return build
+
+
 PATTERNS = {
     "bias": (1, lambda m, x: m.Relu(m.Add(convolve(m, x), m.noise(8, 1, 1)))),
     "second bias": (1, lambda m, x: m.Add(0.5, convolve(m, x, m.noise(8)))),
@@ -48,6 +58,12 @@ PATTERNS = {
     "zero pad": (1, lambda m, x: convolve(m, m.Pad(x, [0, 0, 0, 1, 0, 0, 2, 3]))),
     "pad of ones": (2, lambda m, x: convolve(m, m.Pad(x, [0, 0, 0, 1, 0, 0, 2, 3], 1.0))),
     "pad that crops": (2, lambda m, x: convolve(m, m.Pad(x, [0, 0, 1, -1, 0, 0, 1, 1]))),
+    "pad, average": (1, pooled("AveragePool")),
+    "pad, average with pads": (1, pooled("AveragePool", pads=[1, 0, 0, 1], count_include_pad=1)),
+    "pad, average of pixels alone": (2, pooled("AveragePool", pads=[1, 0, 0, 1])),
+    "pad, average that rounds up": (2, pooled("AveragePool", ceil_mode=1)),
+    "pad, global average": (2, lambda m, x: m.GlobalAveragePool(m.Pad(x, [0, 0, 1, 1] * 2))),
+    "pad, maximum": (2, pooled("MaxPool")),
     "silu": (1, gated(lambda m, x: m.Mul(m.Sigmoid(x), x))),
     "quick gelu": (1, gated(lambda m, x: m.Mul(x, m.Sigmoid(m.Mul(x, 1.702))))),
     "sigmoid of another": (4, gated(lambda m, x: m.Mul(x, m.Sigmoid(m.Neg(x))))),

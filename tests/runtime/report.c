@@ -126,8 +126,9 @@ TEST(a_node_that_falls_back_has_a_note)
     test_opencl_context();
     log_lines log = {0};
     run_probe(logging_context(AC_TARGET_OPENCL, 1, &log), "node", 1);
-    CHECK_EQUAL(log.count, 3);
-    check_run(log.lines[2], "ac_verbose,run,cpu,node," CALL, ",fell back on the CPU");
+    int last = 2 + (log.count > 2 && strstr(log.lines[2], "cl_khr_fp16"));
+    CHECK_EQUAL(log.count, last + 1);
+    check_run(log.lines[last], "ac_verbose,run,cpu,node," CALL, ",fell back on the CPU");
 }
 
 TEST(a_hostile_layer_name_stays_text)

@@ -20,7 +20,8 @@ typedef struct value_notes {
 
 typedef struct pass {
     ac_recording *recording;
-    value_notes *notes; /* of the values that there were at the start */
+    value_notes *notes; /* of the values that there were at the start ... */
+    int count;          /* ... which were this many */
 } pass;
 
 static value_notes *notes_of(const pass *self, const ac_tensor *tensor)
@@ -132,6 +133,24 @@ static bool must_be_precise(const pass *self, const ac_node *node)
     return false;
 }
 
+/* Whether a node joins several results of products in F16, or views of them, which nothing else
+ * reads. It changes no value by staying F16, and then one cast serves for all its parts. */
+static bool joins_products(const pass *self, const ac_node *node)
+{
+    bool joins = node->op == &ac_op_concatenate && node->input_count > 1;
+    for (int i = 0; joins && i < node->input_count; i++) {
+        const ac_node *source = NULL;
+        for (const ac_tensor *part = node->inputs[i]; ac_is_private(self->recording, part);
+             part = source->inputs[0]) {
+            source = ac_value_in(self->recording, part)->producer;
+            if (!source || !source->op->view || source->output_count > 1)
+                break;
+        }
+        joins = source && ac_has_trait(source, AC_TRAIT_PRODUCT) && is_half(self, source);
+    }
+    return joins;
+}
+
 /* F16 spreads forwards from the products, and the need for F32 then spreads back to them. */
 static ac_status choose_nodes(const pass *self)
 {
@@ -140,8 +159,10 @@ static ac_status choose_nodes(const pass *self)
         AC_TRY(can_be_half(self, node, &can));
         mark_outputs(self, node, can);
     }
+    bool on_device = ac_context_is_device(self->recording->context);
     AC_FOR_EACH_NODE_BACKWARDS (node, self->recording) {
-        if (!ac_has_trait(node, AC_TRAIT_PRODUCT) && must_be_precise(self, node))
+        if (!ac_has_trait(node, AC_TRAIT_PRODUCT) && must_be_precise(self, node) &&
+            !(on_device && joins_products(self, node)))
             mark_outputs(self, node, false);
         for (int i = 0; !is_half(self, node) && i < node->input_count; i++)
             if (notes_of(self, node->inputs[i]))
@@ -150,15 +171,30 @@ static ac_status choose_nodes(const pass *self)
     return AC_OK;
 }
 
+/* The result of this pass's cast of a tensor that has no notes, such as the graph's input, unless a
+ * node has written that memory since. */
+static ac_tensor *earlier_twin(const pass *self, const ac_tensor *tensor)
+{
+    AC_FOR_EACH_NODE_BACKWARDS (node, self->recording) {
+        for (int i = 0; i < node->output_count; i++)
+            if (node->outputs[i] && node->outputs[i]->storage == tensor->storage)
+                return NULL;
+        const ac_value *result = ac_value_in(self->recording, node->outputs[0]);
+        if (node->op == &ac_op_cast && node->inputs[0] == tensor && result &&
+            result->index >= self->count && result->tensor->info.type == AC_TYPE_F16)
+            return result->tensor;
+    }
+    return NULL;
+}
+
 /* This converts a constant at once, and appends a node for any other tensor. */
 static ac_status narrow(const pass *self, const ac_node *reader, ac_tensor *tensor,
                         ac_tensor **twin)
 {
     value_notes *notes = notes_of(self, tensor);
-    if (notes && notes->twin) {
-        *twin = notes->twin;
+    *twin = notes ? notes->twin : tensor->storage->constant ? NULL : earlier_twin(self, tensor);
+    if (*twin)
         return AC_OK;
-    }
     AC_TRY(ac_recording_add_value(self->recording, reader->name, NULL, twin));
     if (notes)
         notes->twin = *twin;
@@ -205,7 +241,7 @@ ac_status ac_convert_to_half(ac_recording *recording)
 {
     ac_remove_dead_nodes(recording);
     size_t bytes = ((size_t)recording->values.count + 1) * sizeof(value_notes);
-    pass self = {recording, ac_context_new(recording->context, bytes)};
+    pass self = {recording, ac_context_new(recording->context, bytes), recording->values.count};
     ac_status status = self.notes ? choose_nodes(&self) : AC_ERROR_OUT_OF_MEMORY;
     AC_FOR_EACH_NODE (node, recording)
         status = status == AC_OK ? convert_node(&self, node) : status;

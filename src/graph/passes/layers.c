@@ -2,6 +2,7 @@
 #include <arm_compute/functions/convolution.h>
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/pad.h>
+#include <arm_compute/functions/pooling.h>
 
 #include "graph/passes/quantized.h"
 
@@ -38,11 +39,24 @@ static bool grow(int *padding, int64_t amount)
     return fits;
 }
 
+/* A window's padding, if more of it would count as zeros and move no window. */
+static ac_padding *padding_of_zeros(const ac_node *node)
+{
+    if (node->op == &ac_op_convolution)
+        return &((ac_convolution_params *)node->params)->padding;
+    if (node->op != &ac_op_pooling || !ac_type_in(node->inputs[0]->info.type, AC_FLOAT_TYPES))
+        return NULL;
+    ac_pooling_params *params = node->params;
+    ac_padding *own = &params->padding;
+    bool counts_all = params->include_padding || !(own->top | own->left | own->bottom | own->right);
+    bool has_fixed_windows = params->size[0] && params->size[1] && !params->round_up;
+    return params->kind == AC_POOLING_AVERAGE && counts_all && has_fixed_windows ? own : NULL;
+}
+
 ac_status ac_rewrite_padding(ac_recording *recording, ac_node *node)
 {
-    const ac_node *pad = node->op == &ac_op_convolution
-                             ? ac_producer(recording, node->inputs[AC_SRC], &ac_op_pad)
-                             : NULL;
+    ac_padding *own = padding_of_zeros(node);
+    const ac_node *pad = own ? ac_producer(recording, node->inputs[AC_SRC], &ac_op_pad) : NULL;
     if (!pad)
         return AC_OK;
     const ac_pad_params *added = pad->params;
@@ -54,11 +68,12 @@ ac_status ac_rewrite_padding(ac_recording *recording, ac_node *node)
         added->after.count != 4 || before[0] || after[0] || before[channel] || after[channel])
         return AC_OK;
 
-    ac_convolution_params *params = node->params;
-    ac_padding padding = params->padding;
+    ac_padding padding = *own;
     if (grow(&padding.top, before[y]) && grow(&padding.left, before[y + 1]) &&
         grow(&padding.bottom, after[y]) && grow(&padding.right, after[y + 1])) {
-        params->padding = padding;
+        *own = padding;
+        if (node->op == &ac_op_pooling)
+            ((ac_pooling_params *)node->params)->include_padding = true;
         ac_node_set(&node->inputs[AC_SRC], pad->inputs[0]);
     }
     return AC_OK;

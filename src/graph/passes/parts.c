@@ -73,15 +73,6 @@ static bool parts_are_neighbours(const ac_recording *recording, const ac_node *n
     return true;
 }
 
-static ac_status lay_out_channels_last(ac_value *whole)
-{
-    ac_tensor_info info = ac_info_like(&whole->tensor->info);
-    if (info.layout == AC_LAYOUT_NCHW)
-        info = ac_info_in_order(&info, (const int[]){0, 2, 3, 1});
-    whole->is_placed = true;
-    return ac_tensor_renew(whole->tensor, &info);
-}
-
 /* Leaves the node to copy only the parts from `begin` up to `end`, which start at channel `first`.
  */
 static ac_status keep_for_rest(ac_recording *recording, ac_node *node, int begin, int end,
@@ -117,7 +108,7 @@ static ac_status place_parts(ac_recording *recording, ac_node *node)
     if (end - begin == node->input_count)
         return AC_OK;
     if (!whole->is_placed)
-        AC_TRY(lay_out_channels_last(whole));
+        AC_TRY(ac_lay_out_channels_last(whole));
     int64_t channel = 0, first_of_rest = 0;
     for (int i = 0; i < node->input_count; channel += channels_of(node->inputs[i++])) {
         first_of_rest = i == begin ? channel : first_of_rest;

@@ -23,5 +23,7 @@ ac_status ac_run_passes(ac_recording *recording, ac_pass_options *options,
     ac_remove_dead_nodes(recording);
     if (on_cpu && (enabled & AC_OPTIMIZATION_CHAINS))
         AC_TRY(ac_chain_nodes(recording));
+    if (!on_cpu && (enabled & AC_OPTIMIZATION_FUSION))
+        AC_TRY(ac_merge_copies(recording));
     return enabled & AC_OPTIMIZATION_SHARING ? ac_place_parts(recording) : AC_OK;
 }

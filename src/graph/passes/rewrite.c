@@ -90,6 +90,15 @@ void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
     ac_recording_move(recording, producer, node);
 }
 
+ac_status ac_lay_out_channels_last(ac_value *value)
+{
+    ac_tensor_info info = ac_info_like(&value->tensor->info);
+    if (info.layout == AC_LAYOUT_NCHW)
+        info = ac_info_in_order(&info, (const int[]){0, 2, 3, 1});
+    value->is_placed = true;
+    return ac_tensor_renew(value->tensor, &info);
+}
+
 ac_status ac_rewrite_nodes(ac_recording *recording)
 {
     static ac_rewrite *const rewrites[] = {ac_rewrite_activation, ac_rewrite_normalization,

@@ -42,6 +42,9 @@ ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_opera
 void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
                const ac_activation *activation);
 
+/* Fixes the strides of a value of rank 4, which its function would otherwise choose. */
+ac_status ac_lay_out_channels_last(ac_value *value);
+
 /* Each does nothing unless the node ends its pattern. */
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
 ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,

@@ -1,11 +1,22 @@
-#include <arm_compute/functions/concatenate.h>
+#include "ops/tensor/concatenate/concatenate.h"
+
+#include <arm_compute/functions/blocks.h>
 
 #include "ops/quantized_common/layer.h"
 #include "ops/tensor/move.h"
+#include "runtime/context.h"
 
-enum { CONCATENATE, STACK };
+enum { CONCATENATE, STACK, SHUFFLE };
 
 static const ac_field fields[] = {AC_AXIS_FIELD(ac_concatenate_params), {0}};
+static const ac_field shuffle_fields[] = {AC_SIZE_FIELD(ac_channel_shuffle_params, groups), {0}};
+
+static int given_axis(const ac_call *call)
+{
+    if (call->op->variant == SHUFFLE)
+        return call->inputs[0].info.layout == AC_LAYOUT_NCHW ? 1 : 3;
+    return ((const ac_concatenate_params *)call->params)->axis;
+}
 
 /* Whether dst has an info, and some part must be quantised again to suit it. */
 static bool requantizes(const ac_call *call)
@@ -21,14 +32,13 @@ static bool requantizes(const ac_call *call)
 
 static ac_status infer(ac_call *call)
 {
-    const ac_concatenate_params *params = call->params;
     const ac_tensor_info *first = &call->inputs[0].info;
     bool stacks = call->op->variant == STACK;
     ac_list shape = ac_tensor_info_shape(first);
     bool converts = requantizes(call);
     int axis;
-    AC_TRY(stacks ? ac_insert_axis(&shape, params->axis, call->input_count, &axis)
-                  : ac_resolve_axis(first, params->axis, &axis));
+    AC_TRY(stacks ? ac_insert_axis(&shape, given_axis(call), call->input_count, &axis)
+                  : ac_resolve_axis(first, given_axis(call), &axis));
     for (int i = 1; i < call->input_count; i++) {
         const ac_tensor_info *part = &call->inputs[i].info;
         ac_tensor_info expected = *first;
@@ -76,34 +86,87 @@ static void pack_tables(const ac_call *call)
                           &call->outputs[0].info, NULL, NULL);
 }
 
-static ac_status convert_part(const ac_call *call, const ac_operand *part, int axis,
-                              int64_t position, size_t offset)
+/* An NHWC operand as [N, H, W, members, groups]. A shuffle only changes which of the last two is
+ * the inner one, so it concatenates along the groups. */
+static ac_operand in_groups(const ac_call *call, ac_operand image, bool is_shuffled)
 {
-    ac_operand place = ac_operand_part(&call->outputs[0], axis, position, part->info.shape[axis]);
-    ac_operand table =
-        ac_operand_at(ac_array_info(place.info.type, (ac_list){0}), call->packed, offset);
-    return ac_look_up(call, &place, part, table.at);
+    const ac_channel_shuffle_params *params = call->params;
+    int64_t members = call->outputs[0].info.shape[3] / params->groups;
+    ac_tensor_info *info = &image.info;
+    size_t step = info->strides[3];
+    info->rank = 5;
+    info->shape[4] = info->shape[3] / members;
+    info->shape[3] = members;
+    info->strides[3] = is_shuffled ? step * (size_t)params->groups : step;
+    info->strides[4] = is_shuffled ? step : step * (size_t)members;
+    return image;
+}
+
+/* With the axes of the output, as join() sees that. */
+static ac_operand part_at(const ac_call *call, int index, int joined)
+{
+    ac_operand part = call->inputs[index];
+    if (call->op->variant == SHUFFLE)
+        return in_groups(call, part, false);
+    if (call->op->variant == STACK) {
+        for (int axis = part.info.rank++; axis > joined; axis--) {
+            part.info.shape[axis] = part.info.shape[axis - 1];
+            part.info.strides[axis] = part.info.strides[axis - 1];
+        }
+        part.info.shape[joined] = 1;
+        part.info.strides[joined] = ac_tensor_info_element_size(&part.info);
+    }
+    return part;
+}
+
+static ac_status copy_part(const ac_call *call, const ac_operand *place, const ac_operand *part,
+                           int64_t table)
+{
+    if (table >= 0)
+        return ac_look_up(call, place, part, ac_address_plus(call->packed, (ptrdiff_t)table));
+    ac_move move = ac_move_begin(place, part);
+    for (int axis = 0; axis < part->info.rank; axis++)
+        ac_move_axis(&move, part->info.shape[axis], ac_stride(place, axis), ac_stride(part, axis));
+    return ac_move_run(call, move);
+}
+
+static ac_status copy_parts(const ac_call *call, const ac_join *some)
+{
+#if AC_WITH_OPENCL
+    bool is_done = false;
+    if (ac_context_is_device(call->context))
+        AC_TRY(ac_join_cl(call, some, &is_done));
+    if (is_done)
+        return AC_OK;
+#endif
+    int64_t position = 0;
+    for (int i = 0; i < some->count; i++) {
+        int64_t size = some->parts[i].info.shape[some->axis];
+        ac_operand place = ac_operand_part(&some->dst, some->axis, position, size);
+        AC_TRY(copy_part(call, &place, &some->parts[i], some->tables[i]));
+        position += size;
+    }
+    return AC_OK;
 }
 
 static ac_status join(const ac_call *call)
 {
-    const ac_concatenate_params *params = call->params;
-    const ac_operand *dst = &call->outputs[0];
-    bool stacks = call->op->variant == STACK;
-    int joined = ac_axis_from_zero(params->axis, dst->info.rank);
-    ptrdiff_t position = 0;
+    bool shuffles = call->op->variant == SHUFFLE;
+    ac_operand dst = shuffles ? in_groups(call, call->outputs[0], true) : call->outputs[0];
+    ac_join some;
+    some.axis = shuffles ? 4 : ac_axis_from_zero(given_axis(call), dst.info.rank);
     size_t tables = 0, table;
-    for (int i = 0; i < call->input_count; i++) {
-        const ac_operand *part = &call->inputs[i];
-        ac_move move = ac_move_begin(dst, part);
-        move.dst_offset = position * ac_stride(dst, joined);
-        for (int axis = 0; axis < part->info.rank; axis++)
-            ac_move_axis(&move, part->info.shape[axis],
-                         ac_stride(dst, axis + (stacks && axis >= joined)), ac_stride(part, axis));
-        AC_TRY(find_table(call, i, &tables, &table)
-                   ? convert_part(call, part, joined, position, table)
-                   : ac_move_run(call, move));
-        position += stacks ? 1 : (ptrdiff_t)part->info.shape[joined];
+    for (int64_t i = 0, start = 0, end = 0; i < call->input_count; start = end) {
+        for (some.count = 0; some.count < AC_JOIN_MOST_PARTS && i < call->input_count; i++) {
+            ac_operand *part = &some.parts[some.count];
+            *part = part_at(call, (int)i, some.axis);
+            some.tables[some.count] =
+                find_table(call, (int)i, &tables, &table) ? (int64_t)table : -1;
+            some.count += part->info.shape[some.axis] > 0;
+            end += part->info.shape[some.axis];
+        }
+        some.dst = ac_operand_part(&dst, some.axis, start, end - start);
+        AC_TRY(copy_parts(call, &some));
     }
     return AC_OK;
 }
@@ -114,6 +177,17 @@ const ac_operator ac_op_concatenate = {
     .outputs = "dst",
     .fields = fields,
     .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
+    .infer = infer,
+    .implementations = AC_MOVES(.plan = plan_tables, .pack = pack_tables, .run = join),
+};
+
+const ac_operator ac_op_shuffled_concatenate = {
+    .name = "shuffled_concatenate",
+    .inputs = "part+",
+    .outputs = "dst",
+    .fields = shuffle_fields,
+    .traits = AC_TRAIT_CHANNELS_LAST | AC_TRAITS_OF_MOVES,
+    .variant = SHUFFLE,
     .infer = infer,
     .implementations = AC_MOVES(.plan = plan_tables, .pack = pack_tables, .run = join),
 };
