@@ -4,9 +4,10 @@
 #include "harness/test.h"
 
 #if AC_WITH_OPENCL
-#include "backends/opencl/context.h"
+#include "backends/opencl/programs.h"
 #endif
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,18 @@ __attribute__((destructor)) static void destroy_contexts(void)
         for (int threaded = 0; threaded < 2; threaded++)
             ac_context_destroy(cpu_contexts[isa][threaded]);
 }
+
+#if AC_WITH_OPENCL
+/* Under AC_TEST_LIST_PROGRAMS, so that a run can tell whether it has built every .cl file. */
+__attribute__((destructor)) static void list_programs(void)
+{
+    if (!opencl_context || !getenv("AC_TEST_LIST_PROGRAMS"))
+        return;
+    for (const ac_cl_program *each = ac_cl_context_of(opencl_context)->programs; each;
+         each = each->next)
+        printf("built %s\n", each->source->name);
+}
+#endif
 
 static bool is_target(const char *name)
 {
