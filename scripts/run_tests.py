@@ -8,12 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
+
+from benchmarks.gpustats import mesa
 
 QEMU_AARCH64 = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
 QEMU_ARMV7 = ["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf"]
@@ -57,9 +59,14 @@ OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "OCLGRIND_DATA_RACES": "1",
 }
+RUSTICL = {"AC_TEST_TARGETS": "opencl", "AC_TEST_DEVICE": "llvmpipe", "AC_TEST_POSE": "mobile"}
+# With small cases these still build every .cl file, which run_on_rusticl() checks.
+RUSTICL_SAMPLE = ["tests/ops/", "tests/backends/opencl_", "tests/graph/"]
 
 SUMMARY = re.compile(r"^(\d+) passed, (\d+) failed, (\d+) skipped\n", re.MULTILINE)
 TEST_NAME = re.compile(r"^(\S+\.c:\w+)\n", re.MULTILINE)
+BUILT_PROGRAM = re.compile(r"^built (\w+\.cl)\n", re.MULTILINE)
+INCLUDED_FILE = re.compile(r'^#include "(\w+\.cl)"', re.MULTILINE)
 
 
 @dataclass
@@ -120,6 +127,32 @@ def run_on_oclgrind(command: list[str]) -> Result:
     return result
 
 
+def unbuilt_files(programs: Iterable[str]) -> list[str]:
+    """The .cl files that are neither one of these programs nor included by one."""
+    unbuilt = {path.name: path for path in Path("src").rglob("*.cl")}
+    reached = ["common.cl", *programs]
+    while reached:
+        if path := unbuilt.pop(reached.pop(), None):
+            reached += INCLUDED_FILE.findall(path.read_text())
+    return sorted(unbuilt)
+
+
+def run_on_rusticl(command: list[str], variables: dict[str, str], builds_all: bool) -> Result:
+    """Mesa's driver, which Linux boards have, on the CPU and with the kernels of a mobile GPU."""
+    if not mesa.is_available():
+        return Result(skipped=1, output="skipped: unpacking Mesa needs x86-64 and apt-get\n")
+    try:
+        command = [*mesa.llvmpipe_command(), *command]
+    except subprocess.CalledProcessError as error:
+        return Result(failed=1, output=f"FAILED to unpack Mesa: {error}\n")
+    result = run_c_tests(command, RUSTICL | variables | {"AC_TEST_LIST_PROGRAMS": "1"})
+    unbuilt = unbuilt_files(BUILT_PROGRAM.findall(result.output))
+    result.output = BUILT_PROGRAM.sub("", result.output)
+    if builds_all and unbuilt and not result.failed:
+        result.add_failure(f"FAILED: no test built {', '.join(unbuilt)}")
+    return result
+
+
 def run_on_sme2(command: list[str]) -> Result:
     if not SME2_QEMU.exists():
         return Result(skipped=1)
@@ -153,6 +186,12 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
     if full:
         suites["oclgrind"] = partial(run_on_oclgrind, program("native"))
     suites["opencl"] = partial(run_c_tests, program("native"), POCL)
+    if not filters:
+        sample, scale = ([], {}) if full else (RUSTICL_SAMPLE, SMALL)
+        command = [*program("native"), *sample]
+        suites["rusticl"] = partial(run_on_rusticl, command, scale, builds_all=True)
+    elif mesa.HOST.exists():
+        suites["rusticl"] = partial(run_on_rusticl, program("native"), {}, builds_all=False)
     if not filters:
         plain = CPU | SMALL | {"AC_TEST_INT8": "neon"}
         suites["cortex-a53"] = partial(run_c_tests, QEMU_AARCH64 + program("arm64-v8a"), plain)

@@ -112,3 +112,24 @@ def test_fetch_without_a_network_says_so_in_one_line(tmp_path):
     assert process.stderr.startswith("fetch_weights: cannot download timm/resnet18.a1_in1k: ")
     assert process.stderr.count("\n") == 1
     assert not (tmp_path / "weights").exists()
+
+
+@pytest.mark.parametrize(("built", "failed"), [("a.cl c.cl", 0), ("a.cl", 1), ("b.cl c.cl", 1)])
+def test_rusticl_must_build_every_kernel_file(tmp_path, monkeypatch, built, failed):
+    monkeypatch.chdir(tmp_path)
+    Path("src").mkdir()
+    for name, text in {"common": "", "a": '#include "b.cl"\n', "b": "", "c": ""}.items():
+        Path(f"src/{name}.cl").write_text(text)
+    monkeypatch.setattr(run_tests.mesa, "is_available", lambda: True)
+    monkeypatch.setattr(run_tests.mesa, "llvmpipe_command", list)
+    script = f"echo 1 passed, 0 failed, 0 skipped; printf 'built %s\\n' {built}"
+    result = run_tests.run_on_rusticl(["sh", "-c", script], {}, builds_all=True)
+    assert (result.passed, result.failed) == (1, failed)
+    assert ("no test built" in result.output) == bool(failed)
+
+
+def test_rusticl_is_skipped_where_mesa_cannot_be_had(monkeypatch):
+    monkeypatch.setattr(run_tests.mesa, "is_available", lambda: False)
+    result = run_tests.run_on_rusticl(["false"], {}, builds_all=True)
+    assert (result.failed, result.skipped) == (0, 1)
+    assert "x86-64" in result.output
