@@ -15,3 +15,15 @@ INLINE int border_index(int border, int index, int size)
     uint period = 2 * (uint)(size - 1), folded = abs(index) % period;
     return min(folded, period - folded);
 }
+
+/* The same for an index that is not far outside, with no division. */
+INLINE int nearby_index(int border, int index, int size)
+{
+    while ((uint)index >= (uint)size) {
+        if (border == BORDER_CONSTANT)
+            return OUTSIDE;
+        int edge = index < 0 ? 0 : size - 1;
+        index = border == BORDER_REFLECT && size > 1 ? edge + (edge - index) : edge;
+    }
+    return index;
+}

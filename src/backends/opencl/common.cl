@@ -22,11 +22,13 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define KEEP_ROLLED _Pragma("unroll 1")
 
 /* The grid is rounded up to whole work-groups, and `grid` is what the host asked for. */
 #define GRID int4 grid
 #define GUARD_GRID()                                                                               \
-    if (get_global_id(0) >= grid.x || get_global_id(1) >= grid.y || get_global_id(2) >= grid.z)    \
+    if (((uint)get_global_id(0) >= grid.x) | ((uint)get_global_id(1) >= grid.y) |                  \
+        ((uint)get_global_id(2) >= grid.z))                                                        \
     return
 
 /* A long launch runs in parts with global offsets, which the built-in get_group_id() leaves out. */
@@ -145,7 +147,15 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
     PASTE(STORE_ALIGNED_, TRAIT(STORE_, type), , )(type, n, value, address)
 
 /* As those, for `count` values that lie `step` bytes apart: tails, strides and broadcasts. count is
- * at least 1, and lanes beyond it repeat the last value or are not stored. */
+ * at least 1, and lanes beyond it repeat the last value or are not stored.
+ *
+ * The host defines WHOLE_VECTORS where a program has no tails, and each of these is of an aligned
+ * vector or gathers with a step of 0. */
+#ifdef WHOLE_VECTORS
+#define GATHER(type, n, result, address, step, count)                                              \
+    (result = (step) ? LOAD_ALIGNED(type, n, address) : (VECTOR(type, n))LOAD(type, address))
+#define SCATTER(type, n, value, address, step, count) STORE_ALIGNED(type, n, value, address)
+#else
 #define GATHER(type, n, result, address, step, count)                                              \
     do {                                                                                           \
         const global uchar *from_ = (const global uchar *)(address);                               \
@@ -169,6 +179,7 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
         int last_ = (count) - 1, step_ = (step);                                                   \
         EACH_LANE(n, SCATTER_LANE_, type);                                                         \
     } while (0)
+#endif
 
 /* Repeats `statement(argument, index, component)` for each of 2, 4, 8 or 16 lanes, so that they are
  * reached by name. */

@@ -2,43 +2,45 @@
  * window, so that it serves several rows of output. */
 #include "stencil.cl"
 
-#define MAX_TAPS 7
-
-INLINE void load_across(VECTOR(T, 8) * taps, stencil_strip strip, int radius, int y)
-{
-    UNROLL
-    for (int i = 0; i <= 2 * radius; i++)
-        taps[i] = neighbours(strip, i - radius, y);
-}
-
-#define ROLL(window, radius, newest)                                                               \
-    do {                                                                                           \
-        UNROLL                                                                                     \
-        for (int i_ = 0; i_ < 2 * (radius); i_++)                                                  \
-            window[i_] = window[i_ + 1];                                                           \
-        window[2 * (radius)] = (newest);                                                           \
-    } while (0)
-
+/* Each row finishes the one above it, and begins its own. */
 kernel void non_maxima_suppression3x3(STENCIL, IMAGE(dst))
 {
     OPEN_STENCIL(strip);
     OPEN_IMAGE(dst);
-    VECTOR(T, 8) window[9] = {0}, zero = 0;
+    VECTOR(TAP, 8) zero = 0, kept = 0, left = 0, middle = 0, right = 0;
     for (int y = -2; y < strip.rows; y++) {
-        UNROLL
-        for (int i = 0; i < 6; i++)
-            window[i] = window[i + 3];
-        load_across(window + 6, strip, 1, y + 1);
-        VECTOR(T, 8) own = window[4], kept = own;
-        UNROLL
-        for (int i = 0; i < 4; i++)
-            kept = select(zero, kept, (own >= window[i]) & (own > window[i + 5]));
+        stencil_taps row = taps_across(strip, 1, y + 1);
+        kept =
+            select(zero, kept, (middle > row.at[0]) & (middle > row.at[1]) & (middle > row.at[2]));
         if (y >= 0)
-            STORE_STRIP(T, kept, dst, strip, y);
+            STORE_STRIP(T, CONVERT(T, 8, kept), dst, strip, y);
+        VECTOR(TAP, 8) own = row.at[1];
+        kept = select(zero, own,
+                      (own >= left) & (own >= middle) & (own >= right) & (own >= row.at[0]) &
+                          (own > row.at[2]));
+        left = row.at[0];
+        middle = own;
+        right = row.at[2];
     }
 }
 
 #if !IS_FLOAT(T)
+
+/* The rows so far, as words: a GPU would carry each short around a loop in a register of its own.
+ */
+typedef struct {
+    uint4 rows[2 * MAX_RADIUS];
+} row_window;
+
+/* Gives `taps` the window's rows and then the newest, which pushes the oldest out. */
+#define ROLL(taps, window, radius, newest)                                                         \
+    stencil_taps taps;                                                                             \
+    taps.at[2 * (radius)] = (newest);                                                              \
+    UNROLL                                                                                         \
+    for (int i = 2 * (radius) - 1; i >= 0; i--) {                                                  \
+        taps.at[i] = as_short8(window.rows[i]);                                                    \
+        window.rows[i] = as_uint4(taps.at[i + 1]);                                                 \
+    }
 
 /* Weights from the middle outward. Those before it are the same, or negated if the middle is 0. */
 #define BOX (int4)(1, 1, 0, 0)
@@ -51,36 +53,34 @@ kernel void non_maxima_suppression3x3(STENCIL, IMAGE(dst))
 #define SLOPE5 (int4)(0, 2, 1, 0)
 #define SLOPE7 (int4)(0, 5, 4, 1)
 
-#define DEFINE_WEIGH(name, type, tap_type)                                                         \
-    INLINE type##8 name(const tap_type##8 * taps, int radius, int4 weights)                        \
+#define DEFINE_WEIGH(name, type)                                                                   \
+    INLINE type##8 name(stencil_taps taps, int radius, int4 weights)                               \
     {                                                                                              \
-        const type of[] = {weights.s0, weights.s1, weights.s2, weights.s3};                        \
-        type##8 sum = convert_##type##8(taps[radius]) * of[0];                                     \
+        type##8 sum = convert_##type##8(taps.at[radius]) * (type)weights.s0;                       \
         UNROLL                                                                                     \
         for (int i = 1; i <= radius; i++) {                                                        \
-            type##8 before = convert_##type##8(taps[radius - i]);                                  \
-            type##8 after = convert_##type##8(taps[radius + i]);                                   \
-            sum += (of[0] ? after + before : after - before) * of[i];                              \
+            type weight = i == 1 ? weights.s1 : i == 2 ? weights.s2 : weights.s3;                  \
+            type##8 before = convert_##type##8(taps.at[radius - i]);                               \
+            type##8 after = convert_##type##8(taps.at[radius + i]);                                \
+            sum += (weights.s0 ? after + before : after - before) * weight;                        \
         }                                                                                          \
         return sum;                                                                                \
     }
 
-DEFINE_WEIGH(weigh_bytes, short, uchar)
-DEFINE_WEIGH(weigh_unsigned, ushort, short)
-DEFINE_WEIGH(weigh_short, short, short)
-DEFINE_WEIGH(weigh_int, int, short)
+DEFINE_WEIGH(weigh_unsigned, ushort)
+DEFINE_WEIGH(weigh_short, short)
+DEFINE_WEIGH(weigh_int, int)
 
 #define SMOOTHING(name, radius, weights, divisor)                                                  \
     kernel void name(STENCIL, IMAGE(dst))                                                          \
     {                                                                                              \
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dst);                                                                           \
-        uchar8 taps[MAX_TAPS];                                                                     \
-        short8 window[MAX_TAPS] = {0};                                                             \
+        row_window window = {0};                                                                   \
         for (int y = -2 * radius; y < strip.rows; y++) {                                           \
-            load_across(taps, strip, radius, y + radius);                                          \
-            ROLL(window, radius, weigh_bytes(taps, radius, weights));                              \
-            ushort8 sum = weigh_unsigned(window, radius, weights);                                 \
+            stencil_taps taps = taps_across(strip, radius, y + radius);                            \
+            ROLL(down, window, radius, weigh_short(taps, radius, weights));                        \
+            ushort8 sum = weigh_unsigned(down, radius, weights);                                   \
             if (y >= 0)                                                                            \
                 STORE_STRIP(uchar, convert_uchar8(sum / (ushort)divisor), dst, strip, y);          \
         }                                                                                          \
@@ -90,7 +90,7 @@ SMOOTHING(box3x3, 1, BOX, 9)
 SMOOTHING(gaussian3x3, 1, BINOMIAL3, 16)
 SMOOTHING(gaussian5x5, 2, BINOMIAL5, 256)
 
-INLINE short8 weigh_sixteenths(const short8 *taps, int radius, int4 weights)
+INLINE short8 weigh_sixteenths(stencil_taps taps, int radius, int4 weights)
 {
     int8 sum = weigh_int(taps, radius, weights);
     return convert_short8((sum + 7 + (sum >> 4 & 1)) >> 4);
@@ -102,12 +102,11 @@ INLINE short8 weigh_sixteenths(const short8 *taps, int radius, int4 weights)
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dx);                                                                            \
         OPEN_IMAGE(dy);                                                                            \
-        uchar8 taps[MAX_TAPS];                                                                     \
-        short8 sloped[MAX_TAPS] = {0}, smoothed[MAX_TAPS] = {0};                                   \
+        row_window sloped_rows = {0}, smoothed_rows = {0};                                         \
         for (int y = -2 * radius; y < strip.rows; y++) {                                           \
-            load_across(taps, strip, radius, y + radius);                                          \
-            ROLL(sloped, radius, weigh_bytes(taps, radius, slope));                                \
-            ROLL(smoothed, radius, weigh_bytes(taps, radius, smooth));                             \
+            stencil_taps taps = taps_across(strip, radius, y + radius);                            \
+            ROLL(sloped, sloped_rows, radius, weigh_short(taps, radius, slope));                   \
+            ROLL(smoothed, smoothed_rows, radius, weigh_short(taps, radius, smooth));              \
             if (y >= 0 && dx.data)                                                                 \
                 STORE_STRIP(type, weigh(sloped, radius, smooth), dx, strip, y);                    \
             if (y >= 0 && dy.data)                                                                 \
@@ -122,26 +121,30 @@ GRADIENT(sobel5x5, 2, BINOMIAL5, SLOPE5, short, weigh_short)
 GRADIENT(sobel7x7, 3, BINOMIAL7, SLOPE7, int, weigh_int)
 GRADIENT(sobel7x7_sixteenths, 3, BINOMIAL7, SLOPE7, short, weigh_sixteenths)
 
-INLINE uchar8 smallest(const uchar8 *of)
+INLINE short8 smallest(stencil_taps of)
 {
-    return min(min(of[0], of[1]), of[2]);
+    return min(min(of.at[0], of.at[1]), of.at[2]);
 }
 
-INLINE uchar8 largest(const uchar8 *of)
+INLINE short8 largest(stencil_taps of)
 {
-    return max(max(of[0], of[1]), of[2]);
+    return max(max(of.at[0], of.at[1]), of.at[2]);
 }
 
-INLINE uchar8 middle(const uchar8 *of)
+INLINE short8 middle_of(short8 a, short8 b, short8 c)
 {
-    return max(min(of[0], of[1]), min(max(of[0], of[1]), of[2]));
+    return max(min(a, b), min(max(a, b), c));
+}
+
+INLINE short8 middle(stencil_taps of)
+{
+    return middle_of(of.at[0], of.at[1], of.at[2]);
 }
 
 /* With each row sorted, only three of the nine can be the median. */
-INLINE uchar8 median(const uchar8 *lows, const uchar8 *middles, const uchar8 *highs)
+INLINE short8 median(stencil_taps lows, stencil_taps middles, stencil_taps highs)
 {
-    const uchar8 candidates[] = {largest(lows), middle(middles), smallest(highs)};
-    return middle(candidates);
+    return middle_of(largest(lows), middle(middles), smallest(highs));
 }
 
 /* The compiler drops the windows that `result` does not use. */
@@ -150,14 +153,14 @@ INLINE uchar8 median(const uchar8 *lows, const uchar8 *middles, const uchar8 *hi
     {                                                                                              \
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dst);                                                                           \
-        uchar8 taps[3], lows[3] = {0}, middles[3] = {0}, highs[3] = {0};                           \
+        row_window low_rows = {0}, middle_rows = {0}, high_rows = {0};                             \
         for (int y = -2; y < strip.rows; y++) {                                                    \
-            load_across(taps, strip, 1, y + 1);                                                    \
-            ROLL(lows, 1, smallest(taps));                                                         \
-            ROLL(middles, 1, middle(taps));                                                        \
-            ROLL(highs, 1, largest(taps));                                                         \
+            stencil_taps taps = taps_across(strip, 1, y + 1);                                      \
+            ROLL(lows, low_rows, 1, smallest(taps));                                               \
+            ROLL(middles, middle_rows, 1, middle(taps));                                           \
+            ROLL(highs, high_rows, 1, largest(taps));                                              \
             if (y >= 0)                                                                            \
-                STORE_STRIP(uchar, result, dst, strip, y);                                         \
+                STORE_STRIP(uchar, convert_uchar8(result), dst, strip, y);                         \
         }                                                                                          \
     }
 

@@ -1,5 +1,4 @@
-/* harris.h gives the order of the arithmetic, and says what a key is. */
-#include "stencil.cl"
+/* From responses to a list of corners. harris.h says what a key is. */
 
 typedef struct {
     int strongest; /* the bits of a float that is not negative, which order as it does */
@@ -10,41 +9,6 @@ typedef struct {
 #define OPEN_SEARCH()                                                                              \
     OPEN_BUFFER(search_state, search);                                                             \
     OPEN_BUFFER(ulong, keys)
-
-/* The source is dx. */
-kernel void respond(STENCIL, IMAGE(dst), IMAGE(dy), BUFFER(search), int radius, float sensitivity,
-                    float scale)
-{
-    OPEN_STENCIL(strip);
-    OPEN_IMAGE(dst);
-    OPEN_IMAGE(dy);
-    OPEN_BUFFER(search_state, search);
-    stencil_strip dy_strip = strip;
-    dy_strip.src = dy;
-    float8 largest = 0;
-    for (int y = 0; y < strip.rows; y++) {
-        float8 a = 0, b = 0, c = 0;
-        for (int x = -radius; x <= radius; x++) {
-            int8 xx = 0, xy = 0, yy = 0;
-            for (int row = y - radius; row <= y + radius; row++) {
-                int8 across = convert_int8(neighbours(strip, x, row));
-                int8 down = convert_int8(neighbours(dy_strip, x, row));
-                xx = mad24(across, across, xx);
-                xy = mad24(across, down, xy);
-                yy = mad24(down, down, yy);
-            }
-            a += convert_float8(xx);
-            b += convert_float8(xy);
-            c += convert_float8(yy);
-        }
-        float8 strength = (a * c - b * b - (a + c) * (a + c) * sensitivity) * scale;
-        STORE_STRIP(float, strength, dst, strip, y);
-        largest = fmax(largest, strength);
-    }
-    largest = select((float8)0, largest, (int8)(0, 1, 2, 3, 4, 5, 6, 7) < strip.count);
-    float4 four = fmax(largest.lo, largest.hi);
-    atomic_max(&search->strongest, as_int(fmax(fmax(four.x, four.y), fmax(four.z, four.w))));
-}
 
 kernel void find_maxima(GRID, SEARCH, IMAGE(strengths), float threshold, float quality)
 {

@@ -1,7 +1,7 @@
 #include "backends/opencl/stencil.h"
 #include "ops/vision/harris/harris.h"
 
-extern const ac_cl_source ac_cl_harris;
+extern const ac_cl_source ac_cl_harris, ac_cl_harris_response;
 
 /* Only the device knows how many candidates there are, so this many work-items share them. */
 enum { SORTING_ITEMS = 1 << 14 };
@@ -40,7 +40,6 @@ static ac_cl_launch start(const ac_call *call, const char *name, size_t keys)
 {
     const state *self = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_harris, name);
-    ac_cl_define_type(&launch, "T", AC_TYPE_S16); /* the same program as for `respond` */
     ac_cl_buffer(&launch, part(call, self->search));
     ac_cl_buffer(&launch, part(call, keys));
     return launch;
@@ -62,10 +61,12 @@ static ac_status find_candidates(const ac_call *call)
     inner.outputs = &strengths;
     inner.output_count = 1;
     ac_cl_launch launch =
-        ac_cl_start_stencil(&inner, &ac_cl_harris, "respond", AC_BORDER_REFLECT, 0);
+        ac_cl_start_stencil(&inner, &ac_cl_harris_response, "respond", AC_BORDER_REFLECT, 0);
+    ac_cl_define_type(&launch, "SUM", params->gradient_size <= 3 ? AC_TYPE_F32 : AC_TYPE_S32);
+    launch.item_work = 256 * self->harris.block;
     ac_cl_image(&launch, &gradients[1]);
     ac_cl_buffer(&launch, part(call, self->search));
-    ac_cl_int(&launch, self->harris.block / 2);
+    ac_cl_constant(&launch, "RADIUS", self->harris.block / 2);
     ac_cl_float(&launch, self->harris.sensitivity);
     ac_cl_float(&launch, self->harris.scale);
     AC_TRY(ac_cl_run_stencil(&launch));
