@@ -25,12 +25,12 @@ INLINE float4 larger_or_nan(float4 a, float4 b)
 }
 
 /* Takes every step-th tap of the pixel's window, from `start` on. */
-INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2 start, int step)
+INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2 start, int2 step)
 {
     window_taps taps = pixel.taps;
     float4 result = kind == POOLING_MAX ? -INFINITY : 0, values;
-    for (int y = taps.first.y + start.y; y < taps.end.y; y += step) {
-        for (int x = taps.first.x + start.x; x < taps.end.x; x += step) {
+    for (int y = taps.first.y + start.y; y < taps.end.y; y += step.y) {
+        for (int x = taps.first.x + start.x; x < taps.end.x; x += step.x) {
             int2 at = taps.origin + (int2)(x, y) * window.dilation;
             GATHER(T, 4, values, tensor_at(src, pixel.image, at.y, at.x, pixel.channel), SIZE_OF(T),
                    src.shape.x - pixel.channel);
@@ -66,13 +66,13 @@ kernel void pool(GRID, POOLING)
     pooled_pixel pixel =
         locate(src, dst, window, get_global_id(0), get_global_id(1), get_global_id(2));
     finish(src, dst, window, kind, include_padding, pixel,
-           reduce_taps(src, window, kind, pixel, (int2)0, 1));
+           reduce_taps(src, window, kind, pixel, (int2)0, (int2)1));
 }
 
 DEFINE_GROUP_REDUCTION(group_max4, float4, larger_or_nan)
 DEFINE_GROUP_REDUCTION(group_sum4, float4, PLUS)
 
-/* A large window is shared among a work-group, as 8 x 8 items. */
+/* A large window is shared among a work-group, in rows of 8 items. */
 GROUP_KERNEL void pool_in_groups(POOLING)
 {
     OPEN_TENSOR(src);
@@ -81,7 +81,8 @@ GROUP_KERNEL void pool_in_groups(POOLING)
     int item = get_local_id(0);
     pooled_pixel pixel =
         locate(src, dst, window, get_group_id(0), get_group_id(1), get_group_id(2));
-    float4 part = reduce_taps(src, window, kind, pixel, (int2)(item % 8, item / 8), 8);
+    float4 part = reduce_taps(src, window, kind, pixel, (int2)(item % 8, item / 8),
+                              (int2)(8, GROUP_SIZE / 8));
     float4 largest = group_max4(parts, part), sum = group_sum4(parts, part);
     if (item == 0)
         finish(src, dst, window, kind, include_padding, pixel, kind == POOLING_MAX ? largest : sum);

@@ -8,12 +8,13 @@
 
 /* Takes every step-th tap of a window from `start` on. `at` is a quad of channels, x, y and image.
  */
-INLINE int4 fold_taps(tensor src, WINDOW, int is_max, int zero_point, int4 at, int2 start, int step)
+INLINE int4 fold_taps(tensor src, WINDOW, int is_max, int zero_point, int4 at, int2 start,
+                      int2 step)
 {
     window_taps taps = taps_at(window, at.yz, src.shape.yz);
     int4 result = is_max ? LOWEST(T) - zero_point : 0;
-    for (int y = taps.first.y + start.y; y < taps.end.y; y += step) {
-        for (int x = taps.first.x + start.x; x < taps.end.x; x += step) {
+    for (int y = taps.first.y + start.y; y < taps.end.y; y += step.y) {
+        for (int x = taps.first.x + start.x; x < taps.end.x; x += step.x) {
             int2 tap = taps.origin + (int2)(x, y) * window.dilation;
             VECTOR(T, 4) bytes;
             GATHER(T, 4, bytes, tensor_at(src, at.w, tap.y, tap.x, 4 * at.x), 1,
@@ -42,19 +43,20 @@ kernel void pool(GRID, POOLING)
 {
     GUARD_GRID();
     OPEN_POOLING(get_global_id);
-    finish(dst, factors, range, at, fold_taps(src, window, is_max, range.w, at, (int2)0, 1));
+    finish(dst, factors, range, at, fold_taps(src, window, is_max, range.w, at, (int2)0, (int2)1));
 }
 
 DEFINE_GROUP_REDUCTION(group_max4, int4, max)
 DEFINE_GROUP_REDUCTION(group_sum4, int4, PLUS)
 
-/* A large window is shared among a work-group, as 8 x 8 items. */
+/* A large window is shared among a work-group, in rows of 8 items. */
 GROUP_KERNEL void pool_in_groups(POOLING)
 {
     OPEN_POOLING(get_group_id);
     local int4 parts[GROUP_SIZE];
     int item = get_local_id(0);
-    int4 part = fold_taps(src, window, is_max, range.w, at, (int2)(item % 8, item / 8), 8);
+    int4 part = fold_taps(src, window, is_max, range.w, at, (int2)(item % 8, item / 8),
+                          (int2)(8, GROUP_SIZE / 8));
     int4 largest = group_max4(parts, part), sum = group_sum4(parts, is_max ? (int4)0 : part);
     if (item == 0)
         finish(dst, factors, range, at, is_max ? largest : sum);
