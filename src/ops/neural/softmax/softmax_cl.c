@@ -33,6 +33,7 @@ static ac_status run(const ac_call *call)
 const ac_implementation ac_softmax_cl = {
     .name = "reduction",
     .target = AC_TARGET_OPENCL,
+    .f16 = AC_F16_TOO,
     .plan = plan,
     .run = run,
 };
