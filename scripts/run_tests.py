@@ -62,6 +62,10 @@ OCLGRIND = {
 RUSTICL = {"AC_TEST_TARGETS": "opencl", "AC_TEST_DEVICE": "llvmpipe", "AC_TEST_POSE": "mobile"}
 # With small cases these still build every .cl file, which run_on_rusticl() checks.
 RUSTICL_SAMPLE = ["tests/ops/", "tests/backends/opencl_", "tests/graph/"]
+# Launches then run in parts, and in work-groups of 8. These files have kernels that share memory.
+SHRUNK = {"AC_TEST_SHRINK": "18"}
+GROUP_TESTS = ["pooling.c", "softmax.c", "normalization.c", "reduction.c", "recurrent.c"]
+GROUP_TESTS += ["statistics.c", "keypoints_cl.c", "fast.c", "harris.c", "hog.c", "optical_flow.c"]
 
 SUMMARY = re.compile(r"^(\d+) passed, (\d+) failed, (\d+) skipped\n", re.MULTILINE)
 TEST_NAME = re.compile(r"^(\S+\.c:\w+)\n", re.MULTILINE)
@@ -190,6 +194,8 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         sample, scale = ([], {}) if full else (RUSTICL_SAMPLE, SMALL)
         command = [*program("native"), *sample]
         suites["rusticl"] = partial(run_on_rusticl, command, scale, builds_all=True)
+        command = [*program("native"), *(["tests/ops/"] if full else GROUP_TESTS)]
+        suites["shrunk"] = partial(run_on_rusticl, command, SMALL | SHRUNK, builds_all=False)
     elif mesa.HOST.exists():
         suites["rusticl"] = partial(run_on_rusticl, program("native"), {}, builds_all=False)
     if not filters:

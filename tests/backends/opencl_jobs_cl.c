@@ -132,7 +132,7 @@ TEST(work_groups_keep_their_ids_in_parts_and_are_divided_only_if_they_give_their
                 12);
     CHECK(seen.most_unflushed_items <= ITEMS_PER_JOB);
     cl->base.host->threshold_shift = 20;
-    CHECK_EQUAL(launches_of((counting){cl, 3, 2, 2, .item_work = 8, .in_groups = true}), 12);
+    CHECK_EQUAL(launches_of((counting){cl, 3, 2, 2, .item_work = 32, .in_groups = true}), 12);
     CHECK_EQUAL(launches_of((counting){cl, 3, 2, 2, .in_groups = true}), 1);
 }
 

@@ -14,6 +14,7 @@ enum {
     LAUNCHES_PER_FLUSH = 16,
     USUAL_ITEM_WORK = 32,
     SMALLEST_GROUP = 8, /* that group.cl works with */
+    LARGEST_GROUP = 1024,
     /* A compute unit needs this many work-items to hide its latencies, so fewer end no sooner. */
     FEWEST_UNIT_ITEMS = 256,
 };
@@ -46,6 +47,8 @@ ac_status ac_cl_fit_group(ac_cl_context *cl, ac_cl_launch *launch)
 {
     size_t own_defines = strlen(launch->defines), *size = &launch->group[0];
     size_t limit = (size_t)ac_min(cl->device.max_group_size, cl->max_local_size[0]);
+    /* No driver that runs the tests has a low limit, so AC_TEST_SHRINK stands in for one. */
+    limit = (size_t)ac_min(limit, ac_max(ac_threshold(&cl->base, LARGEST_GROUP), SMALLEST_GROUP));
     do {
         if (limit < SMALLEST_GROUP)
             return AC_UNSUPPORTED("it needs %d work-items in a group, but %s allows it %zu",
