@@ -9,6 +9,7 @@ extern const ac_cl_source ac_cl_join_parts;
 enum {
     OPERANDS = 1 + AC_JOIN_MOST_PARTS, /* dst is the first */
     WIDEST_ITEM = 16,
+    PLANES = 8,          /* of a work-item, which share its choice of a part */
     FEW_ITEMS = 1 << 16, /* which cost less than another launch does */
 };
 
@@ -111,7 +112,11 @@ static ac_status launch_grid(const ac_call *call, const ac_join *join, grid *sel
     ac_cl_buffer(&launch, has_tables ? call->packed : (ac_address){0});
     ac_cl_int4(&launch, self->joined == 0, self->joined == 1, self->joined == 2, 0);
     ac_cl_int4(&launch, 0, starts[1], starts[2], starts[3]);
-    return ac_cl_run(&launch, axes[0].sizes[0], axes[1].sizes[0], axes[2].sizes[0]);
+    int64_t planes = self->joined == 2 ? 1 : PLANES, depth = axes[2].sizes[0];
+    ac_cl_int(&launch, planes);
+    ac_cl_int(&launch, depth);
+    launch.item_work = 64 + 8 * planes;
+    return ac_cl_run(&launch, axes[0].sizes[0], axes[1].sizes[0], ac_divide_up(depth, planes));
 }
 
 ac_status ac_join_cl(const ac_call *call, const ac_join *join, bool *is_done)
