@@ -14,9 +14,9 @@ typedef struct {
     int2 chunks[MAX_CHUNKS]; /* how many keys each has above the lowest, and equal to it */
 } selection;
 
-/* Keys order as their scores do. One that is no keypoint is 0. */
+/* The keys of keypoints order as their scores do. */
 #if IS_FLOAT(T)
-#define KEY_OF(score) ((score) > 0 ? as_uint(score) : 0)
+#define KEY_OF(score) as_uint(score)
 #define SCORE_OF(key) as_float(key)
 #else
 #define KEY_OF(score) (score)
@@ -26,25 +26,38 @@ typedef struct {
 /* Runs its body for each step of the group's chunk, with `first` as the item's first pixel. */
 #define FOR_EACH_STEP(first, scores)                                                               \
     for (uint steps_ = ((uint)scores.width * scores.height + STEP - 1) / STEP,                     \
-              each_ = (steps_ + get_num_groups(0) - 1) / get_num_groups(0),                        \
+              groups_ = get_num_groups(0), each_ = (steps_ + groups_ - 1) / groups_,               \
               first = get_group_id(0) * each_ * STEP + get_local_id(0) * RUN;                      \
          each_ > 0; each_--, first += STEP)
 
-/* False if the run has no keypoint, as most have none. */
-INLINE bool load_keys(image scores, uint first, uint *keys)
+#define MARK_LANE(run, i, lane) marks |= (uint)(run.lane > 0) << i
+
+/* A bit for each keypoint in the run from `first` on. Most runs have none, so the few keys are read
+ * again where they are needed. */
+INLINE uint mark_keypoints(image scores, uint first)
 {
+    const global T *from = (const global T *)scores.data + first;
     int count = scores.width * scores.height - first;
-    if (count <= 0)
-        return false;
-    VECTOR(T, RUN) run;
-    GATHER(T, RUN, run, (const global T *)scores.data + first, SIZE_OF(T), count);
-    if (!any(run > (T)0))
-        return false;
-    T values[RUN];
-    vstore16(run, 0, values);
-    for (int i = 0; i < RUN; i++)
-        keys[i] = i < count ? KEY_OF(values[i]) : 0;
-    return true;
+    uint marks = 0;
+    if (count >= RUN) {
+        VECTOR(T, RUN) run = LOAD_N(T, RUN, from);
+        EACH_LANE(RUN, MARK_LANE, run);
+        return marks;
+    }
+    for (int i = 0; i < count; i++)
+        marks |= (uint)(from[i] > 0) << i;
+    return marks;
+}
+
+/* The pixel of the lowest bit. */
+INLINE uint first_marked(uint first, uint marks)
+{
+    return first + 31 - clz(marks & -marks);
+}
+
+INLINE uint key_at(image scores, uint pixel)
+{
+    return KEY_OF(((const global T *)scores.data)[pixel]);
 }
 
 INLINE int digit_shift(int digit)
@@ -63,12 +76,14 @@ GROUP_KERNEL void count_digits(IMAGE(scores), BUFFER(state), int digit)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     int shift = digit_shift(digit);
-    uint keys[RUN], lowest = state->lowest;
-    FOR_EACH_STEP (first, scores)
-        if (load_keys(scores, first, keys))
-            for (int i = 0; i < RUN; i++)
-                if (keys[i] && (keys[i] ^ lowest) >> shift < 256)
-                    atomic_inc(&histogram[keys[i] >> shift & 255]);
+    uint lowest = state->lowest;
+    FOR_EACH_STEP (first, scores) {
+        for (uint marks = mark_keypoints(scores, first); marks; marks &= marks - 1) {
+            uint key = key_at(scores, first_marked(first, marks));
+            if ((key ^ lowest) >> shift < 256)
+                atomic_inc(&histogram[key >> shift & 255]);
+        }
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = get_local_id(0); i < 256; i += GROUP_SIZE)
         if (histogram[i])
@@ -96,11 +111,13 @@ kernel void choose_digit(GRID, IMAGE(scores), BUFFER(state), int digit, int capa
         vstore2((int2)(min(found, capacity), found), 0, count);
 }
 
-INLINE int2 count_keys(const uint *keys, uint lowest)
+INLINE int2 count_keys(image scores, uint first, uint marks, uint lowest)
 {
     int2 counts = 0;
-    for (int i = 0; i < RUN; i++)
-        counts += (int2)(keys[i] > lowest, keys[i] && keys[i] == lowest);
+    for (; marks; marks &= marks - 1) {
+        uint key = key_at(scores, first_marked(first, marks));
+        counts += (int2)(key > lowest, key == lowest);
+    }
     return counts;
 }
 
@@ -111,11 +128,9 @@ GROUP_KERNEL void count_chunks(IMAGE(scores), BUFFER(state))
     OPEN_IMAGE(scores);
     OPEN_BUFFER(selection, state);
     local int2 pairs[GROUP_SIZE];
-    uint keys[RUN];
     int2 counts = 0;
     FOR_EACH_STEP (first, scores)
-        if (load_keys(scores, first, keys))
-            counts += count_keys(keys, state->lowest);
+        counts += count_keys(scores, first, mark_keypoints(scores, first), state->lowest);
     counts = group_sum_pairs(pairs, counts);
     if (get_local_id(0) == 0)
         state->chunks[get_group_id(0)] = counts;
@@ -134,19 +149,20 @@ GROUP_KERNEL void store_chunks(IMAGE(scores), BUFFER(state), BUFFER(list), int o
         earlier += state->chunks[chunk];
     earlier = group_sum_pairs(pairs, earlier);
 
-    uint keys[RUN], lowest = state->lowest;
+    uint lowest = state->lowest;
     FOR_EACH_STEP (first, scores) {
-        bool has_keys = load_keys(scores, first, keys);
-        int2 own = has_keys ? count_keys(keys, lowest) : (int2)0;
+        uint marks = mark_keypoints(scores, first);
+        int2 own = count_keys(scores, first, marks, lowest);
         /* A step's counts fit in 16 bits, so one scan serves both. */
         int total, before = group_scan(packed, own.s0 << 16 | own.s1, &total);
         int above = earlier.s0 + (before >> 16), ties = earlier.s1 + (before & 0xffff);
         earlier += (int2)(total >> 16, total & 0xffff);
-        for (int i = 0; has_keys && i < RUN; i++) {
-            bool is_above = keys[i] > lowest, is_tie = keys[i] && keys[i] == lowest;
+        for (; marks; marks &= marks - 1) {
+            uint pixel = first_marked(first, marks), key = key_at(scores, pixel);
+            bool is_above = key > lowest, is_tie = key == lowest;
             if (is_above || (is_tie && ties < state->ties)) {
-                int y = (first + i) / scores.width, x = first + i - y * scores.width;
-                float3 row = (float3)(x + origin, y + origin, SCORE_OF(keys[i]) + strength_offset);
+                int y = pixel / scores.width, x = pixel - y * scores.width;
+                float3 row = (float3)(x + origin, y + origin, SCORE_OF(key) + strength_offset);
                 vstore3(row, above + min(ties, state->ties), list);
             }
             above += is_above;
