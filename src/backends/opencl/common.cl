@@ -22,7 +22,6 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
-#define KEEP_ROLLED _Pragma("unroll 1")
 
 /* The grid is rounded up to whole work-groups, and `grid` is what the host asked for. */
 #define GRID int4 grid
@@ -47,6 +46,16 @@ INLINE size_t group_id_in_launch(uint axis)
 
 /* From ac_cl_constant(). In the kernel's own body, `name` is then its value. */
 #define CONSTANT(name) int name##_argument
+
+/* Leaves a kernel empty in a program that ac_cl_build_alone() made for another. The text of
+ * WANTS_name is longer than "1" where the host has not defined it. */
+#ifdef ALONE
+#define GUARD_WANTED(name)                                                                         \
+    if (sizeof TEXT_OF(WANTS_##name) > sizeof "1")                                                 \
+    return
+#else
+#define GUARD_WANTED(name)
+#endif
 
 /* OPEN_BUFFER(float, bias) declares `global float *bias`, which is null if it is absent. */
 #define BUFFER(name) global uchar *name##_buffer, ulong name##_offset
@@ -96,6 +105,17 @@ INLINE global uchar *pixel_at(image picture, int x, int y)
     return picture.data + (y * picture.row_stride + x * picture.pixel_stride);
 }
 
+/* a / b. GPUs have no integer division, and this is less than half of what Mesa makes of one. The
+ * reciprocal is a little low, so that the first estimate leaves a quotient below 2^14, and the
+ * second at most 1. */
+INLINE uint quotient(uint a, uint b)
+{
+    float reciprocal = (1 - 0x1p-20f) / b;
+    uint estimate = (uint)(a * reciprocal);
+    estimate += (uint)((a - estimate * b) * reciprocal);
+    return estimate + (a - estimate * b >= b);
+}
+
 /* An ac_loop, with the innermost axis first. Component i of a stride is operand i's, in bytes. */
 #define LOOP_RANK 9
 typedef struct {
@@ -106,16 +126,21 @@ typedef struct {
 
 #define LOOP(name) loop_nest name
 
+#ifndef MOST_AXES /* see ac_cl_limit_axes() */
+#define MOST_AXES LOOP_RANK
+#endif
+
 /* The offset in bytes, for each operand, of value x of a row. Unrolling keeps the nest in
  * registers. */
 INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 {
     int4 offsets = x * loop->strides[0];
     UNROLL
-    for (int axis = 1; axis < LOOP_RANK; axis++) {
-        if (axis >= loop->rank)
+    for (int axis = 1; axis < MOST_AXES; axis++) {
+        if (axis > 1 && axis >= loop->rank)
             break;
-        uint outer = axis + 1 < loop->rank ? row / loop->shape[axis] : 0;
+        uint outer =
+            axis + 1 < MOST_AXES && axis + 1 < loop->rank ? quotient(row, loop->shape[axis]) : 0;
         offsets += (int)(row - outer * loop->shape[axis]) * loop->strides[axis];
         row = outer;
     }
@@ -261,6 +286,8 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 #define STORE_ALIGNED_store_half STORE_N
 #endif
 
+#define TEXT_OF(macro) TEXT_OF_(macro)
+#define TEXT_OF_(text) #text
 #define PASTE(a, b, c, d) PASTE_(a, b, c, d)
 #define PASTE_(a, b, c, d) a##b##c##d
 #define SUFFIX_(n) SUFFIX_##n

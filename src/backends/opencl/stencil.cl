@@ -27,7 +27,6 @@ typedef struct {
     int channels, border;
     VALUE(T) border_value;
     int x, y;        /* of its first value; x counts values, not pixels */
-    int pixel;       /* in which x lies */
     int count, rows; /* what is left of the image's row, and of the strip's rows */
     int4 before,
         after; /* the columns that stand for the pixels beside a whole strip of one channel */
@@ -55,7 +54,6 @@ INLINE stencil_strip strip_of(image src, int channels, int border, float border_
         .border_value = ROUND(T, 1, border_value),
         .x = x,
         .y = y,
-        .pixel = (uint)x / channels,
         .count = count,
         .rows = min(STRIP_ROWS, src.height - y),
         .before = x > 0         ? x - away
@@ -82,14 +80,14 @@ INLINE VALUE(T) value_or_border(stencil_strip strip, int column, int channel, in
 __attribute__((noinline)) static VECTOR(T, 8) edge_values(stencil_strip strip, int dx, int y)
 {
     VECTOR(T, 8) values = 0;
-    int pixel = strip.pixel + dx, channel = strip.x - strip.pixel * strip.channels;
-    KEEP_ROLLED
-    for (int i = 0; i < 8; i++) {
-        values = values.s12345670;
-        values.s7 =
-            value_or_border(strip, nearby_index(strip.border, pixel, strip.src.width), channel, y);
-        channel = channel + 1 < strip.channels ? channel + 1 : 0;
-        pixel += channel == 0;
+    int last = strip.x + min(strip.count, 8) - 1;
+    int pixel = quotient(last, strip.channels), channel = last - pixel * strip.channels;
+    for (int x = last; x >= strip.x; x--) {
+        int column = nearby_index(strip.border, pixel + dx, strip.src.width);
+        values = values.s70123456;
+        values.s0 = value_or_border(strip, column, channel, y);
+        pixel -= channel == 0;
+        channel = (channel ? channel : strip.channels) - 1;
     }
     return values;
 }
@@ -139,10 +137,9 @@ INLINE VECTOR(TAP, 16) span_in_row(stencil_strip strip, int radius, int y)
     if (strip.x >= 4 && strip.count >= 12) {
         span = CONVERT(TAP, 16, LOAD_N(T, 16, VALUE_IN(T, strip.src, strip.x - 4, y)));
     } else {
-        KEEP_ROLLED
-        for (int x = strip.x - radius; x < strip.x + 12; x++) {
-            span = span.s123456789abcdef0;
-            span.sf = value_or_border(strip, nearby_index(strip.border, x, strip.src.width), 0, y);
+        for (int x = strip.x + min(strip.count, 8) + radius - 1; x >= strip.x - 4; x--) {
+            span = span.sf0123456789abcde;
+            span.s0 = value_or_border(strip, nearby_index(strip.border, x, strip.src.width), 0, y);
         }
     }
 #endif

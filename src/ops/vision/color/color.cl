@@ -28,12 +28,23 @@ kernel void convert_color(GRID, PICTURE(src), PICTURE(dst), color_matrix matrix)
     OPEN_PICTURE(dst);
     int2 block = (int2)(get_global_id(0), get_global_id(1));
     int2 last = (int2)(src.first.width, src.first.height) - 1;
-    int4 sum = 0;
+
+    /* All loads come before the stores, so that the compiler sees which pixels share chroma. */
+    struct {
+        int2 at;
+        int4 value;
+    } pixels[4];
     UNROLL
     for (int i = 0; i < 4; i++) {
         /* Beyond an odd edge, the last pixel is done again. */
-        int2 at = min(2 * block + (int2)(i & 1, i >> 1), last);
-        int4 pixel = load_pixel(src, at.x, at.y);
+        int2 at = pixels[i].at = min(2 * block + (int2)(i & 1, i >> 1), last);
+        pixels[i].value = load_parts(src, at.x, at.y, src.shift > 0 ? block : at);
+    }
+    int4 sum = 0;
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        int2 at = pixels[i].at;
+        int4 pixel = pixels[i].value;
         if (!dst.is_yuv) {
             store_rgb(dst, at, to_rgb(pixel, src, dst.channels == 1, matrix));
             continue;

@@ -5,14 +5,16 @@
 
 extern const ac_cl_source ac_cl_color;
 
-void ac_cl_picture(ac_cl_launch *launch, const ac_operand *image)
+void ac_cl_picture(ac_cl_launch *launch, const char *format_name, const ac_operand *image)
 {
     ac_pixel_format pixels = ac_pixel_format_of(&image->info);
     for (int i = 0; i < 3; i++) {
         ac_operand channel = ac_channel_of(image, pixels.is_yuv ? i : 0);
         ac_cl_image(launch, &channel);
     }
-    ac_cl_int4(launch, pixels.shift_x, pixels.shift_y, pixels.channels, pixels.is_yuv);
+    ac_cl_constant(launch, format_name,
+                   pixels.shift_x | pixels.shift_y << 4 | pixels.channels << 8 |
+                       pixels.is_yuv << 12);
 }
 
 static ac_status convert(const ac_call *call)
@@ -20,8 +22,8 @@ static ac_status convert(const ac_call *call)
     const int64_t *shape = call->outputs[0].info.shape;
     ac_color_matrix matrix = ac_color_convert_matrix(call);
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_color, "convert_color");
-    ac_cl_picture(&launch, &call->inputs[0]);
-    ac_cl_picture(&launch, &call->outputs[0]);
+    ac_cl_picture(&launch, "src_FORMAT", &call->inputs[0]);
+    ac_cl_picture(&launch, "dst_FORMAT", &call->outputs[0]);
     ac_cl_bytes(&launch, &matrix, sizeof matrix);
     return ac_cl_run(&launch, ac_divide_up(shape[1], 2), ac_divide_up(shape[0], 2), 1);
 }

@@ -3,4 +3,4 @@
 #include "backends/opencl/launch.h"
 
 /* PICTURE(name) of color_pixel.cl: a grey, RGB, RGBA or YUV image of any strides. */
-void ac_cl_picture(ac_cl_launch *launch, const ac_operand *image);
+void ac_cl_picture(ac_cl_launch *launch, const char *format_name, const ac_operand *image);

@@ -6,24 +6,29 @@ typedef struct {
     int channels, is_yuv;
 } picture;
 
-#define PICTURE(name) IMAGE(name##_first), IMAGE(name##_u), IMAGE(name##_v), int4 name##_format
+/* The format has a hexadecimal digit for each of the last four fields, from the lowest. */
+#define PICTURE(name) IMAGE(name##_first), IMAGE(name##_u), IMAGE(name##_v), CONSTANT(name##_FORMAT)
 #define OPEN_PICTURE(name)                                                                         \
     OPEN_IMAGE(name##_first);                                                                      \
     OPEN_IMAGE(name##_u);                                                                          \
     OPEN_IMAGE(name##_v);                                                                          \
-    const picture name = {name##_first,     name##_u,        name##_v,                             \
-                          name##_format.xy, name##_format.z, name##_format.w}
+    const picture name = {name##_first,                                                            \
+                          name##_u,                                                                \
+                          name##_v,                                                                \
+                          (int2)(name##_FORMAT & 15, name##_FORMAT >> 4 & 15),                     \
+                          name##_FORMAT >> 8 & 15,                                                 \
+                          name##_FORMAT >> 12}
 
 typedef struct {
     short luma, red_v, green_u, green_v, blue_u, rgb_bias;
     short y[4], u[4], v[4];
 } color_matrix;
 
-INLINE int4 load_pixel(picture from, int x, int y)
+/* `at` is where the chroma of YUV lies. */
+INLINE int4 load_parts(picture from, int x, int y, int2 at)
 {
     const global uchar *first = pixel_at(from.first, x, y);
     if (from.is_yuv) {
-        int2 at = (int2)(x, y) >> from.shift;
         int v = from.v.width ? *pixel_at(from.v, min(at.x, from.v.width - 1), at.y) : 128;
         return (int4)(*first, *pixel_at(from.u, at.x, at.y), v, 255);
     }
@@ -31,6 +36,11 @@ INLINE int4 load_pixel(picture from, int x, int y)
         return convert_int4(vload4(0, first));
     return from.channels == 3 ? (int4)(first[0], first[1], first[2], 255)
                               : (int4)((int3)*first, 255);
+}
+
+INLINE int4 load_pixel(picture from, int x, int y)
+{
+    return load_parts(from, x, y, (int2)(x, y) >> from.shift);
 }
 
 INLINE int4 times(int4 centred, int4 weights)
@@ -44,8 +54,8 @@ INLINE int4 yuv_to_rgb(int4 yuv, color_matrix matrix)
     int4 tints =
         times(centred.zyzy, (int4)(matrix.red_v, matrix.green_u, matrix.green_v, matrix.blue_u));
     int luma = times(centred, (int4)matrix.luma).x + matrix.rgb_bias;
-    int4 sums = luma + (int4)(tints.x, tints.y + tints.z, tints.w, SHRT_MAX);
-    return convert_int4(convert_uchar4_sat(sums >> 6));
+    int3 sums = luma + (int3)(tints.x, tints.y + tints.z, tints.w);
+    return (int4)(clamp(sums >> 6, (int3)0, (int3)255), 255);
 }
 
 /* Y, U or V of the mean of four RGB pixels. */

@@ -36,6 +36,7 @@ static ac_status run(const ac_call *call)
     ac_cl_int(&launch, matrix->is_separable);
     ac_cl_int(&launch, matrix->scale);
     ac_cl_int(&launch, call->outputs[0].info.type == AC_TYPE_S16);
+    launch.item_work = 64 * (matrix->height + 3) * matrix->width;
     return ac_cl_run_stencil(&launch);
 }
 

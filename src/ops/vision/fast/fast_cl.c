@@ -1,3 +1,4 @@
+#include "backends/opencl/variants.h"
 #include "ops/vision/fast/fast.h"
 #include "ops/vision/keypoints_cl.h"
 
@@ -26,10 +27,20 @@ static const char *plan(ac_call *call)
     return NULL;
 }
 
+/* A GPU holds the whole circle of four pixels in registers. */
+static int lanes_of(const ac_call *call)
+{
+    return ac_cl_device_of(call)->kind == AC_CL_CPU ? 8 : 4;
+}
+
 static ac_cl_launch start(const ac_call *call, const char *name, const ac_operand *src,
                           const ac_operand *dst)
 {
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_fast, name);
+    ac_cl_define(&launch, "LANES=%d", lanes_of(call));
+    if (ac_cl_has_whole_vectors(call, &call->inputs[0], 4))
+        ac_cl_define(&launch, "ROWS_OF_WORDS");
+    launch.item_work = 256;
     ac_cl_image(&launch, src);
     ac_cl_image(&launch, dst);
     return launch;
@@ -37,7 +48,8 @@ static ac_cl_launch start(const ac_call *call, const char *name, const ac_operan
 
 static ac_status run_over(ac_cl_launch *launch, const ac_operand *map)
 {
-    return ac_cl_run(launch, ac_divide_up(map->info.shape[1], 8), map->info.shape[0], 1);
+    return ac_cl_run(launch, ac_divide_up(map->info.shape[1], lanes_of(launch->call)),
+                     map->info.shape[0], 1);
 }
 
 static ac_status run(const ac_call *call)

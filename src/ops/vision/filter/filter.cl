@@ -5,6 +5,7 @@
 /* Each row finishes the one above it, and begins its own. */
 kernel void non_maxima_suppression3x3(STENCIL, IMAGE(dst))
 {
+    GUARD_WANTED(non_maxima_suppression3x3);
     OPEN_STENCIL(strip);
     OPEN_IMAGE(dst);
     VECTOR(TAP, 8) zero = 0, kept = 0, left = 0, middle = 0, right = 0;
@@ -74,6 +75,7 @@ DEFINE_WEIGH(weigh_int, int)
 #define SMOOTHING(name, radius, weights, divisor)                                                  \
     kernel void name(STENCIL, IMAGE(dst))                                                          \
     {                                                                                              \
+        GUARD_WANTED(name);                                                                        \
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dst);                                                                           \
         row_window window = {0};                                                                   \
@@ -99,6 +101,7 @@ INLINE short8 weigh_sixteenths(stencil_taps taps, int radius, int4 weights)
 #define GRADIENT(name, radius, smooth, slope, type, weigh)                                         \
     kernel void name(STENCIL, IMAGE(dx), IMAGE(dy))                                                \
     {                                                                                              \
+        GUARD_WANTED(name);                                                                        \
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dx);                                                                            \
         OPEN_IMAGE(dy);                                                                            \
@@ -151,6 +154,7 @@ INLINE short8 median(stencil_taps lows, stencil_taps middles, stencil_taps highs
 #define RANK_FILTER(name, result)                                                                  \
     kernel void name(STENCIL, IMAGE(dst))                                                          \
     {                                                                                              \
+        GUARD_WANTED(name);                                                                        \
         OPEN_STENCIL(strip);                                                                       \
         OPEN_IMAGE(dst);                                                                           \
         row_window low_rows = {0}, middle_rows = {0}, high_rows = {0};                             \

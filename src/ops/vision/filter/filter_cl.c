@@ -1,4 +1,5 @@
 #include "backends/opencl/stencil.h"
+#include "backends/opencl/variants.h"
 #include "ops/vision/filter/filter.h"
 
 extern const ac_cl_source ac_cl_filter;
@@ -7,6 +8,7 @@ static ac_status launch_filter(const ac_call *call, const char *name, ac_filter_
 {
     ac_cl_launch launch =
         ac_cl_start_stencil(call, &ac_cl_filter, name, params.border, params.border_value);
+    ac_cl_build_alone(&launch);
     return ac_cl_run_stencil(&launch);
 }
 

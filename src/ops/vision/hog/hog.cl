@@ -1,15 +1,12 @@
 #include "border.cl"
 #include "group.cl"
 
-#define MAX_BINS 36
 #define DETECTION_VALUES 5
-
-enum { NORM_L2_HYS, NORM_L2, NORM_L1 }; /* ac_hog_norm */
 
 INLINE float reflected(image src, int x, int y)
 {
-    return *pixel_at(src, border_index(BORDER_REFLECT, x, src.width),
-                     border_index(BORDER_REFLECT, y, src.height));
+    return *pixel_at(src, nearby_index(BORDER_REFLECT, x, src.width),
+                     nearby_index(BORDER_REFLECT, y, src.height));
 }
 
 /* The angle goes from 0 up to `period`, which is half a turn or a whole. */
@@ -33,65 +30,6 @@ kernel void gradient(GRID, IMAGE(src), IMAGE(magnitude), IMAGE(angle), int paddi
     ROW(float, angle, row)[column] = is_zero || turned >= period ? 0 : turned;
 }
 
-/* One cell of one block. The angles are in bins. */
-kernel void sum_cells(GRID, IMAGE(magnitude), IMAGE(angle), TENSOR(blocks), BUFFER(weights),
-                      int cell_size, int cells, int stride, int bins)
-{
-    GUARD_GRID();
-    OPEN_IMAGE(magnitude);
-    OPEN_IMAGE(angle);
-    OPEN_TENSOR(blocks);
-    OPEN_BUFFER(const float, weights);
-    int number = get_global_id(2), block_size = cells * cell_size;
-    int2 block = (int2)(get_global_id(0), get_global_id(1)), corner = block * stride;
-    int2 cell = (int2)(number / cells, number % cells);
-    int2 first = max(cell * cell_size - cell_size / 2, (int2)0);
-    int2 end = min((cell + 1) * cell_size + cell_size / 2, (int2)block_size);
-
-    /* Bin i is at i + 1, and what wraps around is added at the end. */
-    float sums[MAX_BINS + 2];
-    for (int i = 0; i < bins + 2; i++)
-        sums[i] = 0;
-    for (int y = first.y; y < end.y; y++) {
-        for (int x = first.x; x < end.x; x++) {
-            float vote = ROW(float, magnitude, corner.y + y)[corner.x + x] *
-                         weights[cell.x * block_size + x] * weights[cell.y * block_size + y];
-            float shifted = ROW(float, angle, corner.y + y)[corner.x + x] + 0.5f;
-            int lower = (int)shifted;
-            float high = vote * (shifted - lower);
-            sums[lower] += vote - high;
-            sums[lower + 1] += high;
-        }
-    }
-    sums[1] += sums[bins + 1];
-    sums[bins] += sums[0];
-    global float *result = (global float *)tensor_at(blocks, 0, block.y, block.x, number * bins);
-    for (int i = 0; i < bins; i++)
-        result[i] = sums[i + 1];
-}
-
-INLINE void divide_by_norm(global float *values, int count, bool squares, float epsilon, float clip)
-{
-    float norm = 0;
-    for (int i = 0; i < count; i++)
-        norm += squares ? values[i] * values[i] : values[i];
-    float factor = 1 / ((squares ? sqrt(norm) : norm) + epsilon);
-    for (int i = 0; i < count; i++)
-        values[i] = fmin(values[i] * factor, clip);
-}
-
-kernel void normalize_blocks(GRID, TENSOR(blocks), int norm, float clip)
-{
-    GUARD_GRID();
-    OPEN_TENSOR(blocks);
-    global float *values =
-        (global float *)tensor_at(blocks, 0, get_global_id(1), get_global_id(0), 0);
-    int count = blocks.shape.x;
-    divide_by_norm(values, count, norm != NORM_L1, count * 0.1f, norm == NORM_L2_HYS ? clip : 1);
-    if (norm == NORM_L2_HYS)
-        divide_by_norm(values, count, true, 0.001f, 1);
-}
-
 /* A window has extent.xy blocks and window.xy pixels; the z of each is its stride. window.w is the
  * padding, and `placement` an ac_hog_placement. */
 kernel void score_windows(GRID, BUFFER(candidates), BUFFER(counter), TENSOR(blocks), BUFFER(svm),
@@ -108,8 +46,13 @@ kernel void score_windows(GRID, BUFFER(candidates), BUFFER(counter), TENSOR(bloc
     for (int x = first.x; x < first.x + extent.x; x++) {
         for (int y = first.y; y < first.y + extent.y; y++, svm += count) {
             const global float *values = (const global float *)tensor_at(blocks, 0, y, x, 0);
-            for (int i = 0; i < count / 4; i++)
-                sums = mad(vload4(i, values), vload4(i, svm), sums);
+            if (((size_t)values | (size_t)svm) % sizeof sums == 0)
+                for (int i = 0; i + 4 <= count; i += 4)
+                    sums = mad(LOAD_ALIGNED(float, 4, values + i), LOAD_ALIGNED(float, 4, svm + i),
+                               sums);
+            else
+                for (int i = 0; i + 4 <= count; i += 4)
+                    sums = mad(vload4(0, values + i), vload4(0, svm + i), sums);
             for (int i = count & ~3; i < count; i++)
                 sums.x += values[i] * svm[i];
         }

@@ -1,7 +1,7 @@
 #include "backends/opencl/launch.h"
 #include "ops/vision/hog/hog.h"
 
-extern const ac_cl_source ac_cl_hog;
+extern const ac_cl_source ac_cl_hog, ac_cl_hog_blocks;
 
 /* `polar` are the magnitude and the angle, which goes up to `period`. */
 static ac_status find_gradient(const ac_call *call, const ac_operand *polar,
@@ -51,7 +51,7 @@ static ac_status describe(const ac_call *call, const ac_operand *blocks, const a
     };
     AC_TRY(find_gradient(call, polar, image, params->padding, (float)params->bins));
 
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_hog, "sum_cells");
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_hog_blocks, "sum_cells");
     ac_cl_image(&launch, &polar[0]);
     ac_cl_image(&launch, &polar[1]);
     ac_cl_tensor(&launch, blocks);
@@ -59,13 +59,16 @@ static ac_status describe(const ac_call *call, const ac_operand *blocks, const a
     ac_cl_int(&launch, params->cell_size);
     ac_cl_int(&launch, self->model.cells);
     ac_cl_int(&launch, params->block_stride);
-    ac_cl_int(&launch, params->bins);
+    ac_cl_constant(&launch, "BINS", params->bins);
+    launch.item_work = 16 * (int64_t)params->cell_size * params->cell_size * params->bins;
     AC_TRY(ac_cl_run(&launch, shape[1], shape[0], self->model.cells * self->model.cells));
 
-    launch = ac_cl_kernel(call, &ac_cl_hog, "normalize_blocks");
+    launch = ac_cl_kernel(call, &ac_cl_hog_blocks, "normalize_blocks");
     ac_cl_tensor(&launch, blocks);
     ac_cl_int(&launch, params->norm);
     ac_cl_float(&launch, params->clip);
+    ac_cl_constant(&launch, "BINS", params->bins); /* to share the program */
+    launch.item_work = 16 * shape[2];
     return ac_cl_run(&launch, shape[1], shape[0], 1);
 }
 
@@ -97,6 +100,7 @@ static ac_status score(const ac_call *call, const ac_operand *blocks, ac_hog_pla
                params->padding);
     ac_cl_bytes(&launch, &placement, sizeof placement);
     ac_cl_float(&launch, params->threshold);
+    launch.item_work = 2 * call->inputs[1].info.shape[0];
     return ac_cl_run(&launch, ac_hog_windows(model, &blocks->info, 1),
                      ac_hog_windows(model, &blocks->info, 0), 1);
 }

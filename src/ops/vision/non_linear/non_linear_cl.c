@@ -24,6 +24,7 @@ static ac_status run(const ac_call *call)
     ac_cl_buffer(&launch, call->packed);
     if (!is_median)
         ac_cl_int(&launch, params->kind == AC_NON_LINEAR_MAX);
+    launch.item_work = (is_median ? 256 : 64) * ac_filter_mask_of(params).count;
     return ac_cl_run_stencil(&launch);
 }
 

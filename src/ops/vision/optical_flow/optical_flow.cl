@@ -32,17 +32,26 @@ INLINE float sample(image picture, float2 centre, int2 step)
     float2 whole = floor(centre), fraction = centre - whole;
     int2 corner = convert_int2(whole) + step, last = (int2)(picture.width, picture.height) - 1;
     int2 low = clamp(corner, (int2)0, last), high = clamp(corner + 1, (int2)0, last);
-    float2 top = (float2)(*pixel_at(picture, low.x, low.y), *pixel_at(picture, high.x, low.y));
-    float2 bottom = (float2)(*pixel_at(picture, low.x, high.y), *pixel_at(picture, high.x, high.y));
+    uint2 rows = as_uint2((int2)(low.y, high.y) * picture.row_stride);
+    const global uchar *pixels = picture.data;
+    float2 top = (float2)(pixels[rows.x + low.x], pixels[rows.x + high.x]);
+    float2 bottom = (float2)(pixels[rows.y + low.x], pixels[rows.y + high.x]);
     float2 sides = mix(top, bottom, fraction.y);
     return mix(sides.x, sides.y, fraction.x);
+}
+
+/* Column and row i of a square. Floats are exact for so few. */
+INLINE int2 place_in_square(int i, int side)
+{
+    int row = (int)((i + 0.5f) / side);
+    return (int2)(i - row * side, row);
 }
 
 /* Pixel i of the window: its place from the middle, and its value and gradient. False if it lies
  * outside the image. */
 INLINE bool recall(flow_window window, int i, int2 *step, float3 *pixel)
 {
-    int2 place = (int2)(i % window.side, i / window.side);
+    int2 place = place_in_square(i, window.side);
     int row = window.side + 2;
     const local float *centre = window.values + (place.y + 1) * row + place.x + 1;
     float falling = centre[row + 1] - centre[-row - 1],
@@ -135,7 +144,7 @@ GROUP_KERNEL void search_level(IMAGE(previous), IMAGE(next), IMAGE(points), BUFF
     flow_window window = {values, shared, found ? side : 0, -corner,
                           (int2)(previous.width, previous.height) - 1 - corner};
     for (int i = get_local_id(0); found && i < (side + 2) * (side + 2); i += GROUP_SIZE)
-        values[i] = sample(previous, centre, (int2)(i % (side + 2), i / (side + 2)) - side / 2 - 1);
+        values[i] = sample(previous, centre, place_in_square(i, side + 2) - side / 2 - 1);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     float4 sums = texture(window);

@@ -31,6 +31,8 @@ static ac_status search_level(const ac_call *call, int level)
     ac_cl_int(&launch, level);
     ac_cl_bytes(&launch, &self->mappings[level], sizeof self->mappings[level]);
     ac_cl_bytes(&launch, &self->params, sizeof self->params);
+    launch.item_work =
+        (int64_t)self->params.window * self->params.window * (self->params.iterations + 3);
     return ac_cl_run_groups(&launch, points->info.shape[0], 1, 1);
 }
 

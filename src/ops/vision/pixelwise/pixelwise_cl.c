@@ -1,4 +1,5 @@
 #include "backends/opencl/elementwise.h"
+#include "backends/opencl/variants.h"
 #include "ops/vision/pixelwise/pixelwise.h"
 
 extern const ac_cl_source ac_cl_pixelwise, ac_cl_table_lookup;
@@ -37,6 +38,12 @@ ac_status ac_cl_look_up(const ac_call *call, ac_address table, int64_t count, si
     ac_loop loop = ac_loop_over(2, (const ac_tensor_info *[]){&dst->info, &src->info});
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_table_lookup,
                                        dst->info.type == AC_TYPE_U8 ? "look_up_u8" : "look_up_s16");
+    size_t size = ac_data_type_size(dst->info.type);
+    ac_cl_use_whole_vectors(&launch,
+                            ac_cl_loop_has_whole_vectors(call, &loop, 0, dst->at, size, 4) &&
+                                ac_cl_loop_has_whole_vectors(call, &loop, 1, src->at, size, 4));
+    ac_cl_limit_axes(&launch, loop.rank);
+    ac_cl_build_alone(&launch);
     ac_cl_loop(&launch, &loop);
     ac_cl_buffer(&launch, dst->at);
     ac_cl_buffer(&launch, src->at);

@@ -29,7 +29,7 @@ INLINE int4 resample(picture src, const global int *tables, resampling rows, res
 }
 
 kernel void preprocess(GRID, PICTURE(src), TENSOR(dst), BUFFER(packed), color_matrix matrix,
-                       int is_transposed, int is_bgr, int border_value, int size)
+                       int is_transposed, int is_bgr, int border_value, CONSTANT(SIZE))
 {
     GUARD_GRID();
     OPEN_PICTURE(src);
@@ -45,10 +45,10 @@ kernel void preprocess(GRID, PICTURE(src), TENSOR(dst), BUFFER(packed), color_ma
     pixel = is_bgr ? pixel.zyxw : pixel;
     for (int channel = 0; channel < dst.shape.x; channel++, pixel = pixel.yzwx) {
         global uchar *to = tensor_at(dst, 0, own.y, own.x, channel);
-        const global uchar *value = packed->values[channel] + pixel.x * size;
-        if (size == 4)
+        const global uchar *value = packed->values[channel] + pixel.x * SIZE;
+        if (SIZE == 4)
             STORE(uint, LOAD(uint, value), to);
-        else if (size == 2)
+        else if (SIZE == 2)
             STORE(ushort, LOAD(ushort, value), to);
         else
             *to = *value;

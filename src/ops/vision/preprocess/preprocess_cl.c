@@ -9,14 +9,16 @@ static ac_status run(const ac_call *call)
     const ac_operand *dst = &call->outputs[0];
     ac_color_matrix matrix = ac_preprocess_matrix(call);
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_preprocess, "preprocess");
-    ac_cl_picture(&launch, &call->inputs[0]);
+    ac_cl_picture(&launch, "src_FORMAT", &call->inputs[0]);
     ac_cl_tensor(&launch, dst);
     ac_cl_buffer(&launch, call->packed);
     ac_cl_bytes(&launch, &matrix, sizeof matrix);
     ac_cl_int(&launch, params->quarter_turns & 1);
     ac_cl_int(&launch, params->order == AC_ORDER_BGR);
     ac_cl_int(&launch, params->border_value);
-    ac_cl_int(&launch, (int64_t)ac_data_type_size(dst->info.type));
+    ac_cl_constant(&launch, "SIZE", (int64_t)ac_data_type_size(dst->info.type));
+    int64_t pixels = ac_info_extent(&call->inputs[0].info, 0, 2);
+    launch.item_work = 256 * (1 + pixels / ac_max(ac_info_extent(&dst->info, 1, 3), 1));
     return ac_cl_run(&launch, dst->info.shape[2], dst->info.shape[1], 1);
 }
 

@@ -7,11 +7,16 @@ INLINE int half_phase(int fine)
     return ~fine & 1;
 }
 
-/* Nearest from the centre. A half needs no 64-bit division. */
+/* Nearest from the centre: (2 position + 1) in / (2 out), without a division of 64 bits. */
 INLINE int kept_index(int position, int in, int out)
 {
-    return out == (in + 1) / 2 ? 2 * position + half_phase(in)
-                               : (int)((2L * position + 1) * in / (2 * out));
+    if (out == (in + 1) / 2)
+        return 2 * position + half_phase(in);
+    int index = convert_int_sat((position + 0.5f) * in / out * (1 - 0x1p-20f));
+    for (long rest = (2L * position + 1) * in - 2L * out * index; rest >= 2L * out;
+         rest -= 2L * out)
+        index++;
+    return index;
 }
 
 INLINE int binomial(int i)
@@ -19,21 +24,47 @@ INLINE int binomial(int i)
     return i == 2 ? 6 : i % 2 ? 4 : 1;
 }
 
-INLINE int blur_across(image src, int left, int row, int border, int border_value)
+INLINE int pixel_or_border(image src, int x, int row, int border, int border_value)
 {
-    if (row == OUTSIDE)
-        return 16 * border_value;
-    const global uchar *pixels = ROW(uchar, src, row);
-    if (left >= 0 && left + 4 < src.width) {
-        int4 first = convert_int4(vload4(0, pixels + left));
-        return first.s0 + 4 * (first.s1 + first.s3) + 6 * first.s2 + pixels[left + 4];
-    }
-    int sum = 0;
+    int column = nearby_index(border, x, src.width);
+    return row == OUTSIDE || column == OUTSIDE ? border_value : ROW(uchar, src, row)[column];
+}
+
+/* Twelve bytes at any address, from the four aligned words around them. */
+INLINE uint3 load_twelve(const global uchar *address)
+{
+    uint excess = (size_t)address & 3;
+    uint4 words = LOAD_N(uint, 4, address - excess);
+    return words.xyz >> 8 * excess | words.yzw << 8 << (24 - 8 * excess);
+}
+
+/* Four pixels of a level of half the size. The sums down eleven columns lie two to a word: those of
+ * columns 0 and 2 in even.x, of 1 and 3 in odd.x, and so on. */
+kernel void halve(GRID, IMAGE(dst), IMAGE(src), int border, int border_value)
+{
+    GUARD_GRID();
+    OPEN_IMAGE(dst);
+    OPEN_IMAGE(src);
+    int x = 4 * get_global_id(0), y = get_global_id(1);
+    int left = 2 * x + half_phase(src.width) - 2, top = 2 * y + half_phase(src.height) - 2;
+    uint3 even = 0, odd = 0;
     for (int i = 0; i < 5; i++) {
-        int column = border_index(border, left + i, src.width);
-        sum += binomial(i) * (column == OUTSIDE ? border_value : pixels[column]);
+        int row = nearby_index(border, top + i, src.height);
+        uint3 bytes = 0;
+        if (row != OUTSIDE && left >= 3 && left + 16 <= src.width) {
+            bytes = load_twelve(src.data + (uint)(row * src.row_stride + left));
+        } else {
+            for (int column = left + 10; column >= left; column--)
+                bytes =
+                    bytes << 8 | (uint3)(pixel_or_border(src, column, row, border, border_value),
+                                         bytes.xy >> 24);
+        }
+        even += binomial(i) * (bytes & 0x00ff00ff);
+        odd += binomial(i) * (bytes >> 8 & 0x00ff00ff);
     }
-    return sum;
+    uint2 middles = even.xy >> 16 | even.yz << 16, rights = odd.xy >> 16 | odd.yz << 16;
+    uint2 sums = even.xy + even.yz + 4 * (odd.xy + rights) + 6 * middles;
+    SCATTER(uchar, 4, as_uchar8(sums).odd, ROW(uchar, dst, y) + x, 1, dst.width - x);
 }
 
 kernel void reduce(GRID, IMAGE(dst), IMAGE(src), int border, int border_value)
@@ -45,8 +76,10 @@ kernel void reduce(GRID, IMAGE(dst), IMAGE(src), int border, int border_value)
     int left = kept_index(x, src.width, dst.width) - 2;
     int top = kept_index(y, src.height, dst.height) - 2;
     for (int i = 0; i < 5; i++) {
-        int row = border_index(border, top + i, src.height);
-        sum += binomial(i) * blur_across(src, left, row, border, border_value);
+        int row = nearby_index(border, top + i, src.height);
+        for (int j = 0; j < 5; j++)
+            sum += binomial(i) * binomial(j) *
+                   pixel_or_border(src, left + j, row, border, border_value);
     }
     *pixel_at(dst, x, y) = sum >> 8;
 }

@@ -8,12 +8,16 @@ static ac_status reduce(const ac_call *call, int level, const ac_operand *dst,
 {
     (void)level;
     const ac_pyramid_params *params = call->params;
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_pyramid, "reduce");
+    const int64_t *shape = dst->info.shape;
+    bool is_half =
+        shape[0] == (src->info.shape[0] + 1) / 2 && shape[1] == (src->info.shape[1] + 1) / 2;
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_pyramid, is_half ? "halve" : "reduce");
+    launch.item_work = 256;
     ac_cl_image(&launch, dst);
     ac_cl_image(&launch, src);
     ac_cl_int(&launch, params->border);
     ac_cl_int(&launch, params->border_value);
-    return ac_cl_run(&launch, dst->info.shape[1], dst->info.shape[0], 1);
+    return ac_cl_run(&launch, ac_divide_up(shape[1], is_half ? 4 : 1), shape[0], 1);
 }
 
 static ac_status combine(const ac_call *call, const ac_operand *dst, const ac_operand *src,

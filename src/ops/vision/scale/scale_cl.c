@@ -1,8 +1,8 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/variants.h"
 #include "core/border.h"
 #include "ops/vision/scale/scale.h"
 
-extern const ac_cl_source ac_cl_scale;
+extern const ac_cl_source ac_cl_scale, ac_cl_weighted_scale;
 
 /* An int4 of the kernel's table. */
 typedef struct device_tap {
@@ -53,6 +53,8 @@ static ac_status run_bilinear(const ac_call *call)
     ac_cl_image(&launch, &call->outputs[0]);
     ac_cl_buffer(&launch, call->packed);
     ac_cl_float(&launch, params->border_value);
+    ac_cl_constant(&launch, "HAS_BORDER", params->border == AC_BORDER_CONSTANT);
+    ac_cl_use_whole_vectors(&launch, ac_cl_has_whole_vectors(call, &call->outputs[0], 4));
     return ac_cl_run(&launch, ac_divide_up(dst->shape[1] * dst->channels, 4), dst->shape[0], 1);
 }
 
@@ -96,13 +98,14 @@ static ac_status run_weighted(const ac_call *call)
 {
     const state *self = call->state;
     const ac_operand *dst = &call->outputs[0];
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_scale, "weighted");
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_weighted_scale, "weighted");
     ac_cl_image(&launch, &call->inputs[0]);
     ac_cl_image(&launch, dst);
     ac_cl_buffer(&launch, call->packed);
     ac_cl_int(&launch, self->terms[0]);
     ac_cl_int(&launch, self->terms[1]);
-    ac_cl_int(&launch, (int64_t)ac_data_type_size(dst->info.type));
+    launch.item_work = 16 * (int64_t)self->terms[0] * self->terms[1];
+    ac_cl_constant(&launch, "SIZE", (int64_t)ac_data_type_size(dst->info.type));
     ac_cl_float(&launch, ac_scale_constant(call));
     return ac_cl_run(&launch, (int64_t)ac_values_in_row(dst), dst->info.shape[0], 1);
 }

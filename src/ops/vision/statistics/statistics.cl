@@ -1,5 +1,6 @@
 /* statistics_cl.c says what lies in scratch memory, and statistics.h what a key is. */
 #include "group.cl"
+#include "long_division.cl"
 
 #define VALUES 256
 #define INFINITE_KEY 0x7f800000
@@ -42,7 +43,8 @@ kernel void fill_bins(GRID, IMAGE(src), BUFFER(counts), BUFFER(dst), int offset,
 static float share_of_white(float divisor)
 {
     ulong dividend = (ulong)255 << 55, whole = (ulong)divisor;
-    return convert_float_rte(dividend / whole | (dividend % whole != 0)) * 0x1p-55f;
+    ulong share = long_quotient(dividend, whole);
+    return convert_float_rte(share | (share * whole != dividend)) * 0x1p-55f;
 }
 
 kernel void equalizing_table(GRID, IMAGE(src), BUFFER(counts))
@@ -71,7 +73,7 @@ kernel void moments(GRID, IMAGE(src), BUFFER(counts), BUFFER(mean), BUFFER(std_d
     long count = src.width * src.height, sum = 0, squares = 0;
     for (long value = 0; value < VALUES; value++)
         sum += value * counts[value];
-    long centre = (sum + count / 2) / count;
+    long centre = long_quotient(sum + count / 2, count);
     for (long value = 0; value < VALUES; value++)
         squares += (value - centre) * (value - centre) * counts[value];
     float offset = (float)(sum - centre * count) / (float)count;

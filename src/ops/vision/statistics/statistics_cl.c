@@ -1,4 +1,4 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/variants.h"
 #include "ops/vision/pixelwise/pixelwise.h"
 #include "ops/vision/statistics/statistics.h"
 
@@ -61,11 +61,17 @@ static ac_status mean_std_dev(const ac_call *call)
 static ac_status integral(const ac_call *call)
 {
     const int64_t *shape = call->inputs[0].info.shape;
+    bool is_whole = ac_cl_has_whole_vectors(call, &call->inputs[0], 8) &&
+                    ac_cl_has_whole_vectors(call, &call->outputs[0], 8);
     ac_cl_launch launch = start(call, "integrate_rows");
+    ac_cl_use_whole_vectors(&launch, is_whole);
     ac_cl_image(&launch, &call->outputs[0]);
+    launch.item_work = 64 + shape[1] / 8;
     AC_TRY(ac_cl_run_groups(&launch, shape[0], 1, 1));
     launch = ac_cl_kernel(call, &ac_cl_statistics, "integrate_columns");
+    ac_cl_use_whole_vectors(&launch, is_whole);
     ac_cl_image(&launch, &call->outputs[0]);
+    launch.item_work = 8 * shape[0];
     return ac_cl_run(&launch, ac_divide_up(shape[1], 4), 1, 1);
 }
 

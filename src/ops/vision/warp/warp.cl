@@ -11,13 +11,17 @@ INLINE void sample(image src, image dst, float2 position, int bilinear, int bord
     float2 scaled = fmin(fmax(position * ONE + (bilinear ? 0.5f : 0), -0x1p30f), 0x1p30f);
     int2 fixed = convert_int2(floor(scaled)), whole = fixed >> FRACTION_BITS;
     int2 weight = bilinear ? fixed & (ONE - 1) : (int2)0;
-    int left = border_index(border, whole.x, src.width);
-    int right = border_index(border, whole.x + 1, src.width);
-    int top = border_index(border, whole.y, src.height);
-    int bottom = border_index(border, whole.y + 1, src.height);
-    int4 x = (int4)(left, right, left, right), y = (int4)(top, top, bottom, bottom);
-    int4 outside = (x | y) < 0;
-    int4 offsets = select(y * src.row_stride + x * src.pixel_stride, (int4)0, outside);
+    int2 low = whole, high = whole + 1;
+    if ((uint)whole.x >= src.width - 1 || (uint)whole.y >= src.height - 1) {
+        low =
+            (int2)(border_index(border, low.x, src.width), border_index(border, low.y, src.height));
+        high = (int2)(border_index(border, high.x, src.width),
+                      border_index(border, high.y, src.height));
+    }
+    int2 columns = (int2)(low.x, high.x), rows = (int2)(low.y, high.y);
+    int4 outside = border == BORDER_CONSTANT ? (columns.xyxy | rows.xxyy) < 0 : (int4)0;
+    uint4 offsets = as_uint4(
+        select((rows * src.row_stride).xxyy + (columns * src.pixel_stride).xyxy, (int4)0, outside));
 
     global uchar *pixel = pixel_at(dst, get_global_id(0), get_global_id(1));
     for (int channel = 0; channel < dst.pixel_stride; channel++) {
@@ -32,8 +36,8 @@ INLINE void sample(image src, image dst, float2 position, int bilinear, int bord
     }
 }
 
-kernel void remap(GRID, IMAGE(src), IMAGE(map_x), IMAGE(map_y), IMAGE(dst), int bilinear,
-                  int border, int border_value)
+kernel void remap(GRID, IMAGE(src), IMAGE(map_x), IMAGE(map_y), IMAGE(dst), CONSTANT(BILINEAR),
+                  CONSTANT(BORDER), int border_value)
 {
     GUARD_GRID();
     OPEN_IMAGE(src);
@@ -42,7 +46,7 @@ kernel void remap(GRID, IMAGE(src), IMAGE(map_x), IMAGE(map_y), IMAGE(dst), int 
     OPEN_IMAGE(dst);
     int x = get_global_id(0), y = get_global_id(1);
     float2 position = (float2)(ROW(float, map_x, y)[x], ROW(float, map_y, y)[x]);
-    sample(src, dst, position, bilinear, border, border_value);
+    sample(src, dst, position, BILINEAR, BORDER, border_value);
 }
 
 INLINE float project(image matrix, int row)
@@ -52,7 +56,7 @@ INLINE float project(image matrix, int row)
 }
 
 /* Affine, or with a third row perspective. */
-kernel void warp(GRID, IMAGE(src), IMAGE(matrix), IMAGE(dst), int bilinear, int border,
+kernel void warp(GRID, IMAGE(src), IMAGE(matrix), IMAGE(dst), CONSTANT(BILINEAR), CONSTANT(BORDER),
                  int border_value)
 {
     GUARD_GRID();
@@ -62,5 +66,5 @@ kernel void warp(GRID, IMAGE(src), IMAGE(matrix), IMAGE(dst), int bilinear, int 
     float2 position = (float2)(project(matrix, 0), project(matrix, 1));
     if (matrix.height == 3)
         position /= project(matrix, 2);
-    sample(src, dst, position, bilinear, border, border_value);
+    sample(src, dst, position, BILINEAR, BORDER, border_value);
 }

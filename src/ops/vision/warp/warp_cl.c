@@ -12,8 +12,8 @@ static ac_status run(const ac_call *call)
     for (int i = 0; i < call->input_count; i++)
         ac_cl_image(&launch, &call->inputs[i]);
     ac_cl_image(&launch, dst);
-    ac_cl_int(&launch, params->interpolation == AC_INTERPOLATION_BILINEAR);
-    ac_cl_int(&launch, params->border);
+    ac_cl_constant(&launch, "BILINEAR", params->interpolation == AC_INTERPOLATION_BILINEAR);
+    ac_cl_constant(&launch, "BORDER", params->border);
     ac_cl_int(&launch, params->border_value);
     return ac_cl_run(&launch, dst->info.shape[1], dst->info.shape[0], 1);
 }

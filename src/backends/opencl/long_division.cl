@@ -1,0 +1,14 @@
+/* dividend / divisor, a bit at a time. Mesa unrolls its own 64-bit division into a thousand
+ * instructions, which spill. */
+INLINE ulong long_quotient(ulong dividend, uint divisor)
+{
+    uint rest = 0, high = dividend >> 32, low = dividend;
+    for (int bit = 0; bit < 64; bit++) {
+        uint doubled = rest << 1 | high >> 31;
+        bool fits = rest >> 31 || doubled >= divisor;
+        rest = fits ? doubled - divisor : doubled;
+        high = high << 1 | low >> 31;
+        low = low << 1 | fits;
+    }
+    return upsample(high, low);
+}
