@@ -147,6 +147,15 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
     return offsets;
 }
 
+/* The same for a value's place in the whole nest. */
+INLINE int4 offsets_of(const loop_nest *loop, uint index)
+{
+    if (loop->rank == 1)
+        return (int)index * loop->strides[0];
+    uint row = quotient(index, loop->shape[0]);
+    return loop_offsets(loop, index - row * loop->shape[0], row);
+}
+
 /* Code for any type. `type` is a stored type, or a macro from ac_cl_define_type(), and `n` is 1, 2,
  * 3, 4, 8 or 16. Half is only stored: it loads as float, which needs no extension. */
 #define VALUE(type) TRAIT(VALUE_, type)       /* what a load gives */

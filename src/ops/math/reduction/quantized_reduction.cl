@@ -7,17 +7,12 @@
 #define REDUCTION                                                                                  \
     LOOP(kept), LOOP(reduced), BUFFER(src), BUFFER(dst), int4 how, float multiplier, int4 range
 
-INLINE int4 offsets_at(const loop_nest *loop, int index)
-{
-    return loop_offsets(loop, index % loop->shape[0], index / loop->shape[0]);
-}
-
 /* Takes every step-th value from `first` on. A minimum is the maximum of the negated values. */
 INLINE int fold(const global uchar *src, const loop_nest *reduced, int4 how, int first, int step)
 {
     int total = how.y ? 0 : how.z * ((how.z < 0 ? HIGHEST(T) : LOWEST(T)) - how.w);
     for (int i = first; i < how.x; i += step) {
-        int centered = how.z * (LOAD(T, src + offsets_at(reduced, i).s0) - how.w);
+        int centered = how.z * (LOAD(T, src + offsets_of(reduced, i).s0) - how.w);
         total = how.y ? total + centered : max(total, centered);
     }
     return total;
@@ -30,8 +25,9 @@ INLINE uchar finished(int total, float multiplier, int4 range)
 
 kernel void reduce(GRID, REDUCTION)
 {
+    GUARD_WANTED(reduce);
     GUARD_GRID();
-    int4 at = offsets_at(&kept, get_global_id(0));
+    int4 at = offsets_of(&kept, get_global_id(0));
     int total = fold(src_buffer + src_offset + at.s0, &reduced, how, 0, 1);
     dst_buffer[dst_offset + at.s1] = finished(how.z * total, multiplier, range);
 }
@@ -40,8 +36,9 @@ DEFINE_GROUP_REDUCTION(group_max_int, int, max)
 
 GROUP_KERNEL void reduce_in_groups(REDUCTION)
 {
+    GUARD_WANTED(reduce_in_groups);
     local int parts[GROUP_SIZE];
-    int4 at = offsets_at(&kept, get_group_id(0));
+    int4 at = offsets_of(&kept, get_group_id(0));
     int part = fold(src_buffer + src_offset + at.s0, &reduced, how, get_local_id(0), GROUP_SIZE);
     int largest = group_max_int(parts, part), sum = group_sum_int(parts, how.y ? part : 0);
     if (get_local_id(0) == 0)

@@ -1,5 +1,7 @@
-/* Every kernel has the loop over the kept axes, whose operands are src and the outputs. */
+/* Every kernel has the loop over the kept axes, whose operands are src and the outputs. TYPE is
+ * src's, and FOLD an ac_fold. */
 #include "any_type.cl"
+#include "long_division.cl"
 
 enum {
     FOLD_SUM,
@@ -11,13 +13,6 @@ enum {
     FOLD_EXPONENTIALS
 };
 enum { MEAN = 1, L2 = 7, LOG_SUM = 8 }; /* of ac_reduction_kind */
-
-INLINE int4 offsets_of(const loop_nest *loop, uint index)
-{
-    if (loop->rank == 1)
-        return (int)index * loop->strides[0];
-    return loop_offsets(loop, index % loop->shape[0], index / loop->shape[0]);
-}
 
 /* Integers in the order of the values, with NaN above all. `sign` is XORed into a float. */
 INLINE long key_of(global uchar *address, int type, int sign)
@@ -38,9 +33,10 @@ typedef struct {
     global uchar *src, *dst;
 } share;
 
+#define TASK CONSTANT(TYPE), CONSTANT(FOLD)
 #define FOLD_KERNEL(name)                                                                          \
-    GROUP_KERNEL void name(LOOP(kept), LOOP(reduced), BUFFER(src), BUFFER(dst), int4 sizes,        \
-                           int type, int4 modes)
+    GROUP_KERNEL void name(TASK, LOOP(kept), LOOP(reduced), BUFFER(src), BUFFER(dst), int4 sizes,  \
+                           int4 modes)
 #define OPEN_SHARE()                                                                               \
     share own = share_of(&kept, src_buffer + src_offset, dst_buffer + dst_offset, sizes)
 #define EACH_INDEX(i) for (uint i = own.part; i < own.count; i += sizes.s2)
@@ -48,9 +44,12 @@ typedef struct {
 
 INLINE share share_of(const loop_nest *kept, global uchar *src, global uchar *dst, int4 sizes)
 {
-    int item = get_local_id(0), outputs = GROUP_SIZE / sizes.s2;
-    int part = sizes.s3 ? item % sizes.s2 : item / outputs;
-    uint output = get_group_id(0) * outputs + (sizes.s3 ? item / sizes.s2 : item % outputs);
+    /* Both the parts and the outputs are powers of two. */
+    int item = get_local_id(0), outputs = GROUP_SIZE >> (31 - clz(sizes.s2));
+    int side = sizes.s3 ? sizes.s2 : outputs, along = item & (side - 1),
+        across = item >> (31 - clz(side));
+    int part = sizes.s3 ? along : across;
+    uint output = get_group_id(0) * outputs + (sizes.s3 ? across : along);
     bool exists = output < sizes.s0;
     int4 offsets = offsets_of(kept, exists ? output : 0);
     return (share){part,
@@ -69,12 +68,13 @@ INLINE float merge_floats(int fold, float a, float b)
     return fold == FOLD_PRODUCT ? a * b : a + b;
 }
 
-/* `modes` is the fold and the operation. */
+/* modes.s0 is the operation. */
 FOLD_KERNEL(fold_floats)
 {
+    GUARD_WANTED(fold_floats);
     local float totals[GROUP_SIZE], offsets[GROUP_SIZE];
     OPEN_SHARE();
-    int fold = modes.s0;
+    int type = TYPE, fold = FOLD;
     /* Exponentials are relative to the largest value that this item sees. */
     float offset = -INFINITY;
     if (fold == FOLD_EXPONENTIALS)
@@ -108,11 +108,11 @@ FOLD_KERNEL(fold_floats)
             merge_floats(fold, total,
                          fold == FOLD_EXPONENTIALS ? totals[other] * exp(offsets[other] - offset)
                                                    : totals[other]);
-    if (modes.s1 >= LOG_SUM)
+    if (modes.s0 >= LOG_SUM)
         total = log(total) + (fold == FOLD_EXPONENTIALS ? offset : 0);
     store_float(own.dst, type,
-                modes.s1 == MEAN ? total / sizes.s1
-                : modes.s1 == L2 ? sqrt(total)
+                modes.s0 == MEAN ? total / sizes.s1
+                : modes.s0 == L2 ? sqrt(total)
                                  : total);
 }
 
@@ -125,9 +125,10 @@ INLINE ulong merge_integers(int fold, ulong a, ulong b, bool is_unsigned)
 
 FOLD_KERNEL(fold_integers)
 {
+    GUARD_WANTED(fold_integers);
     local ulong totals[GROUP_SIZE];
     OPEN_SHARE();
-    int fold = modes.s0;
+    int type = TYPE, fold = FOLD;
     bool is_unsigned = type == TYPE_U64;
     ulong total = fold == FOLD_MIN   ? highest_integer(type)
                   : fold == FOLD_MAX ? lowest_integer(type)
@@ -145,21 +146,25 @@ FOLD_KERNEL(fold_integers)
         return;
     for (int part = 1; part < sizes.s2; part++)
         total = merge_integers(fold, total, totals[own.item + part * own.gap], is_unsigned);
-    if (modes.s1 == MEAN && sizes.s1 > 0)
-        total = is_unsigned ? total / sizes.s1 : (long)total / sizes.s1;
+    if (modes.s0 == MEAN && sizes.s1 > 0) {
+        bool is_negative = !is_unsigned && (long)total < 0;
+        total = long_quotient(is_negative ? -total : total, sizes.s1);
+        total = is_negative ? -total : total;
+    }
     store_integer(own.dst, type, total);
 }
 
 /* `modes` is smallest, last_index and dst's type. */
 FOLD_KERNEL(find_extreme)
 {
+    GUARD_WANTED(find_extreme);
     local long keys[GROUP_SIZE];
     local int indices[GROUP_SIZE];
     OPEN_SHARE();
     long best = LONG_MIN;
     int index = -1;
     EACH_INDEX (i) {
-        long key = key_of(VALUE_AT(i), type, modes.s0 ? INT_MIN : 0);
+        long key = key_of(VALUE_AT(i), TYPE, modes.s0 ? INT_MIN : 0);
         if (index < 0 || key > best || (key == best && modes.s1))
             best = key, index = i;
     }
@@ -176,16 +181,17 @@ FOLD_KERNEL(find_extreme)
     store_integer(own.dst, modes.s2, index);
 }
 
-/* An item sums a line. `line` is its length, the steps of src and dst, and their type. */
-kernel void cumulative_sum(GRID, LOOP(kept), BUFFER(src), BUFFER(dst), int4 line, int exclusive,
-                           int reverse)
+/* An item sums a line. `line` is its length, and the steps of src and dst. */
+kernel void cumulative_sum(GRID, TASK, LOOP(kept), BUFFER(src), BUFFER(dst), int4 line,
+                           int exclusive, int reverse)
 {
+    GUARD_WANTED(cumulative_sum);
     GUARD_GRID();
     int4 offsets = loop_offsets(&kept, get_global_id(0), get_global_id(1));
     float real_total = 0;
     ulong total = 0;
     for (int i = 0; i < line.s0; i++) {
-        int place = reverse ? line.s0 - 1 - i : i, type = line.s3;
+        int place = reverse ? line.s0 - 1 - i : i, type = TYPE;
         global uchar *from = src_buffer + (src_offset + offsets.s0 + place * line.s1);
         global uchar *to = dst_buffer + (dst_offset + offsets.s1 + place * line.s2);
         if (is_float(type)) {
@@ -202,12 +208,13 @@ kernel void cumulative_sum(GRID, LOOP(kept), BUFFER(src), BUFFER(dst), int4 line
 
 /* Each item counts the values that come before its own, and most soon give up at k. It looks to
  * both sides in turn, so that they do on sorted lines too. `steps` are along the axis, in src and
- * each output, and `modes` is k, smallest, src's type and that of the indices. */
-kernel void top_k(GRID, LOOP(kept), BUFFER(src), BUFFER(values), BUFFER(indices), int4 steps,
+ * each output, and `modes` is k, smallest and the indices' type. */
+kernel void top_k(GRID, TASK, LOOP(kept), BUFFER(src), BUFFER(values), BUFFER(indices), int4 steps,
                   int4 modes)
 {
+    GUARD_WANTED(top_k);
     GUARD_GRID();
-    int index = get_global_id(0), length = grid.x, type = modes.s2, rank = 0;
+    int index = get_global_id(0), length = grid.x, type = TYPE, rank = 0;
     int4 offsets = offsets_of(&kept, get_global_id(1));
     global uchar *line = src_buffer + (src_offset + offsets.s0), *own = line + index * steps.s0;
     long flip = -modes.s1, key = key_of(own, type, 0) ^ flip;
@@ -224,6 +231,6 @@ kernel void top_k(GRID, LOOP(kept), BUFFER(src), BUFFER(values), BUFFER(indices)
         store_integer(values_buffer + (values_offset + offsets.s1 + rank * steps.s1), bits,
                       load_integer(own, bits));
     if (indices_buffer)
-        store_integer(indices_buffer + (indices_offset + offsets.s2 + rank * steps.s2), modes.s3,
+        store_integer(indices_buffer + (indices_offset + offsets.s2 + rank * steps.s2), modes.s2,
                       index);
 }

@@ -1,10 +1,27 @@
 #include "backends/opencl/elementwise.h"
+#include "backends/opencl/variants.h"
 #include "ops/math/reduction/reduction.h"
 
 extern const ac_cl_source ac_cl_reduction, ac_cl_quantized_reduction;
 
 /* With this many work-items, a device has no need to share out the values of an output. */
 enum { ENOUGH_ITEMS = 1 << 16, FEWEST_VALUES = 8 };
+
+static void specialize(ac_cl_launch *launch, const ac_reduction_task *task)
+{
+    ac_cl_build_alone(launch);
+    ac_cl_limit_axes(launch, (int)ac_max(task->kept.rank, task->reduced.rank));
+}
+
+/* Passes TASK. */
+static ac_cl_launch start(const ac_call *call, const char *name, const ac_reduction_task *task)
+{
+    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, name);
+    specialize(&launch, task);
+    ac_cl_constant(&launch, "TYPE", ac_stored_type(call->inputs[0].info.type));
+    ac_cl_constant(&launch, "FOLD", task->fold);
+    return launch;
+}
 
 static ac_status run_fold(const ac_call *call)
 {
@@ -17,7 +34,7 @@ static ac_status run_fold(const ac_call *call)
     const char *kernel = task.fold == AC_FOLD_ARG ? "find_extreme"
                          : ac_is_float(type)      ? "fold_floats"
                                                   : "fold_integers";
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, kernel);
+    ac_cl_launch launch = start(call, kernel, &task);
     int group_size = ac_cl_group_size(&launch);
     while (parts < group_size && values >= parts * FEWEST_VALUES &&
            (is_along || outputs * parts < ENOUGH_ITEMS))
@@ -28,11 +45,11 @@ static ac_status run_fold(const ac_call *call)
     ac_cl_buffer(&launch, call->inputs[0].at);
     ac_cl_buffer(&launch, call->outputs[0].at);
     ac_cl_int4(&launch, outputs, values, parts, is_along);
-    ac_cl_int(&launch, type);
+    launch.item_work = 64 + 16 * (values / parts);
     if (task.fold == AC_FOLD_ARG)
         ac_cl_int4(&launch, task.smallest, task.last_index, call->outputs[0].info.type, 0);
     else
-        ac_cl_int4(&launch, task.fold, task.operation, 0, 0);
+        ac_cl_int4(&launch, task.operation, 0, 0, 0);
     return ac_cl_run_groups(&launch, ac_divide_up(outputs * parts, group_size), 1, 1);
 }
 
@@ -47,6 +64,8 @@ static ac_status run_quantized(const ac_call *call)
     ac_cl_launch launch =
         ac_cl_kernel(call, &ac_cl_quantized_reduction, in_groups ? "reduce_in_groups" : "reduce");
     ac_cl_define_type(&launch, "T", src->type);
+    specialize(&launch, &task);
+    launch.item_work = 64 + 16 * (values / (in_groups ? AC_CL_GROUP_SIZE : 1));
     ac_cl_loop(&launch, &task.kept);
     ac_cl_loop(&launch, &task.reduced);
     ac_cl_buffer(&launch, call->inputs[0].at);
@@ -72,12 +91,12 @@ static ac_status run_cumulative_sum(const ac_call *call)
     const ac_cumulative_sum_params *params = call->params;
     const ac_operand *src = &call->inputs[0], *dst = &call->outputs[0];
     ac_reduction_task task = ac_reduction_task_of(call);
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, "cumulative_sum");
+    ac_cl_launch launch = start(call, "cumulative_sum", &task);
     ac_cl_loop(&launch, &task.kept);
     ac_cl_buffer(&launch, src->at);
     ac_cl_buffer(&launch, dst->at);
-    ac_cl_int4(&launch, task.reduced.shape[0], step_of(src, &task), step_of(dst, &task),
-               src->info.type);
+    ac_cl_int4(&launch, task.reduced.shape[0], step_of(src, &task), step_of(dst, &task), 0);
+    launch.item_work = 16 * task.reduced.shape[0];
     ac_cl_int(&launch, params->exclusive);
     ac_cl_int(&launch, params->reverse);
     return ac_cl_run_loop(&launch, &task.kept, 1);
@@ -89,14 +108,14 @@ static ac_status run_top_k(const ac_call *call)
     const ac_operand *src = &call->inputs[0], *values = &call->outputs[0],
                      *indices = &call->outputs[1];
     ac_reduction_task task = ac_reduction_task_of(call);
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_reduction, "top_k");
+    ac_cl_launch launch = start(call, "top_k", &task);
     ac_cl_loop(&launch, &task.kept);
     ac_cl_buffer(&launch, src->at);
     ac_cl_buffer(&launch, values->at);
     ac_cl_buffer(&launch, indices->at);
     ac_cl_int4(&launch, step_of(src, &task), step_of(values, &task), step_of(indices, &task), 0);
-    ac_cl_int4(&launch, params->k, params->smallest, ac_stored_type(src->info.type),
-               indices->info.type);
+    ac_cl_int4(&launch, params->k, params->smallest, indices->info.type, 0);
+    launch.item_work = 16 * ac_min(task.reduced.shape[0], 16 * (int64_t)params->k);
     return ac_cl_run(&launch, task.reduced.shape[0], ac_loop_size(&task.kept), 1);
 }
 

@@ -9,6 +9,7 @@
 
 GROUP_KERNEL void normalize_rows(PROBLEM, BUFFER(means), BUFFER(inverses), int period, int repeat)
 {
+    GUARD_WANTED(normalize_rows);
     OPEN_BUFFER(const float, src);
     OPEN_BUFFER(const float, scale);
     OPEN_BUFFER(const float, bias);
@@ -16,11 +17,12 @@ GROUP_KERNEL void normalize_rows(PROBLEM, BUFFER(means), BUFFER(inverses), int p
     OPEN_BUFFER(float, means);
     OPEN_BUFFER(float, inverses);
     local float parts[GROUP_SIZE];
-    int row = get_group_id(0), item = get_local_id(0), before = row % period * length;
+    int row = get_group_id(0), item = get_local_id(0),
+        before = (row - quotient(row, period) * period) * length;
     float2 moments = measure_row(parts, src + row * length, length, spread, epsilon);
     barrier(CLK_GLOBAL_MEM_FENCE); /* dst may be src */
     for (int i = item; i < length; i += GROUP_SIZE) {
-        int weight = repeat == 1 ? before + i : (before + i) / repeat;
+        int weight = repeat == 1 ? before + i : quotient(before + i, repeat);
         float value = mad(src[row * length + i] - moments.x,
                           moments.y * (scale ? scale[weight] : 1), bias ? bias[weight] : 0);
         dst[row * length + i] = activate(value, activation).x;
@@ -33,6 +35,7 @@ GROUP_KERNEL void normalize_rows(PROBLEM, BUFFER(means), BUFFER(inverses), int p
 
 kernel void measure_columns(GRID, PROBLEM, COLUMNS)
 {
+    GUARD_WANTED(measure_columns);
     GUARD_GRID();
     OPEN_BUFFER(const float, src);
     OPEN_BUFFER(float, moments);
@@ -63,6 +66,7 @@ INLINE float sum_parts(const global float *moments, int length, int inner, int w
 
 kernel void merge_columns(GRID, PROBLEM, COLUMNS)
 {
+    GUARD_WANTED(merge_columns);
     GUARD_GRID();
     OPEN_BUFFER(const float, scale);
     OPEN_BUFFER(const float, moments);
@@ -82,6 +86,7 @@ kernel void merge_columns(GRID, PROBLEM, COLUMNS)
 
 kernel void apply_columns(GRID, PROBLEM, COLUMNS)
 {
+    GUARD_WANTED(apply_columns);
     GUARD_GRID();
     OPEN_BUFFER(const float, src);
     OPEN_BUFFER(const float, bias);

@@ -1,4 +1,5 @@
 #include "backends/opencl/elementwise.h"
+#include "backends/opencl/variants.h"
 #include "ops/neural/normalization/normalization.h"
 
 extern const ac_cl_source ac_cl_normalization;
@@ -15,6 +16,7 @@ static ac_cl_launch start(const ac_call *call, const char *name)
     const ac_normalization_problem *problem = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_normalization, name);
     ac_cl_define(&launch, "CHUNK=%d", AC_NORMALIZATION_CHUNK);
+    ac_cl_build_alone(&launch);
     ac_cl_buffer(&launch, call->inputs[0].at);
     ac_cl_buffer(&launch, ac_normalization_input(call, AC_NORMALIZATION_SCALE));
     ac_cl_buffer(&launch, ac_normalization_input(call, AC_NORMALIZATION_BIAS));
@@ -48,11 +50,14 @@ static ac_status run(const ac_call *call)
         ac_cl_buffer(&launch, ac_normalization_output(call, AC_NORMALIZATION_INVERSE));
         ac_cl_int(&launch, problem->period);
         ac_cl_int(&launch, problem->repeat);
+        launch.item_work = 128 + problem->length;
         return ac_cl_run_groups(&launch, problem->outer, 1, 1);
     }
     ac_cl_launch launch = start_columns(call, "measure_columns");
+    launch.item_work = 16 * AC_NORMALIZATION_CHUNK;
     AC_TRY(ac_cl_run(&launch, problem->inner, problem->chunks, problem->outer));
     launch = start_columns(call, "merge_columns");
+    launch.item_work = 32 * (int64_t)problem->chunks * problem->width;
     AC_TRY(ac_cl_run(&launch, problem->inner / problem->width, problem->outer, 1));
     launch = start_columns(call, "apply_columns");
     return ac_cl_run(&launch, ac_divide_up(problem->inner, 4), problem->length, problem->outer);

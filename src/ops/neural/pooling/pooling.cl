@@ -4,7 +4,8 @@
 
 enum { POOLING_MAX, POOLING_AVERAGE, POOLING_L2 }; /* ac_pooling_kind */
 
-#define POOLING TENSOR(src), TENSOR(dst), WINDOW, int kind, int include_padding
+#define POOLING                                                                                    \
+    TENSOR(src), TENSOR(dst), WINDOW, CONSTANT(IS_DILATED), CONSTANT(KIND), int include_padding
 
 typedef struct {
     int channel, image;
@@ -14,14 +15,19 @@ typedef struct {
 
 INLINE pooled_pixel locate(tensor src, tensor dst, WINDOW, int quad, int x, int row)
 {
-    int2 position = (int2)(x, row % dst.shape.z);
-    return (pooled_pixel){4 * quad, row / dst.shape.z, position,
-                          taps_at(window, position, src.shape.yz)};
+    int image = quotient(row, dst.shape.z);
+    int2 position = (int2)(x, row - image * dst.shape.z);
+    return (pooled_pixel){4 * quad, image, position, taps_at(window, position, src.shape.yz)};
 }
+
+/* Lane by lane, because Mesa makes longer code of a choice between vectors. */
+#define TAKE_LARGER(unused, i, lane)                                                               \
+    a.lane = (b.lane > a.lane) | (b.lane != b.lane) ? b.lane : a.lane
 
 INLINE float4 larger_or_nan(float4 a, float4 b)
 {
-    return b > a || isnan(b) ? b : a;
+    EACH_LANE(4, TAKE_LARGER, );
+    return a;
 }
 
 /* Takes every step-th tap of the pixel's window, from `start` on. */
@@ -29,11 +35,16 @@ INLINE float4 reduce_taps(tensor src, WINDOW, int kind, pooled_pixel pixel, int2
 {
     window_taps taps = pixel.taps;
     float4 result = kind == POOLING_MAX ? -INFINITY : 0, values;
-    for (int y = taps.first.y + start.y; y < taps.end.y; y += step.y) {
-        for (int x = taps.first.x + start.x; x < taps.end.x; x += step.x) {
-            int2 at = taps.origin + (int2)(x, y) * window.dilation;
-            GATHER(T, 4, values, tensor_at(src, pixel.image, at.y, at.x, pixel.channel), SIZE_OF(T),
-                   src.shape.x - pixel.channel);
+    int2 first = taps.first + start;
+    uint2 corner = as_uint2(taps.origin) + as_uint2(first) * as_uint2(window.dilation),
+          strides = as_uint2(src.strides.yz);
+    uint2 steps = as_uint2(step) * as_uint2(window.dilation) * strides;
+    const global uchar *channels = tensor_at(src, pixel.image, 0, 0, pixel.channel);
+    uint row = corner.y * strides.y + corner.x * strides.x;
+    for (int y = first.y; y < taps.end.y; y += step.y, row += steps.y) {
+        uint at = row;
+        for (int x = first.x; x < taps.end.x; x += step.x, at += steps.x) {
+            GATHER(T, 4, values, channels + at, SIZE_OF(T), src.shape.x - pixel.channel);
             if (kind == POOLING_MAX)
                 result = larger_or_nan(result, values);
             else
@@ -60,13 +71,15 @@ INLINE void finish(tensor src, tensor dst, WINDOW, int kind, int include_padding
 
 kernel void pool(GRID, POOLING)
 {
+    GUARD_WANTED(pool);
     GUARD_GRID();
     OPEN_TENSOR(src);
     OPEN_TENSOR(dst);
+    window.dilation = IS_DILATED ? window.dilation : (int2)1;
     pooled_pixel pixel =
         locate(src, dst, window, get_global_id(0), get_global_id(1), get_global_id(2));
-    finish(src, dst, window, kind, include_padding, pixel,
-           reduce_taps(src, window, kind, pixel, (int2)0, (int2)1));
+    finish(src, dst, window, KIND, include_padding, pixel,
+           reduce_taps(src, window, KIND, pixel, (int2)0, (int2)1));
 }
 
 DEFINE_GROUP_REDUCTION(group_max4, float4, larger_or_nan)
@@ -75,15 +88,17 @@ DEFINE_GROUP_REDUCTION(group_sum4, float4, PLUS)
 /* A large window is shared among a work-group, in rows of 8 items. */
 GROUP_KERNEL void pool_in_groups(POOLING)
 {
+    GUARD_WANTED(pool_in_groups);
     OPEN_TENSOR(src);
     OPEN_TENSOR(dst);
+    window.dilation = IS_DILATED ? window.dilation : (int2)1;
     local float4 parts[GROUP_SIZE];
     int item = get_local_id(0);
     pooled_pixel pixel =
         locate(src, dst, window, get_group_id(0), get_group_id(1), get_group_id(2));
-    float4 part = reduce_taps(src, window, kind, pixel, (int2)(item % 8, item / 8),
+    float4 part = reduce_taps(src, window, KIND, pixel, (int2)(item % 8, item / 8),
                               (int2)(8, GROUP_SIZE / 8));
     float4 largest = group_max4(parts, part), sum = group_sum4(parts, part);
     if (item == 0)
-        finish(src, dst, window, kind, include_padding, pixel, kind == POOLING_MAX ? largest : sum);
+        finish(src, dst, window, KIND, include_padding, pixel, KIND == POOLING_MAX ? largest : sum);
 }

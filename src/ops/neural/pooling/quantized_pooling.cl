@@ -4,7 +4,9 @@
 #include "window.cl"
 
 /* `range` is dst's zero point and bounds, and src's zero point. */
-#define POOLING TENSOR(src), TENSOR(dst), WINDOW, int is_max, BUFFER(factors), int4 range
+#define POOLING                                                                                    \
+    TENSOR(src), TENSOR(dst), WINDOW, CONSTANT(IS_DILATED), CONSTANT(IS_MAX), BUFFER(factors),     \
+        int4 range
 
 /* Takes every step-th tap of a window from `start` on. `at` is a quad of channels, x, y and image.
  */
@@ -37,13 +39,16 @@ INLINE void finish(tensor dst, const global float *factors, int4 range, int4 at,
     OPEN_TENSOR(src);                                                                              \
     OPEN_TENSOR(dst);                                                                              \
     OPEN_BUFFER(float, factors);                                                                   \
-    int4 at = (int4)((int)id(0), (int)id(1), (int)id(2) % dst.shape.z, (int)id(2) / dst.shape.z)
+    window.dilation = IS_DILATED ? window.dilation : (int2)1;                                      \
+    int image = quotient(id(2), dst.shape.z);                                                      \
+    int4 at = (int4)((int)id(0), (int)id(1), (int)id(2) - image * dst.shape.z, image)
 
 kernel void pool(GRID, POOLING)
 {
+    GUARD_WANTED(pool);
     GUARD_GRID();
     OPEN_POOLING(get_global_id);
-    finish(dst, factors, range, at, fold_taps(src, window, is_max, range.w, at, (int2)0, (int2)1));
+    finish(dst, factors, range, at, fold_taps(src, window, IS_MAX, range.w, at, (int2)0, (int2)1));
 }
 
 DEFINE_GROUP_REDUCTION(group_max4, int4, max)
@@ -52,12 +57,13 @@ DEFINE_GROUP_REDUCTION(group_sum4, int4, PLUS)
 /* A large window is shared among a work-group, in rows of 8 items. */
 GROUP_KERNEL void pool_in_groups(POOLING)
 {
+    GUARD_WANTED(pool_in_groups);
     OPEN_POOLING(get_group_id);
     local int4 parts[GROUP_SIZE];
     int item = get_local_id(0);
-    int4 part = fold_taps(src, window, is_max, range.w, at, (int2)(item % 8, item / 8),
+    int4 part = fold_taps(src, window, IS_MAX, range.w, at, (int2)(item % 8, item / 8),
                           (int2)(8, GROUP_SIZE / 8));
-    int4 largest = group_max4(parts, part), sum = group_sum4(parts, is_max ? (int4)0 : part);
+    int4 largest = group_max4(parts, part), sum = group_sum4(parts, IS_MAX ? (int4)0 : part);
     if (item == 0)
-        finish(dst, factors, range, at, is_max ? largest : sum);
+        finish(dst, factors, range, at, IS_MAX ? largest : sum);
 }

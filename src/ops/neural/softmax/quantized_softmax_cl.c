@@ -1,4 +1,4 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/variants.h"
 #include "ops/neural/softmax/quantized_softmax.h"
 
 extern const ac_cl_source ac_cl_quantized_softmax;
@@ -16,6 +16,9 @@ static ac_status run(const ac_call *call)
     bool in_groups = own->length >= AC_CL_GROUP_SIZE && own->src_step < AC_CL_GROUP_SIZE;
     ac_cl_launch launch =
         ac_cl_kernel(call, &ac_cl_quantized_softmax, in_groups ? "softmax_in_groups" : "softmax");
+    ac_cl_build_alone(&launch);
+    ac_cl_limit_axes(&launch, own->lines.rank);
+    launch.item_work = 1024 + 32 * (own->length / (in_groups ? AC_CL_GROUP_SIZE : 1));
     ac_cl_loop(&launch, &own->lines);
     ac_cl_buffer(&launch, call->outputs[0].at);
     ac_cl_buffer(&launch, call->inputs[0].at);

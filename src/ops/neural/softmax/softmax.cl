@@ -2,7 +2,7 @@
 #include "group.cl"
 
 #define SOFTMAX                                                                                    \
-    BUFFER(src), BUFFER(dst), int length, int inner, float beta, int logarithm,                    \
+    BUFFER(src), BUFFER(dst), int length, int inner, float beta, CONSTANT(LOGARITHM),              \
         float least_maximum, float extra_sum
 
 /* A work-item's share of one line: the values from `first` up to `end`, `step` apart. */
@@ -38,17 +38,19 @@ INLINE void store_results(share own, float largest, float sum, float beta, int l
 
 kernel void softmax(GRID, SOFTMAX)
 {
+    GUARD_WANTED(softmax);
     GUARD_GRID();
     OPEN_BUFFER(const T, src);
     OPEN_BUFFER(T, dst);
     uint start = get_global_id(1) * length * inner + get_global_id(0);
     share own = {src, dst, start, start + length * inner, inner};
     float largest = largest_of(own, least_maximum);
-    store_results(own, largest, sum_of(own, largest, beta) + extra_sum, beta, logarithm);
+    store_results(own, largest, sum_of(own, largest, beta) + extra_sum, beta, LOGARITHM);
 }
 
 GROUP_KERNEL void softmax_in_groups(SOFTMAX)
 {
+    GUARD_WANTED(softmax_in_groups);
     OPEN_BUFFER(const T, src);
     OPEN_BUFFER(T, dst);
     local float parts[GROUP_SIZE];
@@ -57,5 +59,5 @@ GROUP_KERNEL void softmax_in_groups(SOFTMAX)
                  GROUP_SIZE * inner};
     float largest = group_max(parts, largest_of(own, least_maximum));
     float sum = group_sum(parts, sum_of(own, largest, beta));
-    store_results(own, largest, sum + extra_sum, beta, logarithm);
+    store_results(own, largest, sum + extra_sum, beta, LOGARITHM);
 }

@@ -1,4 +1,4 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/variants.h"
 #include "ops/neural/softmax/softmax.h"
 
 extern const ac_cl_source ac_cl_softmax;
@@ -18,12 +18,14 @@ static ac_status run(const ac_call *call)
     ac_cl_launch launch =
         ac_cl_kernel(call, &ac_cl_softmax, in_groups ? "softmax_in_groups" : "softmax");
     ac_cl_define_type(&launch, "T", call->inputs[0].info.type);
+    ac_cl_build_alone(&launch);
+    launch.item_work = 64 * (1 + (int64_t)problem.length / (in_groups ? AC_CL_GROUP_SIZE : 1));
     ac_cl_buffer(&launch, call->inputs[0].at);
     ac_cl_buffer(&launch, call->outputs[0].at);
     ac_cl_int(&launch, (int64_t)problem.length);
     ac_cl_int(&launch, (int64_t)problem.inner);
     ac_cl_float(&launch, problem.beta);
-    ac_cl_int(&launch, problem.logarithm);
+    ac_cl_constant(&launch, "LOGARITHM", problem.logarithm);
     ac_cl_float(&launch, problem.least_maximum);
     ac_cl_float(&launch, problem.extra_sum);
     return (in_groups ? ac_cl_run_groups : ac_cl_run)(&launch, (int64_t)problem.inner,

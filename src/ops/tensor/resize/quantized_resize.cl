@@ -14,7 +14,7 @@ kernel void resize(GRID, TENSOR(src), TENSOR(dst), BUFFER(first_row), BUFFER(row
     OPEN_BUFFER(int, first_column);
     OPEN_BUFFER(float, column_weights);
     int channel = 4 * get_global_id(0), count = dst.shape.x - channel, x = get_global_id(1);
-    int y = (int)get_global_id(2) % dst.shape.z, n = (int)get_global_id(2) / dst.shape.z;
+    int n = quotient(get_global_id(2), dst.shape.z), y = get_global_id(2) - n * dst.shape.z;
     int top = first_row[y], left = first_column[x];
     bool is_outside = top == src.shape.z || left == src.shape.y;
     float4 sum = is_outside ? outside : 0;

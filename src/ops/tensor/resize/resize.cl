@@ -5,37 +5,30 @@
     GUARD_GRID();                                                                                  \
     OPEN_TENSOR(src);                                                                              \
     OPEN_TENSOR(dst);                                                                              \
-    const int x = get_global_id(1), y = (int)get_global_id(2) % dst.shape.z,                       \
-              n = (int)get_global_id(2) / dst.shape.z
+    const int x = get_global_id(1), n = quotient(get_global_id(2), dst.shape.z),                   \
+              y = get_global_id(2) - n * dst.shape.z
 
 /* Channels beyond the last repeat it. */
 INLINE float4 load_pixel(tensor from, int n, int y, int x)
 {
     int channel = 4 * get_global_id(0);
-    global const uchar *pixel = tensor_at(from, n, y, x, 0);
-    if (from.strides.x == sizeof(float) && channel + 4 <= from.shape.x)
-        return LOAD_N(float, 4, pixel + channel * sizeof(float));
-    int4 at = min(channel + (int4)(0, 1, 2, 3), (int4)(from.shape.x - 1)) * from.strides.x;
-    return (float4)(LOAD(float, pixel + at.x), LOAD(float, pixel + at.y), LOAD(float, pixel + at.z),
-                    LOAD(float, pixel + at.w));
+    float4 values;
+    GATHER(float, 4, values, tensor_at(from, n, y, x, channel), from.strides.x,
+           from.shape.x - channel);
+    return values;
 }
 
 INLINE void store_pixel(float4 values, tensor to, int n, int y, int x)
 {
-    int channel = 4 * get_global_id(0), count = min(4, to.shape.x - channel);
-    global uchar *first = tensor_at(to, n, y, x, channel);
-    if (to.strides.x == sizeof(float) && count == 4) {
-        STORE_N(float, 4, values, first);
-        return;
-    }
-    for (int i = 0; i < count; i++, values = values.yzwx)
-        STORE(float, values.x, first + i * to.strides.x);
+    int channel = 4 * get_global_id(0);
+    SCATTER(float, 4, values, tensor_at(to, n, y, x, channel), to.strides.x, to.shape.x - channel);
 }
 
 /* resize.h describes the tables. */
 kernel void resize(GRID, TENSOR(src), TENSOR(dst), BUFFER(first_row), BUFFER(row_weights), int rows,
                    BUFFER(first_column), BUFFER(column_weights), int columns, float outside)
 {
+    GUARD_WANTED(resize);
     OPEN_PIXEL();
     OPEN_BUFFER(int, first_row);
     OPEN_BUFFER(float, row_weights);
@@ -106,6 +99,7 @@ INLINE float4 sample_at(tensor src, int n, int4 how, float2 position)
 
 kernel void grid_sample(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(places))
 {
+    GUARD_WANTED(grid_sample);
     OPEN_PIXEL();
     OPEN_TENSOR(places);
     float2 size = convert_float2(src.shape.yz);
@@ -126,6 +120,7 @@ INLINE float place_in_box(tensor boxes, int n, int axis, int pixel, int steps)
 kernel void crop_resize(GRID, TENSOR(src), TENSOR(dst), int4 how, TENSOR(boxes), TENSOR(images),
                         float outside, INDEX_CHECK)
 {
+    GUARD_WANTED(crop_resize);
     OPEN_PIXEL();
     OPEN_TENSOR(boxes);
     OPEN_TENSOR(images);

@@ -1,6 +1,7 @@
 #include "ops/tensor/resize/quantized_resize.h"
 
 #include "backends/opencl/index_check.h"
+#include "backends/opencl/variants.h"
 
 extern const ac_cl_source ac_cl_resize, ac_cl_quantized_resize;
 
@@ -16,16 +17,29 @@ static const char *plan(ac_call *call)
     return NULL;
 }
 
+/* Passes src and dst. */
+static ac_cl_launch begin(const ac_call *call, const ac_cl_source *source, const char *name,
+                          const ac_operand *src, const ac_operand *dst)
+{
+    ac_cl_launch launch = ac_cl_kernel(call, source, name);
+    ac_cl_build_alone(&launch);
+    ac_cl_use_whole_vectors(&launch, ac_cl_has_whole_vectors(call, src, 4) &&
+                                         ac_cl_has_whole_vectors(call, dst, 4));
+    ac_cl_tensor(&launch, src);
+    ac_cl_tensor(&launch, dst);
+    return launch;
+}
+
 static ac_cl_launch begin_resizing(const ac_call *call, const ac_cl_source *source)
 {
-    ac_cl_launch launch = ac_cl_kernel(call, source, "resize");
-    ac_cl_tensor(&launch, &call->inputs[0]);
-    ac_cl_tensor(&launch, &call->outputs[0]);
+    ac_cl_launch launch = begin(call, source, "resize", &call->inputs[0], &call->outputs[0]);
+    launch.item_work = 16;
     for (int axis = 0; axis < 2; axis++) {
         const ac_resize_table *table = (const ac_resize_table *)call->state + axis;
         ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)table->first));
         ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)table->weights));
         ac_cl_int(&launch, table->taps);
+        launch.item_work *= table->taps + 1;
     }
     return launch;
 }
@@ -77,9 +91,8 @@ static ac_status sample(const ac_call *call)
     float outside;
     ac_grid_sample_params how = ac_sample_rules(call, &outside);
     ac_cl_launch launch =
-        ac_cl_kernel(call, &ac_cl_resize, has_boxes ? "crop_resize" : "grid_sample");
-    ac_cl_tensor(&launch, &src);
-    ac_cl_tensor(&launch, &dst);
+        begin(call, &ac_cl_resize, has_boxes ? "crop_resize" : "grid_sample", &src, &dst);
+    launch.item_work = 128 << 2 * how.mode;
     ac_cl_int4(&launch, how.mode, how.padding, how.align_corners, 0);
     ac_cl_tensor(&launch, &call->inputs[AC_SAMPLE_POSITIONS]);
     if (!has_boxes)
