@@ -26,7 +26,7 @@ INLINE float2 remainder_of(float2 a, float2 b, float2 quotient)
 }
 
 /* A device's division may be some ulps off, which would move the edges of bins. */
-INLINE float2 quotient(float2 a, float2 b)
+INLINE float2 exact_quotient(float2 a, float2 b)
 {
     float2 rough = a / b;
     return rough + remainder_of(a, b, rough) / b;
@@ -34,13 +34,13 @@ INLINE float2 quotient(float2 a, float2 b)
 
 INLINE float4 align(tensor src, bin at, float2 start, float2 length, int largest, int ratio)
 {
-    float2 size = quotient(length, at.bins), pixels = convert_float2(src.shape.yz);
+    float2 size = exact_quotient(length, at.bins), pixels = convert_float2(src.shape.yz);
     float2 samples = ratio ? (float2)(ratio) : fmax(ceil(size), (float2)0);
     float4 result = largest && samples.x * samples.y > 0 ? -INFINITY : 0;
     for (int i = 0; i < (int)samples.y; i++) {
         for (int j = 0; j < (int)samples.x; j++) {
-            float2 point =
-                start + at.position * size + quotient(((float2)(j, i) + 0.5f) * size, samples);
+            float2 point = start + at.position * size +
+                           exact_quotient(((float2)(j, i) + 0.5f) * size, samples);
             int misses_row = point.y < -1 || point.y > pixels.y;
             if (misses_row || point.x < -1 || point.x > pixels.x) {
                 result = largest ? fmax(result, (float4)0) : result;
@@ -64,7 +64,7 @@ INLINE float4 align(tensor src, bin at, float2 start, float2 length, int largest
 
 INLINE float4 pool(tensor src, bin at, float4 corners)
 {
-    float2 size = quotient(fmax(corners.zw - corners.xy + 1, (float2)1), at.bins);
+    float2 size = exact_quotient(fmax(corners.zw - corners.xy + 1, (float2)1), at.bins);
     int2 first = max(convert_int2(corners.xy + floor(at.position * size)), (int2)0);
     int2 end = min(convert_int2(corners.xy + ceil((at.position + 1) * size)), src.shape.yz);
     float4 result = first.x < end.x && first.y < end.y ? -INFINITY : 0;
