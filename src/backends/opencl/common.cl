@@ -22,6 +22,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define KEEP_ROLLED _Pragma("unroll 1")
 
 /* The grid is rounded up to whole work-groups, and `grid` is what the host asked for. */
 #define GRID int4 grid
@@ -174,7 +175,7 @@ INLINE int4 offsets_of(const loop_nest *loop, uint index)
     PASTE(v, TRAIT(STORE_, type), n, )(value, 0, (global type *)(address))
 
 /* As those, where the whole vector is aligned: see ac_cl_is_aligned(). Mesa makes one access of
- * these, and of the others one for each lane. n is not 1 or 3. */
+ * these, and of the others one for each lane. n is not 3. */
 #define LOAD_ALIGNED(type, n, address)                                                             \
     PASTE(LOAD_ALIGNED_, TRAIT(LOAD_, type), , )(type, n, address)
 #define STORE_ALIGNED(type, n, value, address)                                                     \
@@ -282,14 +283,14 @@ INLINE int4 offsets_of(const loop_nest *loop, uint index)
 #define SATURATING_0 _sat
 #define SATURATING_1
 
-#define WHOLE_(type, n, address) (*(global PASTE(type, n, , ) *)(address))
+#define WHOLE_(type, n, address) (*(global PASTE(type, SUFFIX_(n), , ) *)(address))
 #define LOAD_ALIGNED_load WHOLE_
 #define STORE_ALIGNED_store(type, n, value, address) (WHOLE_(type, n, address) = (value))
 #ifdef HAS_FP16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define LOAD_ALIGNED_load_half(type, n, address) CONVERT(float, n, WHOLE_(half, n, address))
 #define STORE_ALIGNED_store_half(type, n, value, address)                                          \
-    (WHOLE_(half, n, address) = PASTE(convert_half, n, , )(value))
+    (WHOLE_(half, n, address) = PASTE(convert_half, SUFFIX_(n), , )(value))
 #else
 #define LOAD_ALIGNED_load_half LOAD_N
 #define STORE_ALIGNED_store_half STORE_N
