@@ -137,15 +137,14 @@ INLINE int4 loop_offsets(const loop_nest *loop, int x, uint row)
 {
     int4 offsets = x * loop->strides[0];
     UNROLL
-    for (int axis = 1; axis < MOST_AXES; axis++) {
-        if (axis > 1 && axis >= loop->rank)
+    for (int axis = 1; axis < MOST_AXES - 1; axis++) {
+        if (axis >= loop->rank)
             break;
-        uint outer =
-            axis + 1 < MOST_AXES && axis + 1 < loop->rank ? quotient(row, loop->shape[axis]) : 0;
+        uint outer = axis + 1 < loop->rank ? quotient(row, loop->shape[axis]) : 0;
         offsets += (int)(row - outer * loop->shape[axis]) * loop->strides[axis];
         row = outer;
     }
-    return offsets;
+    return offsets + (int)row * loop->strides[MOST_AXES - 1];
 }
 
 /* The same for a value's place in the whole nest. */
