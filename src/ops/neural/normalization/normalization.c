@@ -102,7 +102,7 @@ static bool is_dense(const ac_operand *operand)
     size_t stride;
     return !operand->present || ac_tensor_info_elements(&operand->info) <= 1 ||
            (ac_info_merge_axes(&operand->info, 0, operand->info.rank, &stride) &&
-            stride == sizeof(float));
+            stride == ac_data_type_size(operand->info.type));
 }
 
 /* Whether src and dst lie alike and without gaps, in any order, and the rest are dense. */
@@ -123,7 +123,8 @@ static bool lie_alike(const ac_call *call)
 
 static int64_t step_of(const ac_tensor_info *info, int axis)
 {
-    return info->shape[axis] > 1 ? (int64_t)(info->strides[axis] / sizeof(float)) : 1;
+    return info->shape[axis] > 1 ? (int64_t)(info->strides[axis] / ac_data_type_size(info->type))
+                                 : 1;
 }
 
 static bool arrange_groups(const ac_tensor_info *src, settings given,

@@ -2,6 +2,8 @@
 #include "activation.cl"
 #include "moments.cl"
 
+#define T MEASURED /* of every operand; scratch memory has floats */
+
 #define PROBLEM                                                                                    \
     BUFFER(src), BUFFER(scale), BUFFER(bias), BUFFER(dst), int length, int spread, float epsilon,  \
         ACTIVATION
@@ -10,34 +12,37 @@
 GROUP_KERNEL void normalize_rows(PROBLEM, BUFFER(means), BUFFER(inverses), int period, int repeat)
 {
     GUARD_WANTED(normalize_rows);
-    OPEN_BUFFER(const float, src);
-    OPEN_BUFFER(const float, scale);
-    OPEN_BUFFER(const float, bias);
-    OPEN_BUFFER(float, dst);
-    OPEN_BUFFER(float, means);
-    OPEN_BUFFER(float, inverses);
+    OPEN_BUFFER(const T, src);
+    OPEN_BUFFER(const T, scale);
+    OPEN_BUFFER(const T, bias);
+    OPEN_BUFFER(T, dst);
+    OPEN_BUFFER(T, means);
+    OPEN_BUFFER(T, inverses);
     local float parts[GROUP_SIZE];
     int row = get_group_id(0), item = get_local_id(0),
         before = (row - quotient(row, period) * period) * length;
-    float2 moments = measure_row(parts, src + row * length, length, spread, epsilon);
+    src += row * length;
+    dst += row * length;
+    float2 moments = measure_row(parts, src, length, spread, epsilon);
     barrier(CLK_GLOBAL_MEM_FENCE); /* dst may be src */
-    for (int i = item; i < length; i += GROUP_SIZE) {
-        int weight = repeat == 1 ? before + i : quotient(before + i, repeat);
-        float value = mad(src[row * length + i] - moments.x,
-                          moments.y * (scale ? scale[weight] : 1), bias ? bias[weight] : 0);
-        dst[row * length + i] = activate(value, activation).x;
+    for (uint i = item; i < length; i += GROUP_SIZE) {
+        uint weight = repeat == 1 ? before + i : quotient(before + i, repeat);
+        float value =
+            mad(LOAD(T, src + i) - moments.x, moments.y * (scale ? LOAD(T, scale + weight) : 1),
+                bias ? LOAD(T, bias + weight) : 0);
+        STORE(T, activate(value, activation).x, dst + i);
     }
     if (item == 0 && means)
-        means[row] = moments.x;
+        STORE(T, moments.x, means + row);
     if (item == 0 && inverses)
-        inverses[row] = moments.y;
+        STORE(T, moments.y, inverses + row);
 }
 
 kernel void measure_columns(GRID, PROBLEM, COLUMNS)
 {
     GUARD_WANTED(measure_columns);
     GUARD_GRID();
-    OPEN_BUFFER(const float, src);
+    OPEN_BUFFER(const T, src);
     OPEN_BUFFER(float, moments);
     int column = get_global_id(0), chunk = get_global_id(1), outer = get_global_id(2);
     int rows = min(CHUNK, length - chunk * CHUNK);
@@ -45,7 +50,8 @@ kernel void measure_columns(GRID, PROBLEM, COLUMNS)
     moments += (outer * chunks + chunk) * 2 * inner + column;
     float mean = 0;
     if (spread == VARIANCE)
-        mean = src[0] + sum_distances(src, 0, rows * inner, inner, src[0], false) / rows;
+        mean =
+            LOAD(T, src) + sum_distances(src, 0, rows * inner, inner, LOAD(T, src), false) / rows;
     moments[0] = mean;
     moments[inner] = sum_distances(src, 0, rows * inner, inner, mean, true);
 }
@@ -68,7 +74,7 @@ kernel void merge_columns(GRID, PROBLEM, COLUMNS)
 {
     GUARD_WANTED(merge_columns);
     GUARD_GRID();
-    OPEN_BUFFER(const float, scale);
+    OPEN_BUFFER(const T, scale);
     OPEN_BUFFER(const float, moments);
     OPEN_BUFFER(float, factors);
     int column = get_global_id(0) * width, outer = get_global_id(1);
@@ -80,7 +86,7 @@ kernel void merge_columns(GRID, PROBLEM, COLUMNS)
         factor_of(sum_parts(moments, length, inner, width, mean, true), count, spread, epsilon);
     for (int i = column; i < column + width; i++) {
         factors[i] = mean;
-        factors[inner + i] = factor * (scale ? scale[i] : 1);
+        factors[inner + i] = factor * (scale ? LOAD(T, scale + i) : 1);
     }
 }
 
@@ -88,19 +94,19 @@ kernel void apply_columns(GRID, PROBLEM, COLUMNS)
 {
     GUARD_WANTED(apply_columns);
     GUARD_GRID();
-    OPEN_BUFFER(const float, src);
-    OPEN_BUFFER(const float, bias);
+    OPEN_BUFFER(const T, src);
+    OPEN_BUFFER(const T, bias);
     OPEN_BUFFER(const float, factors);
-    OPEN_BUFFER(float, dst);
+    OPEN_BUFFER(T, dst);
     int column = get_global_id(0) * 4, outer = get_global_id(2), count = inner - column;
     int first = (outer * length + get_global_id(1)) * inner + column;
     factors += outer * 2 * inner + column;
     float4 value, mean, factor, shift = 0;
-    GATHER(float, 4, value, src + first, 4, count);
+    GATHER(T, 4, value, src + first, SIZE_OF(T), count);
     GATHER(float, 4, mean, factors, 4, count);
     GATHER(float, 4, factor, factors + inner, 4, count);
     if (bias)
-        GATHER(float, 4, shift, bias + column, 4, count);
-    SCATTER(float, 4, activate(mad(value - mean, factor, shift), activation), dst + first, 4,
+        GATHER(T, 4, shift, bias + column, SIZE_OF(T), count);
+    SCATTER(T, 4, activate(mad(value - mean, factor, shift), activation), dst + first, SIZE_OF(T),
             count);
 }

@@ -16,6 +16,7 @@ static ac_cl_launch start(const ac_call *call, const char *name)
     const ac_normalization_problem *problem = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_normalization, name);
     ac_cl_define(&launch, "CHUNK=%d", AC_NORMALIZATION_CHUNK);
+    ac_cl_define_type(&launch, "MEASURED", call->inputs[0].info.type);
     ac_cl_build_alone(&launch);
     ac_cl_buffer(&launch, call->inputs[0].at);
     ac_cl_buffer(&launch, ac_normalization_input(call, AC_NORMALIZATION_SCALE));
@@ -63,5 +64,5 @@ static ac_status run(const ac_call *call)
     return ac_cl_run(&launch, ac_divide_up(problem->inner, 4), problem->length, problem->outer);
 }
 
-AC_NORMALIZATION_IMPLEMENTATIONS(ac_normalization_cl, .target = AC_TARGET_OPENCL, .plan = plan,
-                                 .run = run);
+AC_NORMALIZATION_IMPLEMENTATIONS(ac_normalization_cl, .target = AC_TARGET_OPENCL, .f16 = AC_F16_TOO,
+                                 .plan = plan, .run = run);

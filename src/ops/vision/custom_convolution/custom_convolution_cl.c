@@ -33,7 +33,7 @@ static ac_status run(const ac_call *call)
     ac_cl_buffer(&launch, call->packed);
     ac_cl_int(&launch, matrix->height);
     ac_cl_int(&launch, matrix->width);
-    ac_cl_int(&launch, matrix->is_separable);
+    ac_cl_constant(&launch, "IS_SEPARABLE", matrix->is_separable);
     ac_cl_int(&launch, matrix->scale);
     ac_cl_int(&launch, call->outputs[0].info.type == AC_TYPE_S16);
     launch.item_work = 64 * (matrix->height + 3) * matrix->width;

@@ -15,6 +15,7 @@ INLINE uchar8 under_mask(stencil_strip strip, const global filter_mask *mask, in
 
 kernel void masked_extreme(STENCIL, IMAGE(dst), BUFFER(mask), int is_max)
 {
+    GUARD_WANTED(masked_extreme);
     OPEN_STENCIL(strip);
     OPEN_IMAGE(dst);
     OPEN_BUFFER(filter_mask, mask);
@@ -36,6 +37,7 @@ INLINE uchar8 exceeds(uchar8 a, uchar8 b)
 /* As on the CPU, the median is found a bit at a time. */
 kernel void masked_median(STENCIL, IMAGE(dst), BUFFER(mask))
 {
+    GUARD_WANTED(masked_median);
     OPEN_STENCIL(strip);
     OPEN_IMAGE(dst);
     OPEN_BUFFER(filter_mask, mask);

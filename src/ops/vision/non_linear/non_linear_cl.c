@@ -1,4 +1,5 @@
 #include "backends/opencl/stencil.h"
+#include "backends/opencl/variants.h"
 #include "ops/vision/non_linear/non_linear.h"
 
 extern const ac_cl_source ac_cl_non_linear;
@@ -21,6 +22,7 @@ static ac_status run(const ac_call *call)
     ac_cl_launch launch =
         ac_cl_start_stencil(call, &ac_cl_non_linear, is_median ? "masked_median" : "masked_extreme",
                             params->border, params->border_value);
+    ac_cl_build_alone(&launch);
     ac_cl_buffer(&launch, call->packed);
     if (!is_median)
         ac_cl_int(&launch, params->kind == AC_NON_LINEAR_MAX);
