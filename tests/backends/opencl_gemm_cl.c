@@ -10,9 +10,13 @@
 #include <string.h>
 
 static const ac_cl_device poses[] = {
-    {AC_CL_CPU, .compute_units = 1},          {AC_CL_CPU, .compute_units = 256},
-    {AC_CL_MOBILE_GPU, .compute_units = 1},   {AC_CL_DISCRETE_GPU, .compute_units = 1},
-    {AC_CL_DISCRETE_GPU, .compute_units = 6}, {AC_CL_DISCRETE_GPU, .compute_units = 100},
+    {AC_CL_CPU, .compute_units = 1},
+    {AC_CL_CPU, .compute_units = 256},
+    {AC_CL_MOBILE_GPU, .compute_units = 1},
+    {AC_CL_MOBILE_GPU, .compute_units = 0 /* no splits */},
+    {AC_CL_DISCRETE_GPU, .compute_units = 1},
+    {AC_CL_DISCRETE_GPU, .compute_units = 6},
+    {AC_CL_DISCRETE_GPU, .compute_units = 100},
 };
 
 static void restore(void *device)
@@ -79,10 +83,11 @@ TEST(every_kind_of_device_convolves_alike)
         {1, 1, 1, 203, 37, 1, 1, 1},  /* one row */
         {2, 9, 7, 3, 19, 3, 2, 1},    /* channels that are no whole vector */
         {1, 5, 4, 32, 34, 3, 1, 2},   /* groups, and splits that end within a tap */
+        {3, 1, 2, 8, 12, 3, 1, 1},    /* tiles that span lines and images */
         {1, 13, 10, 4, 131, 1, 1, 1}, /* the largest blocks; the rest is too slow to simulate */
         {1, 15, 11, 15, 135, 3, 1, 1}, {3, 20, 23, 24, 260, 3, 2, 1},
     };
-    for (int i = 0; i < (test_is_small() ? 4 : COUNT(layers)); i++) {
+    for (int i = 0; i < (test_is_small() ? 5 : COUNT(layers)); i++) {
         array expected =
             convolve(ac_context_host(test_opencl_context()), AC_TYPE_F32, layers[i], true);
         for (int pose = 0; pose < COUNT(poses); pose++) {
@@ -96,16 +101,16 @@ TEST(every_kind_of_device_convolves_alike)
 TEST(every_kind_of_device_convolves_halves_alike)
 {
     static const layer layers[] = {
-        {1, 1, 1, 603, 37, 1, 1, 1}, /* several runs of one tap */
-        {2, 9, 7, 3, 19, 3, 2, 1},
-        {1, 5, 4, 40, 17, 3, 1, 1}, /* runs of several taps */
+        {1, 1, 1, 603, 37, 1, 1, 1},                                /* several runs of one tap */
+        {2, 9, 7, 3, 19, 3, 2, 1},      {1, 5, 4, 40, 17, 3, 1, 1}, /* runs of several taps */
+        {1, 2, 3, 300, 12, 3, 2, 1},                                /* several runs of each tap */
         {1, 13, 10, 272, 131, 1, 1, 1},
     };
     double tolerance =
         test_any_computes_halves() || test_computes_halves(ac_context_host(test_opencl_context()))
             ? 1e-2
             : 1e-3;
-    for (int i = 0; i < (test_is_small() ? 3 : COUNT(layers)); i++) {
+    for (int i = 0; i < (test_is_small() ? 4 : COUNT(layers)); i++) {
         array expected =
             convolve(ac_context_host(test_opencl_context()), AC_TYPE_F16, layers[i], true);
         for (int pose = 0; pose < COUNT(poses); pose++) {

@@ -68,11 +68,7 @@ static int count_in_plan(const ac_graph *graph, const char *text)
     return count;
 }
 
-/* A CPU adds the residual in the convolution. */
-static int integer_functions(const ac_graph *graph)
-{
-    return ac_context_target(ac_graph_context(graph)) == AC_TARGET_CPU ? 5 : 6;
-}
+enum { INTEGER_FUNCTIONS = 5 }; /* with the residual added in its convolution */
 
 static void check_calibrated(ac_graph *graph, ac_data_type precision)
 {
@@ -80,7 +76,7 @@ static void check_calibrated(ac_graph *graph, ac_data_type precision)
     CHECK_OK(ac_graph_calibrate(graph));
     array quantized = result_in(graph, precision);
     array_check(&quantized, &exact, 0.04);
-    CHECK_EQUAL(count_in_plan(graph, " QASYMM8"), integer_functions(graph));
+    CHECK_EQUAL(count_in_plan(graph, " QASYMM8"), INTEGER_FUNCTIONS);
     CHECK_EQUAL(count_in_plan(graph, " F32"), 1);
     array again = result_in(graph, AC_TYPE_F32);
     array_check(&again, &exact, 0);
@@ -101,7 +97,7 @@ TEST(a_quantised_graph_needs_calibrating)
     CHECK_ERROR(ac_graph_run(graph), AC_ERROR_INVALID, "see ac_graph_calibrate");
     CHECK_OK(ac_graph_calibrate(graph));
     CHECK_OK(ac_graph_run(graph));
-    CHECK_EQUAL(count_in_plan(graph, " QASYMM8"), integer_functions(graph));
+    CHECK_EQUAL(count_in_plan(graph, " QASYMM8"), INTEGER_FUNCTIONS);
 }
 
 TEST(a_clone_has_the_ranges)

@@ -125,7 +125,7 @@ def test_the_quantisers_options(context, target, native, tmp_path, activations, 
     assert floats_in_plan(native, path) == ["dequantization"]
     graph, (expected,) = Graph(context, path), reference(path)(*m.feeds)
     assert np.abs(graph(*m.feeds)[0] - expected).max() <= 0.02 * np.ptp(expected)
-    assert summarize(graph).functions == (9 if target == "cpu" else 10)  # a CPU fuses the residual
+    assert summarize(graph).functions == 9  # with the residual fused
 
 
 @pytest.mark.parametrize("weights", ["u1", "i1"])

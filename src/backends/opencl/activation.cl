@@ -1,4 +1,6 @@
-/* The activations, for any kernel to apply before it stores. The host passes ac_cl_fuse(). */
+/* The activations, for any kernel to apply before it stores. The host passes ac_cl_fuse(), which
+ * on a mobile GPU also fixes the kind as CURVE: all the kinds together are thousands of
+ * instructions, and their registers. */
 
 /* ac_activation_kind. Those that are only bounds all arrive as a clamp. */
 enum {
@@ -32,20 +34,39 @@ typedef struct {
 #define ACTIVATION activation_params activation
 
 /* Unlike clamp(), this keeps NaN. */
-INLINE float4 bounded(float4 x, float low, float high)
+INLINE float bounded_lane(float x, float low, float high)
 {
     x = x < low ? low : x;
     return x > high ? high : x;
 }
 
-/* Out of line, so that an unrolled tile holds one copy of it. The curves share their calls of the
- * maths library, which is most of the time that a program takes to build. */
-__attribute__((noinline)) static float4 activate_curve(float4 x, int kind, float a, float b)
+/* Mesa takes four instructions for each lane of a choice between vectors, and one for a scalar. */
+INLINE float4 bounded(float4 x, float low, float high)
 {
+    return (float4)(bounded_lane(x.s0, low, high), bounded_lane(x.s1, low, high),
+                    bounded_lane(x.s2, low, high), bounded_lane(x.s3, low, high));
+}
+
+/* With every kind it is out of line, so that an unrolled tile holds one copy of it. The curves
+ * share their calls of the maths library, which is most of the time that a program takes to build.
+ */
+#ifdef CURVE
+INLINE
+#else
+#define CURVE activation.kind
+__attribute__((noinline)) static
+#endif
+float4 activate_curve(float4 x, ACTIVATION)
+{
+    float a = activation.a, b = activation.b;
     float4 power = -x;
-    switch (kind) {
+    switch (CURVE) {
     case ACTIVATION_LEAKY_RELU: return x < 0 ? a * x : x;
+#ifdef HAS_FMA
     case ACTIVATION_LINEAR: return fma(a, x, b);
+#else
+    case ACTIVATION_LINEAR: return mad(a, x, b);
+#endif
     case ACTIVATION_ABS: return fabs(x);
     case ACTIVATION_SQUARE: return x * x;
     case ACTIVATION_SQRT: return sqrt(x);
@@ -58,24 +79,24 @@ __attribute__((noinline)) static float4 activate_curve(float4 x, int kind, float
     case ACTIVATION_ELU:
     case ACTIVATION_SELU:
     case ACTIVATION_CELU:
-        x = x < 0 ? a * expm1(kind == ACTIVATION_CELU ? x / a : x) : x;
-        return kind == ACTIVATION_SELU ? b * x : x;
+        x = x < 0 ? a * expm1(CURVE == ACTIVATION_CELU ? x / a : x) : x;
+        return CURVE == ACTIVATION_SELU ? b * x : x;
     case ACTIVATION_SILU: power = -a * x; break;
     case ACTIVATION_GELU_TANH: power = -x * (1.59576912f + 0.0713548163f * x * x); break;
     case ACTIVATION_SOFT_RELU: power = -fabs(x); break;
     case ACTIVATION_MISH: power = fmin(x, 20); break;
     }
     float4 e = exp(power);
-    if (kind == ACTIVATION_SOFT_RELU)
+    if (CURVE == ACTIVATION_SOFT_RELU)
         return fmax(x, 0) + log1p(e);
-    if (kind == ACTIVATION_MISH)
+    if (CURVE == ACTIVATION_MISH)
         return x * (e * (e + 2) / (e * (e + 2) + 2));
-    return (kind == ACTIVATION_LOGISTIC ? (float4)1 : x) / (1 + e);
+    return (CURVE == ACTIVATION_LOGISTIC ? (float4)1 : x) / (1 + e);
 }
 
 INLINE float4 activate(float4 x, ACTIVATION)
 {
-    if (activation.kind != ACTIVATION_CLAMP)
-        return activate_curve(x, activation.kind, activation.a, activation.b);
+    if (CURVE != ACTIVATION_CLAMP)
+        return activate_curve(x, activation);
     return bounded(x, activation.a, activation.b);
 }

@@ -1,11 +1,25 @@
 #include "backends/opencl/elementwise.h"
 
-void ac_cl_fuse(ac_cl_launch *launch, ac_activation activation)
+static ac_activation_kind pass_activation(ac_cl_launch *launch, ac_activation activation)
 {
     ac_activation passed = {.kind = AC_ACTIVATION_CLAMP};
     if (!ac_activation_bounds(activation, &passed.a, &passed.b))
         passed = ac_activation_resolved(activation);
     ac_cl_bytes(launch, &passed, sizeof passed);
+    return passed.kind;
+}
+
+void ac_cl_fuse(ac_cl_launch *launch, ac_activation activation)
+{
+    ac_activation_kind kind = pass_activation(launch, activation);
+    if (ac_cl_device_of(launch->call)->kind == AC_CL_MOBILE_GPU)
+        ac_cl_define(launch, "CURVE=%d", (int)kind);
+}
+
+void ac_cl_fuse_several(ac_cl_launch *launch, const ac_activation *activations, int count)
+{
+    for (int i = 0; i < count; i++)
+        pass_activation(launch, activations[i]);
 }
 
 ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_work *work)

@@ -24,3 +24,6 @@ const char *ac_cl_decline_f64(ac_call *call);
 
 /* The kernel's ACTIVATION argument, from activation.cl. */
 void ac_cl_fuse(ac_cl_launch *launch, ac_activation activation);
+
+/* Those of a kernel that has more than one, whose program then holds every kind. */
+void ac_cl_fuse_several(ac_cl_launch *launch, const ac_activation *activations, int count);

@@ -6,10 +6,10 @@
  * never copied: a row may be the pixels under a convolution's kernel, read where they lie. */
 #pragma once
 
-#include "backends/opencl/launch.h"
+#include "backends/opencl/tile_walk.h"
 #include "core/activation.h"
 
-/* Packed B is [batch][panel][depth][AC_CL_GEMM_PANEL], and then zeros. */
+/* Packed B is [batch][panel][depth][AC_CL_GEMM_PANEL]. */
 enum { AC_CL_GEMM_PANEL = 16 };
 
 /* Strides are in bytes, and 0 broadcasts. One without an address is absent. */
@@ -27,15 +27,13 @@ typedef struct ac_cl_gemm {
     int64_t batches, rows, columns, channels;
     bool is_b_packed_input; /* so that ac_cl_gemm_pack() gets it, and not the run */
 
-    /* For a convolution, whose A has a row for each input pixel; else zero. Pairs are y, then x. */
-    struct ac_cl_patches {
-        int64_t taps[2], input[2], output[2], stride[2], dilation[2], before[2];
-    } patches;
+    ac_cl_patches
+        patches; /* for a convolution, whose A has a row for each input pixel; else zero */
 
     /* The plan. */
     const struct ac_cl_gemm_kernel *kernel;
     int64_t splits, split_depth; /* parts of the depth that run side by side */
-    size_t panels_offset, partials_offset;
+    size_t zeros_offset, panels_offset, partials_offset, totals_offset;
 } ac_cl_gemm;
 
 /* Completes the plan, and adds its needs to the call's memory. Returns why it declines, or NULL. */
@@ -50,7 +48,7 @@ typedef struct ac_cl_gemm_weights {
 void ac_cl_gemm_pack(const ac_call *call, const ac_cl_gemm *gemm, const ac_cl_gemm_weights *b);
 
 typedef struct ac_cl_gemm_job {
-    ac_cl_matrix a, bias, addend, dst; /* A's columns are dense */
+    ac_cl_matrix a, bias, addend, dst; /* A's columns are dense, and the bias is one row */
     ac_cl_gemm_weights b;              /* unless it is a packed input */
     float alpha, beta;
     ac_activation activation;

@@ -1,7 +1,7 @@
 /* The matrix product for GPUs with fast local memory. A work-group of 16 x 16 items has a block of
  * up to 2 x 2 squares of 64, and each item a 4 x 4 tile of each square. While they multiply one
  * slice of the depth, the next is on its way from global memory. */
-#include "gemm_common.cl"
+#include "gemm_factors.cl"
 
 #define SQUARE 64
 #define SLICE 16
@@ -36,23 +36,13 @@ INLINE depth_cursor advance(factors in, depth_cursor at, int distance)
     return at;
 }
 
-/* Vector loads that may assume alignment are one instruction, and the others four. */
-INLINE real4 load_aligned(const global T *address)
-{
-#if SIZE_OF(T) == 4 || IS_HALF
-    return *(const global real4 *)address;
-#else
-    return vloada_half4(0, address);
-#endif
-}
-
 /* Four values of a row of A. */
 INLINE real4 fetch_a(factors in, int3 patch, depth_cursor at, bool is_aligned)
 {
     if (is_aligned)
-        return at.k < in.end
-                   ? load_aligned(channels_at(in, patch, at.tap * in.dilation) + at.channel)
-                   : 0;
+        return at.k < in.end ? LOAD_ALIGNED_REALS(4, channels_at(in, patch, at.tap * in.dilation) +
+                                                         at.channel)
+                             : 0;
     REAL values[4];
     UNROLL
     for (int i = 0; i < 4; i++, at = advance(in, at, 1))
@@ -64,7 +54,8 @@ INLINE real4 fetch_a(factors in, int3 patch, depth_cursor at, bool is_aligned)
 
 INLINE real4 fetch_b(factors in, output out, int k, int column)
 {
-    return k < in.end && column < out.columns ? load_aligned(weights_at(in, k, column)) : 0;
+    return k < in.end && column < out.columns ? LOAD_ALIGNED_REALS(4, weights_at(in, k, column))
+                                              : 0;
 }
 
 /* In local memory, each step of a slice has this many quads. The spare one spreads A's transposing
@@ -88,10 +79,10 @@ INLINE void multiply_slice(real4 sums[MOST][MOST][4], int down, int across, cons
             real4 rows = a[k * QUADS(down) + i * 16];
             EACH_SQUARE (j, across) {
                 real4 columns = b[k * QUADS(across) + j * 16];
-                sums[i][j][0] = fma((real4)rows.s0, columns, sums[i][j][0]);
-                sums[i][j][1] = fma((real4)rows.s1, columns, sums[i][j][1]);
-                sums[i][j][2] = fma((real4)rows.s2, columns, sums[i][j][2]);
-                sums[i][j][3] = fma((real4)rows.s3, columns, sums[i][j][3]);
+                sums[i][j][0] = mad((real4)rows.s0, columns, sums[i][j][0]);
+                sums[i][j][1] = mad((real4)rows.s1, columns, sums[i][j][1]);
+                sums[i][j][2] = mad((real4)rows.s2, columns, sums[i][j][2]);
+                sums[i][j][3] = mad((real4)rows.s3, columns, sums[i][j][3]);
             }
         }
     }

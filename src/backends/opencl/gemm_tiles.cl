@@ -1,110 +1,121 @@
-/* The matrix product with a tile in each work-item's registers, and nothing in local memory. On
- * Mali and Adreno the caches share what neighbouring items load. */
-#include "gemm_common.cl"
+/* The matrix product for mobile GPUs: a tile in each work-item's registers, and nothing in local
+ * memory, since their caches share what neighbouring items load. A step takes four values from each
+ * row of A and four rows of B, so that eight loads feed 64 products, or 128 in half. */
+#include "gemm_output.cl"
+#include "real.cl"
+#include "tile_walk.cl"
 
-/* STEP values of a row of A come in one load. A CPU broadcasts each straight from memory. */
-#ifdef CPU_TILE
-#define ROWS 6
-#define COLUMNS 16
-#define STEP 1
+#if IS_HALF
+#define COLUMNS 8
 #else
-#define ROWS 4
 #define COLUMNS 4
-#define STEP 4
 #endif
+
+#define QUAD_BYTES (4 * SIZE_OF(T))
+#define RUN_BYTES (RUN * SIZE_OF(T))
+#define B_STEP (PANEL * SIZE_OF(T))
 
 typedef REALS(COLUMNS) tile_row;
 
-#define DEFINE_STEP(name, length)                                                                  \
-    INLINE void name(tile_row *sums, int rows, const global T **a, int channel, const global T *b) \
-    {                                                                                              \
-        tile_row weights[length];                                                                  \
-        UNROLL                                                                                     \
-        for (int i = 0; i < length; i++)                                                           \
-            weights[i] = LOAD_REALS(COLUMNS, b + i * PANEL);                                       \
-        UNROLL                                                                                     \
-        for (int r = 0; r < ROWS; r++) {                                                           \
-            if (r >= rows)                                                                         \
-                continue;                                                                          \
-            REAL values[length];                                                                   \
-            PASTE(v, store, length, )(LOAD_REALS(length, a[r] + channel), 0, values);              \
-            UNROLL                                                                                 \
-            for (int i = 0; i < length; i++)                                                       \
-                sums[r] = mad((tile_row)values[i], weights[i], sums[r]);                           \
-        }                                                                                          \
-    }
-
-DEFINE_STEP(whole_step, STEP)
-DEFINE_STEP(single_step, 1)
-
-INLINE void end_run(VECTOR(float, COLUMNS) * totals, tile_row *sums)
+/* The float totals of long sums of halves would not fit the registers beside the tile, so each
+ * work-item has eight quads of memory for them, and goes there once in RUN products. The loops over
+ * them stay loops, or an optimiser would keep all their addresses in registers. */
+INLINE global float4 *total_at(uintptr_t totals, int4 grid, int index)
 {
-    UNROLL
-    for (int r = 0; r < ROWS; r++)
-        END_RUN(COLUMNS, totals[r], sums[r]);
+    uint item = ((uint)get_global_id(2) * grid.y + (uint)get_global_id(1)) * grid.x +
+                (uint)get_global_id(0);
+    return (global float4 *)(totals + (ulong)item * 128 + index * 16);
 }
 
-/* `rows` is a constant, so that the rows beyond it vanish from the code. */
-INLINE void multiply(factors in, output out, int rows)
-{
-    int column = get_global_id(0) * COLUMNS, row = get_global_id(1) * rows;
-    tile_row sums[ROWS];
-    VECTOR(float, COLUMNS) totals[ROWS];
-    int3 patches[ROWS];
-    UNROLL
-    for (int r = 0; r < ROWS; r++) {
-        sums[r] = 0;
-        totals[r] = 0;
-        patches[r] = patch_of(in, min(row + r, out.rows - 1));
+#define TOTAL(index) (*total_at((uintptr_t)totals_buffer + totals_offset, grid, index))
+
+#define WEIGHTS(k) LOAD_ALIGNED_REALS(COLUMNS, AT(T, zeros + (b + k * B_STEP)))
+#define MULTIPLY_FOUR(r)                                                                           \
+    if (r < ROWS) {                                                                                \
+        const global T *from = AT(T, a##r + done);                                                 \
+        REALS(4) x = IS_A_ALIGNED ? LOAD_ALIGNED_REALS(4, from) : LOAD_REALS(4, from);             \
+        sums##r = mad((tile_row)x.s1, b1, mad((tile_row)x.s0, b0, sums##r));                       \
+        sums##r = mad((tile_row)x.s3, b3, mad((tile_row)x.s2, b2, sums##r));                       \
+    }
+#define MULTIPLY_ONE(r)                                                                            \
+    if (r < ROWS)                                                                                  \
+    sums##r = mad((tile_row)LOAD_REALS(1, AT(T, a##r + done)), b0, sums##r)
+#define STORE_ROW(r)                                                                               \
+    if (r < ROWS && row + r < out.rows) {                                                          \
+        float4 total = QUAD_OF(COLUMNS, sums##r, part);                                            \
+        if (IS_LONG && turn > turn_mask)                                                           \
+            total += TOTAL(2 * r + part);                                                          \
+        store_row(out, row + r, first, total, biases);                                             \
     }
 
-    const global T *b = weights_at(in, in.begin, column), *a[ROWS];
-    int tap = in.begin / max(in.channels, 1), channel = in.begin - tap * in.channels;
-    int summed = 0;
-    for (; tap * in.channels < in.end; tap++, channel = 0) {
-        int2 offset = tap_offset(in, tap);
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-            a[r] = channels_at(in, patches[r], offset);
-        int end = min(in.channels, in.end - tap * in.channels);
-        do {
-            int stop = IS_HALF ? min(end, channel + RUN) : end;
-            if (IS_HALF && (summed += stop - channel) > RUN) {
-                end_run(totals, sums);
-                summed = stop - channel;
+/* `depths` is the bytes of the channels, of a split's part of them, of a panel and of a batch's
+ * panels. A split has its channels of every tap. IS_A_ALIGNED also says that they are whole quads,
+ * and IS_LONG that there are more than RUN products of halves; a run then has
+ * turn_mask + 1 turns. */
+kernel void multiply_tile(GRID, OUTPUT, MATRIX(a), BUFFER(zeros), int4 depths, int panels,
+                          int turn_mask, WALK, BUFFER(totals), CONSTANT(ROWS),
+                          CONSTANT(IS_A_ALIGNED), CONSTANT(IS_LONG))
+{
+    GUARD_GRID();
+    int column = get_global_id(0) * COLUMNS, row = get_global_id(1) * ROWS;
+    int batch = get_global_id(2), split = 0, skipped = 0;
+    uint bytes = depths.x;
+    if (ENDING == TO_PARTIALS) {
+        /* Only small grids are split, and for those a float's quotient is enough. */
+        batch = (batch + 0.5f) * native_recip((float)size.w);
+        split = get_global_id(2) - batch * size.w;
+        skipped = min(split * depths.y, depths.x);
+        bytes = min(depths.y, depths.x - skipped);
+    }
+    uintptr_t pixels = (uintptr_t)a_buffer + a_offset + (uint)(batch * a_strides.z + skipped);
+    uintptr_t zeros = (uintptr_t)zeros_buffer + zeros_offset;
+    /* The panels lie this far behind the zeros, so one address serves both. */
+    uint b = panels + batch * depths.w + (uint)column / PANEL * depths.z + skipped * PANEL +
+             (uint)column % PANEL * SIZE_OF(T);
+    tap_cursor at = first_tap(walk, HAS_TAPS, row);
+    tile_row sums0 = 0, sums1 = 0, sums2 = 0, sums3 = 0;
+
+    /* A turn takes a tap, or a run of its channels. `done` counts bytes of A. */
+    uint done = 0, turn = 0;
+    do {
+        FIND_ROWS(at, pixels, zeros);
+        uint end = IS_LONG ? min(bytes, done + RUN_BYTES) : bytes;
+        /* Taps of odd channels are mostly an image's three, so they go one by one. */
+        for (; IS_A_ALIGNED ? done < end : !HAS_TAPS && done + QUAD_BYTES <= end;
+             done += QUAD_BYTES) {
+            tile_row b0 = WEIGHTS(0), b1 = WEIGHTS(1), b2 = WEIGHTS(2), b3 = WEIGHTS(3);
+            EACH_ROW(MULTIPLY_FOUR);
+            b += 4 * B_STEP;
+        }
+        for (; !IS_A_ALIGNED && done < end; done += SIZE_OF(T)) {
+            tile_row b0 = WEIGHTS(0);
+            EACH_ROW(MULTIPLY_ONE);
+            b += B_STEP;
+        }
+        if (!IS_LONG || done == bytes) {
+            at = next_tap(walk, at);
+            b += (depths.x - done) * PANEL;
+            done = 0;
+        }
+        if (IS_LONG && (++turn & turn_mask) == 0) {
+            KEEP_ROLLED
+            for (int i = 0; i < 8; i += 2) {
+                float4 low = QUAD_OF(COLUMNS, sums0, 0), high = QUAD_OF(COLUMNS, sums0, 1);
+                if (turn > turn_mask + 1)
+                    low += TOTAL(i), high += TOTAL(i + 1);
+                TOTAL(i) = low, TOTAL(i + 1) = high;
+                sums0 = sums1, sums1 = sums2, sums2 = sums3, sums3 = 0;
             }
-            for (; channel + STEP <= stop; channel += STEP, b += STEP * PANEL)
-                whole_step(sums, rows, a, channel, b);
-            for (; STEP > 1 && channel < stop; channel++, b += PANEL)
-                single_step(sums, rows, a, channel, b);
-        } while (IS_HALF && channel < end);
-    }
+        }
+    } while ((HAS_TAPS || IS_LONG) && is_a_tap(walk, at));
 
-#ifdef CPU_TILE /* where the stack is as quick as anything, and unrolling only slows the build */
-    float tile[ROWS * COLUMNS];
+    OPEN_OUTPUT(out, batch, split);
     UNROLL
-    for (int r = 0; r < ROWS; r++)
-        vstore16(TOTAL_OF(COLUMNS, totals[r], sums[r]), r, tile);
-#pragma unroll 1
-    for (int i = 0; i < rows * 4; i++)
-        store_sums(out, row + i / 4, column + i % 4 * 4, vload4(i, tile));
-#else
-    UNROLL
-    for (int r = 0; r < ROWS; r++)
-        if (r < rows)
-            store_sums(out, row + r, column, TOTAL_OF(COLUMNS, totals[r], sums[r]));
-#endif
+    for (int part = 0; part < COLUMNS / 4; part++) {
+        int first = column + 4 * part;
+        if (part == 0 || first < out.columns) {
+            float4 biases = biases_at(out, first);
+            EACH_ROW(STORE_ROW);
+        }
+    }
 }
-
-#define DEFINE_KERNEL(name, rows)                                                                  \
-    kernel void name(GRID, OUTPUT, FACTORS)                                                        \
-    {                                                                                              \
-        GUARD_GRID();                                                                              \
-        int batch = (uint)get_global_id(2) / size.w, split = get_global_id(2) - batch * size.w;    \
-        OPEN_OUTPUT(out, batch, split);                                                            \
-        OPEN_FACTORS(in, batch, split);                                                            \
-        multiply(in, out, rows);                                                                   \
-    }
-
-DEFINE_KERNEL(multiply_tile, ROWS)
-DEFINE_KERNEL(multiply_row, 1)

@@ -32,16 +32,27 @@ ac_status ac_cl_run(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z)
     return blame_kernel(launch, run(launch, (int64_t[]){x, y, z}, NULL));
 }
 
+static int fit_group(ac_cl_launch *launch)
+{
+    ac_cl_context *cl = ac_cl_context_of(launch->call->context);
+    pthread_mutex_lock(&cl->lock);
+    if (launch->status == AC_OK)
+        launch->status = cl->fit_group(cl, launch);
+    pthread_mutex_unlock(&cl->lock);
+    return (int)launch->group[0];
+}
+
 int ac_cl_group_size(ac_cl_launch *launch)
 {
     const size_t *group = launch->group;
-    if (launch->status == AC_OK && group[0] == AC_CL_GROUP_SIZE && group[1] * group[2] == 1) {
-        ac_cl_context *cl = ac_cl_context_of(launch->call->context);
-        pthread_mutex_lock(&cl->lock);
-        launch->status = cl->fit_group(cl, launch);
-        pthread_mutex_unlock(&cl->lock);
-    }
-    return (int)group[0];
+    bool is_usual = group[0] == AC_CL_GROUP_SIZE && group[1] * group[2] == 1;
+    return is_usual ? fit_group(launch) : (int)group[0];
+}
+
+bool ac_cl_takes_group(const ac_cl_launch *launch)
+{
+    ac_cl_launch trial = *launch;
+    return fit_group(&trial) == (int)launch->group[0];
 }
 
 ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z)

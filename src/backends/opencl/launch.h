@@ -103,6 +103,10 @@ ac_status ac_cl_run_groups(ac_cl_launch *launch, int64_t x, int64_t y, int64_t z
  * needs more registers. This builds the program, so it comes after the defines. */
 int ac_cl_group_size(ac_cl_launch *launch);
 
+/* Whether the driver takes the kernel in groups of launch->group[0]. This builds the program too.
+ */
+bool ac_cl_takes_group(const ac_cl_launch *launch);
+
 /* Enqueues the clearing of device memory, such as counters in scratch. */
 ac_status ac_cl_zero(const ac_call *call, ac_address start, size_t bytes);
 

@@ -3,17 +3,25 @@
 #define RUN 256
 
 #ifdef HALF_ARITHMETIC
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define IS_HALF 1
 #define REAL half
 #define LOAD_REALS(n, address) PASTE(v, load, n, )(0, (const global half *)(address))
+#define LOAD_ALIGNED_REALS(n, address) (*(const global REALS(n) *)(address))
 #else
 #define IS_HALF 0
 #define REAL float
 #define LOAD_REALS(n, address) LOAD_N(T, n, address)
+#define LOAD_ALIGNED_REALS(n, address) LOAD_ALIGNED(T, n, address)
 #endif
 
-#define REALS(n) PASTE(REAL, n, , )
+#define REALS(n) PASTE(REAL, SUFFIX_(n), , )
+
+/* Part 0 or 1 of a vector of `n`, as floats. Fewer than four lanes repeat. */
+#define QUAD_OF(n, values, part) convert_float4(PASTE(QUAD_OF_, n, , )(values, part))
+#define QUAD_OF_1(values, part) ((REALS(4))(values))
+#define QUAD_OF_2(values, part) ((values).s0101)
+#define QUAD_OF_4(values, part) (values)
+#define QUAD_OF_8(values, part) ((part) ? (values).hi : (values).lo)
 
 /* Moves a vector of `n` sums into their totals. */
 #define END_RUN(n, totals, sums) ((totals) += CONVERT(float, n, sums), (sums) = 0)

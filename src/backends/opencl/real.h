@@ -3,6 +3,8 @@
 
 #include "backends/opencl/launch.h"
 
+enum { AC_CL_HALF_RUN = 256 }; /* RUN */
+
 /* Whether the call's device computes on this type in half. */
 bool ac_cl_computes_halves(const ac_call *call, ac_data_type type);
 

@@ -15,7 +15,7 @@ ac_status ac_run_passes(ac_recording *recording, ac_pass_options *options,
     AC_TRY(options->is_calibrating ? ac_observe_values(recording, options, source)
                                    : ac_convert_to_integers(recording, options));
     bool on_cpu = !ac_context_is_device(recording->context);
-    if (on_cpu && (enabled & AC_OPTIMIZATION_FUSION))
+    if (enabled & AC_OPTIMIZATION_FUSION)
         ac_fuse_quantized_residuals(recording);
     AC_TRY(ac_choose_plain_sums(recording, !(enabled & AC_OPTIMIZATION_WINOGRAD)));
     if (options->precision == AC_TYPE_F16)

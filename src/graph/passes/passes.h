@@ -30,7 +30,7 @@ void ac_remove_dead_nodes(ac_recording *recording); /* also counts each value's 
 ac_status ac_rewrite_nodes(ac_recording *recording);
 ac_status ac_fuse_nodes(ac_recording *recording);
 ac_status ac_convert_to_integers(ac_recording *recording, const ac_pass_options *options);
-void ac_fuse_quantized_residuals(ac_recording *recording); /* on a CPU */
+void ac_fuse_quantized_residuals(ac_recording *recording);
 ac_status ac_choose_plain_sums(ac_recording *recording, bool everywhere);
 ac_status ac_convert_to_half(ac_recording *recording);
 ac_status ac_chain_nodes(ac_recording *recording);  /* on a CPU */

@@ -20,3 +20,17 @@ void ac_cl_pass_window(ac_cl_launch *launch, const ac_window *window)
             passed[i][1 - axis] = (int32_t)pairs[i][axis];
     ac_cl_bytes(launch, passed, sizeof passed);
 }
+
+ac_cl_patches ac_cl_patches_of(const ac_window *window, const int64_t *input, const int64_t *output)
+{
+    ac_cl_patches patches;
+    for (int axis = 0; axis < 2; axis++) {
+        patches.taps[axis] = window->size[axis];
+        patches.input[axis] = input[axis];
+        patches.output[axis] = output[axis];
+        patches.stride[axis] = window->stride[axis];
+        patches.dilation[axis] = window->dilation[axis];
+        patches.before[axis] = window->before[axis];
+    }
+    return patches;
+}

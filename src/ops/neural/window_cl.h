@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/opencl/launch.h"
+#include "backends/opencl/tile_walk.h"
 #include "ops/neural/window.h"
 
 /* For `plan`: why positions under this window of an NHWC input could overflow an int, or NULL. */
@@ -8,3 +8,7 @@ const char *ac_cl_check_window(const ac_window *window, const ac_tensor_info *sr
 
 /* The kernel's WINDOW argument, from window.cl. */
 void ac_cl_pass_window(ac_cl_launch *launch, const ac_window *window);
+
+/* `input` and `output` are a height and a width. */
+ac_cl_patches ac_cl_patches_of(const ac_window *window, const int64_t *input,
+                               const int64_t *output);

@@ -4,7 +4,7 @@
 #include "ops/quantized_common/layer.h"
 
 /* What is done to the centred values x and y of a and b, to get those of dst.
- * quantized_arithmetic.cl copies it. */
+ * combination.cl copies it. */
 typedef enum ac_combination {
     AC_COMBINE_NONE,
     AC_COMBINE_SUM,         /* x m + y n, where m and n are the factors */
@@ -34,6 +34,9 @@ typedef struct ac_quantized_arithmetic {
 
 ac_quantized_arithmetic ac_quantized_arithmetic_of(const ac_arithmetic_task *task,
                                                    const ac_tensor_info *dst);
+
+/* The four floats and four ints that combination.cl takes. */
+void ac_cl_combination_of(const ac_quantized_arithmetic *own, float *floats, int32_t *ints);
 
 /* The state is an ac_quantized_arithmetic. */
 const char *ac_plan_quantized_arithmetic(ac_call *call);

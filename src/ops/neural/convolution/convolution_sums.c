@@ -38,5 +38,6 @@ const ac_operator ac_op_convolution_sums = {
     .variant = AC_CONVOLUTION_SUMS,
     .infer = infer,
     .implementations =
-        AC_IMPLEMENTATIONS(&ac_convolution_gemm_int8_cpu, AC_OPENCL(&ac_quantized_product_cl)),
+        AC_IMPLEMENTATIONS(&ac_convolution_gemm_int8_cpu, AC_OPENCL(&ac_quantized_depthwise_cl),
+                           AC_OPENCL(&ac_quantized_product_cl)),
 };

@@ -1,10 +1,7 @@
 /* Convolutions that sum their taps as written. The grid is quads of channels within a group, the
  * columns, and the rows of all images. */
 #include "convolution_output.cl"
-#include "real.cl"
 #include "window.cl"
-
-#define PIXELS 4 /* side by side in a depthwise work-item, which loads each weight once for all */
 
 INLINE int3 own_pixel(tensor dst)
 {
@@ -18,49 +15,6 @@ INLINE int3 own_channels(int outputs)
     int quads = (outputs + 3) / 4, group = (int)get_global_id(0) / quads;
     int channel = 4 * ((int)get_global_id(0) - group * quads);
     return (int3)(group, channel, outputs - channel);
-}
-
-INLINE REALS(4) pick_channels(const global T *pixel, int4 channels)
-{
-    return (REALS(4))(LOAD_REALS(1, pixel + channels.x), LOAD_REALS(1, pixel + channels.y),
-                      LOAD_REALS(1, pixel + channels.z), LOAD_REALS(1, pixel + channels.w));
-}
-
-/* `taps` has a row of whole quads for each tap. */
-kernel void depthwise(GRID, TENSOR(src), WINDOW, DESTINATION, BUFFER(taps), int row_quads)
-{
-    GUARD_GRID();
-    OPEN_TENSOR(src);
-    OPEN_DESTINATION(out);
-    OPEN_BUFFER(const T, taps);
-    int channel = 4 * get_global_id(0), count = dst.shape.x - channel;
-    int multiplier = dst.shape.x / src.shape.x;
-    int4 sources = min(channel + (int4)(0, 1, 2, 3), (int4)(dst.shape.x - 1)) / multiplier;
-    int3 pixel = own_pixel(dst) * (int3)(PIXELS, 1, 1);
-    window_taps under = taps_at(window, pixel.xy, src.shape.yz);
-    REALS(4) sums[PIXELS] = {0};
-    for (int y = under.first.y; y < under.end.y; y++) {
-        for (int x = 0; x < window.size.x; x++) {
-            REALS(4)
-            weights = LOAD_REALS(4, taps + (y * window.size.x + x) * row_quads * 4 + channel);
-            int2 at = under.origin + (int2)(x, y) * window.dilation;
-            UNROLL
-            for (int i = 0; i < PIXELS; i++) {
-                uint column = (uint)at.x + i * (uint)window.stride.x;
-                if (column >= src.shape.y)
-                    continue;
-                const global T *in = (const global T *)tensor_at(src, pixel.z, at.y, column, 0);
-                REALS(4)
-                values = multiplier == 1 && count >= 4 ? LOAD_REALS(4, in + channel)
-                                                       : pick_channels(in, sources);
-                sums[i] = mad(values, weights, sums[i]);
-            }
-        }
-    }
-    UNROLL
-    for (int i = 0; i < PIXELS; i++)
-        if (pixel.x + i < dst.shape.y)
-            finish(out, pixel + (int3)(i, 0, 0), channel, count, convert_float4(sums[i]));
 }
 
 /* The products of a pixel's channels with four filters', which start at these offsets. */
@@ -106,7 +60,7 @@ kernel void direct(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), int 
                 tensor_at(weights, 0, y, x, 0), filters, weights.strides.x, weights.shape.x);
         }
     }
-    out.bias += out.bias ? skipped : 0;
+    out.bias += out.has_bias ? skipped : 0;
     finish(out, pixel, channel, own.z, sums);
 }
 
@@ -134,7 +88,7 @@ kernel void deconvolve(GRID, TENSOR(src), WINDOW, DESTINATION, TENSOR(weights), 
                 source_of(distance.x - x * window.dilation.x, window.stride.x, src.shape.y);
             for (int c = own.x * inputs; column >= 0 && c < (own.x + 1) * inputs; c++)
                 sums = mad((float4)LOAD(T, tensor_at(src, pixel.z, row, column, c)),
-                           load_channels(tensor_at(weights, c, y, x, own.y), own.z), sums);
+                           load_channels(tensor_at(weights, c, y, x, own.y), own.z, false), sums);
         }
     }
     finish(out, pixel, own.x * weights.shape.x + own.y, own.z, sums);

@@ -19,14 +19,7 @@ static const char *plan(ac_call *call, bool packs_weights)
         .is_b_packed_input = packs_weights,
     };
     ac_window window = ac_convolution_window(call);
-    for (int axis = 0; axis < 2; axis++) {
-        gemm->patches.taps[axis] = window.size[axis];
-        gemm->patches.input[axis] = src->shape[1 + axis];
-        gemm->patches.output[axis] = dst->shape[1 + axis];
-        gemm->patches.stride[axis] = window.stride[axis];
-        gemm->patches.dilation[axis] = window.dilation[axis];
-        gemm->patches.before[axis] = window.before[axis];
-    }
+    gemm->patches = ac_cl_patches_of(&window, src->shape + 1, dst->shape + 1);
     const char *reason = ac_convolution_declines(call, AC_CONVOLUTION_GEMM);
     reason = reason ? reason : ac_cl_check_window(&window, src);
     return reason ? reason : ac_cl_gemm_plan(call, gemm);

@@ -11,7 +11,11 @@
 #define SME2_GAIN 6.0         /* over NEON; less than its peak, since cores share the unit */
 #define CONVERTING_CYCLES 2.0 /* for a vector, between F16 and F32 */
 
-enum { CACHED_DEPTH = 200, MOST_GROWTH = 4 };
+/* A GPU does some six multiply-adds in the time that its memory gives a byte. */
+#define DEVICE_BYTE_CYCLES 0.8
+
+/* Fewer tiles do not repay the memory that a device needs for transformed filters. */
+enum { CACHED_DEPTH = 200, MOST_GROWTH = 4, FEWEST_DEVICE_TILES = 32 };
 
 /* Of one group. */
 typedef struct sizes {
@@ -64,6 +68,14 @@ static double streaming_cycles(sizes size, double values_a_filter)
            STREAMED_BYTES_A_CYCLE;
 }
 
+/* A core fetches weights while it multiplies. A GPU's work-items wait for theirs. */
+static double with_streaming(const ac_call *call, double cycles, sizes size, double values_a_filter)
+{
+    double streaming = streaming_cycles(size, values_a_filter);
+    return is_on_device(call) ? cycles + streaming * STREAMED_BYTES_A_CYCLE * DEVICE_BYTE_CYCLES
+                              : fmax(cycles, streaming);
+}
+
 static double product_cycles(sizes size)
 {
     return size.pixels * size.output_vectors * (size.taps * size.channels * MULTIPLY_CYCLES + 2);
@@ -78,7 +90,7 @@ static double gemm_cycles(const ac_call *call)
         ac_product_suits_sme2(call, (int64_t)size.pixels, (int64_t)size.outputs,
                               (int64_t)(size.taps * size.channels * size.value_bytes)))
         products /= SME2_GAIN * fmin(size.outputs / AC_SME2_COLUMNS, 1);
-    return fmax(products, streaming_cycles(size, size.taps)) + locating;
+    return with_streaming(call, products, size, size.taps) + locating;
 }
 
 static double dot_cycles(const ac_call *call)
@@ -101,7 +113,8 @@ static double direct_cycles(const ac_call *call)
 {
     sizes size = sizes_of(call);
     if (is_on_device(call))
-        return size.pixels * size.outputs * size.taps * size.input_vectors * 2;
+        return with_streaming(call, size.pixels * size.outputs * size.taps * size.input_vectors * 2,
+                              size, size.taps);
     /* Its tiles end with each row, and its filters are not blocked for the cache. */
     double width = (double)call->outputs[0].info.shape[2];
     double tiles = product_cycles(size) * (1 + 4 / width) *
@@ -136,6 +149,8 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
     double points = (double)(tiling->points * tiling->parts), tiles = (double)tiling->tiles;
     if (has_large_filters(call, tiling) && points > MOST_GROWTH * size.taps)
         return INFINITY; /* no speed is worth that much memory */
+    if (is_on_device(call) && tiling->transform != AC_FOURIER && tiles < FEWEST_DEVICE_TILES)
+        return INFINITY;
     double filter_vectors = size.channels * size.output_vectors;
     double products = tiles * points * (double)tiling->parts *
                       (filter_vectors * MULTIPLY_CYCLES + 2 * size.output_vectors);
@@ -145,7 +160,7 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
     double transforms =
         tiles * (points * point_cycles * (size.input_vectors + size.output_vectors) + 200);
     if (!ac_tiling_transforms_late(call, tiling))
-        return transforms + fmax(products, streaming_cycles(size, points));
+        return transforms + with_streaming(call, products, size, points);
     return transforms + fmax(ceil(tiles / AC_LATE_TILES) * LATE_CYCLES * filter_vectors,
                              streaming_cycles(size, size.taps));
 }

@@ -1,14 +1,15 @@
 /* Each transform is a launch over all tiles, and the products are one batched GEMM. Its A is
  * [group][point][tile and part][depth], and its result has outputs in place of the depth. */
-#include "backends/opencl/elementwise.h"
 #include "backends/opencl/gemm.h"
 #include "ops/math/fft/fft_cl.h"
+#include "ops/neural/convolution/convolution_cl.h"
 #include "ops/neural/convolution/tiling.h"
-#include "ops/neural/window_cl.h"
 
 #include <string.h>
 
-extern const ac_cl_source ac_cl_tiling;
+extern const ac_cl_source ac_cl_winograd_input, ac_cl_winograd_output, ac_cl_fourier_tiles;
+
+enum { POINT_WORK = 16 }; /* of a transform, as item_work counts */
 
 typedef struct state {
     ac_tiling tiling;
@@ -82,11 +83,12 @@ static void pack(const ac_call *call)
 }
 
 /* Passes TILING, and the points: the products' input or their sums. */
-static ac_cl_launch start(const ac_call *call, const char *name, bool is_output)
+static ac_cl_launch start(const ac_call *call, const ac_cl_source *source, const char *name,
+                          bool is_output)
 {
     const state *self = call->state;
     const ac_tiling *tiling = &self->tiling;
-    ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_tiling, name);
+    ac_cl_launch launch = ac_cl_kernel(call, source, name);
     ac_cl_pass_window(&launch, &tiling->window);
     ac_cl_int4(&launch, tiling->input[1], tiling->input[0], tiling->output[1], tiling->output[0]);
     ac_cl_int4(&launch, tiling->across[1], tiling->across[0], tiling->tiles,
@@ -100,10 +102,7 @@ static void pass_output(ac_cl_launch *launch)
 {
     const ac_call *call = launch->call;
     const ac_convolution_params *params = call->params;
-    ac_cl_tensor(launch, &call->outputs[0]);
-    ac_cl_buffer(launch, call->inputs[AC_BIAS].at);
-    ac_cl_tensor(launch, &call->inputs[AC_RESIDUAL]);
-    ac_cl_fuse(launch, params->activation);
+    ac_cl_pass_destination(launch, call->inputs[AC_BIAS].at, params->activation, 1);
 }
 
 static ac_status multiply(const ac_call *call)
@@ -124,14 +123,20 @@ static ac_status multiply(const ac_call *call)
 
 static ac_status run_winograd(const ac_call *call, const ac_tiling *tiling)
 {
-    bool is_large = tiling->transform == AC_WINOGRAD_LARGE;
-    ac_cl_launch launch = start(call, is_large ? "winograd_input_4" : "winograd_input_2", false);
-    ac_cl_tensor(&launch, &call->inputs[AC_SRC]);
-    AC_TRY(ac_cl_run(&launch, ac_divide_up(tiling->channels, 4), tiling->tiles, tiling->groups));
+    ac_cl_launch launch = start(call, &ac_cl_winograd_input, "winograd_input", false);
+    ac_cl_define(&launch, "SIZE=%d", (int)tiling->input[0]);
+    ac_operand src = call->inputs[AC_SRC];
+    if (ac_tensor_info_elements(&src.info) == 0) /* the kernel reads a first value all the same */
+        src.at = call->packed;
+    ac_cl_tensor(&launch, &src);
+    launch.item_work = POINT_WORK * tiling->points;
+    AC_TRY(ac_cl_run(&launch, tiling->channels, tiling->tiles, tiling->groups));
     AC_TRY(multiply(call));
-    launch = start(call, is_large ? "winograd_output_4" : "winograd_output_2", true);
+    launch = start(call, &ac_cl_winograd_output, "winograd_output", true);
+    ac_cl_define(&launch, "SIZE=%d", (int)tiling->input[0]);
     pass_output(&launch);
-    return ac_cl_run(&launch, ac_divide_up(tiling->outputs, 4), tiling->tiles, tiling->groups);
+    launch.item_work = POINT_WORK * tiling->points;
+    return ac_cl_run(&launch, tiling->outputs, tiling->tiles, tiling->groups);
 }
 
 /* Runs the kernel that fills a spectrum of [tile][y][x][channel], transforms that, and runs the
@@ -151,14 +156,14 @@ static ac_status through_fft(const ac_call *call, const char *before, const char
                    ac_operand_at(info, call->scratch, self->spectrum_offsets[1])}};
     chain.current = &chain.spares[0];
 
-    ac_cl_launch launch = start(call, before, is_output);
+    ac_cl_launch launch = start(call, &ac_cl_fourier_tiles, before, is_output);
     ac_cl_buffer(&launch, chain.current->at);
     if (!is_output)
         ac_cl_tensor(&launch, &call->inputs[AC_SRC]);
     AC_TRY(ac_cl_run(&launch, channels, pixels, tiling->tiles));
     for (int axis = 0; axis < 2; axis++)
         AC_TRY(ac_cl_fft(call, &chain, &tiling->fft[axis], 1 + axis, NULL));
-    launch = start(call, after, is_output);
+    launch = start(call, &ac_cl_fourier_tiles, after, is_output);
     ac_cl_buffer(&launch, chain.current->at);
     if (is_output)
         pass_output(&launch);

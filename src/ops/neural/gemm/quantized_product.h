@@ -73,4 +73,4 @@ ac_int8_column ac_quantized_column(const ac_call *call, const ac_requantizer *re
                                    int64_t column);
 
 extern const ac_implementation ac_quantized_depthwise_cpu, ac_convolution_gemm_int8_cpu,
-    ac_fully_connected_int8_cpu, ac_quantized_product_cl;
+    ac_fully_connected_int8_cpu, ac_quantized_depthwise_cl, ac_quantized_product_cl;

@@ -89,9 +89,8 @@ static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t 
     ac_cl_float(&launch, params->clip);
     ac_cl_float(&launch, params->cell_clip);
     ac_cl_float(&launch, params->projection_clip);
-    ac_cl_fuse(&launch, params->gate);
-    ac_cl_fuse(&launch, params->candidate);
-    ac_cl_fuse(&launch, params->output);
+    ac_cl_fuse_several(&launch, (ac_activation[]){params->gate, params->candidate, params->output},
+                       3);
     launch.item_work = 64 * ac_divide_up(layer->gates * layer->units, AC_CL_GROUP_SIZE);
     return ac_cl_run_groups(&launch, layer->batch, layer->directions, 1);
 }
