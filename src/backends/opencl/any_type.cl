@@ -109,6 +109,7 @@ typedef struct {
     kernel void name(GRID, LOOP(loop), BUFFER(dst), BUFFER(x), BUFFER(y), BUFFER(z),               \
                      float4 floats, int4 ints, ACTIVATION, int4 types)                             \
     {                                                                                              \
+        GUARD_WANTED(name);                                                                        \
         GUARD_GRID();                                                                              \
         int4 offsets = loop_offsets(&loop, get_global_id(0), get_global_id(1));                    \
         each_value at = {dst_buffer + (dst_offset + offsets.s0),                                   \

@@ -1,5 +1,7 @@
 #include "backends/opencl/elementwise.h"
 
+#include "backends/opencl/variants.h"
+
 static ac_activation_kind pass_activation(ac_cl_launch *launch, ac_activation activation)
 {
     ac_activation passed = {.kind = AC_ACTIVATION_CLAMP};
@@ -34,6 +36,13 @@ ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_wor
     ac_loop loop = ac_loop_over(count, infos);
 
     ac_cl_launch launch = ac_cl_kernel(call, work->source, work->kernel);
+    bool are_whole = !work->any_types;
+    for (int i = 0; i < count; i++)
+        are_whole &= ac_cl_loop_has_whole_vectors(call, &loop, i, operands[i]->at,
+                                                  ac_data_type_size(infos[i]->type), 4);
+    ac_cl_use_whole_vectors(&launch, are_whole);
+    ac_cl_limit_axes(&launch, loop.rank);
+    ac_cl_build_alone(&launch);
     ac_cl_loop(&launch, &loop);
     int32_t types[AC_COUNT(operands)];
     for (int i = 0; i < AC_COUNT(operands); i++) {
@@ -48,6 +57,8 @@ ac_status ac_cl_elementwise_run(const ac_call *call, const ac_cl_elementwise_wor
     ac_cl_fuse(&launch, work->activation);
     if (work->any_types)
         ac_cl_bytes(&launch, types, sizeof types);
+    else
+        ac_cl_constant(&launch, "MODE", work->mode);
     return ac_cl_run_loop(&launch, &loop, work->any_types ? 1 : 4);
 }
 

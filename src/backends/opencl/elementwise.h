@@ -11,6 +11,7 @@ typedef struct ac_cl_elementwise_work {
     const ac_operand *dst, *sources[3]; /* of any types and strides; `dst` may be a source */
     float floats[4];
     int32_t ints[4];
+    int mode; /* MODE, for which a mobile GPU builds a program; not with `any_types` */
     ac_activation activation; /* for the expression to apply */
 
     /* The kernel is an EACH_VALUE of any_type.cl: slower, but one program for all types. */

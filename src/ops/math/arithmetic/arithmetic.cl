@@ -1,13 +1,13 @@
 /* Arithmetic on floats, and on images of U8 and S16. `ints` is the operation, whether it saturates,
- * the divisor and its shift, and floats.s0 is the scale. */
+ * the divisor and its shift, and floats.s0 is the scale. MODE is the operation too. */
 #include "arithmetic_common.cl"
 #include "elementwise.cl"
 
 #if !IS_FLOAT(X_TYPE)
-INLINE VECTOR(DST_TYPE, 4) pixel_result(int4 x, int4 y, int4 ints)
+INLINE VECTOR(DST_TYPE, 4) pixel_result(int4 x, int4 y, int operation, int4 ints)
 {
     int4 exact;
-    switch (ints.s0) {
+    switch (operation) {
     case ADD: exact = x + y; break;
     case SUBTRACT: exact = x - y; break;
     default:
@@ -18,7 +18,7 @@ INLINE VECTOR(DST_TYPE, 4) pixel_result(int4 x, int4 y, int4 ints)
     return narrowed(exact, ints.s1);
 }
 
-ELEMENTWISE(pixels, pixel_result(convert_int4(x), convert_int4(y), ints))
+ELEMENTWISE(pixels, pixel_result(convert_int4(x), convert_int4(y), MODE, ints))
 
 #elif !IS_FLOAT(DST_TYPE)
 INLINE int4 holds(float4 x, float4 y, int operation)
@@ -32,7 +32,7 @@ INLINE int4 holds(float4 x, float4 y, int operation)
 }
 
 /* Oclgrind makes 255 of a comparison that is masked with 1. */
-ELEMENTWISE(compare, select((int4)0, (int4)1, holds(x, y, ints.s0)))
+ELEMENTWISE(compare, select((int4)0, (int4)1, holds(x, y, MODE)))
 
 #else
 INLINE float4 light_result(float4 x, float4 y, int operation, float scale)
@@ -60,6 +60,6 @@ INLINE float4 heavy_result(float4 x, float4 y, int operation)
 }
 
 /* Apart, so that an addition does not reserve the registers of a power. */
-ELEMENTWISE(light, activate(light_result(x, y, ints.s0, floats.s0), activation))
-ELEMENTWISE(heavy, activate(heavy_result(x, y, ints.s0), activation))
+ELEMENTWISE(light, activate(light_result(x, y, MODE, floats.s0), activation))
+ELEMENTWISE(heavy, activate(heavy_result(x, y, MODE), activation))
 #endif

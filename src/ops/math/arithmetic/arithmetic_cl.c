@@ -28,6 +28,7 @@ static ac_status run(const ac_call *call)
         .sources = {task.a, task.b},
         .floats = {task.scale},
         .ints = {(int32_t)task.operation, task.saturate, task.divisor, task.shift},
+        .mode = task.operation,
         .activation = task.activation,
     };
     if (!work.kernel) {

@@ -1,4 +1,4 @@
-/* ints.s0 is an ac_unary_kind. Rare functions have a kernel of their own, which is slow to build.
+/* MODE is an ac_unary_kind. Rare functions have a kernel of their own, which is slow to build.
  */
 #include "elementwise.cl"
 
@@ -69,10 +69,10 @@ __attribute__((noinline)) static float trigonometric_result(float x, int operati
     }
 }
 
-ELEMENTWISE(common, common_result(x, ints.s0))
+ELEMENTWISE(common, common_result(x, MODE))
 ELEMENTWISE(trigonometric,
-            ((float4)(trigonometric_result(x.s0, ints.s0), trigonometric_result(x.s1, ints.s0),
-                      trigonometric_result(x.s2, ints.s0), trigonometric_result(x.s3, ints.s0))))
+            ((float4)(trigonometric_result(x.s0, MODE), trigonometric_result(x.s1, MODE),
+                      trigonometric_result(x.s2, MODE), trigonometric_result(x.s3, MODE))))
 
 #else
 INLINE int4 is_of_class(float4 x, int operation)
@@ -85,5 +85,5 @@ INLINE int4 is_of_class(float4 x, int operation)
     }
 }
 
-ELEMENTWISE(classify, select((int4)0, (int4)1, is_of_class(x, ints.s0)))
+ELEMENTWISE(classify, select((int4)0, (int4)1, is_of_class(x, MODE)))
 #endif

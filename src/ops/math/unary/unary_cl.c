@@ -14,6 +14,7 @@ static ac_status run(const ac_call *call)
         .dst = &call->outputs[0],
         .sources = {&call->inputs[0]},
         .ints = {(int32_t)operation},
+        .mode = operation,
     };
     if (!ac_is_float(call->inputs[0].info.type)) {
         work.source = &ac_cl_unary_integers;
