@@ -219,6 +219,10 @@ INLINE int4 offsets_of(const loop_nest *loop, uint index)
  * reached by name. */
 #define EACH_LANE(n, statement, argument) PASTE(EACH_LANE_, n, , )(statement, argument)
 
+/* The 32 bits of high:low from a constant bit on, for n uints. Compilers make a funnel shift of the
+ * plain expression, which Oclgrind cannot run. */
+#define WORD_FROM(n, high, low, bit) CONVERT(uint, n, upsample(high, low) >> (bit))
+
 /* CONVERT is C's cast. For an integer type, SATURATE clamps an integer, and ROUND a float after
  * rounding it to nearest even. */
 #define CONVERT(type, n, value) PASTE(convert_, VALUE(type), SUFFIX_(n), )(value)

@@ -17,9 +17,9 @@ INLINE float2 scaling_for(ulong sum, float2 factors, int logarithm)
         return (float2)(factors.x * ldexp(convert_float(long_quotient(1ul << 62, top)), zeros - 94),
                         0);
     for (int bit = 0; bit < 24; bit++) {
-        uint high = mul_hi(top, top), carries = high >> 31;
-        octaves = 2 * octaves + carries;
-        top = carries ? high : high << 1 | top * top >> 31;
+        uint high = mul_hi(top, top);
+        octaves = WORD_FROM(1, (uint)octaves, high, 31);
+        top = high >> 31 ? high : WORD_FROM(1, high, top * top, 31);
     }
     return (float2)(factors.x, convert_float(octaves) * factors.y);
 }

@@ -24,7 +24,7 @@ INLINE pixels load_beside(image src, int x, int dx, int y, int count)
     int last = src.width - 4, shift = dx % 4 * 8;
     uint low = LOAD(uint, row + (uint)(x + dx / 4 * 4));
     uint high = LOAD(uint, row + (uint)(dx < 4 ? x + 4 : min(x + 8, last)));
-    return as_uchar4(shift ? low >> shift | high << (32 - shift) : low);
+    return as_uchar4(WORD_FROM(1, high, low, shift));
 #else
     return load_pixels(src, x + dx, y, count);
 #endif

@@ -54,15 +54,15 @@ kernel void halve(GRID, IMAGE(dst), IMAGE(src), int border, int border_value)
         if (row != OUTSIDE && left >= 3 && left + 16 <= src.width) {
             bytes = load_twelve(src.data + (uint)(row * src.row_stride + left));
         } else {
-            for (int column = left + 10; column >= left; column--)
-                bytes =
-                    bytes << 8 | (uint3)(pixel_or_border(src, column, row, border, border_value),
-                                         bytes.xy >> 24);
+            for (int column = left + 10; column >= left; column--) {
+                uint pixel = pixel_or_border(src, column, row, border, border_value);
+                bytes = WORD_FROM(3, bytes, (uint3)(pixel << 24, bytes.xy), 24);
+            }
         }
         even += binomial(i) * (bytes & 0x00ff00ff);
         odd += binomial(i) * (bytes >> 8 & 0x00ff00ff);
     }
-    uint2 middles = even.xy >> 16 | even.yz << 16, rights = odd.xy >> 16 | odd.yz << 16;
+    uint2 middles = WORD_FROM(2, even.yz, even.xy, 16), rights = WORD_FROM(2, odd.yz, odd.xy, 16);
     uint2 sums = even.xy + even.yz + 4 * (odd.xy + rights) + 6 * middles;
     SCATTER(uchar, 4, as_uchar8(sums).odd, ROW(uchar, dst, y) + x, 1, dst.width - x);
 }
