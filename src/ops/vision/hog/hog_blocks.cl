@@ -2,8 +2,6 @@
 
 enum { NORM_L2_HYS, NORM_L2, NORM_L1 }; /* ac_hog_norm */
 
-#define ADD_VOTE(sums, bin, lane) sums.lane += bin == lower ? vote - high : bin == upper ? high : 0
-
 /* One cell of one block. The angles are in bins. */
 kernel void sum_cells(GRID, IMAGE(magnitude), IMAGE(angle), TENSOR(blocks), BUFFER(weights),
                       int cell_size, int cells, int stride, CONSTANT(BINS))
@@ -22,21 +20,20 @@ kernel void sum_cells(GRID, IMAGE(magnitude), IMAGE(angle), TENSOR(blocks), BUFF
 
     global float *result = (global float *)tensor_at(blocks, 0, block.y, block.x, number * BINS);
 
-    /* Sixteen bins at a time are the lanes of a vector, since an array would lie in memory. */
+    /* Sixteen bins at a time are the lanes of a vector, since an array would lie in memory. A vote
+     * falls to nothing at the distance of one bin, measured around the circle. */
     for (int done = 0; done < BINS; done += 16) {
-        float16 sums = 0;
+        float16 centres =
+                    done + 0.5f + (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                sums = 0;
         for (int y = first.y; y < end.y; y++) {
             const global float *magnitudes = ROW(float, magnitude, corner.y + y) + corner.x;
             const global float *angles = ROW(float, angle, corner.y + y) + corner.x;
             float row_weight = weights[cell.y * block_size + y];
             for (uint x = first.x; x < end.x; x++) {
                 float vote = magnitudes[x] * weights[cell.x * block_size + x] * row_weight;
-                float shifted = angles[x] + 0.5f;
-                int next = (int)shifted;
-                float high = vote * (shifted - next);
-                int lower = (next ? next : BINS) - 1 - done,
-                    upper = (next < BINS ? next : 0) - done;
-                EACH_LANE(16, ADD_VOTE, sums);
+                float16 distances = fabs(centres - angles[x]);
+                sums = mad(max(1 - min(distances, BINS - distances), 0), vote, sums);
             }
         }
         SCATTER(float, 16, sums, result + done, sizeof(float), BINS - done);

@@ -4,9 +4,7 @@
  * weight. There is one for each row of dst, and one for each value of a row. */
 INLINE int tapped(const global uchar *src, int row, int column, bool has_border, int border_value)
 {
-    bool is_outside = has_border && (row | column) < 0;
-    int value = src[is_outside ? 0 : (uint)(row + column)];
-    return is_outside ? border_value : value;
+    return has_border && (row | column) < 0 ? border_value : src[(uint)(row + column)];
 }
 
 INLINE int blend(int first, int second, int weight)

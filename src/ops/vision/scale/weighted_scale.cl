@@ -20,7 +20,8 @@ kernel void weighted(GRID, IMAGE(src), IMAGE(dst), BUFFER(terms), int terms_down
     OPEN_IMAGE(dst);
     OPEN_BUFFER(const term, terms);
     int byte = get_global_id(0) * SIZE, y = get_global_id(1);
-    int x = quotient(byte, dst.pixel_stride), channel_offset = byte - x * dst.pixel_stride;
+    int x = dst.pixel_stride == SIZE ? get_global_id(0) : quotient(byte, dst.pixel_stride);
+    int channel_offset = byte - x * dst.pixel_stride;
     const global term *rows = terms + y * terms_down;
     const global term *columns = terms + dst.height * terms_down + x * terms_across;
     float sum = 0;
