@@ -14,7 +14,17 @@ from pathlib import Path
 from benchmarks.armbench.cores import CORES
 from benchmarks.common import ROOT, Options, Report, Target, build, table_row
 
-SECTIONS = ("networks", "shipped", "opening", "gemm", "vision", "scaling", "arm", "compilers")
+SECTIONS = (
+    "networks",
+    "shipped",
+    "opening",
+    "gemm",
+    "vision",
+    "scaling",
+    "arm",
+    "gpu",
+    "compilers",
+)
 PAGE = ROOT / "docs/performance.md"
 
 

@@ -6,6 +6,8 @@
 #include "harness/random.h"
 #include "harness/test.h"
 
+#include <string.h>
+
 /* The vendors' functions, with the signs that their extensions specify. */
 static const char stand_ins[] = "-Dexact(a,b)=(int)dot(convert_float4(a),convert_float4(b)) "
                                 "-Darm_dot(a,b)=exact(a,b) -Darm_dot_acc(a,b,c)=(exact(a,b)+c) "
@@ -19,10 +21,10 @@ static ac_context *phone_with(enum ac_cl_dot_product dot)
     test_defer(test_destroy_context, context);
     ac_cl_context *cl = ac_cl_context_of(context);
     cl->device.kind = AC_CL_MOBILE_GPU;
-    if (dot != AC_CL_KHRONOS_DOT) { /* which stands for the device's own, if it has any */
-        cl->device.dot = dot;
-        cl->wished_options = stand_ins;
-    }
+    cl->device.dot = dot;
+    cl->wished_options = stand_ins;
+    if (dot == AC_CL_KHRONOS_DOT && !strstr(context->device_name, "llvmpipe"))
+        cl->device.dot = AC_CL_NO_DOT; /* the tests' other drivers lack the extension */
     return context;
 }
 

@@ -58,10 +58,13 @@ def spirv_of(kernel: Kernel, mode: str) -> Path:
         clang += ["-O2", "-fno-vectorize", "-fno-slp-vectorize"]
         source = whole_vector_accesses() + source
         passes += ",function(scalarizer)"  # SPIR-V 1.2 cannot select vectors by one condition
-    alone = ["opt-19", f"-passes={passes}", f"--internalize-public-api-list={kernel.name}"]
+    alone = ["opt-19", "-S", f"-passes={passes}", f"--internalize-public-api-list={kernel.name}"]
     translator = [f"{mesa.HOST}/usr/bin/llvm-spirv-19", "--spirv-max-version=1.2"]
     translator += ["--spirv-ext=+SPV_KHR_integer_dot_product", "-", "-o", "-"]
-    spirv = pipe([*mesa.host_command(), *translator], pipe(alone, pipe(clang, source.encode())))
+    code = pipe(alone, pipe(clang, source.encode()))
+    if mode == "llvm":  # The hints have been taken, and would now translate to invalid SPIR-V.
+        code = re.sub(rb", !llvm\.loop !\d+", b"", code)
+    spirv = pipe([*mesa.host_command(), *translator], pipe(["llvm-as-19"], code))
     path = KEPT / f"{hashlib.sha256(spirv).hexdigest()[:20]}.spv"
     path.write_bytes(spirv)
     return path

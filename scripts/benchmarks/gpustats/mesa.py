@@ -1,6 +1,8 @@
 """Mesa's OpenCL driver, Rusticl, unpacked under build/ and started on one of its devices."""
 
+import gzip
 import platform
+import re
 import shutil
 import subprocess
 from functools import cache
@@ -46,8 +48,8 @@ def unpack_guest() -> None:
 
 def version() -> str:
     unpack_host()
-    library = next(HOST_LIBRARIES.glob("libgallium-*.so"), None)
-    return library.stem.split("-")[1] if library else "of " + SUITE
+    with gzip.open(HOST / "usr/share/doc/mesa-opencl-icd/changelog.Debian.gz", "rt") as log:
+        return re.split(r"[(-]", log.readline())[1]
 
 
 def host_command(*variables: str, preload: str = "") -> list[str]:

@@ -24,7 +24,9 @@ class Kernel:
     program: Program
 
     def __str__(self) -> str:
-        return " ".join([self.name, *re.findall(r" -D(?!HAS_)(\S+)", self.program.options)])
+        return " ".join(
+            [self.name, *re.findall(r" -D(?!HAS_FMA|HAS_FP16)(\S+)", self.program.options)]
+        )
 
 
 @dataclass

@@ -76,8 +76,18 @@ ac_status ac_cl_read_extensions(ac_cl_context *cl, char **names)
     return status;
 }
 
+/* Mesa offers the extension on every GPU, and unpacks the bytes where there is no instruction. */
+static bool accelerates_khronos_dot(const ac_cl_context *cl)
+{
+    enum { PACKED_DOT_PRODUCT_PROPERTIES = 0x1075, SIGNED = 0, UNSIGNED = 1 };
+    cl_bool properties[6];
+    return cl->driver.clGetDeviceInfo(cl->handles.device, PACKED_DOT_PRODUCT_PROPERTIES,
+                                      sizeof properties, properties, NULL) == CL_SUCCESS &&
+           properties[SIGNED] && properties[UNSIGNED];
+}
+
 /* A vendor's own form comes first, as its GPU may only emulate the signs that Khronos's adds. */
-static enum ac_cl_dot_product dot_product_among(const char *extensions, const char *version)
+static enum ac_cl_dot_product dot_product_among(const ac_cl_context *cl, const char *extensions)
 {
     if (strstr(extensions, "cl_qcom_dot_product8"))
         return AC_CL_QUALCOMM_DOT;
@@ -85,8 +95,9 @@ static enum ac_cl_dot_product dot_product_among(const char *extensions, const ch
         return AC_CL_ARM_DOT_ACCUMULATE;
     if (strstr(extensions, "cl_arm_integer_dot_product_int8"))
         return AC_CL_ARM_DOT;
-    bool has_khronos = strstr(extensions, "cl_khr_integer_dot_product");
-    return has_khronos && strstr(version, "OpenCL 3.") ? AC_CL_KHRONOS_DOT : AC_CL_NO_DOT;
+    bool has_khronos = strstr(extensions, "cl_khr_integer_dot_product") &&
+                       strstr(cl->description.version, "OpenCL 3.");
+    return has_khronos && accelerates_khronos_dot(cl) ? AC_CL_KHRONOS_DOT : AC_CL_NO_DOT;
 }
 
 static ac_status examine_extensions(ac_cl_context *cl)
@@ -94,7 +105,7 @@ static ac_status examine_extensions(ac_cl_context *cl)
     char *names;
     AC_TRY(ac_cl_read_extensions(cl, &names));
     cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
-    cl->device.dot = dot_product_among(names, cl->description.version);
+    cl->device.dot = dot_product_among(cl, names);
     ac_context_delete(&cl->base, names);
     return AC_OK;
 }

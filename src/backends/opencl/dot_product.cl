@@ -22,7 +22,6 @@
 #define ADD_UNSIGNED(a, b, sum) (as_int(dot_4x8packed_uu_uint(a, b)) + (sum))
 
 #else
-#define NO_DOT
 INLINE int add_lanes(int4 a, int4 b, int sum)
 {
     return mad24(a.s3, b.s3, mad24(a.s2, b.s2, mad24(a.s1, b.s1, mad24(a.s0, b.s0, sum))));

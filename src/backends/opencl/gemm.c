@@ -256,6 +256,7 @@ static void pass_tile_walk(ac_cl_launch *launch, const ac_cl_gemm *gemm,
     ac_cl_pass_walk(launch, &gemm->patches, gemm->rows, a->row_stride);
     ac_cl_buffer(launch, ac_address_plus(call->scratch, gemm->totals_offset));
     ac_cl_constant(launch, "ROWS", kernel->rows);
+    ac_cl_constant(launch, "IS_BATCH", gemm->batches > 1);
     ac_cl_constant(launch, "IS_A_ALIGNED", has_aligned_quads(call, gemm, a, gemm->channels));
     ac_cl_constant(launch, "IS_LONG", has_long_sums(gemm, kernel));
 }

@@ -53,16 +53,16 @@ INLINE global float4 *total_at(uintptr_t totals, int4 grid, int index)
  * and IS_LONG that there are more than RUN products of halves; a run then has
  * turn_mask + 1 turns. */
 kernel void multiply_tile(GRID, OUTPUT, MATRIX(a), BUFFER(zeros), int4 depths, int panels,
-                          int turn_mask, WALK, BUFFER(totals), CONSTANT(ROWS),
+                          int turn_mask, WALK, BUFFER(totals), CONSTANT(ROWS), CONSTANT(IS_BATCH),
                           CONSTANT(IS_A_ALIGNED), CONSTANT(IS_LONG))
 {
     GUARD_GRID();
     int column = get_global_id(0) * COLUMNS, row = get_global_id(1) * ROWS;
-    int batch = get_global_id(2), split = 0, skipped = 0;
+    int batch = IS_BATCH ? get_global_id(2) : 0, split = 0, skipped = 0;
     uint bytes = depths.x;
     if (ENDING == TO_PARTIALS) {
         /* Only small grids are split, and for those a float's quotient is enough. */
-        batch = (batch + 0.5f) * native_recip((float)size.w);
+        batch = IS_BATCH ? (batch + 0.5f) * native_recip((float)size.w) : 0;
         split = get_global_id(2) - batch * size.w;
         skipped = min(split * depths.y, depths.x);
         bytes = min(depths.y, depths.x - skipped);
@@ -72,6 +72,7 @@ kernel void multiply_tile(GRID, OUTPUT, MATRIX(a), BUFFER(zeros), int4 depths, i
     /* The panels lie this far behind the zeros, so one address serves both. */
     uint b = panels + batch * depths.w + (uint)column / PANEL * depths.z + skipped * PANEL +
              (uint)column % PANEL * SIZE_OF(T);
+    OPEN_WALK();
     tap_cursor at = first_tap(walk, HAS_TAPS, row);
     tile_row sums0 = 0, sums1 = 0, sums2 = 0, sums3 = 0;
 

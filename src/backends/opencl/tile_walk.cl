@@ -14,10 +14,14 @@ typedef struct {
     uint pixel_stride, last_pixel;
     uint to_next_tap, to_next_line_of_taps;
     uint to_next_pixel, to_next_line, to_next_image; /* of the output */
-    uint unused;
 } tile_walk;
 
-#define WALK tile_walk walk, CONSTANT(HAS_TAPS)
+#define WALK int16 walk_pixels, uint8 walk_bytes, CONSTANT(HAS_TAPS)
+#define OPEN_WALK()                                                                                \
+    const tile_walk walk = {walk_pixels.s01, walk_pixels.s23, walk_pixels.s45, walk_pixels.s67,    \
+                            walk_pixels.s89, walk_pixels.sab, walk_pixels.scd, walk_bytes.s0,      \
+                            walk_bytes.s1,   walk_bytes.s2,   walk_bytes.s3,   walk_bytes.s4,      \
+                            walk_bytes.s5,   walk_bytes.s6}
 
 #define EACH_ROW(statement)                                                                        \
     statement(0);                                                                                  \

@@ -14,6 +14,9 @@ static inline int64_t ac_cl_input_pixels(const ac_cl_patches *patches, int64_t r
     return rows / (patches->output[0] * patches->output[1]) * patches->input[0] * patches->input[1];
 }
 
+/* False if each row is just the pixel of its own number, as in a matrix. */
+bool ac_cl_has_taps(const ac_cl_patches *patches);
+
 /* The kernel's WALK arguments. The input's pixels all lie `pixel_stride` bytes apart. */
 void ac_cl_pass_walk(ac_cl_launch *launch, const ac_cl_patches *patches, int64_t rows,
                      size_t pixel_stride);

@@ -22,10 +22,10 @@ INLINE int4 requantize(int4 sums, float4 multipliers, int4 range)
  * candidates, and the sign of an fma, which is always exact, decides between them. */
 INLINE int4 requantize_coarsely(int4 sums, float4 multipliers, int4 range)
 {
-    float4 exact = convert_float4(sums);
-    float4 lower = floor(fmin(fmax(exact * multipliers, (float)(range.s1 - range.s0)),
-                              (float)(range.s2 - range.s0 - 1)));
-    return convert_int4(lower) + range.s0 - (fma(exact, multipliers, -0.5f - lower) >= 0);
+    float4 exact = convert_float4(sums), zero_point = range.s0;
+    float4 lower = fma(exact, multipliers, zero_point);
+    lower = floor(fmin(fmax(lower, (float)range.s1), (float)(range.s2 - 1)));
+    return convert_int4(lower) - (fma(exact, multipliers, (zero_point - 0.5f) - lower) >= 0);
 }
 #else
 #define requantize_coarsely requantize

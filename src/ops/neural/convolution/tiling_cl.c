@@ -121,14 +121,14 @@ static ac_status multiply(const ac_call *call)
     return ac_cl_gemm_run(call, gemm, &job);
 }
 
-static ac_status run_winograd(const ac_call *call, const ac_tiling *tiling)
+static ac_status run_winograd(const ac_call *call)
 {
+    const state *self = call->state;
+    const ac_tiling *tiling = &self->tiling;
     ac_cl_launch launch = start(call, &ac_cl_winograd_input, "winograd_input", false);
     ac_cl_define(&launch, "SIZE=%d", (int)tiling->input[0]);
-    ac_operand src = call->inputs[AC_SRC];
-    if (ac_tensor_info_elements(&src.info) == 0) /* the kernel reads a first value all the same */
-        src.at = call->packed;
-    ac_cl_tensor(&launch, &src);
+    ac_cl_tensor(&launch, &call->inputs[AC_SRC]);
+    ac_cl_buffer(&launch, ac_address_plus(call->packed, self->gemm.zeros_offset));
     launch.item_work = POINT_WORK * tiling->points;
     AC_TRY(ac_cl_run(&launch, tiling->channels, tiling->tiles, tiling->groups));
     AC_TRY(multiply(call));
@@ -176,7 +176,7 @@ static ac_status run(const ac_call *call)
 {
     const state *self = call->state;
     if (self->tiling.transform != AC_FOURIER)
-        return run_winograd(call, &self->tiling);
+        return run_winograd(call);
     AC_TRY(through_fft(call, "cut_tiles", "keep_half", false));
     AC_TRY(multiply(call));
     return through_fft(call, "mirror_half", "join_tiles", true);

@@ -20,15 +20,11 @@
     } while (0)
 #endif
 
-/* Outside the image, this reads the tensor's first value and drops it. */
 #define LOAD_LANE(line, i, lane)                                                                   \
-    if (i < SIZE) {                                                                                \
-        bool is_inside = x + i < width;                                                            \
-        line.lane = LOAD(float, pixels + (is_inside ? offset + i * strides.y : 0));                \
-        line.lane = is_inside ? line.lane : 0;                                                     \
-    }
+    if (i < SIZE)                                                                                  \
+    line.lane = *(const global float *)(x + i < width ? pixels + offset : zero), offset += step
 
-INLINE float8 transformed_line(const global uchar *pixels, uint offset, uint4 strides, uint x,
+INLINE float8 transformed_line(uintptr_t pixels, uintptr_t zero, uint offset, uint step, uint x,
                                uint width)
 {
     float8 d = 0;
@@ -40,15 +36,18 @@ INLINE float8 transformed_line(const global uchar *pixels, uint offset, uint4 st
 #define STORE_LANE(line, i, lane)                                                                  \
     if (i < SIZE)                                                                                  \
     *(global float *)((uintptr_t)points + at) = line.lane, at += point_bytes(counts)
+/* The branch also keeps Mesa from finding every address first, for which there is no room. */
 #define LOAD_LINE(i)                                                                               \
-    (i < SIZE ? transformed_line(src.data, offset + i * strides.z, strides, corner.x,              \
-                                 corner.y + i < src.shape.z ? src.shape.y : 0)                     \
-              : 0)
+    (i < SIZE && corner.y + i < src.shape.z                                                        \
+         ? transformed_line((uintptr_t)src.data, (uintptr_t)zero, offset + i * strides.z,          \
+                            strides.y, corner.x, src.shape.y)                                      \
+         : 0)
 
-kernel void winograd_input(GRID, TILING, TENSOR(src))
+kernel void winograd_input(GRID, TILING, TENSOR(src), BUFFER(zero))
 {
     GUARD_GRID();
     OPEN_TENSOR(src);
+    OPEN_BUFFER(float, zero);
     OPEN_BUFFER(uchar, points);
     int3 place = place_of(get_global_id(1), tile_size, counts);
     uint2 corner = as_uint2(place.xy - window.before);

@@ -12,73 +12,62 @@
 #define B_STEP (PANEL * 4)
 #define ONES 0x01010101u
 
-/* A's bytes from an address, as `alignment` allows. */
-INLINE uint4 load_words(uintptr_t address, int alignment)
+/* The first `step` bytes from an address, or `count` if that is fewer. The rest are 0. */
+INLINE uint4 load_words(uintptr_t address, int step, bool is_aligned, int count)
 {
-    if (alignment == 16)
+    if (step == 16)
         return *AT(uint4, address);
-    if (alignment == 8)
-        return (uint4)(AT(uint2, address)[0], AT(uint2, address)[1]);
-    return vload4(0, AT(uint, address));
+    if (step == 8)
+        return (uint4)(*AT(uint2, address), 0, 0);
+    uint word = as_uint(load_bytes(AT(uchar, address), count, is_aligned));
+    return (uint4)(is_aligned || count >= 4 ? word : word & ((1u << 8 * count) - 1), 0, 0, 0);
 }
 
-/* Bytes beyond `count` are 0. */
-INLINE uint load_word(uintptr_t address, int alignment, int count)
-{
-    uint word = as_uint(load_bytes(AT(uchar, address), count, alignment > 1));
-    return alignment > 1 || count >= 4 ? word : word & ((1u << 8 * count) - 1);
-}
-
-#define WEIGHTS(k) (*AT(uint4, panels + (b + k * B_STEP)))
+#define WEIGHTS(k) (4 * k < STEP ? *AT(uint4, padding + b + k * B_STEP) : 0)
 #define ADD_WORD(r, word, weights)                                                                 \
     sums##r = add_dots(word, weights, sums##r);                                                    \
     if (SUMS_ROWS)                                                                                 \
     row_sums.s##r = add_dot(word, ONES, row_sums.s##r)
-#define MULTIPLY_FOUR(r)                                                                           \
+#define MULTIPLY(r)                                                                                \
     if (r < ROWS) {                                                                                \
-        uint4 words = load_words(a##r + done, ALIGNMENT);                                          \
+        uint4 words = load_words(a##r + done, STEP, IS_SRC_ALIGNED, channels - done);              \
         ADD_WORD(r, words.s0, b0);                                                                 \
-        ADD_WORD(r, words.s1, b1);                                                                 \
-        ADD_WORD(r, words.s2, b2);                                                                 \
-        ADD_WORD(r, words.s3, b3);                                                                 \
-    }
-#define MULTIPLY_ONE(r)                                                                            \
-    if (r < ROWS) {                                                                                \
-        uint word = load_word(a##r + done, ALIGNMENT, channels - done);                            \
-        ADD_WORD(r, word, b0);                                                                     \
+        if (STEP > 4) {                                                                            \
+            ADD_WORD(r, words.s1, b1);                                                             \
+        }                                                                                          \
+        if (STEP > 8) {                                                                            \
+            ADD_WORD(r, words.s2, b2);                                                             \
+            ADD_WORD(r, words.s3, b3);                                                             \
+        }                                                                                          \
     }
 #define STORE_ROW(r)                                                                               \
     if (r < ROWS && row + r < counts.s0)                                                           \
     store_quantized(out, row + r, add_wrapping(sums##r, -weight_zero_point * row_sums.s##r))
 
-/* `counts` is the rows, a group's input and output channels, and the bytes of a panel. ALIGNMENT is
- * that of each pixel's channels and of their count: 1, 4, 8 or 16. */
-kernel void quantized_product(GRID, BUFFER(src), BUFFER(panels), BUFFER(padding), int4 counts,
+/* `counts` is the rows, a group's input and output channels, and the bytes of a panel. The panels
+ * lie `panels` bytes behind the padding. STEP is the channels of a step: 4, or 8 or 16 where the
+ * input is so aligned. */
+kernel void quantized_product(GRID, BUFFER(src), BUFFER(padding), int panels, int4 counts,
                               int weight_zero_point, WALK, QUANTIZED_OUTPUT, CONSTANT(ROWS),
-                              CONSTANT(ALIGNMENT), CONSTANT(SUMS_ROWS))
+                              CONSTANT(HAS_GROUPS), CONSTANT(STEP), CONSTANT(IS_SRC_ALIGNED),
+                              CONSTANT(SUMS_ROWS))
 {
     GUARD_GRID();
-    uint row = get_global_id(1) * ROWS, group = get_global_id(2), channels = counts.s1;
+    uint row = get_global_id(1) * ROWS, group = HAS_GROUPS ? get_global_id(2) : 0,
+         channels = counts.s1;
     uint quad = group * grid.x + (uint)get_global_id(0);
     uintptr_t pixels = (uintptr_t)src_buffer + src_offset + group * channels;
-    uintptr_t panels = (uintptr_t)panels_buffer + panels_offset;
-    uint b = quad / (PANEL / 4) * counts.s3 + quad % (PANEL / 4) * 16;
+    uintptr_t padding = (uintptr_t)padding_buffer + padding_offset;
+    uint b = panels + quad / (PANEL / 4) * counts.s3 + quad % (PANEL / 4) * 16;
+    OPEN_WALK();
     tap_cursor at = first_tap(walk, HAS_TAPS, row);
     int4 sums0 = 0, sums1 = 0, sums2 = 0, sums3 = 0, row_sums = 0;
     do {
-        FIND_ROWS(at, pixels, (uintptr_t)padding_buffer + padding_offset);
-        uint done = 0;
-#ifndef NO_DOT /* where so many unpacked bytes would not fit the registers */
-        for (; ALIGNMENT > 1 && done + 16 <= channels; done += 16, b += 4 * B_STEP) {
+        FIND_ROWS(at, pixels, padding);
+        for (uint done = 0; done < channels; done += STEP, b += STEP / 4 * B_STEP) {
             uint4 b0 = WEIGHTS(0), b1 = WEIGHTS(1), b2 = WEIGHTS(2), b3 = WEIGHTS(3);
-            EACH_ROW(MULTIPLY_FOUR);
+            EACH_ROW(MULTIPLY);
         }
-        if (ALIGNMENT < 16)
-#endif
-            for (; done < channels; done += 4, b += B_STEP) {
-                uint4 b0 = WEIGHTS(0);
-                EACH_ROW(MULTIPLY_ONE);
-            }
         at = next_tap(walk, at);
     } while (HAS_TAPS && is_a_tap(walk, at));
 

@@ -10,7 +10,7 @@ extern const ac_cl_source ac_cl_quantized_product;
 
 enum { ROWS = 4, COLUMNS = 4, WORD = 4, PANEL = 16, PANEL_ROW_BYTES = PANEL * WORD };
 
-/* Packed memory has the scalings, the panels, and a pixel of padding. Each group's columns are
+/* Packed memory has the scalings, a pixel of padding, and the panels. Each group's columns are
  * padded to whole tiles, and each tap's channels to whole words. */
 typedef struct state {
     ac_quantized_product product;
@@ -35,9 +35,9 @@ static const char *plan(ac_call *call)
     self->panel_bytes =
         product->window.size[0] * product->window.size[1] * self->tap_words * PANEL_ROW_BYTES;
     call->packed_bytes = ac_size_multiply(self->panels, sizeof(ac_cl_quad_scaling[PANEL / 4]));
+    self->padding_offset = ac_reserve(&call->packed_bytes, (size_t)product->channels + 1);
     self->panels_offset =
         ac_reserve(&call->packed_bytes, ac_size_multiply(self->panels, self->panel_bytes));
-    self->padding_offset = ac_reserve(&call->packed_bytes, (size_t)product->channels + 1);
     self->is_coarse = ac_cl_has_coarse_scales(call, product);
     return ac_cl_check_quantized_product(call, product);
 }
@@ -91,17 +91,23 @@ static void pack(const ac_call *call)
     ac_parallel_for(call, self->panels, self->panel_bytes * 8, pack_panels, call);
     memset(ac_advance(call->packed.data, (ptrdiff_t)self->padding_offset),
            call->inputs[AC_SRC].info.quantization.zero_point,
-           call->packed_bytes - self->padding_offset);
+           self->panels_offset - self->padding_offset);
 }
 
-static int alignment_of(const ac_call *call, const ac_quantized_product *product,
-                        size_t pixel_stride)
+static bool is_src_aligned(const ac_call *call, size_t pixel_stride, int bytes)
 {
-    size_t strides = pixel_stride | (size_t)product->channels;
-    for (int bytes = 16; bytes >= WORD; bytes /= 2)
-        if (ac_cl_is_aligned(call, call->inputs[AC_SRC].at, strides, (size_t)bytes))
-            return bytes;
-    return 1;
+    const state *self = call->state;
+    return ac_cl_is_aligned(call, call->inputs[AC_SRC].at,
+                            pixel_stride | (size_t)self->product.channels, (size_t)bytes);
+}
+
+/* Taps leave fewer registers for the input, and without a dot product its bytes are unpacked. */
+static int step_of(const ac_call *call, const ac_cl_patches *patches, size_t pixel_stride)
+{
+    int step = ac_cl_device_of(call)->dot == AC_CL_NO_DOT ? WORD : ac_cl_has_taps(patches) ? 8 : 16;
+    while (step > WORD && !is_src_aligned(call, pixel_stride, step))
+        step /= 2;
+    return step;
 }
 
 static ac_status run(const ac_call *call)
@@ -115,14 +121,16 @@ static ac_status run(const ac_call *call)
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_quantized_product, "quantized_product");
     ac_cl_define_dot(&launch, self->is_src_signed);
     ac_cl_buffer(&launch, call->inputs[AC_SRC].at);
-    ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)self->panels_offset));
     ac_cl_buffer(&launch, ac_address_plus(call->packed, (ptrdiff_t)self->padding_offset));
+    ac_cl_int(&launch, (int64_t)(self->panels_offset - self->padding_offset));
     ac_cl_int4(&launch, rows, product->channels, product->columns, self->panel_bytes);
     ac_cl_int(&launch, self->weights.zero_point);
     ac_cl_pass_walk(&launch, &patches, rows, pixel_stride);
     ac_cl_pass_quantized_output(&launch, product, product->columns, self->is_coarse);
     ac_cl_constant(&launch, "ROWS", rows == 1 ? 1 : ROWS);
-    ac_cl_constant(&launch, "ALIGNMENT", alignment_of(call, product, pixel_stride));
+    ac_cl_constant(&launch, "HAS_GROUPS", product->groups > 1);
+    ac_cl_constant(&launch, "STEP", step_of(call, &patches, pixel_stride));
+    ac_cl_constant(&launch, "IS_SRC_ALIGNED", is_src_aligned(call, pixel_stride, WORD));
     ac_cl_constant(&launch, "SUMS_ROWS", self->weights.zero_point != 0);
     launch.item_work = self->panel_bytes / PANEL * ROWS * COLUMNS;
     return ac_cl_run(&launch, self->group_columns / COLUMNS, ac_divide_up(rows, ROWS),
