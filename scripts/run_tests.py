@@ -59,7 +59,8 @@ OCLGRIND = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
     "OCLGRIND_DATA_RACES": "1",
 }
-RUSTICL = {"AC_TEST_TARGETS": "opencl", "AC_TEST_DEVICE": "llvmpipe", "AC_TEST_POSE": "mobile"}
+MOBILE = {"AC_TEST_POSE": "mobile"}
+RUSTICL = {"AC_TEST_TARGETS": "opencl", "AC_TEST_DEVICE": "llvmpipe"} | MOBILE
 # With small cases these still build every .cl file, which run_on_rusticl() checks.
 RUSTICL_SAMPLE = ["tests/ops/", "tests/backends/opencl_", "tests/graph/"]
 # Launches then run in parts, and in work-groups of 8. These files have kernels that share memory.
@@ -118,14 +119,14 @@ def run_c_tests(command: list[str], variables: dict[str, str]) -> Result:
     return result
 
 
-def run_on_oclgrind(command: list[str]) -> Result:
+def run_on_oclgrind(command: list[str], variables: dict[str, str]) -> Result:
     # Oclgrind reports errors only in its log, and empties that for each new context: hence a pipe.
     reading, writing = os.pipe()
     with os.fdopen(reading, errors="replace") as pipe, ThreadPoolExecutor(1) as reader:
         log = reader.submit(pipe.read)
         with os.fdopen(writing, "w"):
             log_path = {"OCLGRIND_LOG": f"/proc/{os.getpid()}/fd/{writing}"}
-            result = run_c_tests(command, OCLGRIND | SMALL | log_path)
+            result = run_c_tests(command, OCLGRIND | SMALL | variables | log_path)
         if log.result():
             result.add_failure(f"FAILED: Oclgrind's log begins\n{log.result()[:8000]}")
     return result
@@ -188,7 +189,9 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
 
     suites: dict[str, Suite] = {}
     if full:
-        suites["oclgrind"] = partial(run_on_oclgrind, program("native"))
+        suites["oclgrind"] = partial(run_on_oclgrind, program("native"), {})
+        command = program("native") if filters else [*program("native"), "tests/ops/"]
+        suites["mobile"] = partial(run_on_oclgrind, command, MOBILE)
     suites["opencl"] = partial(run_c_tests, program("native"), POCL)
     if not filters:
         sample, scale = ([], {}) if full else (RUSTICL_SAMPLE, SMALL)

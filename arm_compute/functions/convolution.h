@@ -50,8 +50,8 @@ typedef struct ac_convolution_params {
  * It is also quantised. Then @p src is QASYMM8 or QASYMM8_SIGNED, and @p dst comes with an info of
  * either type. The weights are of any 8-bit quantised type, and may have a scale for each output
  * channel. The bias is S32, in steps of the product of the two scales. A residual needs
- * `sum_scale`, and a CPU. The method is automatic or plain. quantization.h states the arithmetic
- * and the activations.
+ * `sum_scale`. The method is automatic or plain. quantization.h states the arithmetic and the
+ * activations.
  *
  * @param weights  [O,H,W,I] in NHWC, or [O,I,H,W] in NCHW, with I = input channels / groups. Mark
  *                 them and the bias constant, or they are packed again for each run.

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import subprocess
 
 import numpy as np
 import onnx
@@ -265,29 +264,3 @@ def test_resnet18_keeps_its_class(classify, native, trained_weights, tmp_path, p
     flags = [f"--input=data/{photo}", *IMAGENET]
     expected, _ = run_logged(native, tmp_path / "f32", path, *flags)
     assert_same_class(classify(path, "--type=F16", *flags), expected, are_logits=True)
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(
-    ("name", "defines"),
-    [
-        ("gemm_tiles", "GPU_TILE"),
-        ("gemm_tiles", "CPU_TILE"),
-        ("gemm_blocks", "BLOCKS"),
-        ("direct_convolution", "DIRECT"),
-    ],
-)
-def test_opencl_kernels_compile_to_half_arithmetic(root, name, defines):
-    files = {path.name: path.read_text() for path in (root / "src").rglob("*.cl")}
-
-    def expand(file):
-        text = files.pop(file, "")
-        return re.sub(r'^#include "(.*)"', lambda line: expand(line[1]), text, flags=re.MULTILINE)
-
-    flags = ["-x", "cl", "-cl-std=CL1.2", "--target=spir64", "-O0", "-S", "-emit-llvm", "-Werror"]
-    code = subprocess.check_output(
-        ["clang-19", *flags, "-DT=half", "-DHALF_ARITHMETIC", f"-D{defines}", "-o-", "-"],
-        input=expand("common.cl") + expand(f"{name}.cl"),
-        text=True,
-    )
-    assert re.search(r"call .*x half> @_Z3(mad|fma)", code)

@@ -89,7 +89,9 @@ def test_every_bad_ending_is_a_failure(script, counts, text):
 
 def test_oclgrind_log_survives_a_second_context():
     script = 'echo Invalid read >"$OCLGRIND_LOG"; : >"$OCLGRIND_LOG"; '
-    result = run_tests.run_on_oclgrind(["sh", "-c", script + "echo 1 passed, 0 failed, 0 skipped"])
+    result = run_tests.run_on_oclgrind(
+        ["sh", "-c", script + "echo 1 passed, 0 failed, 0 skipped"], {}
+    )
     assert result.failed == 1
     assert "Invalid read" in result.output
 
