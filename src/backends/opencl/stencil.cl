@@ -28,8 +28,9 @@ typedef struct {
     VALUE(T) border_value;
     int x, y;        /* of its first value; x counts values, not pixels */
     int count, rows; /* what is left of the image's row, and of the strip's rows */
-    int4 before,
-        after; /* the columns that stand for the pixels beside a whole strip of one channel */
+
+    /* The columns that stand for the pixels beside a whole strip of one channel, nearest first. */
+    int4 before, after;
 } stencil_strip;
 
 #define STENCIL GRID, IMAGE(src), int channels, int border, float border_value

@@ -1,5 +1,5 @@
-/* Arithmetic on floats, and on images of U8 and S16. `ints` is the operation, whether it saturates,
- * the divisor and its shift, and floats.s0 is the scale. MODE is the operation too. */
+/* Arithmetic on floats, and on images of U8 and S16. MODE is the operation. So is ints.s0, followed
+ * by whether it saturates, the divisor and its shift, and floats.s0 is the scale. */
 #include "arithmetic_common.cl"
 #include "elementwise.cl"
 

@@ -1,5 +1,4 @@
-/* MODE is an ac_unary_kind. Rare functions have a kernel of their own, which is slow to build.
- */
+/* MODE is an ac_unary_kind. Rare functions have a kernel of their own, which is slow to build. */
 #include "elementwise.cl"
 
 enum {

@@ -21,12 +21,11 @@ INLINE pooled_pixel locate(tensor src, tensor dst, WINDOW, int quad, int x, int 
 }
 
 /* Lane by lane, because Mesa makes longer code of a choice between vectors. */
-#define TAKE_LARGER(unused, i, lane)                                                               \
-    a.lane = (b.lane > a.lane) | (b.lane != b.lane) ? b.lane : a.lane
+#define TAKE_LARGER(a, i, lane) a.lane = (b.lane > a.lane) | (b.lane != b.lane) ? b.lane : a.lane
 
 INLINE float4 larger_or_nan(float4 a, float4 b)
 {
-    EACH_LANE(4, TAKE_LARGER, );
+    EACH_LANE(4, TAKE_LARGER, a);
     return a;
 }
 

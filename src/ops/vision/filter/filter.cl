@@ -27,8 +27,7 @@ kernel void non_maxima_suppression3x3(STENCIL, IMAGE(dst))
 
 #if !IS_FLOAT(T)
 
-/* The rows so far, as words: a GPU would carry each short around a loop in a register of its own.
- */
+/* The rows so far, as words: in a loop, a GPU would give each short a register of its own. */
 typedef struct {
     uint4 rows[2 * MAX_RADIUS];
 } row_window;
