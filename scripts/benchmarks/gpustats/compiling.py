@@ -19,6 +19,7 @@ MODES = ("mesa", "llvm")
 PACKAGES = ("clang-19", "llvm-19", "qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross")
 KEPT = mesa.FOLDER / "listings"
 BUILT = re.compile(r"\nBUILT (\d+) (\d+)\n")
+KERNELS_A_PROCESS = 12
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -111,7 +112,8 @@ def listings(kernels: Sequence[Kernel], gpu: str, mode: str) -> list[Path]:
     with ThreadPoolExecutor(CORES) as pool:
         files = list(pool.map(lambda kernel: spirv_of(kernel, mode), kernels))
         new = sorted({file for file in files if not listing_path(file, gpu).exists()})
-        shares = [new[first::CORES] for first in range(min(CORES, len(new)))]
+        count = min(len(new), max(CORES, len(new) // KERNELS_A_PROCESS))
+        shares = [new[first::count] for first in range(count)]
         list(pool.map(lambda share: write_listings(builder, gpu, share), shares))
     return [listing_path(file, gpu) for file in files]
 

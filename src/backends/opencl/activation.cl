@@ -85,6 +85,7 @@ float4 activate_curve(float4 x, ACTIVATION)
     case ACTIVATION_GELU_TANH: power = -x * (1.59576912f + 0.0713548163f * x * x); break;
     case ACTIVATION_SOFT_RELU: power = -fabs(x); break;
     case ACTIVATION_MISH: power = fmin(x, 20); break;
+    default: break;
     }
     float4 e = exp(power);
     if (CURVE == ACTIVATION_SOFT_RELU)

@@ -61,8 +61,7 @@ kernel void multiply_tile(GRID, OUTPUT, MATRIX(a), BUFFER(zeros), int4 depths, i
     int batch = IS_BATCH ? get_global_id(2) : 0, split = 0, skipped = 0;
     uint bytes = depths.x;
     if (ENDING == TO_PARTIALS) {
-        /* Only small grids are split, and for those a float's quotient is enough. */
-        batch = IS_BATCH ? (batch + 0.5f) * native_recip((float)size.w) : 0;
+        batch = IS_BATCH ? quotient(batch, size.w) : 0;
         split = get_global_id(2) - batch * size.w;
         skipped = min(split * depths.y, depths.x);
         bytes = min(depths.y, depths.x - skipped);

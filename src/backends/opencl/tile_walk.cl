@@ -41,7 +41,7 @@ INLINE tap_cursor first_tap(tile_walk walk, bool has_taps, uint row)
 {
     if (!has_taps)
         return (tap_cursor){walk.first_tap, (int2)0, row * walk.pixel_stride};
-    uint line = row / walk.output.x, image = line / walk.output.y;
+    uint line = quotient(row, walk.output.x), image = quotient(line, walk.output.y);
     int2 pixel = (int2)(row - line * walk.output.x, line - image * walk.output.y) * walk.stride +
                  walk.first_tap;
     uint index = (image * walk.input.y + pixel.y) * walk.input.x + pixel.x;

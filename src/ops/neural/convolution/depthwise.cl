@@ -23,7 +23,7 @@ kernel void depthwise(GRID, DEPTHWISE, DESTINATION, CONSTANT(IS_SRC_ALIGNED))
 
     OPEN_DESTINATION(out);
     UNROLL
-    for (int part = 0; 4 * part < LANES; part++) {
+    for (int part = 0; part < (LANES + 3) / 4; part++) {
         int first = channel + 4 * part, count = min(LANES, 4);
         float4 biases = load_channels(bias + (uint)first, count, LANES >= 4);
         STORE_PIXEL(0);

@@ -1,7 +1,8 @@
 /* The host's side of depthwise.cl. */
 #include "backends/cpu/copy.h"
 #include "backends/opencl/real.h"
-#include "ops/neural/convolution/convolution_cl.h"
+#include "backends/opencl/variants.h"
+#include "ops/neural/convolution/convolution_output_cl.h"
 #include "ops/neural/convolution/depthwise.h"
 #include "ops/neural/convolution/depthwise_walk_cl.h"
 
@@ -63,7 +64,7 @@ static ac_status run(const ac_call *call)
     ac_cl_pass_depthwise(&launch, call->state);
     ac_cl_pass_destination(&launch, call->packed, params->activation, lanes);
     ac_cl_constant(&launch, "IS_SRC_ALIGNED",
-                   ac_cl_has_aligned_channels(call, &call->inputs[AC_SRC], lanes));
+                   ac_cl_has_whole_vectors(call, &call->inputs[AC_SRC], lanes));
     return ac_cl_run_depthwise(&launch, call->state, lanes);
 }
 

@@ -1,5 +1,5 @@
 /* The host's side of depthwise_int8.cl. */
-#include "ops/neural/convolution/convolution_cl.h"
+#include "backends/opencl/variants.h"
 #include "ops/neural/convolution/depthwise_walk_cl.h"
 #include "ops/neural/gemm/quantized_output_cl.h"
 
@@ -68,7 +68,7 @@ static ac_status run(const ac_call *call)
     ac_cl_constant(&launch, "IS_SRC_SIGNED",
                    call->inputs[AC_SRC].info.type == AC_TYPE_QASYMM8_SIGNED);
     ac_cl_constant(&launch, "IS_SRC_ALIGNED",
-                   ac_cl_has_aligned_channels(call, &call->inputs[AC_SRC], LANES));
+                   ac_cl_has_whole_vectors(call, &call->inputs[AC_SRC], LANES));
     return ac_cl_run_depthwise(&launch, &self->walk, LANES);
 }
 

@@ -22,7 +22,7 @@
 /* The first pixel's x, y and image. */
 INLINE int3 own_pixel(uint output_height, bool is_batch)
 {
-    uint line = get_global_id(2), image = is_batch ? line / output_height : 0;
+    uint line = get_global_id(2), image = is_batch ? quotient(line, output_height) : 0;
     return (int3)((int)get_global_id(1) * PIXELS, line - image * output_height, image);
 }
 

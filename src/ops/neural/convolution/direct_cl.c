@@ -1,6 +1,6 @@
 /* The host's side of direct_convolution.cl. */
 #include "ops/neural/convolution/convolution.h"
-#include "ops/neural/convolution/convolution_cl.h"
+#include "ops/neural/convolution/convolution_output_cl.h"
 
 extern const ac_cl_source ac_cl_direct_convolution;
 

@@ -8,7 +8,7 @@
 /* A tile's first output pixel, and its image. */
 INLINE int3 place_of(uint tile, int4 tile_size, int4 counts)
 {
-    uint row = tile / counts.x, image = row / counts.y;
+    uint row = quotient(tile, counts.x), image = quotient(row, counts.y);
     return (int3)((int2)(tile - row * counts.x, row - image * counts.y) * tile_size.zw, image);
 }
 

@@ -2,7 +2,7 @@
  * [group][point][tile and part][depth], and its result has outputs in place of the depth. */
 #include "backends/opencl/gemm.h"
 #include "ops/math/fft/fft_cl.h"
-#include "ops/neural/convolution/convolution_cl.h"
+#include "ops/neural/convolution/convolution_output_cl.h"
 #include "ops/neural/convolution/tiling.h"
 
 #include <string.h>
