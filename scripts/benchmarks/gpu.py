@@ -90,10 +90,16 @@ def measure_workloads(options: Options, report: Report, networks: list[Model]) -
         return
     kernels = list(dict.fromkeys(kernel for run in runs.values() for kernel in run.kernels))
     spilled = spilling(kernels)
-    report.table("On Mali-G57", "Programs", "Launches", "Kernels that spill", "Device memory, MB")
+    report.table(
+        "On Mali-G57", "Programs", "Launches", "Kernels that spill", "MB in a run", "MB at most"
+    )
     for title, run in runs.items():
         counts = len(run.programs), run.launches.total(), len(spilled.intersection(run.kernels))
-        report.row(title, *map(str, counts), f"{run.peak_bytes / 1e6:.1f}")
+        report.row(
+            title,
+            *map(str, counts),
+            *(f"{size / 1e6:.1f}" for size in (run.running_bytes, run.peak_bytes)),
+        )
     if spilled:
         report.paragraph(f"These spill: {', '.join(sorted(f'`{each}`' for each in spilled))}.")
     measure = "Kernels with spills or private memory on Mali"

@@ -1,6 +1,6 @@
 /* The matrix product chooses its kernel by the kind of device. Here the one device poses as each
  * kind, and must agree with its host. */
-#include "backends/opencl/context.h"
+#include "backends/opencl/programs.h"
 #include "harness/array.h"
 #include "harness/contexts.h"
 #include "harness/halves.h"
@@ -118,5 +118,47 @@ TEST(every_kind_of_device_convolves_halves_alike)
             array actual = convolve(pose_as(poses[pose]), AC_TYPE_F16, layers[i], false);
             array_check(&actual, &expected, tolerance);
         }
+    }
+}
+
+TEST(blocks_give_way_to_tiles_where_their_group_is_too_large)
+{
+    const layer wide = {1, 6, 5, 40, 20, 3, 1, 1};
+    ac_context *context;
+    test_opencl_context();
+    CHECK_OK(ac_context_create_opencl(NULL, NULL, &context));
+    test_defer(test_destroy_context, context);
+    ac_cl_context *cl = ac_cl_context_of(context);
+    cl->device.kind = AC_CL_DISCRETE_GPU;
+    cl->max_local_size[0] = 128;
+    array expected = convolve(ac_context_host(context), AC_TYPE_F32, wide, true);
+    array actual = convolve(context, AC_TYPE_F32, wide, true);
+    array_check(&actual, &expected, 1e-5);
+    CHECK_TEXT(cl->programs->kernels->name, "add_partials");
+    CHECK_TEXT(cl->programs->next->kernels->name, "multiply_tile");
+}
+
+/* Transformed, the last two would be 9 and 38 MB. */
+TEST(a_gpu_takes_winograd_only_for_many_tiles)
+{
+    static const struct {
+        int size, channels;
+        const char *method;
+    } layers[] = {{56, 64, "winograd:opencl"},
+                  {10, 256, "packed_gemm:opencl"},
+                  {7, 512, "packed_gemm:opencl"}};
+    ac_context *context = pose_as((ac_cl_device){AC_CL_MOBILE_GPU, .compute_units = 4});
+    for (int i = 0; i < COUNT(layers); i++) {
+        int size = layers[i].size, channels = layers[i].channels;
+        ac_tensor *src = test_tensor(
+            context, ac_array_info(AC_TYPE_F32, AC_LIST(1, size, size, channels)), NULL);
+        ac_tensor *weights =
+            random_tensor(context, AC_TYPE_F32, AC_LIST(channels, 3, 3, channels), 1);
+        CHECK_OK(ac_tensor_mark_constant(weights));
+        ac_function **function = test_function();
+        CHECK_OK(ac_convolution_configure(src, weights, NULL, NULL, test_empty_tensor(context),
+                                          &(ac_convolution_params){.padding = {1, 1, 1, 1}},
+                                          function));
+        CHECK_TEXT(ac_function_implementation(*function), layers[i].method);
     }
 }

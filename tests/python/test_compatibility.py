@@ -114,7 +114,11 @@ def test_a_program_cache_and_a_tuners_file(program, tmp_path):
     assert "510" in log.splitlines()
     # A kernel or a driver that has changed since is built and tuned again.
     outcomes = re.findall(r"(?:program cache|tuner): ([^:]*):", log)
-    assert outcomes in (["hit", "hit"], ["miss (stale)", "tuned"]), log
+    assert outcomes in (["hit", "hit"], ["miss (stale)", "tuned"], ["miss", "tuned"]), log
+    if outcomes[0] == "miss":  # The program has other defines now, so the old entries stay.
+        header = 16
+        for name in names:
+            assert (STORED / name).read_bytes()[header:] in (tmp_path / name).read_bytes()
 
 
 def paths(value, prefix=""):

@@ -1,4 +1,5 @@
 /* Each call to the OpenCL driver fails in turn, and each allocation of a context that has one. */
+#include "backends/opencl/context.h"
 #include "driver/stand_in.h"
 #include "harness/allocator.h"
 #include "harness/contexts.h"
@@ -196,6 +197,31 @@ static ac_status open_device(setting *s, const char *version, const char *extens
         ac_context_destroy(context);
     CHECK_EQUAL(s->driver->live, live);
     return status;
+}
+
+/* PoCL, behind the stand-in, does not say that it accelerates Khronos's. */
+TEST(the_dot_product_follows_from_the_extensions)
+{
+    static const struct {
+        const char *extensions;
+        enum ac_cl_dot_product dot;
+    } drivers[] = {
+        {"cl_khr_integer_dot_product cl_qcom_dot_product8", AC_CL_QUALCOMM_DOT},
+        {"cl_arm_integer_dot_product_int8 cl_arm_integer_dot_product_accumulate_int8",
+         AC_CL_ARM_DOT_ACCUMULATE},
+        {"cl_arm_integer_dot_product_int8 cl_khr_integer_dot_product", AC_CL_ARM_DOT},
+        {"cl_khr_integer_dot_product", AC_CL_NO_DOT},
+    };
+    setting *s = with_stand_in(workloads);
+    for (int i = 0; i < COUNT(drivers); i++) {
+        *s->driver = (stand_in_controls){
+            .live = s->driver->live, .version = "OpenCL 3.0", .extensions = drivers[i].extensions};
+        ac_context *context;
+        CHECK_OK(ac_context_create_opencl(NULL, &s->options, &context));
+        enum ac_cl_dot_product dot = ac_cl_context_of(context)->device.dot;
+        ac_context_destroy(context);
+        CHECK_EQUAL(dot, drivers[i].dot);
+    }
 }
 
 TEST(a_low_priority_is_asked_for_in_the_way_that_the_driver_knows)

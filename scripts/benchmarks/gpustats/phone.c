@@ -126,7 +126,7 @@ static cl_int release_buffer(cl_mem buffer)
 {
     size_t size = 0;
     driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
-    memory_bytes -= size;
+    fprintf(events, "memory %zu\n", memory_bytes -= size);
     return driver.clReleaseMemObject(buffer);
 }
 

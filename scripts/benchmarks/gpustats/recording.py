@@ -35,6 +35,7 @@ class Recording:
     launches: Counter[Kernel]  # of the last run
     kernels: list[Kernel]  # of all runs, and of their preparation
     peak_bytes: int
+    running_bytes: int  # at the last launch
 
 
 def record(command: Sequence[str | Path], gpu: str = mesa.MALI) -> Recording:
@@ -60,5 +61,5 @@ def record(command: Sequence[str | Path], gpu: str = mesa.MALI) -> Recording:
         return Counter(Kernel(name, programs[int(at)]) for at, name in events("launch", text))
 
     last_run = [part for part in log.split("finish\n") if "launch" in part][-1]
-    peak = max(int(size) for (size,) in events("memory", log))
-    return Recording(programs, launches(last_run), list(launches(log)), peak)
+    sizes = [int(size) for (size,) in events("memory", log[: log.rindex("launch")])]
+    return Recording(programs, launches(last_run), list(launches(log)), max(sizes), sizes[-1])

@@ -47,6 +47,16 @@ INLINE float4 bounded(float4 x, float low, float high)
                     bounded_lane(x.s2, low, high), bounded_lane(x.s3, low, high));
 }
 
+/* As on the CPU, from a fit of the normal distribution's tail. Mesa's erfc() spills. */
+INLINE float4 gelu(float4 x)
+{
+    float4 size = fmin(fabs(x), 64), t = fmin(size, 5.5f);
+    float4 slope = mad(mad(6.46733042e-06f, t, -3.6183792e-05f), t, -0.000479466369f);
+    slope = mad(mad(slope, t, 0.00747754797f), t, -0.0527529381f);
+    slope = mad(mad(slope, t, -0.459136248f), t, -1.15111172f);
+    return bounded(x, 0, INFINITY) - size * exp2(mad(size, slope, -1));
+}
+
 /* With every kind it is out of line, so that an unrolled tile holds one copy of it. The curves
  * share their calls of the maths library, which is most of the time that a program takes to build.
  */
@@ -75,7 +85,7 @@ float4 activate_curve(float4 x, ACTIVATION)
     case ACTIVATION_SOFTSIGN: return x / (1 + fabs(x));
     case ACTIVATION_THRESHOLDED_RELU: return x <= a ? 0 : x;
     case ACTIVATION_TANH: return a * tanh(b * x);
-    case ACTIVATION_GELU: return 0.5f * x * erfc(-M_SQRT1_2_F * x);
+    case ACTIVATION_GELU: return gelu(x);
     case ACTIVATION_ELU:
     case ACTIVATION_SELU:
     case ACTIVATION_CELU:

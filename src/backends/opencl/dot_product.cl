@@ -1,6 +1,5 @@
 /* Products of four pairs of bytes, by the device's own instruction where it has one. The host calls
- * ac_cl_define_dot(). A's bytes are signed under IS_A_SIGNED, and so are B's, except that
- * Qualcomm's instruction takes one of each. */
+ * ac_cl_define_dot(). A's bytes are signed under IS_A_SIGNED, and dot_product.h tells B's. */
 
 #if defined(QUALCOMM_DOT)
 #pragma OPENCL EXTENSION cl_qcom_dot_product8 : enable
@@ -28,7 +27,7 @@ INLINE int add_lanes(int4 a, int4 b, int sum)
 }
 #define ADD_SIGNED(a, b, sum) add_lanes(convert_int4(as_char4(a)), convert_int4(as_char4(b)), sum)
 #define ADD_UNSIGNED(a, b, sum)                                                                    \
-    add_lanes(convert_int4(as_uchar4(a)), convert_int4(as_uchar4(b)), sum)
+    add_lanes(convert_int4(as_uchar4(a)), convert_int4(as_char4(b)), sum)
 #endif
 
 INLINE int add_dot(uint a, uint b, int sum)

@@ -3,10 +3,12 @@
 
 #include "backends/opencl/launch.h"
 
-/* Whether B's bytes must be signed, for those of A. */
+/* Whether B's bytes must be signed, for those of A. Qualcomm's instruction takes one of each, and
+ * the others two alike. Without any they are signed, as weights without a zero point are. */
 static inline bool ac_cl_dot_takes_signed_b(const ac_call *call, bool is_a_signed)
 {
-    return is_a_signed != (ac_cl_device_of(call)->dot == AC_CL_QUALCOMM_DOT);
+    enum ac_cl_dot_product dot = ac_cl_device_of(call)->dot;
+    return dot == AC_CL_NO_DOT || is_a_signed != (dot == AC_CL_QUALCOMM_DOT);
 }
 
 static inline void ac_cl_define_dot(ac_cl_launch *launch, bool is_a_signed)
