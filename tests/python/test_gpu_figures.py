@@ -45,8 +45,8 @@ def test_a_kernel_is_short_and_in_registers_on_mali(native, title, mode):
 def test_a_product_leaves_adreno_its_waves(native, title, mode):
     figures = compiled(mesa.ADRENO, mode)[title]
     sample = SAMPLES[title]
-    is_lean = sample.role == "pointwise" or sample.type == "F32"
-    assert 0 < figures.registers <= (samples.ADRENO_REGISTERS if is_lean else 76)
+    has_long_sums = (sample.role, sample.type) == ("general", "F16")
+    assert 0 < figures.registers <= (76 if has_long_sums else samples.ADRENO_REGISTERS)
     assert figures.private_bytes == 0 or mode == "llvm"  # whose SPIR-V copies struct arguments
 
 

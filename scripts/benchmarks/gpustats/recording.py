@@ -25,7 +25,10 @@ class Kernel:
 
     def __str__(self) -> str:
         return " ".join(
-            [self.name, *re.findall(r" -D(?!HAS_FMA|HAS_FP16)(\S+)", self.program.options)]
+            [
+                self.name,
+                *re.findall(r" -D(?!HAS_FMA|HAS_FP16|IS_RUSTICL)(\S+)", self.program.options),
+            ]
         )
 
 

@@ -20,12 +20,12 @@
  * bit does. */
 #pragma OPENCL FP_CONTRACT OFF
 
-/* Mesa does not optimise with clang, but inlines everything itself. Where clang had done that, the
- * structs that a function takes would stay in memory. */
-#ifdef __OPTIMIZE__
-#define INLINE static inline __attribute__((always_inline))
-#else
+/* Rusticl does not optimise with clang, but inlines everything itself. Where clang had done that,
+ * the structs that a function takes would stay in memory. */
+#if defined(IS_RUSTICL) && !defined(__OPTIMIZE__)
 #define INLINE static inline
+#else
+#define INLINE static inline __attribute__((always_inline))
 #endif
 #define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")
