@@ -15,10 +15,7 @@ static const char stand_ins[] = "-Dexact(a,b)=(int)dot(convert_float4(a),convert
 
 static ac_context *phone_with(enum ac_cl_dot_product dot)
 {
-    ac_context *context;
-    test_opencl_context();
-    CHECK_OK(ac_context_create_opencl(NULL, NULL, &context));
-    test_defer(test_destroy_context, context);
+    ac_context *context = test_own_opencl_context();
     ac_cl_context *cl = ac_cl_context_of(context);
     cl->device.kind = AC_CL_MOBILE_GPU;
     cl->device.dot = dot;

@@ -124,10 +124,7 @@ TEST(every_kind_of_device_convolves_halves_alike)
 TEST(blocks_give_way_to_tiles_where_their_group_is_too_large)
 {
     const layer wide = {1, 6, 5, 40, 20, 3, 1, 1};
-    ac_context *context;
-    test_opencl_context();
-    CHECK_OK(ac_context_create_opencl(NULL, NULL, &context));
-    test_defer(test_destroy_context, context);
+    ac_context *context = test_own_opencl_context();
     ac_cl_context *cl = ac_cl_context_of(context);
     cl->device.kind = AC_CL_DISCRETE_GPU;
     cl->max_local_size[0] = 128;

@@ -29,10 +29,7 @@ static ac_status keep_group(ac_cl_context *cl, ac_cl_launch *launch)
 
 static ac_graph *counted_graph(void)
 {
-    test_opencl_context();
-    ac_context *context;
-    CHECK_OK(ac_context_create_opencl(NULL, NULL, &context));
-    test_defer(test_destroy_context, context);
+    ac_context *context = test_own_opencl_context();
     ac_cl_context *cl = ac_cl_context_of(context);
     context->host->threshold_shift = 0;
     cl->device.kind = AC_CL_MOBILE_GPU;

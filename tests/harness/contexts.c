@@ -85,6 +85,15 @@ ac_context *test_opencl_context(void)
     return opencl_context;
 }
 
+ac_context *test_own_opencl_context(void)
+{
+    ac_context *context;
+    test_opencl_context();
+    CHECK_OK(ac_context_create_opencl(NULL, NULL, &context));
+    test_defer(test_destroy_context, context);
+    return context;
+}
+
 ac_context *test_context_at(int index, bool threaded)
 {
     for (ac_isa isa = AC_ISA_PORTABLE; is_target("cpu") && isa <= AC_ISA_AVX512; isa++)

@@ -21,6 +21,9 @@ ac_context *test_shrunk_context(ac_isa isa, int threads);
 /* Leaves the test out unless OpenCL is among the targets. */
 ac_context *test_opencl_context(void);
 
+/* A new one, which the test may change. */
+ac_context *test_own_opencl_context(void);
+
 /* Makes a CPU context take every core to be of one ac_core_kind, since qemu-user shows the host's
  * cores. AC_TEST_CORE=a53 or a55 does that for the contexts above. */
 void test_pretend_core(ac_context *context, int kind);

@@ -36,7 +36,14 @@ def test_one_gaussian_adds_under_150_kb_to_a_static_program(root, aarch64, tmp_p
         program = tmp_path / name
         source = root / "tests/programs/one_gaussian.c"
         library = aarch64.folder / "lib/libarm_compute_c.a"
-        options = ["-O2", "-static", "-s", "-Wl,--gc-sections", f"-I{root}", *flags]
+        options = [
+            "-O2",
+            "-static",
+            "-s",
+            "-Wl,--gc-sections,--fatal-warnings",
+            f"-I{root}",
+            *flags,
+        ]
         subprocess.run(
             ["aarch64-linux-gnu-gcc", *options, source, library, "-lm", "-o", program], check=True
         )

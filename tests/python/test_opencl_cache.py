@@ -39,7 +39,7 @@ def test_a_second_start_compiles_nothing(native, tmp_path):
     }
     first, second = native(*command, env=env), native(*command, env=env)
     compiled = re.compile(r"file for kernel (\w+)")
-    assert "multiply_tile" in compiled.findall(first.stderr)
+    assert "multiply_wide_tile" in compiled.findall(first.stderr)
     assert compiled.findall(second.stderr) == []
     assert first.stderr.count("cache: miss") == len(entries(cache)) > 0
     assert second.stderr.count("cache: hit") == len(entries(cache))

@@ -130,22 +130,22 @@ static cl_int release_buffer(cl_mem buffer)
     return driver.clReleaseMemObject(buffer);
 }
 
-cl_int clGetLayerInfo(cl_layer_info what, size_t size, void *value, size_t *written)
+cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_ret)
 {
-    if (what != CL_LAYER_API_VERSION || (value && size < sizeof(cl_layer_api_version)))
+    if (name != CL_LAYER_API_VERSION || (value && size < sizeof(cl_layer_api_version)))
         return CL_INVALID_VALUE;
     if (value)
         *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
-    if (written)
-        *written = sizeof(cl_layer_api_version);
+    if (size_ret)
+        *size_ret = sizeof(cl_layer_api_version);
     return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint offered, const cl_icd_dispatch *target, cl_uint *count,
-                   const cl_icd_dispatch **own)
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target, cl_uint *num_entries_ret,
+                   const cl_icd_dispatch **layer_dispatch_ret)
 {
-    *count = sizeof driver / sizeof(void *);
-    if (offered < *count)
+    *num_entries_ret = sizeof driver / sizeof(void *);
+    if (num_entries < *num_entries_ret)
         return CL_INVALID_VALUE;
     layer = driver = *target;
     layer.clGetDeviceInfo = describe_device;
@@ -155,7 +155,7 @@ cl_int clInitLayer(cl_uint offered, const cl_icd_dispatch *target, cl_uint *coun
     layer.clFinish = finish;
     layer.clCreateBuffer = create_buffer;
     layer.clReleaseMemObject = release_buffer;
-    *own = &layer;
+    *layer_dispatch_ret = &layer;
     events = create("log", -1);
     return CL_SUCCESS;
 }

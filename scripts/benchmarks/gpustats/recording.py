@@ -27,7 +27,7 @@ class Kernel:
         return " ".join(
             [
                 self.name,
-                *re.findall(r" -D(?!HAS_FMA|HAS_FP16|IS_RUSTICL)(\S+)", self.program.options),
+                *re.findall(r" -D(?!HAS_FMA|HAS_FP16|IS_MESA_GPU)(\S+)", self.program.options),
             ]
         )
 

@@ -20,9 +20,10 @@
  * bit does. */
 #pragma OPENCL FP_CONTRACT OFF
 
-/* Rusticl does not optimise with clang, but inlines everything itself. Where clang had done that,
- * the structs that a function takes would stay in memory. */
-#if defined(IS_RUSTICL) && !defined(__OPTIMIZE__)
+/* Mesa does not optimise with clang, but for a GPU inlines everything itself. Where clang had done
+ * that, the structs that a function takes would stay in memory. llvmpipe keeps calls, and crashes
+ * on some. */
+#if defined(IS_MESA_GPU) && !defined(__OPTIMIZE__)
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))

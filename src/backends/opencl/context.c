@@ -3,7 +3,6 @@
 #include "backends/opencl/cache.h"
 #include "backends/opencl/copy.h"
 #include "backends/opencl/index_check.h"
-#include "backends/opencl/real.h"
 #include "base/float_mode.h"
 #include "runtime/report.h"
 
@@ -196,14 +195,4 @@ ac_status ac_context_opencl_handles(ac_context *context, ac_opencl_handles *hand
     AC_REQUIRE(handles);
     *handles = ac_cl_context_of(context)->handles;
     return AC_OK;
-}
-
-bool ac_cl_computes_halves(const ac_call *call, ac_data_type type)
-{
-    return type == AC_TYPE_F16 && ac_cl_context_of(call->context)->has_half_arithmetic;
-}
-
-const ac_cl_device *ac_cl_device_of(const ac_call *call)
-{
-    return &ac_cl_context_of(call->context)->device;
 }

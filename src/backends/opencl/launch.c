@@ -1,5 +1,7 @@
-/* The grid of a launch. */
+/* The grid of a launch, and what operators ask of the device. Nothing here links the loader, of
+ * whose dlopen() a static program would be warned. */
 #include "backends/opencl/context.h"
+#include "backends/opencl/real.h"
 
 static ac_status run(const ac_cl_launch *launch, const int64_t *counts, const size_t *group)
 {
@@ -67,4 +69,14 @@ ac_status ac_cl_run_loop(ac_cl_launch *launch, const ac_loop *loop, int width)
     int64_t length = loop->shape[loop->rank - 1];
     return ac_cl_run(launch, ac_divide_up(length, width), ac_loop_size(loop) / ac_max(length, 1),
                      1);
+}
+
+bool ac_cl_computes_halves(const ac_call *call, ac_data_type type)
+{
+    return type == AC_TYPE_F16 && ac_cl_context_of(call->context)->has_half_arithmetic;
+}
+
+const ac_cl_device *ac_cl_device_of(const ac_call *call)
+{
+    return &ac_cl_context_of(call->context)->device;
 }

@@ -52,11 +52,11 @@ static ac_status compile_with(ac_cl_context *cl, ac_cl_program *program, const c
     char options[AC_CL_MAX_DEFINES + 128];
     /* Compilers declare Khronos's dot products only in the later language. */
     bool is_later = strstr(program->defines, "-DKHRONOS_DOT");
-    bool is_rusticl = strcmp(cl->description.platform, "rusticl") == 0;
+    bool is_mesa_gpu = cl->description.is_gpu && strcmp(cl->description.platform, "rusticl") == 0;
     snprintf(options, sizeof options, "%s%s%s%s%s%s",
              is_later ? "-cl-std=CL3.0 -w " : AC_CL_BUILD_OPTIONS, extra_options,
              cl->device.has_fma ? " -DHAS_FMA" : "", cl->has_half_arithmetic ? " -DHAS_FP16" : "",
-             is_rusticl ? " -DIS_RUSTICL" : "", program->defines);
+             is_mesa_gpu ? " -DIS_MESA_GPU" : "", program->defines);
     ac_status status =
         AC_CL(&cl->driver, clBuildProgram, handle, 1, &cl->handles.device, options, NULL, NULL);
     if (status == AC_OK) {

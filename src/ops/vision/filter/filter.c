@@ -54,7 +54,7 @@ static ac_status infer_gradient(ac_call *call)
     return AC_OK;
 }
 
-#define DESCRIPTOR(op_name, filter, kind, output_names, infer_function)                            \
+#define DESCRIPTOR(op_name, filter, kind, file, output_names, infer_function)                      \
     const ac_operator ac_op_##op_name = {                                                          \
         .name = #op_name,                                                                          \
         .inputs = "src",                                                                           \
@@ -62,16 +62,16 @@ static ac_status infer_gradient(ac_call *call)
         .fields = fields,                                                                          \
         .variant = (filter),                                                                       \
         .infer = (infer_function),                                                                 \
-        .implementations = AC_IMPLEMENTATIONS(&ac_##kind##_cpu, AC_OPENCL(&ac_filter_cl)),         \
+        .implementations = AC_IMPLEMENTATIONS(&ac_##kind##_cpu, AC_OPENCL(&ac_##file##_cl)),       \
     }
 
-#define FILTER(name, filter, kind)                                                                 \
+#define FILTER(name, filter, kind, file)                                                           \
     ac_status ac_##name##_configure(ac_tensor *src, ac_tensor *dst,                                \
                                     const ac_filter_params *params, ac_function **function)        \
     {                                                                                              \
         return ac_configure(&ac_op_##name, AC_TENSORS(src), AC_TENSORS(dst), params, function);    \
     }                                                                                              \
-    DESCRIPTOR(name, filter, kind, "dst", infer_filter)
+    DESCRIPTOR(name, filter, kind, file, "dst", infer_filter)
 
 #define GRADIENT(name, filter)                                                                     \
     ac_status ac_##name##_configure(ac_tensor *src, ac_tensor *dx, ac_tensor *dy,                  \
@@ -79,15 +79,15 @@ static ac_status infer_gradient(ac_call *call)
     {                                                                                              \
         return ac_configure(&ac_op_##name, AC_TENSORS(src), AC_TENSORS(dx, dy), params, function); \
     }                                                                                              \
-    DESCRIPTOR(name, filter, gradient, "dx? dy?", infer_gradient)
+    DESCRIPTOR(name, filter, gradient, gradients, "dx? dy?", infer_gradient)
 
-FILTER(box3x3, AC_BOX3X3, box);
-FILTER(gaussian3x3, AC_GAUSSIAN3X3, gaussian3);
-FILTER(gaussian5x5, AC_GAUSSIAN5X5, gaussian5);
-FILTER(median3x3, AC_MEDIAN3X3, rank);
-FILTER(dilate, AC_DILATE, rank);
-FILTER(erode, AC_ERODE, rank);
-FILTER(non_maxima_suppression3x3, AC_SUPPRESS, rank);
+FILTER(box3x3, AC_BOX3X3, box, smoothing);
+FILTER(gaussian3x3, AC_GAUSSIAN3X3, gaussian3, smoothing);
+FILTER(gaussian5x5, AC_GAUSSIAN5X5, gaussian5, smoothing);
+FILTER(median3x3, AC_MEDIAN3X3, rank, ranks);
+FILTER(dilate, AC_DILATE, rank, ranks);
+FILTER(erode, AC_ERODE, rank, ranks);
+FILTER(non_maxima_suppression3x3, AC_SUPPRESS, rank, ranks);
 
 GRADIENT(derivative, AC_DERIVATIVE);
 GRADIENT(scharr3x3, AC_SCHARR3X3);

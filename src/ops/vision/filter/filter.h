@@ -113,4 +113,5 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
 extern const char *const ac_gradient_norm_names[AC_GRADIENT_L2 + 1];
 
 extern const ac_implementation ac_box_cpu, ac_gaussian3_cpu, ac_gaussian5_cpu;
-extern const ac_implementation ac_gradient_cpu, ac_rank_cpu, ac_filter_cl;
+extern const ac_implementation ac_gradient_cpu, ac_rank_cpu;
+extern const ac_implementation ac_smoothing_cl, ac_gradients_cl, ac_ranks_cl;

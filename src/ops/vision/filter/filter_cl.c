@@ -2,12 +2,13 @@
 #include "backends/opencl/variants.h"
 #include "ops/vision/filter/filter.h"
 
-extern const ac_cl_source ac_cl_filter;
+extern const ac_cl_source ac_cl_smoothing, ac_cl_gradients, ac_cl_ranks;
 
-static ac_status launch_filter(const ac_call *call, const char *name, ac_filter_params params)
+static ac_status launch_filter(const ac_call *call, const ac_cl_source *source, const char *name,
+                               ac_filter_params params)
 {
     ac_cl_launch launch =
-        ac_cl_start_stencil(call, &ac_cl_filter, name, params.border, params.border_value);
+        ac_cl_start_stencil(call, source, name, params.border, params.border_value);
     ac_cl_build_alone(&launch);
     return ac_cl_run_stencil(&launch);
 }
@@ -37,17 +38,23 @@ ac_status ac_cl_short_sobel(const ac_call *call, int gradient_size, ac_filter_pa
     ac_call inner = *call;
     inner.outputs = gradients;
     inner.output_count = 2;
-    return launch_filter(&inner, names[ac_short_sobel(gradient_size)], params);
+    return launch_filter(&inner, &ac_cl_gradients, names[ac_short_sobel(gradient_size)], params);
 }
 
-static ac_status run(const ac_call *call)
-{
-    return launch_filter(call, call->op->name, *(const ac_filter_params *)call->params);
-}
+/* One for each file, so that a static program links only the kernels of the filters that it has. */
+#define FILTERS_OF(file)                                                                           \
+    static ac_status run_##file(const ac_call *call)                                               \
+    {                                                                                              \
+        return launch_filter(call, &ac_cl_##file, call->op->name,                                  \
+                             *(const ac_filter_params *)call->params);                             \
+    }                                                                                              \
+    const ac_implementation ac_##file##_cl = {                                                     \
+        .name = "stencil",                                                                         \
+        .target = AC_TARGET_OPENCL,                                                                \
+        .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},                                             \
+        .run = run_##file,                                                                         \
+    }
 
-const ac_implementation ac_filter_cl = {
-    .name = "stencil",
-    .target = AC_TARGET_OPENCL,
-    .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
-    .run = run,
-};
+FILTERS_OF(smoothing);
+FILTERS_OF(gradients);
+FILTERS_OF(ranks);
