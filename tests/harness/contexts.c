@@ -67,8 +67,12 @@ static void pose_as_asked(ac_context *context)
     const char *pose = getenv("AC_TEST_POSE");
     CHECK(context && (!pose || strcmp(pose, "mobile") == 0));
 #if AC_WITH_OPENCL
-    if (pose)
-        ac_cl_context_of(context)->device.kind = AC_CL_MOBILE_GPU;
+    if (!pose)
+        return;
+    ac_cl_device *device = &ac_cl_context_of(context)->device;
+    device->kind = AC_CL_MOBILE_GPU;
+    if (strstr(context->device_name, "llvmpipe")) /* which has the extension, but emulates it */
+        device->dot = AC_CL_KHRONOS_DOT;
 #endif
 }
 
