@@ -6,7 +6,6 @@
  *
  * For one thread only. */
 #define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 #include <err.h>
 #include <stdio.h>
@@ -46,7 +45,6 @@ static cl_int describe_device(cl_device_id device, cl_device_info what, size_t s
                               size_t *written)
 {
     const char *name = setting("PHONE_GPU");
-    cl_bool is_mali = strstr(name, "Mali") != NULL;
     cl_int code = driver.clGetDeviceInfo(device, what, size, value, written);
     if (code || !value)
         return code;
@@ -58,11 +56,6 @@ static cl_int describe_device(cl_device_id device, cl_device_info what, size_t s
         *(cl_bool *)value = CL_TRUE;
     else if (what == CL_DEVICE_MAX_COMPUTE_UNITS)
         *(cl_uint *)value = COMPUTE_UNITS;
-    else if (what == CL_DEVICE_SINGLE_FP_CONFIG)
-        *(cl_device_fp_config *)value =
-            CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | (is_mali ? CL_FP_FMA : 0);
-    else if (what == CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR)
-        ((cl_bool *)value)[0] = ((cl_bool *)value)[1] = is_mali; /* signed and unsigned */
     return CL_SUCCESS;
 }
 

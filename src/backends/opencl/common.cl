@@ -21,12 +21,12 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 /* Mesa does not optimise with clang, but for a GPU inlines everything itself. Where clang had done
- * that, the structs that a function takes would stay in memory. llvmpipe keeps calls, and crashes
- * on some. */
+ * that, the structs that a function takes would stay in memory. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #if defined(IS_MESA_GPU) && !defined(__OPTIMIZE__)
 #define INLINE static inline
 #else
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE ALWAYS_INLINE
 #endif
 #define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")

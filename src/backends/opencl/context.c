@@ -75,28 +75,38 @@ ac_status ac_cl_read_extensions(ac_cl_context *cl, char **names)
     return status;
 }
 
-/* Mesa offers the extension on every GPU, and unpacks the bytes where there is no instruction. */
-static bool accelerates_khronos_dot(const ac_cl_context *cl)
+/* These have fused multiply-adds, and all but the first two have dot products of bytes. */
+static bool is_mali_g(const ac_cl_context *cl)
+{
+    return strstr(cl->description.name, "Mali-G") != NULL;
+}
+
+/* Mesa offers the extension on every GPU, and unpacks the bytes where there is no instruction. Its
+ * first version cannot be asked. */
+static ac_status choose_accelerated_dot(ac_cl_context *cl)
 {
     enum { PACKED_DOT_PRODUCT_PROPERTIES = 0x1075, SIGNED = 0, UNSIGNED = 1 };
-    cl_bool properties[6];
-    return cl->driver.clGetDeviceInfo(cl->handles.device, PACKED_DOT_PRODUCT_PROPERTIES,
-                                      sizeof properties, properties, NULL) == CL_SUCCESS &&
-           properties[SIGNED] && properties[UNSIGNED];
+    cl_bool is_accelerated[6] = {0};
+    cl_int code = cl->driver.clGetDeviceInfo(cl->handles.device, PACKED_DOT_PRODUCT_PROPERTIES,
+                                             sizeof is_accelerated, is_accelerated, NULL);
+    if ((is_accelerated[SIGNED] && is_accelerated[UNSIGNED]) || is_mali_g(cl))
+        cl->device.dot = AC_CL_KHRONOS_DOT;
+    return code == CL_INVALID_VALUE ? AC_OK : ac_cl_check("clGetDeviceInfo", code);
 }
 
 /* A vendor's own form comes first, as its GPU may only emulate the signs that Khronos's adds. */
-static enum ac_cl_dot_product dot_product_among(const ac_cl_context *cl, const char *extensions)
+static ac_status choose_dot_product(ac_cl_context *cl, const char *extensions)
 {
     if (strstr(extensions, "cl_qcom_dot_product8"))
-        return AC_CL_QUALCOMM_DOT;
-    if (strstr(extensions, "cl_arm_integer_dot_product_accumulate_int8"))
-        return AC_CL_ARM_DOT_ACCUMULATE;
-    if (strstr(extensions, "cl_arm_integer_dot_product_int8"))
-        return AC_CL_ARM_DOT;
-    bool has_khronos = strstr(extensions, "cl_khr_integer_dot_product") &&
-                       strstr(cl->description.version, "OpenCL 3.");
-    return has_khronos && accelerates_khronos_dot(cl) ? AC_CL_KHRONOS_DOT : AC_CL_NO_DOT;
+        cl->device.dot = AC_CL_QUALCOMM_DOT;
+    else if (strstr(extensions, "cl_arm_integer_dot_product_accumulate_int8"))
+        cl->device.dot = AC_CL_ARM_DOT_ACCUMULATE;
+    else if (strstr(extensions, "cl_arm_integer_dot_product_int8"))
+        cl->device.dot = AC_CL_ARM_DOT;
+    else if (strstr(extensions, "cl_khr_integer_dot_product") &&
+             strstr(cl->description.version, "OpenCL 3."))
+        return choose_accelerated_dot(cl);
+    return AC_OK;
 }
 
 static ac_status examine_extensions(ac_cl_context *cl)
@@ -104,9 +114,9 @@ static ac_status examine_extensions(ac_cl_context *cl)
     char *names;
     AC_TRY(ac_cl_read_extensions(cl, &names));
     cl->has_half_arithmetic = strstr(names, "cl_khr_fp16") != NULL;
-    cl->device.dot = dot_product_among(cl, names);
+    ac_status status = choose_dot_product(cl, names);
     ac_context_delete(&cl->base, names);
-    return AC_OK;
+    return status;
 }
 
 static ac_status examine_device(ac_cl_context *cl)
@@ -130,7 +140,8 @@ static ac_status examine_device(ac_cl_context *cl)
                                                      : AC_CL_DISCRETE_GPU,
         .compute_units = cl->description.compute_units,
         .max_group_size = (int)group_size,
-        .has_fma = floats & CL_FP_FMA,
+        /* Mesa uses a Mali's instruction without saying so. */
+        .has_fma = floats & CL_FP_FMA || is_mali_g(cl),
     };
     bool divides_exactly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     cl->offered_options = cl->wished_options =

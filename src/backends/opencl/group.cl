@@ -1,6 +1,11 @@
 /* Reductions and scans over the work-items of a GROUP_KERNEL. Every item must make the call, and
  * every item gets the result. `shared` is a local array of GROUP_SIZE, free again afterwards. */
 
+/* From here on a function may hold a barrier, and a Mesa driver that keeps calls crashes on that.
+ */
+#undef INLINE
+#define INLINE ALWAYS_INLINE
+
 #define DEFINE_GROUP_REDUCTION(name, type, combine)                                                \
     INLINE type name(local type *shared, type value)                                               \
     {                                                                                              \

@@ -73,8 +73,10 @@ ac_status ac_cl_flush(ac_context *context)
     pthread_mutex_lock(&cl->lock);
     cl->unflushed = 0;
     cl->unflushed_work = 0;
+    ac_status status =
+        AC_CL(&cl->driver, clFlush, cl->handles.queue); /* Oclgrind's needs the lock */
     pthread_mutex_unlock(&cl->lock);
-    return AC_CL(&cl->driver, clFlush, cl->handles.queue);
+    return status;
 }
 
 /* The most work between two flushes. */
