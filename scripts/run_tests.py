@@ -145,7 +145,7 @@ def unbuilt_files(programs: Iterable[str]) -> list[str]:
 def run_on_rusticl(command: list[str], variables: dict[str, str], builds_all: bool) -> Result:
     """Mesa's driver, which Linux boards have, on the CPU and with the kernels of a mobile GPU."""
     if not mesa.is_available():
-        return Result(skipped=1, output="skipped: unpacking Mesa needs x86-64 and apt-get\n")
+        return Result(skipped=1, output="skipped: unpacking Mesa needs Debian on x86-64\n")
     try:
         command = [*mesa.llvmpipe_command(), *command]
     except subprocess.CalledProcessError as error:

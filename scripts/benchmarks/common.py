@@ -120,11 +120,12 @@ def setup(function: str, *arguments: object) -> None:
 
 def debian_sources(suite: str) -> str:
     """For sources.list: a suite, and what it adds to, on the mirror that the system uses."""
-    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
-    mirrors = subprocess.check_output(query, text=True).split() or ["http://deb.debian.org/debian"]
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    query += [f"Release: {platform.freedesktop_os_release()['VERSION_CODENAME']}"]
+    mirror = subprocess.check_output(query, text=True).split()[0]
     key = "[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
     suites = {suite, suite.removesuffix("-backports")}
-    return "".join(f"deb {key} {min(mirrors)} {each} main\n" for each in suites)
+    return "".join(f"deb {key} {mirror} {each} main\n" for each in suites)
 
 
 def unpack_packages(

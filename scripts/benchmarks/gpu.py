@@ -136,7 +136,7 @@ def measure_building(options: Options, report: Report, model: Model) -> None:
 
 def measure(options: Options, report: Report) -> None:
     if not mesa.is_available():
-        report.failures.append("unpacking Mesa needs x86-64 and apt-get")
+        report.failures.append("unpacking Mesa needs Debian on x86-64")
         return
     setup("install_packages", *compiling.PACKAGES)
     build("tool")

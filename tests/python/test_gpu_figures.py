@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.gpustats import compiling, listing, mesa, samples
 
-pytestmark = pytest.mark.skipif(not mesa.is_available(), reason="Mesa needs x86-64 and apt-get")
+pytestmark = pytest.mark.skipif(not mesa.is_available(), reason="Mesa needs Debian on x86-64")
 
 SAMPLES = {sample.title: sample for sample in samples.samples()}
 PRODUCTS = [title for title, sample in SAMPLES.items() if sample.role in ("pointwise", "general")]

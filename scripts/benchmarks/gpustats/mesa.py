@@ -1,10 +1,13 @@
 """Mesa's OpenCL driver, Rusticl, unpacked under build/ and started on one of its devices."""
 
+import fcntl
 import gzip
 import platform
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -20,14 +23,25 @@ MALI, ADRENO = "Mali-G57", "Adreno 630"
 
 
 def is_available() -> bool:
-    return platform.machine() == "x86_64" and shutil.which("apt-get") is not None
+    return (
+        platform.machine() == "x86_64"
+        and "ID=debian" in Path("/etc/os-release").read_text().split()
+    )
 
 
-@cache
+@contextmanager
+def alone() -> Iterator[None]:
+    """Suites of tests start side by side, and one of them does the work for all."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with (FOLDER / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@alone()
 def unpack_host() -> None:
     if HOST.exists():
         return
-    FOLDER.mkdir(parents=True, exist_ok=True)
     unfinished = FOLDER / "unfinished"
     shutil.rmtree(unfinished, ignore_errors=True)
     packages = ("mesa-opencl-icd", "mesa-drm-shim", "llvm-spirv-19")
@@ -39,10 +53,9 @@ def unpack_host() -> None:
     unfinished.rename(HOST)
 
 
-@cache
+@alone()
 def unpack_guest() -> None:
     if not GUEST.exists():
-        FOLDER.mkdir(parents=True, exist_ok=True)
         unpack_packages(GUEST, "mesa-opencl-icd", "mesa-drm-shim", suite=SUITE)
 
 
