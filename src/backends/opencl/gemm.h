@@ -27,8 +27,8 @@ typedef struct ac_cl_gemm {
     int64_t batches, rows, columns, channels;
     bool is_b_packed_input; /* so that ac_cl_gemm_pack() gets it, and not the run */
 
-    ac_cl_patches
-        patches; /* for a convolution, whose A has a row for each input pixel; else zero */
+    /* For a convolution, whose A has a row for each input pixel; else zero. */
+    ac_cl_patches patches;
 
     /* The plan. */
     const struct ac_cl_gemm_kernel *kernel;

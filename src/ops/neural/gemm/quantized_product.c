@@ -162,8 +162,6 @@ static void describe_matrices(const ac_call *call, ac_quantized_product *product
     int64_t parts = dst->rank < src->rank ? ac_info_extent(src, 1, src->rank - 1) : 1;
     product->in = (ac_nhwc){rows, {1, parts}, length};
     product->out = (ac_nhwc){rows, {1, 1}, dst->shape[dst->rank - 1]};
-    product->src_strides[2] = row_stride(src);
-    product->src_strides[0] = (size_t)parts * row_stride(src);
     product->window = (ac_window){.size = {1, parts}, .stride = {1, 1}, .dilation = {1, 1}};
     product->groups = 1;
 }

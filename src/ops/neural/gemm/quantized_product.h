@@ -51,7 +51,8 @@ ac_product_job ac_layer_job(const ac_call *call, const ac_requantizer *requantiz
 
 typedef struct ac_quantized_product {
     ac_nhwc in, out;
-    size_t src_strides[3], dst_stride; /* of an image, a line and a pixel; of a pixel */
+    size_t src_strides[3]; /* of an image, a line and a pixel; only for a convolution */
+    size_t dst_stride;     /* of a pixel */
     ac_window window;
     int64_t groups, channels, columns; /* the input and output channels of one group */
     bool is_depthwise;                 /* both are 1, in more than one group */
