@@ -141,7 +141,8 @@ static ac_status connect_node(ac_onnx_importer *self, const ac_import_operator *
 
 static ac_status add_node(ac_onnx_importer *self, ac_span proto)
 {
-    const ac_import_operator *row = ac_onnx_find_operator(ac_proto_bytes(proto, NODE_OPERATOR));
+    const ac_import_operator *row = ac_onnx_find_operator(ac_proto_bytes(proto, NODE_DOMAIN),
+                                                          ac_proto_bytes(proto, NODE_OPERATOR));
     size_t inputs = ac_proto_count(proto, NODE_INPUT), outputs = ac_proto_count(proto, NODE_OUTPUT);
     if (row == ac_onnx_branches && inputs != 1)
         return AC_INVALID("If: %zu inputs are not one condition", inputs);

@@ -4,32 +4,39 @@
 #include "import/onnx/schema.h"
 #include "import/quantized.h"
 
-const ac_import_operator *ac_onnx_find_operator(ac_span name)
-{
-    static const ac_import_operator *const tables[] = {
-        ac_onnx_neural,       ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
-        ac_onnx_shapes,       ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
-        ac_onnx_pooling,      ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
-        ac_onnx_resizing,     ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
-        ac_onnx_quantization, ac_onnx_qlinear,     ac_onnx_microsoft,
-    };
-    return ac_import_find_row(tables, AC_COUNT(tables), name);
-}
+static const ac_import_operator *const standard_tables[] = {
+    ac_onnx_neural,       ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
+    ac_onnx_shapes,       ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
+    ac_onnx_pooling,      ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
+    ac_onnx_resizing,     ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
+    ac_onnx_quantization, ac_onnx_qlinear,
+};
+
+/* The domain com.microsoft. Some of its names are standard ones too, with other meanings. */
+static const ac_import_operator *const microsoft_tables[] = {
+    ac_onnx_microsoft,
+};
 
 bool ac_onnx_is_standard(ac_span domain)
 {
     return domain.size == 0 || ac_span_equals(domain, "ai.onnx");
 }
 
+const ac_import_operator *ac_onnx_find_operator(ac_span domain, ac_span name)
+{
+    bool is_microsofts = ac_span_equals(domain, "com.microsoft");
+    bool means_the_same =
+        ac_span_equals(name, "QuantizeLinear") || ac_span_equals(name, "DequantizeLinear");
+    if (ac_onnx_is_standard(domain) || (is_microsofts && means_the_same))
+        return ac_import_find_row(standard_tables, AC_COUNT(standard_tables), name);
+    return is_microsofts ? ac_import_find_row(microsoft_tables, AC_COUNT(microsoft_tables), name)
+                         : NULL;
+}
+
 bool ac_onnx_has_operator(ac_span domain, ac_span name)
 {
-    bool is_microsofts =
-        ac_import_find_row((const ac_import_operator *[]){ac_onnx_microsoft}, 1, name);
-    if (ac_onnx_is_standard(domain))
-        return ac_span_equals(name, "Constant") || (!is_microsofts && ac_onnx_find_operator(name));
-    return ac_span_equals(domain, "com.microsoft") &&
-           (is_microsofts || ac_span_equals(name, "QuantizeLinear") ||
-            ac_span_equals(name, "DequantizeLinear"));
+    return (ac_onnx_is_standard(domain) && ac_span_equals(name, "Constant")) ||
+           ac_onnx_find_operator(domain, name);
 }
 
 /* A tensor keeps the scale that it was quantised with, but to ONNX it is plain integers. */

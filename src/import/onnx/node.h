@@ -6,7 +6,7 @@
 #include "import/onnx/constant.h"
 
 /* NULL if there is no converter. */
-const ac_import_operator *ac_onnx_find_operator(ac_span name);
+const ac_import_operator *ac_onnx_find_operator(ac_span domain, ac_span name);
 extern const ac_import_operator ac_onnx_activations[], ac_onnx_attention[], ac_onnx_branches[],
     ac_onnx_detection[], ac_onnx_elementwise[], ac_onnx_generators[], ac_onnx_indexing[],
     ac_onnx_neural[], ac_onnx_normalizations[], ac_onnx_pooling[], ac_onnx_products[],

@@ -18,7 +18,7 @@ static ac_tensor *convert_floats(ac_import_node *node, const char *name,
                                  ac_import_input_maker *input_at, int count)
 {
     const ac_import_operator *own = node->row;
-    node->row = ac_onnx_find_operator((ac_span){(const uint8_t *)name, strlen(name)});
+    node->row = ac_onnx_find_operator((ac_span){0}, (ac_span){(const uint8_t *)name, strlen(name)});
     ac_tensor *result = ac_import_convert_with(node, node->row->convert, input_at, count);
     node->row = own;
     return result;
