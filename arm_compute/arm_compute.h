@@ -29,6 +29,7 @@
 #include <arm_compute/functions/gemm.h>
 #include <arm_compute/functions/gradient.h>
 #include <arm_compute/functions/hog.h>
+#include <arm_compute/functions/hybrid.h>
 #include <arm_compute/functions/indexing.h>
 #include <arm_compute/functions/normalization.h>
 #include <arm_compute/functions/optical_flow.h>

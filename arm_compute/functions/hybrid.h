@@ -1,0 +1,70 @@
+/** @file
+ * Layers whose values are floats and whose weights are quantised. */
+#pragma once
+
+#include <arm_compute/core/activation.h>
+#include <arm_compute/runtime/function.h>
+
+AC_BEGIN_DECLARATIONS
+
+/** How the rows of src become bytes in each run, so that the products are of integers.
+ *
+ * A value x then counts as scale x (q - zero). `low` and `high` are the least and the greatest of 0
+ * and the values that share a scale, and `most` is the larger of their magnitudes. The arithmetic
+ * is F32, and round() takes ties to even.
+ *
+ * Where a scale would be below 2^-126, the values count as zeros. Where it is not finite, because a
+ * value is not, every result that it serves is NaN before the activation. */
+typedef enum ac_row_quantization {
+    /** They stay F32. */
+    AC_ROWS_F32,
+    /** One scale for all of src, as ONNX's DynamicQuantizeLinear: scale = (high - low) / 255,
+     * zero = round(-low / scale), and q = round(x / scale) + zero, kept from 0 to 255. */
+    AC_ROWS_BY_TENSOR,
+    /** One for each row, as in TFLite: scale = most / 127, zero = 0, and
+     * q = round(x x (127 / most)). */
+    AC_ROWS_SYMMETRIC,
+    /** One for each row, as with TFLite's asymmetric_quantize_inputs: the scale and zero of
+     * AC_ROWS_BY_TENSOR, and q = round(x x (1 / scale)) + zero, kept from 0 to 255. */
+    AC_ROWS_ASYMMETRIC,
+    /** As AC_ROWS_SYMMETRIC, for each block of each row: MatMulNBits with an accuracy_level of 4.
+     */
+    AC_ROWS_BY_BLOCK,
+} ac_row_quantization;
+
+typedef struct ac_hybrid_fully_connected_params {
+    int bits;       /**< Of a weight: 4 or 8. 0 means 8. */
+    int block_size; /**< The weights of a column that share a scale: a multiple of 16, or 0 for all.
+                     */
+    ac_row_quantization rows;
+    ac_activation activation;
+} ac_hybrid_fully_connected_params;
+
+/** dst = activation(src x transpose(w) + bias + residual), where
+ * w[n,k] = scales[n,b] x (weights[n,k] - zero_points[n,b]) and b = k / block_size.
+ *
+ * @p src is F32 [...,K], and @p dst is [...,N]. A column has B = ceil(K / block_size) blocks.
+ *
+ * @p weights is U8 or S8. With 8 bits it is [N,K]. With 4 bits it is [N,ceil(K / 2)], and a byte
+ * holds two values, the first in its low half: 0 to 15 in U8, and -8 to 7 in S8. Its rows may also
+ * be padded to whole blocks, as those of ONNX Runtime's MatMulNBits are.
+ *
+ * @p scales is F32 or F16: [N,B], or [N] if B is 1, or a single value for all, as [1] or a scalar.
+ *
+ * @p zero_points has the type of the weights, and the same choice of shapes. With 4 bits it is
+ * packed like them, so [N,ceil(B / 2)]; a single value is the low half of its byte. NULL means the
+ * middle of the range: 0 in S8, and 8 or 128 in U8.
+ *
+ * @p bias is F32 [N] and @p residual is like @p dst; either may be NULL.
+ *
+ * With quantised rows, 8 bits, one block and a K of up to 32,768, the sum over K is an exact
+ * integer, which is then multiplied by the product of the two scales. Any other sum is F32, in no
+ * particular order. Constant weights are packed only once, and keep their number of bits. */
+AC_API ac_status ac_hybrid_fully_connected_configure(ac_tensor *src, ac_tensor *weights,
+                                                     ac_tensor *scales, ac_tensor *zero_points,
+                                                     ac_tensor *bias, ac_tensor *residual,
+                                                     ac_tensor *dst,
+                                                     const ac_hybrid_fully_connected_params *params,
+                                                     ac_function **function);
+
+AC_END_DECLARATIONS

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <arm_compute/functions/hybrid.h>
+
+#include "ops/rules.h"
+
+/* The inputs after AC_SRC and AC_WEIGHTS. */
+enum { AC_HYBRID_SCALES = 2, AC_HYBRID_ZERO_POINTS, AC_HYBRID_BIAS, AC_HYBRID_RESIDUAL };
+
+/* All but src and the residual. */
+enum { AC_HYBRID_PACKED_INPUTS = (1 << AC_HYBRID_RESIDUAL) - (1 << AC_WEIGHTS) };
+
+/* A call's sizes, with the defaults filled in. There is at least one block. */
+typedef struct ac_hybrid_sizes {
+    int64_t rows, columns, depth, block_size, blocks;
+    int bits;
+} ac_hybrid_sizes;
+
+ac_hybrid_sizes ac_hybrid_sizes_of(const ac_call *call);
+
+extern const ac_implementation ac_hybrid_fully_connected_cpu;

@@ -1,0 +1,194 @@
+#include "harness/sweep.h"
+#include "ops/activations.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Replaces `count` values that share a scale by what they count as. */
+static void round_values(double *values, int64_t count, ac_row_quantization kind)
+{
+    float low = 0, high = 0;
+    for (int64_t i = 0; i < count; i++) {
+        low = fminf(low, (float)values[i]);
+        high = fmaxf(high, (float)values[i]);
+    }
+    bool is_symmetric = kind == AC_ROWS_SYMMETRIC || kind == AC_ROWS_BY_BLOCK;
+    float most = fmaxf(-low, high), scale = is_symmetric ? most / 127 : (high - low) / 255;
+    for (int64_t i = 0; i < count; i++) {
+        float x = (float)values[i];
+        if (scale < FLT_MIN) {
+            values[i] = 0;
+        } else if (is_symmetric) {
+            values[i] = (double)scale * rintf(x * (127 / most));
+        } else {
+            float zero = rintf(-low / scale);
+            float steps = rintf(kind == AC_ROWS_BY_TENSOR ? x / scale : x * (1 / scale));
+            values[i] = (double)scale * (fminf(fmaxf(steps + zero, 0), 255) - zero);
+        }
+    }
+}
+
+static double *rounded_rows(const array *src, int depth, int block, ac_row_quantization kind)
+{
+    double *values = test_allocate((size_t)(src->count + 1) * sizeof *values);
+    for (int64_t i = 0; i < src->count; i++)
+        values[i] = array_get(src, i);
+    if (kind == AC_ROWS_BY_TENSOR)
+        round_values(values, src->count, kind);
+    int step = kind == AC_ROWS_BY_BLOCK ? block : depth;
+    for (int64_t row = 0; kind > AC_ROWS_BY_TENSOR && row < src->count; row += depth)
+        for (int k = 0; k < depth; k += step)
+            round_values(values + row + k, depth - k < step ? depth - k : step, kind);
+    return values;
+}
+
+/* Value `index` of a row of weights or zero points. */
+static int integer_at(const array *table, int bits, int64_t row, int index)
+{
+    int64_t start = row * (table->info.rank == 2 ? table->info.shape[1] : 1);
+    if (bits == 8)
+        return (int)array_get(table, start + index);
+    int half = ((const uint8_t *)table->values)[start + index / 2] >> index % 2 * 4 & 15;
+    return table->info.type == AC_TYPE_S8 && half > 7 ? half - 16 : half;
+}
+
+static array *sweep_table(sweep *s, ac_data_type type, int columns, int count)
+{
+    if (sweep_one_in(s, 5))
+        return sweep_input(s, ac_array_info(type, sweep_one_in(s, 2) ? AC_LIST(1) : (ac_list){0}));
+    bool is_vector = count == 1 && sweep_one_in(s, 2);
+    return sweep_input(s,
+                       ac_array_info(type, is_vector ? AC_LIST(columns) : AC_LIST(columns, count)));
+}
+
+/* Now and then the values are lopsided, or as large as the integers can be, or zeros. */
+static void vary_values(sweep *s, array *src, array *weights, int depth)
+{
+    if (sweep_one_in(s, 3))
+        sweep_fill(s, src, sweep_one_in(s, 2) ? 0.5 : -0.2, 6);
+    if (sweep_one_in(s, 8)) {
+        sweep_fill(s, src, -1, -0.999);
+        int extreme = weights->info.type == AC_TYPE_U8 ? 255 : 127;
+        sweep_fill(s, weights, extreme, extreme);
+    }
+    for (int i = sweep_one_in(s, 4) && src->count > depth ? depth : 0; i-- > 0;)
+        array_set(src, i, 0);
+}
+
+/* `params` has the bits, the block size and the kind of rows. */
+static void hybrid_case(sweep *s, ac_hybrid_fully_connected_params *params, int rows, int n, int k)
+{
+    params->activation = sweep_activation(s);
+    int bits = params->bits ? params->bits : 8, in_byte = 8 / bits;
+    int block = params->block_size ? params->block_size : k, blocks = (k + block - 1) / block;
+    int bytes = ((sweep_one_in(s, 2) ? k : blocks * block) + in_byte - 1) / in_byte;
+    ac_data_type type = sweep_one_in(s, 2) ? AC_TYPE_U8 : AC_TYPE_S8;
+    int batch = rows % 2 ? 1 : 2;
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(batch, rows / batch, n));
+
+    array *src = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(batch, rows / batch, k)));
+    array *weights = sweep_input(s, ac_array_info(type, AC_LIST(n, bytes)));
+    array *scales = sweep_table(s, sweep_one_in(s, 4) ? AC_TYPE_F16 : AC_TYPE_F32, n, blocks);
+    array *zeros = sweep_one_in(s, 2) ? sweep_no_input(s)
+                                      : sweep_table(s, type, n, (blocks + in_byte - 1) / in_byte);
+    array *bias = sweep_one_in(s, 3) ? sweep_no_input(s)
+                                     : sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(n)));
+    array *residual = sweep_one_in(s, 2) ? sweep_no_input(s) : sweep_input(s, info);
+    array *dst = sweep_output(s, info);
+    double size = 1 / sqrt(k) / (1 << bits);
+    sweep_fill(s, scales, -size, size);
+    vary_values(s, src, weights, k);
+
+    const double *x = rounded_rows(src, k, block, params->rows);
+    double *w = test_allocate((size_t)k * sizeof *w);
+    for (int column = 0; column < n; column++) {
+        for (int j = 0; j < k; j++) {
+            int zero = !zeros ? (type == AC_TYPE_U8) << (bits - 1)
+                       : zeros->count == 1 && zeros->info.rank < 2
+                           ? integer_at(zeros, bits, 0, 0)
+                           : integer_at(zeros, bits, column, j / block);
+            w[j] = array_get(scales, scales->count == 1 ? 0 : column * blocks + j / block) *
+                   (integer_at(weights, bits, column, j) - zero);
+        }
+        for (int64_t i = column; i < dst->count; i += n) {
+            double sum =
+                (bias ? array_get(bias, column) : 0) + (residual ? array_get(residual, i) : 0);
+            for (int j = 0; j < k; j++)
+                sum += x[i / n * k + j] * w[j];
+            array_set(dst, i, activate(params->activation, sum));
+        }
+    }
+    s->tolerance = 2e-5;
+    s->implementation = "gemm";
+}
+
+#define HYBRID                                                                                     \
+    ac_hybrid_fully_connected_configure(in[0], in[1], in[2], in[3], in[4], in[5], out[0], params,  \
+                                        function)
+
+static int sweep_rows(sweep *s)
+{
+    return sweep_one_in(s, 3) ? 1 : sweep_int(s, 2, 15);
+}
+
+SWEEP(hybrid_int8_by_channel, 131, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->rows = (ac_row_quantization)sweep_int(s, AC_ROWS_F32, AC_ROWS_BY_BLOCK);
+    int rows = sweep_rows(s);
+    hybrid_case(s, params, rows, sweep_length(s), sweep_int(s, 1, 100));
+}
+
+static ac_hybrid_fully_connected_params *sweep_blocks(sweep *s)
+{
+    static const int sizes[] = {0, 16, 32, 32, 48, 64, 128};
+    ac_hybrid_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->bits = sweep_one_in(s, 4) ? 8 : 4;
+    params->block_size = sizes[sweep_int(s, 0, 6)];
+    params->rows = (ac_row_quantization)sweep_int(s, AC_ROWS_F32, AC_ROWS_BY_BLOCK);
+    if (sweep_one_in(s, 2))
+        params->rows = sweep_one_in(s, 2) ? AC_ROWS_F32 : AC_ROWS_BY_BLOCK;
+    return params;
+}
+
+SWEEP(hybrid_int8_and_int4_by_block, 262, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_blocks(s);
+    int rows = sweep_rows(s);
+    int k = sweep_one_in(s, 2) ? 32 * sweep_int(s, 1, 5) : sweep_int(s, 1, 160);
+    hybrid_case(s, params, rows, sweep_length(s), k);
+}
+
+/* Several blocks of rows, or several runs of the depth. */
+SWEEP(hybrid_int8_and_int4_at_length, 24, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_blocks(s);
+    if (s->number % 3 == 0)
+        *params = (ac_hybrid_fully_connected_params){.rows = params->rows};
+    int rows = s->number % 2 ? sweep_int(s, 310, 330) : sweep_rows(s);
+    int k = s->number % 2 ? sweep_int(s, 30, 70) : sweep_int(s, 700, 1400);
+    hybrid_case(s, params, rows, sweep_int(s, 17, 80), k);
+}
+
+TEST(hybrid_names_what_does_not_fit)
+{
+    ac_context *context = test_context();
+    ac_tensor *src = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(3, 64)), NULL);
+    ac_tensor *weights = test_tensor(context, ac_array_info(AC_TYPE_U8, AC_LIST(5, 32)), NULL);
+    ac_tensor *scales = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(5, 2)), NULL);
+    const struct {
+        ac_hybrid_fully_connected_params params;
+        const char *message;
+    } cases[] = {
+        {{.bits = 3}, "bits is 3, but must be 4 or 8"},
+        {{.bits = 4, .block_size = 24}, "block_size is 24, but must be a multiple of 16"},
+        {{.block_size = 32}, "needs 64 bytes in each of their rows at 8 bits"},
+        {{.bits = 4, .block_size = 16}, "scales is [5,2], but must be [5,4]"},
+        {{.bits = 4, .block_size = 32}, "zero_points is [5,32], but must be [5,1]"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        CHECK_ERROR(ac_hybrid_fully_connected_configure(src, weights, scales, weights, NULL, NULL,
+                                                        test_empty_tensor(context),
+                                                        &cases[i].params, NULL),
+                    AC_ERROR_INVALID, cases[i].message);
+}
