@@ -42,6 +42,18 @@ AC_API ac_status ac_dequantization_configure(ac_tensor *src, ac_tensor *dst,
                                              const ac_dequantization_params *params,
                                              ac_function **function);
 
+/** ONNX's DynamicQuantizeLinear: quantises F32 `src` by the range of its own values. With `low` and
+ * `high` the least and the greatest of them and 0, in F32 and with ties rounded to even:
+ *
+ *     scale = (high - low) / 255, or 1 if that is below 2^-126
+ *     zero_point = round(-low / scale)
+ *     dst = round(src / scale) + zero_point, saturated
+ *
+ * `dst` is U8, `scale` an F32 scalar and `zero_point` a U8 scalar. An infinity or a NaN in `src`
+ * makes the scale NaN, and everything else 0. */
+AC_API ac_status ac_dynamic_quantization_configure(ac_tensor *src, ac_tensor *dst, ac_tensor *scale,
+                                                   ac_tensor *zero_point, ac_function **function);
+
 /** dst = (a - its zero point) x (b - its zero point) + bias, exactly.
  *
  * `a` is [...,K], QASYMM8 or QASYMM8_SIGNED. `b` is [K,N], of any 8-bit quantised type, and may

@@ -30,29 +30,14 @@ static ac_tensor *dequantize(ac_import_node *node)
     return ac_import_cast(node, ac_onnx_dequantize(node, 0, spread_of(node)), type);
 }
 
-static ac_tensor *extreme(ac_import_node *node, ac_reduction_kind reduction, const ac_operator *op)
-{
-    ac_tensor *found = ac_import_reduce(node, reduction, ac_import_input(node, 0), (ac_list){0});
-    return ac_import_with_scalar(node, op, ac_import_reshape(node, found, (ac_list){0}), 0);
-}
-
 static ac_tensor *quantize_dynamically(ac_import_node *node)
 {
-    const ac_operator *divide = &ac_op_arithmetic_division;
-    ac_tensor *low = extreme(node, AC_REDUCTION_MIN, &ac_op_elementwise_min);
-    ac_tensor *high = extreme(node, AC_REDUCTION_MAX, &ac_op_elementwise_max);
-    ac_tensor *span = ac_import_binary(node, &ac_op_arithmetic_subtraction, high, low);
-    ac_tensor *is_flat = ac_import_compare(node, AC_COMPARISON_EQUAL, low, high);
-    ac_tensor *scale = ac_import_with_scalar(node, divide, span, UINT8_MAX);
-    scale = ac_import_select(node, is_flat, ac_import_scalar(node, AC_TYPE_F32, 1), scale);
-    ac_tensor *zero_point = ac_onnx_round_to(
-        node, ac_import_binary(node, divide, ac_import_unary(node, AC_UNARY_NEG, low), scale), NULL,
-        AC_TYPE_U8);
-    ac_import_set_output(node, 1, scale);
-    ac_import_set_output(node, 2, zero_point);
-    ac_tensor *centered = ac_import_binary(node, divide, ac_import_input(node, 0), scale);
-    return ac_onnx_round_to(node, centered, ac_import_cast(node, zero_point, AC_TYPE_F32),
-                            AC_TYPE_U8);
+    ac_tensor *outputs[3] = {0};
+    ac_import_apply_into(node, &ac_op_dynamic_quantization, AC_TENSORS(ac_import_input(node, 0)),
+                         NULL, outputs, AC_COUNT(outputs));
+    ac_import_set_output(node, 1, outputs[1]);
+    ac_import_set_output(node, 2, outputs[2]);
+    return outputs[0];
 }
 
 static const ac_onnx_factor first = {.values = 0, .zero_point = 2};

@@ -55,6 +55,7 @@ const selftest_row selftest_neural[] = {
     {"gemm_lowp_matrix_multiply_core", "", BYTES, "T[15,37] T[37,70] S32[70]" SUMS, 0},
     {"gemm_lowp_output_stage", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.7 src_scale=0.01", "S32", "T[5,83]" SUMS " T[83]" SUMS, 0},
     {"quantization", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.01", FLOATS " QASYMM8", MAP, 0},
+    {"dynamic_quantization", "", "F32", "T[5,83]", 0},
     {"dequantization", "type=F32|F16", BYTES " QSYMM16 " FILTERS, "T[5,83]", 0},
 
     {"activation", "a=0.3 b=1.7 kind=relu|clamp|leaky_relu|logistic|tanh|linear|soft_relu|elu|abs|square|gelu|gelu_tanh|"
