@@ -4,11 +4,13 @@
  *
  *     P(a - za, b - zb) = P(a, b) - za P(1, b) - zb (P(a, 1) - za P(1, 1))
  *
- * and those products whose factors are constant are folded. */
+ * and those products whose factors are constant are folded. For a layer with a constant matrix, the
+ * function `centred_sums` does all that. */
 #include "import/onnx/integer_products.h"
 
 #include "import/onnx/scaling.h"
 #include "import/onnx/window.h"
+#include "ops/neural/gemm/centred_sums.h"
 #include "ops/neural/gemm/quantized_product.h"
 
 enum { MAX_PIECES = 1024 }; /* of a sum that is too long for one kernel */
@@ -217,8 +219,44 @@ static ac_tensor *matrices_of(ac_import_node *node, ac_onnx_factor given, ac_lis
     return info->rank == 1 ? ac_import_reshape(node, values, vector) : values;
 }
 
+static bool is_bytes(const ac_tensor *tensor)
+{
+    return tensor && ac_type_in(tensor->info.type, AC_TYPES(U8) | AC_TYPES(S8));
+}
+
+/* Whether rows with one zero point that only a run knows are multiplied by a constant matrix. */
+static bool is_dynamic_layer(ac_import_node *node, ac_onnx_factor a, ac_onnx_factor b)
+{
+    const ac_tensor *weights = ac_import_input(node, b.values);
+    const ac_tensor *zero_points = ac_import_input(node, b.zero_point);
+    return is_bytes(ac_import_input(node, a.values)) && is_bytes(weights) && !a.is_transposed &&
+           !b.is_transposed && weights->storage->constant && weights->info.rank == 2 &&
+           weights->info.shape[0] <= AC_MAX_PRODUCT_DEPTH &&
+           !ac_import_is_known(node, a.zero_point) &&
+           ac_import_info(node, a.zero_point)->rank <= 1 &&
+           ac_tensor_info_elements(ac_import_info(node, a.zero_point)) == 1 &&
+           ac_import_is_known(node, b.zero_point) && (!zero_points || zero_points->info.rank <= 1);
+}
+
+/* Every new shape lowers these by the hundred, so this takes few calls and reads no constant. */
+static ac_tensor *multiply_dynamic_layer(ac_import_node *node, ac_onnx_factor a, ac_onnx_factor b)
+{
+    ac_tensor *rows = ac_import_input(node, a.values), *weights = ac_import_input(node, b.values);
+    ac_onnx_check_zero_point(node, a.zero_point, rows->info.type);
+    ac_onnx_check_zero_point(node, b.zero_point, weights->info.type);
+    ac_tensor *left = with_unit_scale(node, rows, 0);
+    ac_tensor *sums = ac_import_binary(node, &ac_op_gemm_lowp_matrix_multiply_core, left,
+                                       with_unit_scale(node, weights, 0));
+    return ac_import_apply(node, &ac_op_centred_sums,
+                           AC_TENSORS(sums, rows, weights, ac_import_input(node, a.zero_point),
+                                      ac_import_input(node, b.zero_point)),
+                           NULL);
+}
+
 ac_tensor *ac_onnx_multiply_integers(ac_import_node *node, ac_onnx_factor a, ac_onnx_factor b)
 {
+    if (is_dynamic_layer(node, a, b))
+        return multiply_dynamic_layer(node, a, b);
     int64_t length = ac_import_info(node, a.values)->shape[0];
     factor left = factor_of(node, a, matrices_of(node, a, AC_LIST(1, length)), -2);
     length = ac_import_info(node, b.values)->shape[0];
