@@ -135,7 +135,9 @@ def test_dynamic_quantisation(context, native, tmp_path, weights):
     output = m.MatMul(x, m.noise(144, 9))
     types = {"op_types_to_quantize": ["MatMul"] + ["Conv"] * (weights == "u1")}
     path = quantized_by_onnxruntime(m, output, tmp_path, None, weights, **types)
-    assert not {"matmul", "fully_connected"} & set(floats_in_plan(native, path))
+    layers = native("arm-compute", "info", path).stdout.split()
+    assert "hybrid_fully_connected" in layers
+    assert not {"matmul", "fully_connected"} & set(layers)
     assert_close(Graph(context, path)(*m.feeds), reference(path)(*m.feeds))
 
 
