@@ -15,7 +15,8 @@ typedef struct ac_concatenate_params {
 
 /** Joins @p count tensors whose shapes differ only on the axis. If @p dst has a quantised info, the
  * parts may have other quantised types and scales, and are converted as by
- * ac_quantization_configure(). */
+ * ac_quantization_configure(). The first part may be a view of the start of @p dst, and is then not
+ * copied. */
 AC_API ac_status ac_concatenate_configure(ac_tensor *const *parts, int count, ac_tensor *dst,
                                           const ac_concatenate_params *params,
                                           ac_function **function);

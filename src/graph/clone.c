@@ -1,4 +1,4 @@
-#include "graph/graph.h"
+#include "graph/state.h"
 
 static ac_tensor *counterpart(const ac_graph *graph, const ac_graph *clone, ac_tensor *tensor)
 {
@@ -12,7 +12,7 @@ static ac_status clone_values(const ac_graph *graph, ac_graph *clone)
         const ac_value *value = ac_value_at(&graph->source, i);
         ac_tensor_info info = ac_info_like(&value->tensor->info);
         ac_tensor *tensor;
-        AC_TRY(value->is_input
+        AC_TRY(value->tensor == ac_graph_input(graph, clone->inputs.count)
                    ? ac_graph_add_input(clone, value->name, &info, &tensor)
                    : ac_graph_add_tensor(clone, value->name, info.type ? &info : NULL, &tensor));
         ac_value_of(tensor)->has_given_info = value->has_given_info;
@@ -48,6 +48,7 @@ static ac_status fill_clone(const ac_graph *graph, ac_graph *clone)
         AC_TRY(clone_node(graph, clone, ac_node_at(&graph->source, i)));
     for (int i = 0; i < graph->outputs.count; i++)
         AC_TRY(ac_graph_add_output(clone, counterpart(graph, clone, ac_graph_output(graph, i))));
+    AC_TRY(ac_graph_clone_state(graph, clone));
     return ac_cache_copy(&clone->plan.cache, &graph->plan.cache);
 }
 

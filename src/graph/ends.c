@@ -1,19 +1,11 @@
 /* The shapes and the memory of a graph's inputs and outputs. */
 #include "core/quantization.h"
-#include "graph/graph.h"
+#include "graph/state.h"
 
 ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input)
 {
     const ac_value *value = graph ? ac_value_in(&graph->source, input) : NULL;
     return value ? value->declared : (ac_list){0};
-}
-
-bool ac_shape_fits(ac_list constraint, ac_list shape)
-{
-    for (int axis = 0; axis < constraint.count; axis++)
-        if (constraint.values[axis] >= 0 && constraint.values[axis] != shape.values[axis])
-            return false;
-    return constraint.count < 0 || constraint.count == shape.count;
 }
 
 static ac_status check_input_shape(const ac_value *input, ac_list shape)
@@ -34,9 +26,11 @@ ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape
     if (ac_same_list(ac_tensor_info_shape(&input->info), shape))
         return AC_OK;
     AC_TRY(check_input_shape(value, shape));
+    if (value->state)
+        return ac_state_resize(graph, value->state, shape);
     ac_tensor_info info = ac_info_reshaped(&input->info, shape);
     AC_TRY(ac_blame(value->name, ac_value_renew(value, &info)));
-    ac_plan_drop_stages(&graph->plan, 0);
+    ac_plan_note_change(&graph->plan, value);
     return AC_OK;
 }
 
@@ -63,6 +57,8 @@ ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
     AC_TRY(ac_tensor_check(memory, __func__));
     if (!value->is_input && !value->is_output)
         return AC_INVALID("'%s' is neither an input nor an output", value->name);
+    if (value->state)
+        return AC_INVALID("'%s' belongs to a state, so it cannot be bound", value->name);
     if (memory->context != graph->source.context || memory->membership)
         return AC_INVALID("'%s' can be bound only to an ordinary tensor of the graph's context",
                           value->name);

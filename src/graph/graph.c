@@ -1,5 +1,5 @@
 /* Building a graph. */
-#include "graph/graph.h"
+#include "graph/state.h"
 
 #include <string.h>
 
@@ -79,12 +79,13 @@ ac_status ac_graph_create(ac_context *context, ac_graph **graph)
 ac_graph_mark ac_graph_mark_of(const ac_graph *graph)
 {
     return (ac_graph_mark){graph->source.nodes.count, graph->source.values.count,
-                           graph->inputs.count, graph->outputs.count};
+                           graph->inputs.count, graph->outputs.count, graph->plan.states.count};
 }
 
 void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark)
 {
     ac_plan_drop_stages(&graph->plan, 0);
+    ac_graph_drop_states(graph, mark.states);
     ac_recording_truncate(&graph->source, mark.nodes, mark.values);
     graph->inputs.count = mark.inputs;
     graph->outputs.count = mark.outputs;
@@ -96,12 +97,14 @@ void ac_graph_destroy(ac_graph *graph)
         return;
     ac_context *context = graph->source.context;
     ac_plan_drop_stages(&graph->plan, 0);
+    ac_graph_drop_states(graph, 0);
     ac_cache_clear(&graph->plan.cache);
     ac_function_destroy(graph->no_function);
     ac_recording_clear(&graph->source);
 
     ac_delete_all(context, &graph->plan.options.ranges);
     ac_delete_all(context, &graph->plan.stages);
+    ac_delete_all(context, &graph->plan.states);
     ac_context_delete(context, graph->inputs.items);
     ac_context_delete(context, graph->outputs.items);
     ac_context_delete_holder(context, graph);

@@ -15,14 +15,11 @@ struct ac_graph {
 
 /* How far a graph is built. Rolling back removes what was added since. */
 typedef struct ac_graph_mark {
-    int nodes, values, inputs, outputs;
+    int nodes, values, inputs, outputs, states;
 } ac_graph_mark;
 
 ac_graph_mark ac_graph_mark_of(const ac_graph *graph);
 void ac_graph_roll_back(ac_graph *graph, ac_graph_mark mark);
-
-/* See ac_graph_input_constraint(). */
-bool ac_shape_fits(ac_list constraint, ac_list shape);
 
 /* Appends a node with an expander; see ac_node. Its outputs get their infos from a plan. */
 ac_status ac_graph_add_deferred(ac_graph *graph, const ac_node *node);

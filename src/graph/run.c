@@ -1,5 +1,5 @@
 /* The public calls that plan and run a graph. */
-#include "graph/graph.h"
+#include "graph/state.h"
 
 ac_status ac_graph_plan(ac_graph *graph)
 {
@@ -32,6 +32,7 @@ ac_status ac_graph_run(ac_graph *graph)
     AC_TRY(ac_graph_check_ends(graph));
     AC_TRY(ac_graph_prepare(graph));
     AC_TRY(ac_plan_run(&graph->plan));
+    AC_TRY(ac_graph_advance_state(graph));
     AC_TRY(ac_context_flush(graph->source.context));
     ac_graph_await_outputs(graph, false);
     return AC_OK;

@@ -25,7 +25,7 @@ static const char *try_candidate(ac_call *call, const ac_implementation *candida
         return reason;
     memset(call->state, 0, candidate->state_size);
     call->packed_bytes = call->scratch_bytes = call->thread_scratch_bytes = 0;
-    call->extensions = 0;
+    call->packed_layout = call->extensions = 0;
     call->code = candidate->code;
     return candidate->plan && !chooser->skips_plan ? candidate->plan(call) : NULL;
 }

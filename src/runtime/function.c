@@ -1,5 +1,7 @@
 #include "runtime/function.h"
 
+#include "core/quantization.h"
+
 ac_function *ac_function_retain(ac_function *function)
 {
     ac_reference_add(&function->references);
@@ -38,6 +40,17 @@ bool ac_function_reads_only_constants(const ac_function *function)
     return true;
 }
 
+static bool is_appended_to(const ac_function *function, const ac_binding *output,
+                           const ac_binding *input)
+{
+    const ac_operator *op = function->op;
+    return op->extended_input &&
+           op->extended_input(output->index - function->call.input_count) == input->index &&
+           ac_tensor_start(output->tensor) == ac_tensor_start(input->tensor) &&
+           ac_same_strides(&input->info, &output->info) &&
+           ac_same_quantization(&input->info, &output->info);
+}
+
 static ac_status check_pair(const ac_function *function, const ac_binding *output,
                             const ac_binding *other)
 {
@@ -45,6 +58,8 @@ static ac_status check_pair(const ac_function *function, const ac_binding *outpu
     if (!ac_tensors_overlap(a, b))
         return AC_OK;
 
+    if (is_appended_to(function, output, other))
+        return AC_OK;
     bool in_place = (function->op->traits & AC_TRAIT_IN_PLACE) && !other->is_output;
     if (in_place && ac_tensor_start(a) == ac_tensor_start(b) && ac_same_shape(&a->info, &b->info) &&
         ac_same_strides(&a->info, &b->info))

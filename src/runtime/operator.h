@@ -51,8 +51,9 @@ typedef struct ac_call {
     /* Set by plan. */
     void *state; /* the implementation's state_size bytes, zeroed at first */
     size_t packed_bytes, scratch_bytes, thread_scratch_bytes;
-    unsigned extensions; /* those that its kernels use, as the log tells; see features.h */
-    const char *code;    /* what the log tells in place of the CPU's instruction set, or NULL */
+    uint64_t packed_layout; /* tells apart the layouts that sizes can choose between */
+    unsigned extensions;    /* those that its kernels use, as the log tells; see features.h */
+    const char *code;       /* what the log tells in place of the CPU's instruction set, or NULL */
 
     /* Set for pack and run. Scratch memory starts with any values, and is for run only. */
     ac_address packed, scratch;
@@ -94,8 +95,8 @@ typedef struct ac_implementation {
     /* A bit for each input that only `pack` reads. These come with any strides. */
     uint32_t packed_inputs;
 
-    /* What `pack` writes follows from the parameters, those inputs, packed_bytes and the other
-     * operands' quantisation alone, so a graph can keep it when those change shape. */
+    /* What `pack` writes follows from the parameters, those inputs, packed_bytes, packed_layout and
+     * the other operands' quantisation alone, so a graph can keep it when those change shape. */
     bool packs_only_weights;
 
     /* Returns why it declines, or else NULL after filling in the state and the sizes. It sees infos
@@ -188,6 +189,10 @@ typedef struct ac_operator {
      * is rounded. A float operator with an integer output need not say so. Optional. */
     uint32_t (*sensitive_inputs)(const struct ac_operator *op, const void *params);
 
+    /* For operators that append: the input that an output begins with, or -1. The two may start at
+     * one address, with the same strides, and only the rest need then be written. Optional. */
+    int (*extended_input)(int output);
+
     const ac_implementation *const *implementations; /* best first */
 } ac_operator;
 
@@ -228,6 +233,14 @@ ac_operand_name ac_operand_name_at(const char *names, int index);
 /* How many are named, and the place of one of them, or -1. */
 int ac_operand_count(const char *names);
 int ac_operand_index(const char *names, const char *name);
+
+/* Whether a run finds an input where its output should have it; see `extended_input`. */
+static inline bool ac_begins_with(const ac_operand *output, const ac_operand *input)
+{
+    return output->at.data == input->at.data && output->at.buffer == input->at.buffer &&
+           (output->at.data || output->at.offset == input->at.offset) &&
+           ac_tensor_info_elements(&input->info) > 0;
+}
 
 /* Row y of a host image. */
 static inline void *ac_row(const ac_operand *image, int64_t y)

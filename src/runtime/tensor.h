@@ -31,6 +31,7 @@ struct ac_tensor {
     bool is_view;
     ac_tensor *planes[AC_MAX_PLANES]; /* of a planar image */
     ac_membership *membership;        /* NULL unless the tensor is a graph's */
+    uint64_t changed_at;              /* when a graph last changed it; see graph/plan/refit.h */
 };
 
 /* The library's own references, to any tensor or NULL. */

@@ -9,7 +9,7 @@
 enum { MOST_BYTES_KEYED_BY_VALUE = 4096 };
 
 /* The most words that a key takes for each operand, and besides those and its bytes. */
-enum { OPERAND_WORDS = 7 + 2 * AC_MAX_RANK, OTHER_WORDS = 4 };
+enum { OPERAND_WORDS = 7 + 2 * AC_MAX_RANK, OTHER_WORDS = 5 };
 
 typedef union word {
     uint64_t number;
@@ -132,6 +132,7 @@ static ac_status look_up_call(ac_cache *cache, const ac_function *function,
     put(self, (uintptr_t)op);
     put(self, (uintptr_t)packer);
     put(self, packer ? function->packed->bytes : 0);
+    put(self, packer ? function->call.packed_layout : 0);
     for (int i = 0; i < count; i++) {
         const ac_tensor *tensor = function->tensors[i];
         bool reads = tensor && is_read(function, packer, i);

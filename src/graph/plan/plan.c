@@ -26,6 +26,12 @@ void ac_plan_drop_stages(ac_plan *plan, int first)
         destroy_stage(ac_stage_at(plan, --plan->stages.count));
 }
 
+void ac_plan_note_change(ac_plan *plan, const ac_value *end)
+{
+    (void)end;
+    ac_plan_drop_stages(plan, 0);
+}
+
 /* A function cannot infer the scale of a quantised output, so that gets its strides here. */
 static ac_status renew_output(const ac_node *node, ac_tensor *output)
 {
@@ -74,6 +80,7 @@ static ac_status build_stage(ac_stage *stage, bool is_running)
     AC_TRY(ac_stage_connect(stage));
     AC_TRY(ac_run_passes(recording, &stage->plan->options,
                          stage->first_node ? NULL : stage->plan->source));
+    AC_TRY(ac_stage_place_caches(stage));
     AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
     AC_FOR_EACH_NODE (node, recording)
         AC_TRY(ac_blame(node->name, create_function(stage, node)));

@@ -7,11 +7,13 @@
 
 #include "graph/constants/cache.h"
 #include "graph/passes/passes.h"
+#include "graph/plan/caches.h"
 
 typedef struct ac_plan {
     const ac_recording *source; /* the graph's nodes */
     ac_pass_options options;
     ac_vector stages; /* of ac_stage *, as far as they are made */
+    ac_vector states; /* of ac_state * */
     ac_cache cache;
 
     /* Bytes that a stage may allocate to fold what expanders record, since a small file can ask
@@ -67,8 +69,14 @@ ac_status ac_plan_run(ac_plan *plan);
 /* Drops the stages from one on. What they folded and packed is kept for the next plan. */
 void ac_plan_drop_stages(ac_plan *plan, int first);
 
+/* One of the graph's inputs or outputs has another shape, or other memory. */
+void ac_plan_note_change(ac_plan *plan, const ac_value *end);
+
 /* Replays the source's nodes from stage->first_node, as far as it can. */
 ac_status ac_stage_lower(ac_stage *stage, bool is_running);
 
 /* Marks what outlives a lowered stage, and connects the graph's outputs. */
 ac_status ac_stage_connect(ac_stage *stage);
+
+/* After the passes: gives the caches that the stage appends to their place. */
+ac_status ac_stage_place_caches(ac_stage *stage);

@@ -7,6 +7,14 @@ bool ac_same_list(ac_list a, ac_list b)
     return a.count == b.count && memcmp(a.values, b.values, a.count * sizeof *a.values) == 0;
 }
 
+bool ac_shape_fits(ac_list constraint, ac_list shape)
+{
+    for (int axis = 0; axis < constraint.count; axis++)
+        if (constraint.values[axis] >= 0 && constraint.values[axis] != shape.values[axis])
+            return false;
+    return constraint.count < 0 || constraint.count == shape.count;
+}
+
 void *ac_push_new(ac_context *context, ac_vector *blocks, size_t bytes)
 {
     void *block = ac_context_new(context, bytes);

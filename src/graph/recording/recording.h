@@ -20,6 +20,8 @@ typedef struct ac_value {
     bool is_input, is_output, is_bound;
     ac_list declared;   /* the shapes that an input can take */
     ac_tensor *lowered; /* what stands for it in the plan */
+    ac_tensor *written; /* of an output: the plan's tensor that lies in its memory */
+    struct ac_state *state;
 
     /* In a plan. */
     bool is_kept;   /* needed after its stage, so not in the arena and never fused away */
@@ -61,6 +63,9 @@ struct ac_recording {
 };
 
 bool ac_same_list(ac_list a, ac_list b);
+
+/* See ac_graph_input_constraint(). */
+bool ac_shape_fits(ac_list constraint, ac_list shape);
 
 /* Appends a zeroed block to a vector of pointers. NULL if memory runs out. */
 void *ac_push_new(ac_context *context, ac_vector *blocks, size_t bytes);

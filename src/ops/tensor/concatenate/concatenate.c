@@ -156,7 +156,9 @@ static ac_status join(const ac_call *call)
     ac_join some;
     some.axis = shuffles ? 4 : ac_axis_from_zero(given_axis(call), dst.info.rank);
     size_t tables = 0, table;
-    for (int64_t i = 0, start = 0, end = 0; i < call->input_count; start = end) {
+    bool appends = call->op->extended_input && ac_begins_with(&dst, &call->inputs[0]);
+    int64_t start = appends ? call->inputs[0].info.shape[some.axis] : 0;
+    for (int64_t i = appends, end = start; i < call->input_count; start = end) {
         for (some.count = 0; some.count < AC_JOIN_MOST_PARTS && i < call->input_count; i++) {
             ac_operand *part = &some.parts[some.count];
             *part = part_at(call, (int)i, some.axis);
@@ -171,6 +173,11 @@ static ac_status join(const ac_call *call)
     return AC_OK;
 }
 
+static int first_part(int output)
+{
+    return output;
+}
+
 const ac_operator ac_op_concatenate = {
     .name = "concatenate",
     .inputs = "part+",
@@ -178,6 +185,7 @@ const ac_operator ac_op_concatenate = {
     .fields = fields,
     .traits = AC_TRAIT_KEEPS_ORDER | AC_TRAITS_OF_MOVES,
     .infer = infer,
+    .extended_input = first_part,
     .implementations = AC_MOVES(.plan = plan_tables, .pack = pack_tables, .run = join),
 };
 
