@@ -39,6 +39,7 @@
 #include <arm_compute/functions/preprocess.h>
 #include <arm_compute/functions/pyramids.h>
 #include <arm_compute/functions/quantization.h>
+#include <arm_compute/functions/random.h>
 #include <arm_compute/functions/rearrange.h>
 #include <arm_compute/functions/recurrent.h>
 #include <arm_compute/functions/reduction.h>

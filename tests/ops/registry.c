@@ -242,9 +242,10 @@ static const char stay_f32[] =
     "laplacian_reconstruct log_softmax logical_and logical_not logical_or logical_xor lstm "
     "lstm_quantized magnitude mean_std_dev mean_std_dev_normalization median3x3 min_max_location "
     "non_linear_filter non_maxima_suppression3x3 non_maximum_suppression normalize_planar_yuv "
-    "one_hot optical_flow phase preprocess prior_box quantization range reduction_operation remap "
+    "one_hot optical_flow phase preprocess prior_box quantization random range reduction_operation "
+    "remap "
     "reverse rnn roi_align roi_pooling scale scatter_elements scatter_nd scharr3x3 select "
-    "shift_left shift_right sobel3x3 sobel5x5 sobel7x7 table_lookup threshold top_k triangle "
+    "shift_left shift_right sobel3x3 sobel5x5 sobel7x7 stft table_lookup threshold top_k triangle "
     "warp_affine warp_perspective yolo";
 
 TEST(every_operator_has_chosen_what_it_does_in_an_f16_graph)

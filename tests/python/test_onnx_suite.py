@@ -7,9 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 1201
+MATCHING = 1218
 # Their expected values wrap around, where the specification and onnxruntime saturate.
 WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
+# They expect a rounding error of 1.9e-7, where the exact value and ours are 0.
+ROUNDED = {"test_dft_inverse", "test_dft_inverse_opset19"}
+DIFFERING = WRAPPED | ROUNDED
 
 
 @functools.cache
@@ -39,7 +42,7 @@ def test_every_case_matches_or_is_refused_as_unsupported(target):
     assert not {
         name: verdict
         for name, verdict in results.items()
-        if not verdict.startswith("differs" if name in WRAPPED else ("matches", "refused"))
+        if not verdict.startswith("differs" if name in DIFFERING else ("matches", "refused"))
     }
     assert len(matching(target)) >= MATCHING
     assert matching(target) == matching("cpu")

@@ -38,7 +38,7 @@ static bool has_shape_from(const ac_tensor *tensor, const ac_tensor_info *src, i
     return has;
 }
 
-static ac_tensor *layer(ac_import_node *node)
+static ac_tensor *layer_into(ac_import_node *node, ac_tensor **outputs, int output_count)
 {
     const ac_tensor_info *info = ac_import_info(node, 0);
     int axis = ac_import_axis(node, 0, ac_onnx_int(node, "axis", -1));
@@ -49,11 +49,26 @@ static ac_tensor *layer(ac_import_node *node)
     ac_tensor *const inputs[] = {ac_import_input(node, 0), scale, bias};
     ac_tensor *result = ac_import_apply_into(node, &ac_op_layer_normalization,
                                              (ac_tensors){broadcasts ? 1 : 3, inputs}, &params,
-                                             node->outputs, node->output_count);
+                                             outputs, output_count);
     if (broadcasts)
         result = ac_import_binary(node, &ac_op_pixel_wise_multiplication, result, scale);
     return broadcasts && bias ? ac_import_binary(node, &ac_op_arithmetic_addition, result, bias)
                               : result;
+}
+
+static ac_tensor *layer(ac_import_node *node)
+{
+    return layer_into(node, node->outputs, node->output_count);
+}
+
+/* onnxruntime's RMS normalisation, which it writes in the standard domain. Its second output is the
+ * function's third. */
+static ac_tensor *simplified_layer(ac_import_node *node)
+{
+    ac_tensor *outputs[3] = {0};
+    ac_tensor *result = layer_into(node, outputs, node->output_count > 1 ? 3 : 1);
+    ac_import_set_output(node, 1, outputs[2]);
+    return result;
 }
 
 static ac_tensor *instance(ac_import_node *node)
@@ -139,5 +154,6 @@ const ac_import_operator ac_onnx_normalizations[] = {
     {"LpNormalization", .convert = unit_norm},
     {"MeanVarianceNormalization", .convert = mean_variance},
     {"RMSNormalization", layer, .variant = true},
+    {"SimplifiedLayerNormalization", simplified_layer, .variant = true},
     {0},
 };

@@ -80,3 +80,52 @@ TEST(fft_says_what_it_cannot_transform)
     CHECK_ERROR(ac_fft2d_configure(src, dst, &(ac_fft2d_params){.axes = AC_LIST(1)}, NULL),
                 AC_ERROR_INVALID, "1 axes are given, but it takes 2");
 }
+
+SWEEP(stft, 40, ac_stft_configure(in[0], in[1], out[0], params, function))
+{
+    ac_stft_params *params = sweep_params(s, sizeof *params);
+    int length = s->number == 7 && !s->small ? 400 : sweep_length(s);
+    int signals = sweep_int(s, 1, 2), frames = sweep_int(s, 1, s->small ? 18 : 40);
+    int step = params->step = sweep_int(s, 1, length + 2);
+    int samples = (frames - 1) * step + length + sweep_int(s, 0, step - 1);
+    params->two_sided = sweep_one_in(s, 3);
+    int bins = params->two_sided ? length : length / 2 + 1;
+
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, AC_LIST(signals, samples));
+    int channels = info.channels = sweep_one_in(s, 4) ? 2 : 1;
+    const float *src = sweep_input(s, info)->values;
+    array *window = sweep_one_in(s, 3)
+                        ? sweep_no_input(s)
+                        : sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(length)));
+    params->length = window && sweep_one_in(s, 2) ? 0 : length;
+    info = ac_array_info(AC_TYPE_F32, AC_LIST(signals, frames, bins));
+    info.channels = 2;
+    array *dst = sweep_output(s, info);
+
+    int64_t lines = (int64_t)signals * frames;
+    double complex *values = test_allocate((size_t)(lines * length) * sizeof *values);
+    for (int64_t i = 0; i < lines * length; i++) {
+        int64_t line = i / length, at = line / frames * samples + line % frames * step + i % length;
+        values[i] = (channels == 1 ? src[at] : src[2 * at] + I * src[2 * at + 1]) *
+                    (window ? array_get(window, i % length) : 1);
+    }
+    values = transform(values, AC_LIST(lines, length), 1, false);
+    for (int64_t i = 0; i < dst->count; i++) {
+        double complex value = values[i / 2 / bins * length + i / 2 % bins];
+        array_set(dst, i, i % 2 ? cimag(value) : creal(value));
+    }
+    s->tolerance = 2e-6;
+    s->implementation = "stockham";
+}
+
+TEST(stft_needs_a_frame_and_a_step)
+{
+    ac_context *context = test_context();
+    ac_tensor *src = test_tensor(context, ac_array_info(AC_TYPE_F32, AC_LIST(9)), NULL);
+    ac_tensor *dst = test_empty_tensor(context);
+    CHECK_ERROR(ac_stft_configure(src, NULL, dst, &(ac_stft_params){.step = 2}, NULL),
+                AC_ERROR_INVALID, "length or a window is needed");
+    CHECK_ERROR(ac_stft_configure(src, src, dst, NULL, NULL), AC_ERROR_INVALID, "step is needed");
+    CHECK_ERROR(ac_stft_configure(src, src, dst, &(ac_stft_params){.length = 4, .step = 2}, NULL),
+                AC_ERROR_INVALID, "window");
+}

@@ -17,6 +17,8 @@ ac_fft ac_fft_plan(ac_call *call, int64_t length)
 
 ac_complex ac_fft_root(int64_t k, int64_t length)
 {
+    if (2 * k == length) /* where the sine of a rounded pi is not quite 0 */
+        return (ac_complex){-1, 0};
     double angle = -2 * M_PI * (double)k / (double)length;
     return (ac_complex){(float)cos(angle), (float)sin(angle)};
 }
@@ -30,12 +32,13 @@ void ac_fft_pack(const ac_call *call, const ac_fft *fft)
 
 size_t ac_fft_radix(size_t left)
 {
-    if (left % 4 == 0)
-        return 4;
-    for (size_t factor = 2; factor * factor <= left; factor++)
-        if (left % factor == 0)
+    size_t odd = left >> __builtin_ctzll(left);
+    if (odd == 1)
+        return left < 4 ? left : 4;
+    for (size_t factor = 3; factor * factor <= odd; factor += 2)
+        if (odd % factor == 0)
             return factor;
-    return left;
+    return odd;
 }
 
 static ac_status resolve_axes(const ac_call *call, ac_fft_axes *axes)
@@ -62,12 +65,18 @@ ac_fft_axes ac_fft_axes_of(const ac_call *call)
     return axes;
 }
 
-static ac_status infer(ac_call *call)
+ac_status ac_fft_expect_values(const ac_tensor_info *src)
 {
-    const ac_tensor_info *src = &call->inputs[0].info;
     if (!ac_type_in(src->type, AC_FLOAT_TYPES) || src->channels > 2)
         return AC_UNSUPPORTED("src is %s, but must be F16 or F32 with one or two channels",
                               ac_describe(src).text);
+    return AC_OK;
+}
+
+static ac_status infer(ac_call *call)
+{
+    const ac_tensor_info *src = &call->inputs[0].info;
+    AC_TRY(ac_fft_expect_values(src));
     ac_fft_axes axes;
     AC_TRY(resolve_axes(call, &axes));
     for (int i = 0; i < axes.count; i++)

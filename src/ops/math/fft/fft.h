@@ -27,8 +27,13 @@ static inline const ac_complex *ac_fft_roots(const ac_fft *fft, const void *pack
 /* e^(-2 pi i k / length) */
 ac_complex ac_fft_root(int64_t k, int64_t length);
 
-/* The next step for what is left of a length: 4, or its least prime factor, or 1 for 1. */
+/* The next step for what is left of a length, which is not 0: its least odd prime factor, or else
+ * 4, 2 or 1. In this order the middle bin of a real signal comes out exactly real, so that its
+ * phase does not depend on rounding. */
 size_t ac_fft_radix(size_t left);
+
+/* Real or complex floats. */
+ac_status ac_fft_expect_values(const ac_tensor_info *src);
 
 /* The axes that a call of fft1d or fft2d transforms. */
 typedef struct ac_fft_axes {
@@ -51,6 +56,8 @@ typedef struct ac_fft_batch {
     void *scratch; /* four of the widest vectors for each value of a line */
     size_t lines;
     ac_fft_lines src, dst, factors; /* the last multiply src, if they have data */
+    const float *window;            /* multiplies each line of src, unless it is NULL */
+    int64_t dropped;                /* how many of a line's last results are not written */
     bool is_real, inverse;          /* the former of src */
 } ac_fft_batch;
 

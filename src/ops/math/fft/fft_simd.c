@@ -121,12 +121,20 @@ SIMD_INLINE void move_square(float *lines, ptrdiff_t line_step, vf32 *lanes, boo
     }
 }
 
-/* Between `count` lines and the lanes. Dense or adjacent complex lines move as vectors. */
+/* Between `count` lines and the lanes. Dense lines, and adjacent complex ones, move as
+ * vectors. */
 SIMD_INLINE void move_lines(ac_fft_lines lines, vcomplex *lanes, ptrdiff_t length, size_t count,
                             bool is_real, bool loads)
 {
     ptrdiff_t i = 0;
     bool is_whole = count >= F32_LANES && !is_real;
+    bool is_dense_real = count >= F32_LANES && is_real && lines.value_step == 1;
+    for (; is_dense_real && i + F32_LANES <= length; i += F32_LANES) {
+        vf32 parts[F32_LANES];
+        move_square(lines.data + i, lines.line_step, parts, true);
+        EACH (j, F32_LANES)
+            lanes[i + j] = (vcomplex){.re = parts[j]};
+    }
     for (; is_whole && lines.value_step == 2 && i + F32_LANES / 2 <= length; i += F32_LANES / 2)
         move_square(lines.data + 2 * i, lines.line_step, (vf32 *)(lanes + i), loads);
     for (; is_whole && lines.line_step == 2 && i < length; i++) {
@@ -182,6 +190,9 @@ void AC_SIMD(ac_fft_f32)(const ac_fft_batch *batch)
     vcomplex *values = batch->scratch, *spare = values + length;
     for (size_t first = 0; first < batch->lines; first += F32_LANES) {
         load_lines(batch, batch->src, first, batch->is_real, values);
+        for (int64_t i = 0; batch->window && i < length; i++)
+            values[i] = (vcomplex){f32_multiply(values[i].re, f32_splat(batch->window[i])),
+                                   f32_multiply(values[i].im, f32_splat(batch->window[i]))};
         if (batch->inverse)
             swap_parts(values, length, 1);
         if (batch->factors.data) {
@@ -192,7 +203,7 @@ void AC_SIMD(ac_fft_f32)(const ac_fft_batch *batch)
         vcomplex *result = AC_SIMD(ac_fft_lanes)(batch->fft, batch->packed, values, spare, 1);
         if (batch->inverse)
             swap_parts(result, length, 1 / (float)length);
-        move_lines(from_line(batch->dst, first), result, (ptrdiff_t)length, batch->lines - first,
-                   false, false);
+        move_lines(from_line(batch->dst, first), result, (ptrdiff_t)(length - batch->dropped),
+                   batch->lines - first, false, false);
     }
 }
