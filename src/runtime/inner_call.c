@@ -19,6 +19,15 @@ static const char *admit(void *user, const ac_implementation *candidate)
     return wanted->obstacle;
 }
 
+/* Sizes may choose another implementation for a part, as well as another layout of the same. */
+static uint64_t with_layout_of(uint64_t layout, const ac_implementation *part, const ac_call *call)
+{
+    const uint64_t words[] = {(uintptr_t)part, call->packed_layout, call->packed_bytes};
+    for (int i = 0; i < AC_COUNT(words); i++)
+        layout = (layout ^ layout >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return layout;
+}
+
 const char *ac_inner_plan(ac_call *outer, ac_inner_call *inner, ac_call request, bool in_bands)
 {
     request.context = outer->context;
@@ -30,6 +39,11 @@ const char *ac_inner_plan(ac_call *outer, ac_inner_call *inner, ac_call request,
         ac_choose(&request, (ac_chooser){admit, &wanted, .declined = &declined});
     if (!inner->implementation || (in_bands && request.scratch_bytes))
         return wanted.obstacle ? wanted.obstacle : "no implementation takes one of its parts";
+    if (request.packed_bytes && !inner->implementation->packs_only_weights)
+        return "what one of its parts packs depends on sizes";
+    if (request.packed_bytes)
+        outer->packed_layout =
+            with_layout_of(outer->packed_layout, inner->implementation, &request);
     inner->packed_bytes = request.packed_bytes;
     inner->packed_offset = ac_reserve(&outer->packed_bytes, request.packed_bytes);
     inner->scratch_bytes = request.scratch_bytes;

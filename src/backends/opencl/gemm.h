@@ -73,6 +73,7 @@ ac_status ac_cl_gemm_run(const ac_call *call, const ac_cl_gemm *gemm, const ac_c
                                                   .f16 = AC_F16_TOO,                               \
                                                   .state_size = sizeof(ac_cl_gemm),                \
                                                   .packed_inputs = 1 << 1,                         \
+                                                  .packs_only_weights = true,                      \
                                                   .plan = plan_constant,                           \
                                                   .pack = pack,                                    \
                                                   .run = run,                                      \

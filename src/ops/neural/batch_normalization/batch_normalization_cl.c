@@ -26,6 +26,7 @@ const ac_implementation ac_batch_normalization_cl = {
     .target = AC_TARGET_OPENCL,
     .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .packed_inputs = AC_BATCH_NORMALIZATION_STATISTICS,
+    .packs_only_weights = true,
     .plan = ac_batch_normalization_plan,
     .pack = ac_batch_normalization_pack,
     .run = run,

@@ -172,7 +172,7 @@ static ac_status run(const ac_call *call)
 #define ANY_TYPE                                                                                   \
     .strides.outputs = AC_STRIDES_MATRIX, .state_size = sizeof(state),                             \
     .packed_inputs = PACKED(0) | PACKED(1) | PACKED(2) | PACKED(3) | PACKED(4) | PACKED(5),        \
-    .pack = pack, .run = run
+    .packs_only_weights = true, .pack = pack, .run = run
 #define OF_MATRICES .strides.inputs = AC_STRIDES_MATRIX, .plan = plan, ANY_TYPE
 
 const ac_implementation ac_chain_of_any_strides_cpu = {

@@ -147,6 +147,7 @@ const ac_implementation ac_deconvolution_cells_cpu = {
     .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

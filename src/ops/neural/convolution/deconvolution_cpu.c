@@ -13,7 +13,8 @@ enum { BAND_PIXELS = 96 };
 
 /* The taps that reach an output position: how many, the first, and the input position under it. */
 typedef struct arrivals {
-    int32_t count, tap, input;
+    int64_t count, tap, input;
+    int64_t span; /* how many positions, a stride apart and from this one on, have these taps */
 } arrivals;
 
 typedef struct state {
@@ -22,7 +23,7 @@ typedef struct state {
     bool is_depthwise;
     int64_t groups, band_rows, bands; /* the last for each phase of the stride */
     ac_product product;               /* a B for each group and row of the kernel */
-    size_t arrivals_offset[2], shares_offset;
+    size_t shares_offset;
 } state;
 
 static int64_t common_divisor(int64_t a, int64_t b)
@@ -47,8 +48,6 @@ static const char *plan(ac_call *call)
         int64_t divisor = common_divisor(window.stride[axis], window.dilation[axis]);
         self->tap_step[axis] = window.stride[axis] / divisor;
         self->input_step[axis] = -window.dilation[axis] / divisor;
-        self->arrivals_offset[axis] =
-            ac_reserve(&call->packed_bytes, ac_size_multiply(dst[1 + axis], sizeof(arrivals)));
     }
     if (self->is_depthwise)
         return NULL;
@@ -66,25 +65,34 @@ static const char *plan(ac_call *call)
     return NULL;
 }
 
-static arrivals *arrivals_on(const ac_call *call, int axis)
+/* A tap can reach a position only from a whole number of strides away. Such taps are tap_step
+ * apart, and each has its input `gap` before that of the last. So the first few may lie past the
+ * input's end, and the last few before its start. A stride further on, all inputs are one later. */
+static arrivals arrivals_at(const ac_call *call, int axis, int64_t position)
 {
     const state *self = call->state;
-    return ac_advance(call->packed.data, self->arrivals_offset[axis]);
-}
+    const ac_window *window = &self->window;
+    const int64_t size = call->inputs[AC_SRC].info.shape[1 + axis], stride = window->stride[axis];
+    const int64_t tap_step = self->tap_step[axis], gap = -self->input_step[axis];
+    const arrivals none = {.span = INT64_MAX};
 
-static void list_arrivals(const ac_call *call, const ac_window *window, int axis)
-{
-    arrivals *list = arrivals_on(call, axis);
-    int64_t size = call->outputs[0].info.shape[1 + axis];
-    memset(list, 0, (size_t)size * sizeof *list);
-    for (int32_t tap = 0; tap < window->size[axis]; tap++) {
-        for (int32_t input = 0; input < call->inputs[AC_SRC].info.shape[1 + axis]; input++) {
-            int64_t at =
-                input * window->stride[axis] + tap * window->dilation[axis] - window->before[axis];
-            if (at >= 0 && at < size && list[at].count++ == 0)
-                list[at] = (arrivals){1, tap, input};
-        }
-    }
+    int64_t tap = 0, distance = position + window->before[axis];
+    for (; distance % stride != 0; distance -= window->dilation[axis])
+        if (++tap == ac_min(tap_step, window->size[axis]))
+            return none;
+    int64_t input = distance / stride, taps = ac_divide_up(window->size[axis] - tap, tap_step);
+    int64_t first = input < size ? 0 : (input - size) / gap + 1;
+    int64_t end = input < 0 ? 0 : ac_min(input / gap + 1, taps);
+    if (first >= taps)
+        return none;
+    int64_t until_one_enters = end < taps ? end * gap - input : INT64_MAX;
+    if (first == end)
+        return (arrivals){.span = until_one_enters};
+    input -= first * gap;
+    return (arrivals){.count = end - first,
+                      .tap = tap + first * tap_step,
+                      .input = input,
+                      .span = ac_min(size - input, until_one_enters)};
 }
 
 /* The columns of a B are the kernel's x, and within it the output channel. */
@@ -115,8 +123,6 @@ static void pack_batches(const void *argument, int64_t begin, int64_t end, void 
 static void pack(const ac_call *call)
 {
     const state *self = call->state;
-    for (int axis = 0; axis < 2; axis++)
-        list_arrivals(call, &self->window, axis);
     if (self->is_depthwise) {
         ac_depthwise_pack(call);
         return;
@@ -158,14 +164,13 @@ static void compute_shares(const ac_call *call, band at, void *scratch)
 static void sum_row(const ac_call *call, ac_depthwise_run row, ptrdiff_t share_step)
 {
     const state *self = call->state;
-    const arrivals *list = arrivals_on(call, 1);
     int64_t width = call->outputs[0].info.shape[2], stride = ac_min(self->window.stride[1], width);
     ptrdiff_t weight_step = row.weight_steps[1];
     row.src_steps[1] = self->input_step[1] * row.src_step + self->tap_step[1] * share_step;
     row.weight_steps[1] *= self->tap_step[1];
     for (int64_t phase = 0; phase < stride; phase++) {
         for (int64_t x = phase; x < width;) {
-            arrivals first = list[x];
+            arrivals first = arrivals_at(call, 1, x);
             ac_depthwise_run run = row;
             run.taps[1] = (size_t)first.count;
             run.src =
@@ -173,9 +178,8 @@ static void sum_row(const ac_call *call, ac_depthwise_run row, ptrdiff_t share_s
             run.weights = row.weights ? (const float *)row.weights + first.tap * weight_step : NULL;
             run.dst = (float *)row.dst + x * row.dst_step;
             run.dst_step *= stride;
-            for (; x < width && list[x].count == first.count && list[x].tap == first.tap;
-                 x += stride)
-                run.pixels++;
+            run.pixels = (size_t)ac_min(first.span, ac_divide_up(width - x, stride));
+            x += (int64_t)run.pixels * stride;
             AC_KERNEL(call, ac_depthwise_f32)->inside(&run);
         }
     }
@@ -185,7 +189,7 @@ static void weigh_input(const ac_call *call, int64_t image, int64_t y, ac_depthw
 {
     const state *self = call->state;
     const ac_operand *src = &call->inputs[AC_SRC];
-    arrivals lines = arrivals_on(call, 0)[y];
+    arrivals lines = arrivals_at(call, 0, y);
     int64_t row = ac_depthwise_row(call), kernel_row = row * self->window.size[1];
     run->taps[0] = (size_t)lines.count;
     run->src = ac_pixel(src, image, lines.input, 0);
@@ -257,6 +261,7 @@ const ac_implementation ac_deconvolution_cpu = {
     .strides = {AC_STRIDES_MATRIX, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

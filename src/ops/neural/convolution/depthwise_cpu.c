@@ -145,6 +145,7 @@ static const char *plan(ac_call *call)
     if (!self->uses_sme2)
         choose_lines(call, self);
     self->row = self->line ? self->kernels->lanes : ac_depthwise_row(call);
+    call->packed_layout = (uint64_t)self->row;
     ac_depthwise_reserve(call, self->window.size[0] * self->window.size[1]);
     ac_tensor_info repeated = repeated_info(call);
     if (!ac_same_shape(&repeated, &call->inputs[AC_SRC].info))
@@ -348,7 +349,8 @@ static void run_rows(const void *argument, int64_t begin, int64_t end, void *scr
 
 #define EITHER_TYPE                                                                                \
     .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS}, .state_size = sizeof(state),                    \
-    .packed_inputs = AC_WEIGHTS_AND_BIAS, .pack = pack, .run = run, .run_rows = run_rows
+    .packed_inputs = AC_WEIGHTS_AND_BIAS, .packs_only_weights = true, .pack = pack, .run = run,    \
+    .run_rows = run_rows
 
 const ac_implementation ac_convolution_depthwise_cpu = {
     .name = "depthwise", .plan = plan, EITHER_TYPE};

@@ -79,6 +79,7 @@ const ac_implementation ac_quantized_depthwise_cl = {
     .state_size = sizeof(state),
     .is_quantized = true,
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -142,6 +142,7 @@ const ac_implementation ac_quantized_depthwise_cpu = {
     .state_size = sizeof(ac_depthwise_int8),
     .is_quantized = true,
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -17,7 +17,7 @@ typedef struct state {
     int64_t groups, channels, outputs, band_rows;
     int64_t width, steps[3]; /* of the copy: y, x and channel */
     int64_t run_length;      /* the taps for each offset */
-    size_t offsets_offset, filters_offset;
+    size_t offsets_offset;   /* in a thread's scratch memory, after the copy */
 } state;
 
 static int64_t depth_of(const state *self)
@@ -51,6 +51,8 @@ static const char *plan_band(ac_call *call)
     self->steps[2] = is_planar ? self->width : 1;
     call->thread_scratch_bytes =
         (size_t)(height * self->steps[0]) * sizeof(float) + AC_MAX_VECTOR_BYTES;
+    self->offsets_offset = ac_reserve(
+        &call->thread_scratch_bytes, (size_t)(depth_of(self) / self->run_length) * sizeof(int32_t));
     return NULL;
 }
 
@@ -66,20 +68,18 @@ static const char *plan(ac_call *call)
     self->channels = call->inputs[AC_WEIGHTS].info.shape[3];
     self->outputs = call->outputs[0].info.shape[3] / self->groups;
     self->takes_dots = ac_direct_takes_dots(call);
+    call->packed_layout = self->takes_dots;
     self->run_length = 1;
     if (self->takes_dots) {
         self->run_length =
             self->channels * (self->window.dilation[1] == 1 ? self->window.size[1] : 1);
-        self->filters_offset = ac_reserve(
-            &call->packed_bytes,
-            ac_size_multiply(self->groups * self->outputs * sizeof(float), depth_of(self) + 1));
+        call->packed_bytes =
+            ac_size_multiply(self->groups * self->outputs * sizeof(float), depth_of(self) + 1);
     } else {
         self->product = (ac_product){self->groups, 1, self->outputs, .depth = depth_of(self)};
         ac_product_plan(call, &self->product, &call->inputs[AC_SRC].info,
                         &call->inputs[AC_WEIGHTS].info);
     }
-    self->offsets_offset =
-        ac_reserve(&call->packed_bytes, (size_t)depth_of(self) * sizeof(int32_t));
     return plan_band(call);
 }
 
@@ -87,21 +87,12 @@ static const char *plan(ac_call *call)
 static float *filter_at(const ac_call *call, int64_t output)
 {
     const state *self = call->state;
-    return (float *)ac_advance(call->packed.data, self->filters_offset) +
-           output * (depth_of(self) + 1);
+    return (float *)call->packed.data + output * (depth_of(self) + 1);
 }
 
 static void pack(const ac_call *call)
 {
     const state *self = call->state;
-    const ac_window *window = &self->window;
-    int32_t *offsets = ac_advance(call->packed.data, self->offsets_offset);
-    for (int64_t k = 0; k < depth_of(self); k += self->run_length) {
-        int64_t tap = k / self->channels;
-        *offsets++ = (int32_t)(tap / window->size[1] * window->dilation[0] * self->steps[0] +
-                               tap % window->size[1] * window->dilation[1] * self->steps[1] +
-                               k % self->channels * self->steps[2]);
-    }
     if (!self->takes_dots) {
         ac_product_weights weights = ac_convolution_weights(call);
         ac_product_pack(call, &self->product, &weights);
@@ -115,6 +106,23 @@ static void pack(const ac_call *call)
     for (int64_t output = 0; output < filters.shape[0]; output++)
         filter_at(call, output)[depth_of(self)] =
             bias->present ? *(float *)ac_row(bias, output) : 0;
+}
+
+/* Where each run of taps starts in the copy. That follows the image's width, so it is not packed.
+ */
+static void list_offsets(const state *self, void *scratch)
+{
+    const ac_window *window = &self->window;
+    int32_t *offsets = ac_advance(scratch, self->offsets_offset);
+    int64_t columns = self->takes_dots && window->dilation[1] == 1 ? 1 : window->size[1];
+    for (int64_t y = 0; y < window->size[0]; y++) {
+        for (int64_t x = 0; x < columns; x++) {
+            int64_t tap =
+                y * window->dilation[0] * self->steps[0] + x * window->dilation[1] * self->steps[1];
+            for (int64_t c = 0; c < self->channels; c += self->run_length)
+                *offsets++ = (int32_t)(tap + c * self->steps[2]);
+        }
+    }
 }
 
 static void copy_line(const ac_call *call, float *line, int64_t image, int64_t group, int64_t y)
@@ -161,15 +169,15 @@ static void compute_dots(const ac_call *call, const ac_direct_row *row, int64_t 
             (row->residual ? row->residual[x * row->residual_steps[0]] : 0);
 }
 
-static void compute_row(const ac_call *call, const float *lines, int64_t image, int64_t group,
-                        int64_t y, ac_core_kind core)
+static void compute_row(const ac_call *call, const float *lines, const int32_t *offsets,
+                        int64_t image, int64_t group, int64_t y, ac_core_kind core)
 {
     const state *self = call->state;
     const ac_convolution_params *params = call->params;
     const ac_operand *residual = &call->inputs[AC_RESIDUAL], *dst = &call->outputs[0];
     ac_direct_row row = {
         .src = lines,
-        .offsets = ac_advance(call->packed.data, self->offsets_offset),
+        .offsets = offsets,
         .depth = (size_t)depth_of(self),
         .pixels = (size_t)dst->info.shape[2],
         .src_step = (size_t)(self->window.stride[1] * self->steps[1]),
@@ -200,13 +208,14 @@ static void compute_band(const ac_call *call, int64_t image, int64_t group, int6
 {
     const state *self = call->state;
     const ac_window *window = &self->window;
+    const int32_t *offsets = ac_advance(lines, self->offsets_offset);
     ac_core_kind core = ac_core_kind_of_caller(call);
     for (int64_t row = 0, copied = 0; row < rows; row++) {
         for (; copied < inputs_under(window, 0, row + 1); copied++)
             copy_line(call, lines + copied * self->steps[0], image, group,
                       top * window->stride[0] - window->before[0] + copied);
-        compute_row(call, lines + row * window->stride[0] * self->steps[0], image, group, top + row,
-                    core);
+        compute_row(call, lines + row * window->stride[0] * self->steps[0], offsets, image, group,
+                    top + row, core);
     }
 }
 
@@ -215,6 +224,7 @@ static void compute_bands(const void *argument, int64_t begin, int64_t end, void
     const ac_call *call = argument;
     const state *self = call->state;
     int64_t height = call->outputs[0].info.shape[1], bands = ac_divide_up(height, self->band_rows);
+    list_offsets(self, scratch);
     for (int64_t item = begin; item < end; item++) {
         int64_t top = item % bands * self->band_rows;
         compute_band(call, item / bands / self->groups, item / bands % self->groups, top,
@@ -227,6 +237,7 @@ static void run_rows(const void *argument, int64_t begin, int64_t end, void *scr
     const ac_call *call = argument;
     const state *self = call->state;
     int64_t height = call->outputs[0].info.shape[1];
+    list_offsets(self, scratch);
     for (int64_t row = begin, rows; row < end; row += rows) {
         rows = ac_min(self->band_rows, ac_min(end - row, height - row % height));
         for (int64_t group = 0; group < self->groups; group++)
@@ -248,6 +259,7 @@ const ac_implementation ac_convolution_direct_cpu = {
     .strides = {AC_STRIDES_ANY, AC_STRIDES_ROWS},
     .state_size = sizeof(state),
     .packed_inputs = AC_WEIGHTS_AND_BIAS,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

@@ -84,6 +84,7 @@ const ac_implementation ac_convolution_gemm_f16_cl = {
     .f16 = AC_F16_ONLY,
     .state_size = sizeof(ac_cl_gemm),
     .packed_inputs = 1 << AC_WEIGHTS,
+    .packs_only_weights = true,
     .plan = plan_half,
     .pack = pack,
     .run = run,

@@ -15,7 +15,7 @@ typedef struct state {
     ac_window window;
     int64_t tap_bytes;    /* the channels of one group */
     int64_t segment_taps; /* 1, or the kernel's width */
-    size_t zeros_offset;  /* of a segment of zeros, in packed memory */
+    size_t zeros_offset;  /* in packed memory, of zeros for the longest segment of any strides */
 } state;
 
 static const char *plan(ac_call *call)
@@ -34,9 +34,8 @@ static const char *plan(ac_call *call)
     self->window = ac_convolution_window(call);
     self->output = ac_requantizer_of(call);
     self->tap_bytes = kernel[3] * (int64_t)ac_data_type_size(src->type);
-    bool merges = kernel[3] < FEW_CHANNELS && self->window.dilation[1] == 1 &&
-                  src->strides[2] == (size_t)self->tap_bytes;
-    self->segment_taps = merges ? kernel[2] : 1;
+    int64_t most_taps = kernel[3] < FEW_CHANNELS && self->window.dilation[1] == 1 ? kernel[2] : 1;
+    self->segment_taps = src->strides[2] == (size_t)self->tap_bytes ? most_taps : 1;
     self->product = (ac_product){
         .batches = groups,
         .rows = ac_info_extent(&call->outputs[0].info, 0, 3),
@@ -46,8 +45,7 @@ static const char *plan(ac_call *call)
         .patch_length = self->segment_taps > 1 ? ac_info_extent(weights, 1, 4) : 0,
     };
     reason = ac_product_plan(call, &self->product, src, weights);
-    self->zeros_offset =
-        ac_reserve(&call->packed_bytes, (size_t)(self->segment_taps * self->tap_bytes));
+    self->zeros_offset = ac_reserve(&call->packed_bytes, (size_t)(most_taps * self->tap_bytes));
     return reason;
 }
 

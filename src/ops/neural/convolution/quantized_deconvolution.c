@@ -213,6 +213,7 @@ static ac_status run(const ac_call *call)
         .state_size = sizeof(state),                                                               \
         .is_quantized = true,                                                                      \
         .packed_inputs = AC_WEIGHTS_AND_BIAS,                                                      \
+        .packs_only_weights = true,                                                                \
         .plan = plan,                                                                              \
         .pack = pack,                                                                              \
         .run = run,                                                                                \

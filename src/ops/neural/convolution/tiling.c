@@ -22,9 +22,15 @@ const char *ac_tiling_plan(ac_call *call, ac_convolution_method method, ac_tilin
 {
     const char *reason = ac_tiling_choose(call, method, tiling);
     reason = reason ? reason : ac_convolution_declines(call, method);
-    for (int axis = 0; !reason && tiling->transform == AC_FOURIER && axis < 2; axis++)
+    if (reason)
+        return reason;
+    for (int axis = 0; tiling->transform == AC_FOURIER && axis < 2; axis++)
         tiling->fft[axis] = ac_fft_plan(call, tiling->input[axis]);
-    return reason;
+
+    /* The image's size chooses the tile, and with that the transform of the filters. */
+    call->packed_layout = (uint64_t)tiling->input[0] << 32 | (uint64_t)tiling->input[1] << 1 |
+                          ac_tiling_transforms_late(call, tiling);
+    return NULL;
 }
 
 void ac_tiling_pack_tables(const ac_call *call, const ac_tiling *tiling)

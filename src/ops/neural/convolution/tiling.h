@@ -129,7 +129,7 @@ static inline int64_t ac_fourier_scratch_values(const ac_tiling *tiling)
         .name = #method_name,                                                                      \
         .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},                                             \
         .state_size = sizeof(state),                                                               \
-        .packs_only_weights = (method) == AC_CONVOLUTION_WINOGRAD,                                 \
+        .packs_only_weights = true,                                                                \
         .plan = plan_##method_name,                                                                \
         .revise = ac_convolution_revise,                                                           \
         .pack = pack,                                                                              \

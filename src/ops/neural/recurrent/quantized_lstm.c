@@ -171,8 +171,8 @@ static ac_status run(const ac_call *call)
     &(const ac_implementation)                                                                     \
     {                                                                                              \
         .name = "gemm_int8", .target = (device), .state_size = sizeof(state),                      \
-        .packed_inputs = 1 << WEIGHTS | 1 << RECURRENT_WEIGHTS | 1 << BIAS, .plan = plan,          \
-        .pack = pack, .run = run,                                                                  \
+        .packed_inputs = 1 << WEIGHTS | 1 << RECURRENT_WEIGHTS | 1 << BIAS,                        \
+        .packs_only_weights = true, .plan = plan, .pack = pack, .run = run,                        \
     }
 
 const ac_operator ac_op_lstm_quantized = {

@@ -105,6 +105,7 @@ const ac_implementation ac_recurrent_cl = {
     .target = AC_TARGET_OPENCL,
     .state_size = sizeof(state),
     .packed_inputs = AC_RECURRENT_PACKED,
+    .packs_only_weights = true,
     .plan = plan,
     .pack = pack,
     .run = run,

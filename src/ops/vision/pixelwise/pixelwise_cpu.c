@@ -73,6 +73,7 @@ const ac_implementation ac_table_lookup_cpu = {
     .name = "elementwise",
     .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
     .packed_inputs = 1 << 1,
+    .packs_only_weights = true,
     .plan = plan_table,
     .pack = pack_table,
     .run = look_up,
