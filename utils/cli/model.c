@@ -9,8 +9,8 @@
 ac_status cli_take_word(void *words, const char *word)
 {
     cli_words *list = words;
-    if (list->count == CLI_MAX_MODEL_INPUTS)
-        return ac_fail(AC_ERROR_INVALID, "it can be given %d times at most", CLI_MAX_MODEL_INPUTS);
+    if (list->count == CLI_MAX_WORDS)
+        return ac_fail(AC_ERROR_INVALID, "it can be given %d times at most", CLI_MAX_WORDS);
     list->items[list->count++] = word;
     return AC_OK;
 }
@@ -56,25 +56,26 @@ ac_status cli_take_optimizations(void *set, const char *names)
     }
 }
 
-/* What follows "NAME=" if the word begins with this input's name, or else NULL. */
-static const char *after_name(const ac_graph *graph, int index, const char *word)
+const char *cli_after_input_name(const ac_graph *graph, int index, const char *word)
 {
     const char *name = ac_graph_tensor_name(graph, ac_graph_input(graph, index));
     size_t length = strlen(name);
     return strncmp(word, name, length) == 0 && word[length] == '=' ? word + length + 1 : NULL;
 }
 
-/* Named words go to their inputs, and the others in order to the inputs that are left. */
-static ac_status assign(const ac_graph *graph, const cli_words *words, const char *flag,
-                        const char **of_input)
+static cli_source source_of(const ac_graph *graph, const cli_feed *feed, int index)
+{
+    return feed->source_of ? feed->source_of(feed->source_user, graph, index) : CLI_FILE;
+}
+
+/* Named words go to their inputs, and the others in order to those left that need a file. */
+static ac_status assign(const ac_graph *graph, const cli_feed *feed, const cli_words *words,
+                        const char *flag, const char **of_input)
 {
     int inputs = ac_graph_input_count(graph), next = 0;
-    bool is_named[CLI_MAX_MODEL_INPUTS] = {0};
-    if (inputs > CLI_MAX_MODEL_INPUTS)
-        return ac_fail(AC_ERROR_UNSUPPORTED, "the tool takes %d inputs, not %d",
-                       CLI_MAX_MODEL_INPUTS, inputs);
+    bool is_named[CLI_MAX_WORDS] = {0};
     for (int i = 0; i < words->count * inputs; i++) {
-        const char *value = after_name(graph, i % inputs, words->items[i / inputs]);
+        const char *value = cli_after_input_name(graph, i % inputs, words->items[i / inputs]);
         if (value && of_input[i % inputs])
             return ac_fail(AC_ERROR_INVALID, "--%s=%s names an input twice", flag,
                            words->items[i / inputs]);
@@ -82,7 +83,7 @@ static ac_status assign(const ac_graph *graph, const cli_words *words, const cha
         is_named[i / inputs] |= value != NULL;
     }
     for (int i = 0; i < words->count; i++) {
-        while (next < inputs && of_input[next])
+        while (next < inputs && (of_input[next] || source_of(graph, feed, next) != CLI_FILE))
             next++;
         if (!is_named[i] && next == inputs)
             return ac_fail(AC_ERROR_INVALID, "--%s=%s is left over: the model has %d input%s", flag,
@@ -91,6 +92,23 @@ static ac_status assign(const ac_graph *graph, const cli_words *words, const cha
             of_input[next] = words->items[i];
     }
     return AC_OK;
+}
+
+typedef ac_status word_taker(ac_graph *graph, const cli_feed *feed, int index, const char *word);
+
+/* Calls `take` for each input, with its word or NULL. */
+static ac_status share_out(ac_graph *graph, const cli_feed *feed, const cli_words *words,
+                           const char *flag, word_taker *take)
+{
+    int inputs = ac_graph_input_count(graph);
+    const char **of_input = calloc((size_t)inputs + 1, sizeof *of_input);
+    if (!of_input)
+        return ac_fail(AC_ERROR_OUT_OF_MEMORY, "there is no memory for %d inputs", inputs);
+    ac_status status = assign(graph, feed, words, flag, of_input);
+    for (int i = 0; status == AC_OK && i < inputs; i++)
+        status = take(graph, feed, i, of_input[i]);
+    free((void *)of_input);
+    return status;
 }
 
 static ac_status read_shape(const char *text, ac_list *shape)
@@ -109,24 +127,25 @@ static ac_status read_shape(const char *text, ac_list *shape)
                    text);
 }
 
+static ac_status take_shape(ac_graph *graph, const cli_feed *feed, int index, const char *text)
+{
+    (void)feed;
+    ac_list shape;
+    if (!text)
+        return AC_OK;
+    AC_TRY(read_shape(text, &shape));
+    return ac_graph_resize_input(graph, ac_graph_input(graph, index), shape);
+}
+
 ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *feed,
                          ac_graph **graph)
 {
-    const char *shapes[CLI_MAX_MODEL_INPUTS] = {0};
     AC_TRY(ac_graph_create(context, graph));
     AC_TRY(ac_graph_import(*graph, path, NULL));
     AC_TRY(ac_graph_disable(*graph, feed->disabled));
     if (feed->precision)
         AC_TRY(ac_graph_set_precision(*graph, feed->precision));
-    AC_TRY(assign(*graph, &feed->shapes, "shape", shapes));
-    for (int i = 0; i < ac_graph_input_count(*graph); i++) {
-        ac_list shape;
-        if (!shapes[i])
-            continue;
-        AC_TRY(read_shape(shapes[i], &shape));
-        AC_TRY(ac_graph_resize_input(*graph, ac_graph_input(*graph, i), shape));
-    }
-    return AC_OK;
+    return share_out(*graph, feed, &feed->shapes, "shape", take_shape);
 }
 
 static ac_status feed_array(ac_graph *graph, ac_tensor *input, const cli_file *file)
@@ -189,23 +208,30 @@ static ac_status feed_image(ac_graph *graph, ac_tensor *input, const cli_file *f
     return status != AC_OK ? status : unmapped;
 }
 
+static ac_status take_file(ac_graph *graph, const cli_feed *feed, int index, const char *path)
+{
+    ac_tensor *input = ac_graph_input(graph, index);
+    cli_source source = source_of(graph, feed, index);
+    if (path && source == CLI_DECODER)
+        return ac_fail(AC_ERROR_INVALID,
+                       "--state=auto fills the input '%s', so it takes no --input",
+                       ac_graph_tensor_name(graph, input));
+    if (path) {
+        cli_file file;
+        AC_TRY(cli_file_open(path, &file));
+        return file.is_image ? feed_image(graph, input, &file, feed)
+                             : feed_array(graph, input, &file);
+    }
+    if (source != CLI_FILE)
+        return AC_OK;
+    if (feed->may_be_random)
+        return ac_tensor_fill_random(input, (uint64_t)index, 0, 1); /* safe as indices too */
+    return ac_fail(AC_ERROR_INVALID, "the input '%s' needs an --input",
+                   ac_graph_tensor_name(graph, input));
+}
+
 ac_status cli_model_feed(ac_graph *graph, const cli_feed *feed)
 {
-    const char *paths[CLI_MAX_MODEL_INPUTS] = {0};
-    AC_TRY(assign(graph, &feed->files, "input", paths));
-    for (int i = 0; i < ac_graph_input_count(graph); i++) {
-        ac_tensor *input = ac_graph_input(graph, i);
-        cli_file file;
-        if (paths[i]) {
-            AC_TRY(cli_file_open(paths[i], &file));
-            AC_TRY(file.is_image ? feed_image(graph, input, &file, feed)
-                                 : feed_array(graph, input, &file));
-        } else if (feed->may_be_random) {
-            AC_TRY(ac_tensor_fill_random(input, (uint64_t)i, 0, 1)); /* safe as indices too */
-        } else {
-            return ac_fail(AC_ERROR_INVALID, "the input '%s' needs an --input",
-                           ac_graph_tensor_name(graph, input));
-        }
-    }
+    AC_TRY(share_out(graph, feed, &feed->files, "input", take_file));
     return cli_calibrates(feed) ? ac_graph_calibrate(graph) : AC_OK;
 }

@@ -4,12 +4,15 @@
 #include "cli.h"
 #include "utils/image_input.h"
 
-enum { CLI_MAX_MODEL_INPUTS = 64 };
+enum { CLI_MAX_WORDS = 1024 };
 
 typedef struct cli_words {
-    const char *items[CLI_MAX_MODEL_INPUTS];
+    const char *items[CLI_MAX_WORDS];
     int count;
 } cli_words;
+
+/* Where an input's values come from. */
+typedef enum cli_source { CLI_FILE, CLI_FILE_OR_STATE, CLI_DECODER } cli_source;
 
 typedef struct cli_feed {
     cli_words files;        /* [NAME=]FILE */
@@ -19,6 +22,9 @@ typedef struct cli_feed {
     ac_preprocess_params image;
     bool bgr, without_antialiasing;
     bool may_be_random; /* an input without a file gets seeded values, and is no error */
+
+    cli_source (*source_of)(const void *user, const ac_graph *graph, int index); /* optional */
+    const void *source_user;
 } cli_feed;
 
 ac_status cli_take_word(void *words, const char *word);
@@ -53,6 +59,9 @@ ac_status cli_take_optimizations(void *set, const char *names);
     {"fit", "stretch|crop|letterbox", "how an image gets the model's size; stretch by default", \
      .take = cli_take_fit, .user = &(feed)->image.fit}
 /* clang-format on */
+
+/* What follows "NAME=" if the word begins with this input's name, or else NULL. */
+const char *cli_after_input_name(const ac_graph *graph, int index, const char *word);
 
 /* Imports a model and applies the shapes. The caller destroys the graph, even after a failure. */
 ac_status cli_model_open(ac_context *context, const char *path, const cli_feed *feed,

@@ -1,6 +1,6 @@
 /* `run` and `bench`, which differ in where the inputs come from and in what they print. */
 #include "files.h"
-#include "model.h"
+#include "state.h"
 #include "utils/timing.h"
 
 #include <float.h>
@@ -9,9 +9,10 @@
 
 typedef struct request {
     cli_feed feed;
+    cli_state state;
     cli_words saved;
     const char *folder, *labels_path;
-    int runs;
+    int runs, steps;
     bool json, values, is_benchmark;
 
     ac_graph *graph;
@@ -19,9 +20,58 @@ typedef struct request {
     ac_timings timings;
 } request;
 
-static ac_status run_graph(void *graph)
+/* With --steps, a decoder takes its tokens one at a time, and starts on them again at their end. */
+static ac_status feed_tokens(const request *wanted)
 {
-    return ac_graph_run(graph);
+    const cli_state *state = &wanted->state;
+    if (!state->is_decoder)
+        return AC_OK;
+    if (wanted->steps)
+        return ac_decoder_feed(wanted->graph, state->ids + wanted->timings.runs % state->id_count,
+                               1);
+    return ac_decoder_feed(wanted->graph, state->ids, state->id_count);
+}
+
+static ac_status run_graph(void *user)
+{
+    const request *wanted = user;
+    AC_TRY(feed_tokens(wanted));
+    return ac_graph_run(wanted->graph);
+}
+
+static ac_status time_runs(request *wanted, ac_context *context)
+{
+    /* A benchmark repeats the same work, unless it is asked for steps. */
+    bool starts_afresh = wanted->is_benchmark && !wanted->steps && cli_has_state(&wanted->state);
+    int64_t tokens =
+        (int64_t)(starts_afresh ? 1 : wanted->runs) * (wanted->steps ? 1 : wanted->state.id_count);
+    AC_TRY(cli_state_add_caches(&wanted->state, wanted->graph, tokens));
+    AC_TRY(feed_tokens(wanted));
+    AC_TRY(ac_graph_prepare(wanted->graph));
+    while (wanted->timings.runs < wanted->runs) {
+        if (starts_afresh && wanted->timings.runs > 0)
+            AC_TRY(ac_graph_reset_state(wanted->graph));
+        AC_TRY(ac_time_run(&wanted->timings, context, run_graph, wanted));
+    }
+    return AC_OK;
+}
+
+/* Comes before the summary, which sorts the times. */
+static void print_steps(const request *wanted)
+{
+    const double *ms = wanted->timings.run_ms;
+    double total = 0;
+    for (int i = 0; i < wanted->steps; i++)
+        total += ms[i];
+    if (wanted->json) {
+        printf("\"steps\":%d,\"step_ms\":[", wanted->steps);
+        for (int i = 0; i < wanted->steps; i++)
+            printf("%s%.6f", i ? "," : "", ms[i]);
+        fputs("],", stdout);
+    } else {
+        printf("steps %d, first %.4f ms, last %.4f ms, %.1f a second\n", wanted->steps, ms[0],
+               ms[wanted->steps - 1], 1e3 * wanted->steps / total);
+    }
 }
 
 static ac_status add_saved_tensors(const request *wanted)
@@ -47,6 +97,8 @@ static ac_status print_text(request *wanted)
     if (wanted->labels)
         AC_TRY(
             ac_top_predictions_print(ac_graph_output(wanted->graph, 0), wanted->labels, 5, stdout));
+    if (wanted->steps)
+        print_steps(wanted);
     ac_timings_print(&wanted->timings, false);
     return AC_OK;
 }
@@ -58,6 +110,8 @@ static ac_status print_json(request *wanted)
     if (count)
         AC_TRY(ac_top_predictions(ac_graph_output(wanted->graph, 0), wanted->labels, count, top));
     putchar('{');
+    if (wanted->steps)
+        print_steps(wanted);
     ac_timings_print(&wanted->timings, true);
     fputs(",\"outputs\":[", stdout);
     for (int i = 0; i < ac_graph_output_count(wanted->graph); i++)
@@ -78,16 +132,30 @@ static ac_status execute(request *wanted, const ac_options *options)
     AC_TRY(ac_timings_start(&wanted->timings, wanted->runs));
     AC_TRY(cli_model_open(options->context, options->arguments[0], &wanted->feed, &wanted->graph));
     AC_TRY(add_saved_tensors(wanted));
-    AC_TRY(cli_model_feed(wanted->graph, &wanted->feed));
-    AC_TRY(ac_graph_prepare(wanted->graph));
-    while (wanted->timings.runs < wanted->runs)
-        AC_TRY(ac_time_run(&wanted->timings, options->context, run_graph, wanted->graph));
+    AC_TRY(cli_state_start(&wanted->state, wanted->graph, &wanted->feed));
+    AC_TRY(time_runs(wanted, options->context));
 
     if (wanted->folder)
         AC_TRY(cli_make_folder(wanted->folder));
     for (int i = 0; wanted->folder && i < ac_graph_output_count(wanted->graph); i++)
         AC_TRY(cli_save_numbered(wanted->folder, i, ac_graph_output(wanted->graph, i)));
     return wanted->json ? print_json(wanted) : print_text(wanted);
+}
+
+/* What is wrong with these options together, or NULL. */
+static const char *conflict(const request *wanted)
+{
+    if (wanted->json && wanted->values)
+        return "--values does not go with --json";
+    if (wanted->steps && wanted->runs)
+        return "--steps does not go with --runs";
+    if (wanted->steps && !cli_has_state(&wanted->state))
+        return "--steps needs --state";
+    if (wanted->state.capacity && !wanted->state.is_decoder)
+        return "--capacity needs --state=auto";
+    if (cli_calibrates(&wanted->feed) && cli_has_state(&wanted->state))
+        return "--state does not go with a --type that calibrates";
+    return NULL;
 }
 
 static cli_exit serve(const cli_command *command, int argc, char **argv, const ac_option *own,
@@ -97,12 +165,15 @@ static cli_exit serve(const cli_command *command, int argc, char **argv, const a
     cli_exit early = cli_parse(command, argc, argv, own, &options);
     if (early != CLI_CONTINUE)
         return early;
-    if (wanted->json && wanted->values)
-        return cli_wrong_usage(ac_fail(AC_ERROR_INVALID, "--values does not go with --json"));
+    if (conflict(wanted))
+        return cli_wrong_usage(ac_fail(AC_ERROR_INVALID, "%s", conflict(wanted)));
+    if (!wanted->runs)
+        wanted->runs = wanted->steps ? wanted->steps : 20;
     ac_status status = ac_options_start(&options);
     if (status == AC_OK)
         status = execute(wanted, &options);
     free(wanted->timings.run_ms);
+    free(wanted->state.ids);
     ac_labels_destroy(wanted->labels);
     ac_graph_destroy(wanted->graph);
     return cli_conclude(ac_options_finish(&options, status, wanted->json ? stderr : stdout));
@@ -113,13 +184,15 @@ static cli_exit run(int argc, char **argv)
     request wanted = {.runs = 1};
     const ac_option own[] = {
         CLI_FEED_OPTIONS(&wanted.feed),
+        CLI_STATE_OPTIONS(&wanted.state),
         {"output", "DIR", "write DIR/0.npy, DIR/1.npy and so on", .text = &wanted.folder},
         {"save", "NAME", "make an inner tensor the next output", .take = cli_take_word,
          .user = &wanted.saved},
         {"labels", "FILE", "print the top five of output 0 with these names",
          .text = &wanted.labels_path},
         {"values", NULL, "print the outputs' values", .flag = &wanted.values},
-        {"runs", "N", "how often to run, for timing", .integer = &wanted.runs, .minimum = 1},
+        {"runs", "N", "how often to run, for timing; state carries over", .integer = &wanted.runs,
+         .minimum = 1},
         CLI_JSON_OPTION(&wanted.json),
         {0},
     };
@@ -128,10 +201,14 @@ static cli_exit run(int argc, char **argv)
 
 static cli_exit bench(int argc, char **argv)
 {
-    request wanted = {.runs = 20, .is_benchmark = true, .feed.may_be_random = true};
+    request wanted = {.is_benchmark = true, .feed.may_be_random = true};
     const ac_option own[] = {
-        {"runs", "N", "20 by default", .integer = &wanted.runs, .minimum = 1},
+        {"runs", "N", "20 by default; each starts from the first state", .integer = &wanted.runs,
+         .minimum = 1},
+        {"steps", "N", "time N runs that carry their state over; a decoder takes one token in each",
+         .integer = &wanted.steps, .minimum = 1},
         CLI_FEED_OPTIONS(&wanted.feed),
+        CLI_STATE_OPTIONS(&wanted.state),
         CLI_JSON_OPTION(&wanted.json),
         {0},
     };
@@ -149,7 +226,7 @@ const cli_command cli_run = {
 
 const cli_command cli_bench = {
     .name = "bench",
-    .arguments = "MODEL [--runs=N]",
+    .arguments = "MODEL [--runs=N | --state=auto --steps=N]",
     .summary = "Times a model. Inputs without a file get seeded random values from 0 to 1.",
     .fewest_arguments = 1,
     .most_arguments = 1,
