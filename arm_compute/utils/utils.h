@@ -3,6 +3,7 @@
 #pragma once
 
 #include <arm_compute/utils/compare.h>
+#include <arm_compute/utils/decoder.h>
 #include <arm_compute/utils/draw.h>
 #include <arm_compute/utils/file.h>
 #include <arm_compute/utils/image.h>
@@ -12,3 +13,4 @@
 #include <arm_compute/utils/profile.h>
 #include <arm_compute/utils/random.h>
 #include <arm_compute/utils/system.h>
+#include <arm_compute/utils/wav.h>

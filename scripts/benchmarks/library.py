@@ -3,6 +3,7 @@
 import ctypes as c
 import math
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +41,29 @@ class Info(c.Structure):
     )
 
 
+class Allocator(c.Structure):
+    ALLOCATE = c.CFUNCTYPE(c.c_void_p, c.c_void_p, c.c_size_t, c.c_size_t)
+    RELEASE = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)
+    _fields_ = (("allocate", ALLOCATE), ("release", RELEASE), ("user", c.c_void_p))
+
+
 class Options(c.Structure):
     _fields_ = (
         ("threads", c.c_int),
         ("isa", c.c_int),
         ("verbose", c.c_int),
+        ("allocator", Allocator),
         ("rest", c.c_int64 * 32),
+    )
+
+
+class Summary(c.Structure):
+    _fields_ = (
+        ("functions", c.c_int),
+        ("host_functions", c.c_int),
+        ("operations", c.c_double),
+        *((f"{kind}_bytes", c.c_size_t) for kind in ("arena", "constant", "packed", "end")),
+        ("is_complete", c.c_bool),
     )
 
 
@@ -66,8 +84,14 @@ class LibraryError(Exception):
         self.is_unsupported = status == 2
 
 
+@cache
+def utilities() -> c.CDLL:
+    return c.CDLL(str(ROOT / "build/native/lib/libarm_compute_c_utils.so"))
+
+
 def call(name: str, *arguments: object) -> None:
-    if status := getattr(LIBRARY, name)(*arguments):
+    """A function of the library, or else of its utilities."""
+    if status := getattr(LIBRARY if hasattr(LIBRARY, name) else utilities(), name)(*arguments):
         raise LibraryError(status)
 
 
@@ -88,8 +112,17 @@ class Handle:
 
 
 class Context(Handle):
-    def __init__(self, threads: int = 1, target: str = "cpu", isa: int = 0) -> None:
-        options = (c.byref(Options(threads, isa)),) + ((None,) if target == "opencl" else ())
+    def __init__(
+        self,
+        threads: int = 1,
+        target: str = "cpu",
+        isa: int = 0,
+        allocator: Allocator | None = None,
+    ) -> None:
+        self.allocator = allocator or Allocator()  # its callbacks must outlive the context
+        options = (c.byref(Options(threads, isa, 0, self.allocator)),) + (
+            (None,) if target == "opencl" else ()
+        )
         super().__init__("context", f"ac_context_create_{target}", *options)
 
 
@@ -165,6 +198,7 @@ class Graph(Handle):
     """An imported model. A call takes an array for each input, and gives one for each output."""
 
     def __init__(self, context: Context, model: Path | bytes) -> None:
+        self.context = context
         super().__init__("graph", "ac_graph_create", context)
         if isinstance(model, bytes):
             call("ac_graph_import", self, b"model", c.byref(ImportParams(model, len(model))))
@@ -174,6 +208,11 @@ class Graph(Handle):
     def ends(self, kind: str) -> list[c.c_void_p]:
         count = getattr(LIBRARY, f"ac_graph_{kind}_count")(self)
         return [c.c_void_p(getattr(LIBRARY, f"ac_graph_{kind}")(self, i)) for i in range(count)]
+
+    def summary(self) -> Summary:
+        summary = Summary()
+        call("ac_graph_summarize", self, c.byref(summary))
+        return summary
 
     def run(self) -> None:
         call("ac_graph_run", self)

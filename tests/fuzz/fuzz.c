@@ -5,17 +5,12 @@
 enum { LARGEST_ALLOCATION = 1 << 20, MOST_ALLOCATIONS = 1 << 14 };
 
 const fuzz_target fuzz_targets[] = {
-    {"onnx", fuzz_model, FUZZ_PROTOBUF},
-    {"tflite", fuzz_model, FUZZ_WORDS},
-    {"registry", fuzz_registry, FUZZ_TEXT},
-    {"fields", fuzz_fields, FUZZ_TEXT},
-    {"npy", fuzz_npy, FUZZ_TEXT},
-    {"pnm", fuzz_pnm, FUZZ_TEXT},
-    {"exif", fuzz_exif, FUZZ_WORDS},
-    {"store", fuzz_store, FUZZ_WORDS},
-    {"labels", fuzz_labels, FUZZ_TEXT},
-    {"jpeg", fuzz_jpeg, FUZZ_WORDS},
-    {0},
+    {"onnx", fuzz_model, FUZZ_PROTOBUF},    {"tflite", fuzz_model, FUZZ_WORDS},
+    {"registry", fuzz_registry, FUZZ_TEXT}, {"fields", fuzz_fields, FUZZ_TEXT},
+    {"npy", fuzz_npy, FUZZ_TEXT},           {"pnm", fuzz_pnm, FUZZ_TEXT},
+    {"exif", fuzz_exif, FUZZ_WORDS},        {"store", fuzz_store, FUZZ_WORDS},
+    {"labels", fuzz_labels, FUZZ_TEXT},     {"wav", fuzz_wav, FUZZ_WORDS},
+    {"jpeg", fuzz_jpeg, FUZZ_WORDS},        {0},
 };
 
 static int live_allocations;

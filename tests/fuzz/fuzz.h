@@ -28,6 +28,7 @@ bool fuzz_npy(ac_context *context, ac_span input);
 bool fuzz_pnm(ac_context *context, ac_span input);
 bool fuzz_registry(ac_context *context, ac_span input);
 bool fuzz_store(ac_context *context, ac_span input);
+bool fuzz_wav(ac_context *context, ac_span input);
 
 /* Gives the target a context with little memory, so that every run is short, and expects all of
  * that back. */

@@ -13,6 +13,7 @@ import onnx
 
 import onnx_models
 import tflite_models
+import wav_files
 from quantized_models import TfliteModel
 from tflite_models import RELU6, VALID, detection_options, window
 
@@ -266,6 +267,7 @@ def write_seeds(folder, with_onnx_suite=False):
         "jpeg": files("formats/jpeg/*"),
         "store": store_seeds(),
         "labels": [b"\xef\xbb\xbfcat\r\n dog \r\r\n\n\tbird\n\n"],
+        "wav": wav_files.samples(),
     }
     for target, inputs in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,5 @@
 """Building small ONNX models, and comparing what the library and onnxruntime make of a model."""
 
-import ctypes as c
 import itertools
 
 import numpy as np
@@ -84,19 +83,5 @@ def assert_close(ours, expected):
         np.testing.assert_allclose(actual, wanted, rtol=0, atol=limit, strict=True)
 
 
-class Summary(c.Structure):
-    _fields_ = (
-        ("functions", c.c_int),
-        ("host_functions", c.c_int),
-        ("operations", c.c_double),
-        *((f"{kind}_bytes", c.c_size_t) for kind in ("arena", "constant", "packed", "end")),
-        ("is_complete", c.c_bool),
-    )
-
-
 def summarize(graph):
-    from benchmarks.library import call  # only here, as it loads the native build
-
-    summary = Summary()
-    call("ac_graph_summarize", graph, c.byref(summary))
-    return summary
+    return graph.summary()
