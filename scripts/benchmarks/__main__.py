@@ -17,6 +17,7 @@ from benchmarks.common import ROOT, Options, Report, Target, build, table_row
 SECTIONS = (
     "networks",
     "shipped",
+    "text",
     "opening",
     "gemm",
     "vision",
@@ -83,7 +84,7 @@ def updated(page: str, section: str, report: Report) -> str:
 
 def main() -> int:
     sections, options, is_whole = parse()
-    build("build/native/lib/libarm_compute_c.so")
+    build(*(f"build/native/lib/libarm_compute_c{part}.so" for part in ("", "_utils")))
     options.cache.mkdir(parents=True, exist_ok=True)
     reports = []
     for section in sections:

@@ -4,7 +4,7 @@ import onnx
 import pytest
 
 from benchmarks import __main__ as benchmark
-from benchmarks import compilers, engines, gemm, networks, opening, shipped, vision
+from benchmarks import compilers, engines, gemm, networks, opening, shipped, text, vision
 from benchmarks.armbench.trace import Block, whole_blocks
 from benchmarks.common import Options, Report, Target
 from benchmarks.models import Model
@@ -36,6 +36,7 @@ def measured(section, options):
         (networks, [], r"a\|<b"),
         (opening, [], r"a\|<b"),
         (shipped, [], r"a\|<b"),
+        (text, ["of 80 classes"], "A tail with an NMS for each of 80 classes"),
         (gemm, ["49x160x"], "49x160x960"),
         (vision, ["MEDIAN"], "Median 3x3"),
     ],
