@@ -76,5 +76,6 @@ install_pytorch() {
         python3 -m venv "$torch"
     fi
     "$torch/bin/python" -m pip install --quiet --disable-pip-version-check \
-        torch==2.13.0 torchvision==0.28.0 onnxscript==0.7.2 onnx-ir==1.2.0 timm==1.0.32
+        torch==2.13.0 torchvision==0.28.0 onnxscript==0.7.2 onnx-ir==1.2.0 timm==1.0.32 \
+        transformers==5.27.1 tokenizers==0.23.3 onnx==1.21.0 onnxruntime==1.32.0
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-static double now_ms(void)
+double ac_now_ms(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -14,7 +14,7 @@ static double now_ms(void)
 
 ac_status ac_timings_start(ac_timings *timings, int most_runs)
 {
-    *timings = (ac_timings){.opened_ms = now_ms(), .run_ms = calloc(most_runs, sizeof(double))};
+    *timings = (ac_timings){.opened_ms = ac_now_ms(), .run_ms = calloc(most_runs, sizeof(double))};
     return timings->run_ms
                ? AC_OK
                : ac_fail(AC_ERROR_OUT_OF_MEMORY, "there is no memory to time %d runs", most_runs);
@@ -22,16 +22,16 @@ ac_status ac_timings_start(ac_timings *timings, int most_runs)
 
 double ac_timings_elapsed_ms(const ac_timings *timings)
 {
-    return now_ms() - timings->opened_ms;
+    return ac_now_ms() - timings->opened_ms;
 }
 
 ac_status ac_time_run(ac_timings *timings, ac_context *context, ac_status (*run)(void *),
                       void *argument)
 {
-    double start = now_ms();
+    double start = ac_now_ms();
     AC_TRY(run(argument));
     AC_TRY(ac_context_wait(context));
-    double end = now_ms();
+    double end = ac_now_ms();
     if (timings->runs == 0)
         timings->first_result_ms = end - timings->opened_ms;
     timings->run_ms[timings->runs++] = end - start;

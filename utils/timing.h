@@ -9,6 +9,9 @@ typedef struct ac_timings {
     int runs;
 } ac_timings;
 
+/* Of a clock that never goes back. */
+double ac_now_ms(void);
+
 /* Starts the clock of the first result. Free `run_ms` afterwards. */
 ac_status ac_timings_start(ac_timings *timings, int most_runs);
 
