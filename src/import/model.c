@@ -72,6 +72,14 @@ ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *
     return ac_graph_add_output(model->graph, output);
 }
 
+ac_status ac_import_add_variable(ac_graph *graph, ac_span name, const ac_tensor_info *info,
+                                 ac_tensor **read)
+{
+    AC_TRY(ac_graph_add_tensor(graph, ac_c_name_of(name).text, info, read));
+    ac_value_in(&graph->source, *read)->is_input = true;
+    return AC_OK;
+}
+
 ac_status ac_import_plan(ac_import_model *model)
 {
     /* With 1 for each free size the shapes may not work out, which says nothing about the model. */

@@ -25,6 +25,10 @@ ac_status ac_import_add_input(ac_import_model *model, ac_span name, ac_quantizat
 ac_status ac_import_add_output(ac_import_model *model, ac_span name, ac_tensor *output);
 ac_status ac_import_plan(ac_import_model *model);
 
+/* The tensor that nodes read a variable from, for ac_graph_add_variable(). */
+ac_status ac_import_add_variable(ac_graph *graph, ac_span name, const ac_tensor_info *info,
+                                 ac_tensor **read);
+
 void ac_import_allow_folding(ac_import_model *model, const ac_tensor *constant);
 
 /* Refuses a model with more than `limit` of something, such as "nodes". */

@@ -12,7 +12,11 @@ MATCHING = 1218
 WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
 # They expect a rounding error of 1.9e-7, where the exact value and ours are 0.
 ROUNDED = {"test_dft_inverse", "test_dft_inverse_opset19"}
-DIFFERING = WRAPPED | ROUNDED
+# They expect the draws of another generator.
+RANDOM = {
+    f"test_bernoulli{case}{form}" for case in ("", "_double", "_seed") for form in ("", "_expanded")
+}
+DIFFERING = WRAPPED | ROUNDED | RANDOM
 
 
 @functools.cache

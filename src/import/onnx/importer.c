@@ -1,6 +1,7 @@
 /* Adds a deferred node to a graph for each of a model's nodes. */
 #include "import/onnx/importer.h"
 
+#include "graph/state.h"
 #include "import/onnx/node.h"
 #include "import/onnx/schema.h"
 #include "import/onnx/survey.h"
@@ -100,6 +101,24 @@ static ac_status add_branch(ac_onnx_importer *self, ac_span proto, int side, ac_
     return status;
 }
 
+/* A state that starts as 0. It counts every run, also those that skip a random operator's branch.
+ */
+static ac_status add_run_count(const ac_onnx_importer *self)
+{
+    static const char name[] = "run count";
+    ac_onnx_importer outside = *self;
+    outside.predicate = NULL;
+    ac_graph *graph = self->model.graph;
+    ac_tensor_info info = ac_import_array(AC_TYPE_S32, (ac_list){0}, self->model.layout);
+    ac_tensor *next;
+    AC_TRY(ac_import_add_variable(graph, (ac_span){(const uint8_t *)name, strlen(name)}, &info,
+                                  self->run_count));
+    AC_TRY(ac_graph_add_tensor(graph, name, NULL, &next));
+    AC_TRY(defer(&outside, &ac_onnx_run_counter, ac_onnx_run_counter.convert, (ac_span){0},
+                 AC_TENSORS(*self->run_count), AC_TENSORS(next)));
+    return ac_graph_add_variable(graph, *self->run_count, next, NULL);
+}
+
 /* An empty name stands for an operand that is left out. */
 static ac_status find_inputs(const ac_onnx_importer *self, ac_span proto, ac_tensor **next)
 {
@@ -130,6 +149,10 @@ static ac_status connect_node(ac_onnx_importer *self, const ac_import_operator *
 {
     ac_tensors inputs = {input_count, operands}, outputs = {output_count, operands + input_count};
     AC_TRY(find_inputs(self, proto, operands));
+    if (row->op == &ac_op_random && !*self->run_count)
+        AC_TRY(add_run_count(self));
+    if (row->op == &ac_op_random)
+        operands[input_count - 1] = ac_tensor_retain(*self->run_count);
     for (int side = 0; row == ac_onnx_branches && side < 2; side++)
         AC_TRY(add_branch(self, proto, side, operands[0],
                           operands + 1 + (ptrdiff_t)side * output_count));
@@ -147,6 +170,7 @@ static ac_status add_node(ac_onnx_importer *self, ac_span proto)
     if (row == ac_onnx_branches && inputs != 1)
         return AC_INVALID("If: %zu inputs are not one condition", inputs);
     inputs += row == ac_onnx_branches ? 2 * outputs : 0;
+    inputs += row->op == &ac_op_random;
 
     ac_tensor **operands = ac_context_new(self->context, (inputs + outputs) * sizeof(ac_tensor *));
     if (!operands)

@@ -76,8 +76,12 @@ ac_status ac_onnx_import(ac_graph *graph, ac_import_source *source, ac_tensors g
 {
     ac_onnx_survey survey;
     AC_TRY(ac_onnx_survey_model(source->contents, &survey));
-    ac_onnx_importer self = {
-        {graph, AC_LAYOUT_NCHW, false}, ac_graph_context(graph), source, .opset = survey.opset};
+    ac_tensor *run_count = NULL;
+    ac_onnx_importer self = {{graph, AC_LAYOUT_NCHW, false},
+                             ac_graph_context(graph),
+                             source,
+                             .opset = survey.opset,
+                             .run_count = &run_count};
     AC_TRY(ac_names_create(self.context, survey.names, &self.names));
     ac_status status = add_model(&self, survey.graph, given_inputs);
     ac_names_destroy(&self.names);

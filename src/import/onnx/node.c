@@ -5,11 +5,12 @@
 #include "import/quantized.h"
 
 static const ac_import_operator *const standard_tables[] = {
-    ac_onnx_neural,       ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
-    ac_onnx_shapes,       ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
-    ac_onnx_pooling,      ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
-    ac_onnx_resizing,     ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
-    ac_onnx_quantization, ac_onnx_qlinear,     ac_onnx_fourier,   ac_onnx_spectral_tables,
+    ac_onnx_neural,          ac_onnx_activations, ac_onnx_detection, ac_onnx_elementwise,
+    ac_onnx_shapes,          ac_onnx_rearranging, ac_onnx_indexing,  ac_onnx_generators,
+    ac_onnx_pooling,         ac_onnx_products,    ac_onnx_recurrent, ac_onnx_reductions,
+    ac_onnx_resizing,        ac_onnx_attention,   ac_onnx_branches,  ac_onnx_normalizations,
+    ac_onnx_quantization,    ac_onnx_qlinear,     ac_onnx_fourier,   ac_onnx_random,
+    ac_onnx_spectral_tables,
 };
 
 /* The domain com.microsoft. Some of its names are standard ones too, with other meanings. */

@@ -13,13 +13,17 @@ extern const ac_import_operator ac_onnx_activations[], ac_onnx_attention[], ac_o
     ac_onnx_rearranging[], ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[],
     ac_onnx_shapes[], ac_onnx_quantization[], ac_onnx_qlinear[], ac_onnx_microsoft[];
 extern const ac_import_operator ac_onnx_hybrid[];
-extern const ac_import_operator ac_onnx_fourier[], ac_onnx_fused[], ac_onnx_spectral_tables[];
+extern const ac_import_operator ac_onnx_fourier[], ac_onnx_fused[], ac_onnx_random[],
+    ac_onnx_spectral_tables[];
 
 bool ac_onnx_is_standard(ac_span domain);
 bool ac_onnx_has_operator(ac_span domain, ac_span name);
 
 /* What decides whether the then branch of an If is taken, and the else branch. */
 extern const ac_import_operator ac_onnx_predicates[2];
+
+/* What adds one to the count of runs that random operators get. */
+extern const ac_import_operator ac_onnx_run_counter;
 
 /* The parameters of a graph's node: this, and then the NodeProto. */
 typedef struct ac_onnx_params {

@@ -5,6 +5,7 @@
 #include "import/tflite/node.h"
 #include "import/tflite/survey.h"
 #include "import/tflite/tensor.h"
+#include "import/tflite/variables.h"
 
 #include <string.h>
 
@@ -15,8 +16,11 @@ typedef struct importer {
     ac_context *context;
     ac_import_source *source;
     ac_tflite_survey file;
-    ac_tensor **tensors; /* a reference to each one that is written or loaded so far */
-    size_t allowance;    /* bytes left to copy, as a file can refer to the same ones often */
+    ac_tensor **tensors;  /* a reference to each one that is written or loaded so far */
+    size_t allowance;     /* bytes left to copy, as a file can refer to the same ones often */
+    ac_vector *variables; /* of all subgraphs */
+    ac_tflite_variable **handles; /* the variable that each tensor stands for, or NULL */
+    bool is_starting;             /* this is the subgraph of a CALL_ONCE */
 } importer;
 
 static ac_status check_whole(const ac_flatbuffer *file, ac_status status)
@@ -91,14 +95,18 @@ static ac_status define_tensor(importer *self, int64_t index, ac_tensor *tensor)
     return AC_OK;
 }
 
+static ac_status read_kind(const importer *self, int64_t index, ac_quantization_params *kind)
+{
+    AC_TRY(ac_tflite_read_quantization_params(declaration_of(self, index), kind));
+    return kind->type ? AC_OK : ac_tflite_read_type(declaration_of(self, index), &kind->type);
+}
+
 static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
 {
     ac_quantization_params kind;
     ac_list shape;
     ac_tensor *input;
-    AC_TRY(ac_tflite_read_quantization_params(declaration_of(self, index), &kind));
-    if (!kind.type)
-        AC_TRY(ac_tflite_read_type(declaration_of(self, index), &kind.type));
+    AC_TRY(read_kind(self, index, &kind));
     AC_TRY(ac_tflite_read_free_shape(declaration_of(self, index), &shape));
     AC_TRY(ac_import_add_input(&self->model, name_of(self, index), kind, shape, given, &input));
     return define_tensor(self, index, input);
@@ -165,9 +173,102 @@ static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat
     return status;
 }
 
+/* The index of the tensor at a place among an operator's inputs or outputs. */
+static ac_status operand_at(const importer *self, ac_flat_table operation, int field, int place,
+                            int64_t *index)
+{
+    *index = ac_flat_integer_at(ac_flat_list(operation, field, sizeof(int32_t)), place);
+    return check_whole(operation.buffer, check_index(self, *index));
+}
+
+static ac_status add_handle(importer *self, ac_flat_table operation)
+{
+    ac_flat_table options = ac_flat_child(operation, OPERATOR_OPTIONS);
+    ac_span container = ac_flat_bytes(options, HANDLE_CONTAINER);
+    ac_span name = ac_flat_bytes(options, HANDLE_NAME);
+    int64_t index;
+    AC_TRY(operand_at(self, operation, OPERATOR_OUTPUTS, 0, &index));
+    AC_TRY(spend(self, ac_size_multiply(container.size + name.size, self->variables->count)));
+    return ac_tflite_find_variable(self->context, self->variables, container, name,
+                                   &self->handles[index]);
+}
+
+static ac_status variable_of(const importer *self, ac_flat_table operation,
+                             ac_tflite_variable **variable)
+{
+    int64_t index;
+    AC_TRY(operand_at(self, operation, OPERATOR_INPUTS, 0, &index));
+    *variable = self->handles[index];
+    return *variable ? AC_OK : AC_INVALID("tensor %" PRId64 " is no VAR_HANDLE's output", index);
+}
+
+static ac_status add_read(importer *self, ac_flat_table operation)
+{
+    ac_tflite_variable *variable;
+    ac_quantization_params kind;
+    ac_tensor *tensor;
+    int64_t index;
+    AC_TRY(variable_of(self, operation, &variable));
+    AC_TRY(operand_at(self, operation, OPERATOR_OUTPUTS, 0, &index));
+    AC_TRY(read_kind(self, index, &kind));
+    AC_TRY(
+        ac_tflite_read_variable(self->model.graph, variable, name_of(self, index), kind, &tensor));
+    return define_tensor(self, index, tensor);
+}
+
+static ac_status add_assignment(importer *self, ac_flat_table operation)
+{
+    ac_tflite_variable *variable;
+    ac_tensor *tensor;
+    int64_t index;
+    AC_TRY(variable_of(self, operation, &variable));
+    AC_TRY(operand_at(self, operation, OPERATOR_INPUTS, 1, &index));
+    AC_TRY(find_tensor(self, index, &tensor));
+    if (!self->is_starting) {
+        variable->present = tensor;
+        return AC_OK;
+    }
+    if (variable->present || variable->first)
+        return AC_UNSUPPORTED("the variable '%.*s' is in use before it gets its first values",
+                              AC_SPAN_TEXT(variable->name));
+    variable->first = ac_tensor_retain(tensor);
+    return AC_OK;
+}
+
+static ac_status add_subgraph(importer *self, ac_flatbuffer *file, int64_t index, ac_tensors given);
+
+static ac_status call_once(importer *self, ac_flat_table operation)
+{
+    int64_t index =
+        ac_flat_integer(ac_flat_child(operation, OPERATOR_OPTIONS), CALL_ONCE_SUBGRAPH, 4);
+    if (index < 1)
+        return AC_INVALID("it calls subgraph %" PRId64, index);
+    importer starter = *self;
+    starter.is_starting = true;
+    ac_status status = add_subgraph(&starter, operation.buffer, index, (ac_tensors){0});
+    self->allowance = starter.allowance;
+    return status;
+}
+
+static ac_status add_operator(importer *self, const ac_import_operator *row,
+                              ac_flat_table operation)
+{
+    if (!row->convert && row->variant == AC_TFLITE_HANDLE)
+        return add_handle(self, operation);
+    if (!row->convert && row->variant == AC_TFLITE_ASSIGN)
+        return add_assignment(self, operation);
+    if (self->is_starting)
+        return AC_UNSUPPORTED("a subgraph that is called once can only assign constants");
+    if (row->convert)
+        return add_node(self, row, operation);
+    return row->variant == AC_TFLITE_READ ? add_read(self, operation) : call_once(self, operation);
+}
+
 static ac_status add_model(importer *self, ac_tensors given)
 {
     const ac_tflite_survey *file = &self->file;
+    if (self->is_starting && (file->inputs.count || file->outputs.count))
+        return AC_INVALID("a subgraph that is called once has inputs or outputs");
     if (given.count > file->inputs.count)
         return AC_INVALID("the model has %d inputs, but is given %d", file->inputs.count,
                           given.count);
@@ -178,7 +279,7 @@ static ac_status add_model(importer *self, ac_tensors given)
     for (int i = 0; i < file->operators.count; i++) {
         ac_flat_table operation = ac_flat_child_at(file->operators, i);
         const ac_import_operator *row = ac_tflite_row_of(file, operation);
-        AC_TRY(ac_blame(row->name, add_node(self, row, operation)));
+        AC_TRY(ac_blame(row->name, add_operator(self, row, operation)));
     }
     for (int i = 0; i < file->outputs.count; i++) {
         int64_t index = ac_flat_integer_at(file->outputs, i);
@@ -186,27 +287,39 @@ static ac_status add_model(importer *self, ac_tensors given)
         AC_TRY(find_tensor(self, index, &output));
         AC_TRY(ac_import_add_output(&self->model, name_of(self, index), output));
     }
-    return AC_OK;
+    return self->is_starting ? AC_OK : ac_tflite_add_states(self->model.graph, self->variables);
+}
+
+static ac_status add_subgraph(importer *self, ac_flatbuffer *file, int64_t index, ac_tensors given)
+{
+    AC_TRY(check_whole(file, ac_tflite_survey_subgraph(file, index, &self->file)));
+    size_t count = (size_t)self->file.tensors.count + 1, bytes = count * sizeof(ac_tensor *);
+    size_t handles = ac_reserve(&bytes, count * sizeof(ac_tflite_variable *));
+    AC_TRY(spend(self, bytes + (size_t)self->file.operators.count * sizeof(ac_node)));
+    self->tensors = ac_context_new(self->context, bytes);
+    if (!self->tensors)
+        return AC_ERROR_OUT_OF_MEMORY;
+    self->handles = ac_advance(self->tensors, handles);
+    ac_status status = check_whole(file, add_model(self, given));
+    for (int i = 0; i < self->file.tensors.count; i++)
+        ac_tensor_release(self->tensors[i]);
+    ac_context_delete(self->context, self->tensors);
+    return status;
 }
 
 ac_status ac_tflite_import(ac_graph *graph, ac_import_source *source, ac_tensors given_inputs)
 {
     ac_flatbuffer file = {.bytes = source->contents};
+    ac_vector variables = {0};
     importer self = {
         .model = {graph, AC_LAYOUT_NHWC, false},
         .context = ac_graph_context(graph),
         .source = source,
+        .variables = &variables,
         .allowance =
             ac_size_add(AC_FREE_FOLDING, ac_size_multiply(file.bytes.size, AC_FOLDING_PER_BYTE)),
     };
-    AC_TRY(check_whole(&file, ac_tflite_survey_model(&file, &self.file)));
-    self.tensors = ac_context_new(
-        self.context, ac_size_multiply((size_t)self.file.tensors.count + 1, sizeof(ac_tensor *)));
-    if (!self.tensors)
-        return AC_ERROR_OUT_OF_MEMORY;
-    ac_status status = check_whole(&file, add_model(&self, given_inputs));
-    for (int i = 0; i < self.file.tensors.count; i++)
-        ac_tensor_release(self.tensors[i]);
-    ac_context_delete(self.context, self.tensors);
+    ac_status status = add_subgraph(&self, &file, 0, given_inputs);
+    ac_tflite_delete_variables(self.context, &variables);
     return status == AC_OK ? ac_import_plan(&self.model) : status;
 }

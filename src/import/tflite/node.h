@@ -24,7 +24,7 @@ typedef struct ac_tflite_params {
 /* NULL if there is no converter. */
 const ac_import_operator *ac_tflite_find_operator(ac_span name);
 extern const ac_import_operator ac_tflite_custom[], ac_tflite_elementwise[], ac_tflite_neural[],
-    ac_tflite_rearranging[], ac_tflite_reductions[], ac_tflite_resizing[];
+    ac_tflite_rearranging[], ac_tflite_reductions[], ac_tflite_resizing[], ac_tflite_resources[];
 
 /* Fills in `options` and `list`, from a table of the type that `row` names. */
 ac_status ac_tflite_read_options(ac_flat_table table, ac_tflite_params *params);

@@ -63,10 +63,10 @@ static ac_status check_operators(const ac_tflite_survey *survey)
     return ac_import_refuse_missing(&missing);
 }
 
-ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
+ac_status ac_tflite_survey_subgraph(ac_flatbuffer *file, int64_t index, ac_tflite_survey *survey)
 {
     ac_flat_table model = ac_flat_root(file);
-    ac_flat_table subgraph = ac_flat_child_at(ac_flat_children(model, MODEL_SUBGRAPHS), 0);
+    ac_flat_table subgraph = ac_flat_child_at(ac_flat_children(model, MODEL_SUBGRAPHS), index);
     *survey = (ac_tflite_survey){
         .codes = ac_flat_children(model, MODEL_CODES),
         .buffers = ac_flat_children(model, MODEL_BUFFERS),
@@ -81,5 +81,5 @@ ac_status ac_tflite_survey_model(ac_flatbuffer *file, ac_tflite_survey *survey)
                               SCHEMA_VERSION);
     AC_TRY(check_limits(survey));
     AC_TRY(check_operators(survey));
-    return survey->outputs.count ? AC_OK : AC_INVALID("the model has no output");
+    return index > 0 || survey->outputs.count ? AC_OK : AC_INVALID("the model has no output");
 }

@@ -122,7 +122,7 @@ ac_status ac_tflite_read_stored(ac_flat_table tensor, ac_flat_vector buffers, ac
     if (ac_flat_has(tensor, TENSOR_SPARSITY))
         return AC_UNSUPPORTED("sparse tensors are not supported");
     if (ac_flat_integer(tensor, TENSOR_IS_VARIABLE, 1))
-        return AC_UNSUPPORTED("variables are not supported");
+        return AC_UNSUPPORTED("tensors that operators update in place are not supported");
     if (ac_flat_integer(tensor, TENSOR_EXTERNAL_BUFFER, 4))
         return AC_UNSUPPORTED("external buffers are not supported");
     ac_data_type type;

@@ -1,0 +1,123 @@
+/* Random operators. Each gets the count of the graph's runs as an extra, last input, so it is never
+ * folded, and its values do not depend on how often the graph has planned. */
+#include <arm_compute/functions/random.h>
+#include <arm_compute/functions/softmax.h>
+
+#include "base/hash.h"
+#include "import/compose.h"
+#include "import/onnx/node.h"
+#include "import/onnx/schema.h"
+
+#include <string.h>
+
+static ac_tensor *run_count(const ac_import_node *node)
+{
+    return ac_import_input(node, node->inputs.count - 1);
+}
+
+/* Input 0, which must not be mistaken for the count. */
+static const ac_tensor_info *source_info(ac_import_node *node)
+{
+    if (node->inputs.count != 2)
+        AC_IMPORT_FAIL(node, AC_INVALID("it has %d inputs, not 1", node->inputs.count - 1));
+    return ac_import_info(node, 0);
+}
+
+/* Without a seed, the name of the node's output serves as one: no other node has that. */
+static ac_tensor *draw(ac_import_node *node, ac_random_params params)
+{
+    float seed = ac_onnx_float(node, "seed", 0);
+    ac_span name = ac_proto_bytes(node->proto, NODE_OUTPUT);
+    uint64_t hash = ac_hash(AC_HASH_START, name.data, name.size);
+    if (ac_onnx_has(node, "seed")) {
+        memcpy(&params.seed, &seed, sizeof seed);
+    } else {
+        params.seed = (int32_t)(uint32_t)hash;
+        params.stream = (int32_t)(uint32_t)(hash >> 32);
+    }
+    params.type = AC_TYPE_F32;
+    return ac_import_apply(node, &ac_op_random, AC_TENSORS(run_count(node)), &params);
+}
+
+static ac_tensor *noise(ac_import_node *node, ac_list shape, ac_data_type usual_type)
+{
+    ac_random_params params = {.distribution = node->row->variant, .shape = shape};
+    bool is_normal = params.distribution == AC_DISTRIBUTION_NORMAL;
+    params.offset = ac_onnx_float(node, is_normal ? "mean" : "low", 0);
+    params.scale = is_normal ? ac_onnx_float(node, "scale", 1)
+                             : ac_onnx_float(node, "high", 1) - params.offset;
+    ac_data_type type = ac_onnx_type_attribute(node, "dtype", usual_type);
+    if (!ac_type_in(type, AC_FLOAT_TYPES | AC_TYPES(F64)))
+        AC_IMPORT_FAIL(node, AC_INVALID("dtype is %s, not a float", ac_data_type_name(type)));
+    ac_tensor *values = draw(node, params);
+    if (params.scale == 0) /* which the function takes for 1 */
+        values =
+            ac_import_broadcast(node, ac_import_scalar(node, AC_TYPE_F32, params.offset), shape);
+    return ac_import_cast(node, values, type);
+}
+
+static ac_tensor *of_shape(ac_import_node *node)
+{
+    if (!ac_onnx_has(node, "shape"))
+        return AC_IMPORT_FAIL(node, AC_INVALID("shape is missing"));
+    return noise(node, ac_onnx_list(node, "shape"), AC_TYPE_F32);
+}
+
+static ac_tensor *like_input(ac_import_node *node)
+{
+    const ac_tensor_info *info = source_info(node);
+    return noise(node, ac_tensor_info_shape(info), info->type);
+}
+
+static ac_tensor *bernoulli(ac_import_node *node)
+{
+    const ac_tensor_info *info = source_info(node);
+    ac_tensor *uniform = draw(node, (ac_random_params){.shape = ac_tensor_info_shape(info)});
+    ac_tensor *chance = ac_import_cast(node, ac_import_input(node, 0), AC_TYPE_F32);
+    return ac_import_cast(node, ac_import_compare(node, AC_COMPARISON_LESS, uniform, chance),
+                          ac_onnx_type_attribute(node, "dtype", info->type));
+}
+
+/* A sample is the number of classes whose running sum of probabilities a uniform value reaches.
+ * That value is scaled by the last sum, which rounding may leave below 1, and so never reaches it.
+ */
+static ac_tensor *multinomial(ac_import_node *node)
+{
+    const ac_tensor_info *info = source_info(node);
+    int samples = ac_onnx_int(node, "sample_size", 1);
+    if (info->rank != 2 || info->shape[1] == 0 || samples < 1)
+        return AC_IMPORT_FAIL(node, AC_INVALID("%d samples cannot be drawn from the rows of %s",
+                                               samples, ac_describe(info).text));
+    int64_t rows = info->shape[0], classes = info->shape[1];
+    ac_tensor *logits = ac_import_cast(node, ac_import_input(node, 0), AC_TYPE_F32);
+    logits = ac_import_reshape(node, logits, AC_LIST(rows, 1, classes));
+    ac_tensor *chances = ac_import_apply(node, &ac_op_softmax, AC_TENSORS(logits), NULL);
+    ac_tensor *sums = ac_import_apply(node, &ac_op_cumulative_sum, AC_TENSORS(chances),
+                                      &(ac_cumulative_sum_params){.axis = AC_LIST(2)});
+    ac_tensor *uniform = draw(node, (ac_random_params){.shape = AC_LIST(rows, samples, 1)});
+    uniform = ac_import_binary(node, &ac_op_pixel_wise_multiplication, uniform,
+                               ac_import_slice(node, sums, 2, classes - 1, classes));
+    ac_tensor *reached = ac_import_compare(node, AC_COMPARISON_LESS_EQUAL, sums, uniform);
+    ac_tensor *counts = ac_import_reduce(node, AC_REDUCTION_SUM,
+                                         ac_import_cast(node, reached, AC_TYPE_S32), AC_LIST(2));
+    return ac_import_cast(node, ac_import_reshape(node, counts, AC_LIST(rows, samples)),
+                          ac_onnx_type_attribute(node, "dtype", AC_TYPE_S32));
+}
+
+static ac_tensor *count_run(ac_import_node *node)
+{
+    return ac_import_with_scalar(node, &ac_op_arithmetic_addition, run_count(node), 1);
+}
+
+const ac_import_operator ac_onnx_run_counter = {.name = "counting runs", .convert = count_run};
+
+/* The importer gives the count to the rows whose function is `random`. */
+const ac_import_operator ac_onnx_random[] = {
+    {"Bernoulli", bernoulli, .op = &ac_op_random},
+    {"Multinomial", multinomial, .op = &ac_op_random},
+    {"RandomNormal", of_shape, &ac_op_random, .variant = AC_DISTRIBUTION_NORMAL},
+    {"RandomNormalLike", like_input, &ac_op_random, .variant = AC_DISTRIBUTION_NORMAL},
+    {"RandomUniform", of_shape, &ac_op_random, .variant = AC_DISTRIBUTION_UNIFORM},
+    {"RandomUniformLike", like_input, &ac_op_random, .variant = AC_DISTRIBUTION_UNIFORM},
+    {0},
+};

@@ -1,0 +1,138 @@
+"""Variables, call after call, against LiteRT's reference kernels."""
+
+import numpy as np
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from benchmarks.library import Graph, LibraryError, call
+from onnx_models import assert_close
+from tflite_models import Model, made
+
+
+def handle(m, name, container=""):
+    tensor = m("VAR_HANDLE", options="VarHandle", sharedName=name, container=container)
+    m.graph.tensors[tensor].type = schema.TensorType.RESOURCE
+    return tensor
+
+
+def assign(m, variable, values):
+    m("ASSIGN_VARIABLE", variable, values, outputs=())
+
+
+def read(m, variable, *shape):
+    tensor = m("READ_VARIABLE", variable)
+    m.graph.tensors[tensor].shape = list(shape)
+    return tensor
+
+
+def call_once(m, build):
+    """The subgraph has the operators that `build` adds."""
+    main, m.graph = m.graph, made("SubGraph", tensors=[], inputs=[], outputs=[], operators=[])
+    m.root.subgraphs.append(m.graph)
+    build()
+    m.graph = main
+    m("CALL_ONCE", options="CallOnce", initSubgraphIndex=len(m.root.subgraphs) - 1, outputs=())
+
+
+def litert_outputs(contents, feeds):
+    kernels = OpResolverType.BUILTIN_REF
+    interpreter = Interpreter(model_content=contents, experimental_op_resolver_type=kernels)
+    interpreter.allocate_tensors()
+    for feed in feeds:
+        interpreter.set_tensor(interpreter.get_input_details()[0]["index"], feed)
+        interpreter.invoke()
+        yield [interpreter.get_tensor(each["index"]) for each in interpreter.get_output_details()]
+
+
+def test_variables_keep_their_values_until_a_reset(context):
+    m, shape = Model(), (2, 5)
+    names = [("sum", ""), ("left", ""), ("left", "other"), ("fixed", "")]
+
+    def start():
+        for name in names:
+            assign(m, handle(m, *name), m.noise(*shape))
+
+    call_once(m, start)
+    x = m.image(*shape)
+    total, left, right, fixed, passing = (handle(m, *name) for name in [*names, ("passing", "")])
+    before = read(m, total, *shape)
+    assign(m, total, m("ADD", before, x))
+    old_left, old_right = read(m, left, *shape), read(m, right, *shape)
+    assign(m, left, old_right)
+    assign(m, right, old_left)
+    assign(m, passing, m("MUL", read(m, fixed, *shape), x))
+    after = read(m, handle(m, "sum"), *shape)
+    contents = m.bytes(before, after, old_left, read(m, passing, *shape))
+
+    graph, feeds = Graph(context, contents), [m.noise(*shape) for _ in range(4)]
+    assert (len(graph.ends("input")), len(graph.ends("output"))) == (1, 4)
+    for _ in range(2):
+        for feed, expected in zip(feeds, litert_outputs(contents, feeds), strict=True):
+            assert_close(graph(feed), expected)
+        call("ac_graph_reset_state", graph)
+
+
+def test_a_streaming_wake_word_model(context, test_data):
+    path = test_data / "models/okay_nabu_streaming.tflite"
+    root = schema.ModelT.InitFromPackedBuf(path.read_bytes())
+    # On noise its answer is always "no", so what it reads from its variables is compared too.
+    m = Model()
+    m.root, m.graph = root, root.subgraphs[0]
+    codes = [root.operatorCodes[each.opcodeIndex].builtinCode for each in m.graph.operators]
+    reads = [
+        operator.outputs[0]
+        for operator, code in zip(m.graph.operators, codes, strict=True)
+        if code == schema.BuiltinOperator.READ_VARIABLE
+    ]
+    contents = m.bytes(*m.graph.outputs, *reads)
+    feeds = m.random.integers(-128, 128, (40, 1, 3, 40), np.int8)
+    graph, plain = Graph(context, contents), Graph(context, path)
+    for feed, expected in zip(feeds, litert_outputs(contents, feeds), strict=True):
+        assert_close(plain(feed), expected[:1])
+        # Each layer may round one step apart from LiteRT's, and later variables add those up.
+        for ours, theirs in zip(graph(feed), expected, strict=True):
+            assert np.abs(ours.astype(int) - theirs).max() <= 3
+    assert all(len(np.unique(values)) > 5 for values in expected[1:])
+
+
+def read_too_early(m):
+    return read(m, handle(m, "v"), 2)
+
+
+def read_without_a_handle(m):
+    return read(m, m.image(2), 2)
+
+
+def grow(m):
+    call_once(m, lambda: assign(m, handle(m, "v"), m.noise(2)))
+    longer = m("CONCATENATION", read(m, handle(m, "v"), 2), m.image(2), options="Concatenation")
+    assign(m, handle(m, "v"), longer)
+    return longer
+
+
+def compute_once(m):
+    call_once(m, lambda: assign(m, handle(m, "v"), m("NEG", m.noise(2))))
+    return read(m, handle(m, "v"), 2)
+
+
+def change_type(m):
+    assign(m, handle(m, "v"), [1, 2])
+    return read(m, handle(m, "v"), 2)
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (read_too_early, "'v' is read before it is assigned"),
+        (read_without_a_handle, "is no VAR_HANDLE's output"),
+        (grow, "cannot become the state 'v'"),
+        (compute_once, "can only assign constants"),
+        (change_type, "but the model says F32"),
+    ],
+)
+def test_misused_variables_are_named(context, build, message):
+    m = Model()
+    contents = m.bytes(build(m))
+    with pytest.raises(LibraryError, match=message):
+        Graph(context, contents)(*m.feeds)
