@@ -13,9 +13,7 @@ WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for
 # They expect a rounding error of 1.9e-7, where the exact value and ours are 0.
 ROUNDED = {"test_dft_inverse", "test_dft_inverse_opset19"}
 # They expect the draws of another generator.
-RANDOM = {
-    f"test_bernoulli{case}{form}" for case in ("", "_double", "_seed") for form in ("", "_expanded")
-}
+RANDOM = {"test_bernoulli", "test_bernoulli_double", "test_bernoulli_seed"}
 DIFFERING = WRAPPED | ROUNDED | RANDOM
 
 
