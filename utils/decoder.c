@@ -35,7 +35,9 @@ static role role_of(const ac_graph *graph, const ac_tensor *input)
         {"use_cache_branch", USES_CACHE},
     };
     const char *name = ac_graph_tensor_name(graph, input);
-    for (size_t i = 0; name && i < sizeof known / sizeof *known; i++)
+    if (!name)
+        return OTHER;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strcmp(name, known[i].name) == 0)
             return known[i].is;
     return after("past", name) && !strstr(name, "encoder") && !strstr(name, "cross") ? PAST : OTHER;

@@ -1,5 +1,6 @@
 """scripts/benchmark notices wrong outputs, and rewrites only its own parts of the page."""
 
+import numpy as np
 import onnx
 import pytest
 
@@ -57,6 +58,18 @@ def test_a_wrong_output_gets_no_time(options, monkeypatch):
     assert len(report.failures) == 1
     assert "the outputs differ" in report.failures[0]
     assert not report.targets
+
+
+def test_a_quantised_result_must_be_about_as_close_to_f32_as_the_peers():
+    def side(shift):
+        return text.Side([lambda: np.array([-1.0, 1.0]) + shift]).take_turn()
+
+    assert text.checked(side(0.1), side(-0.1), exact=side(0)) == "0.100 (0.100)"
+    for wrong in (0.12, np.nan):
+        with pytest.raises(text.MismatchError):
+            text.checked(side(wrong), side(-0.1), exact=side(0))
+        with pytest.raises(text.MismatchError):
+            text.checked(side(wrong), side(0))
 
 
 def test_a_compiler_with_a_wrong_output_gets_no_figure(options):

@@ -12,7 +12,7 @@ typedef struct cli_state {
     int64_t *ids, id_count;
 } cli_state;
 
-ac_status cli_take_state(void *state, const char *word);
+ac_status cli_take_state(void *user, const char *word);
 
 /* clang-format off */
 #define CLI_STATE_OPTIONS(state) \
