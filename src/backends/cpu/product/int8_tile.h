@@ -55,7 +55,7 @@ typedef struct tile {
 void AC_SIMD(ac_int8_pack_b)(void *memory, const ac_product *product, const ac_product_weights *b,
                              int64_t first, int64_t columns);
 void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *product, void *scratch);
-size_t AC_SIMD(ac_int8_a_bytes)(size_t rows, size_t depth);
+size_t AC_SIMD(ac_int8_a_bytes)(const ac_product *product, size_t rows);
 void AC_SIMD(ac_int8_copy_a)(const ac_product_runs *runs, uint8_t flip);
 
 /* add_products() takes `count` values of each row from `k` on. Before the first step and after the

@@ -9,6 +9,8 @@
 #include "backends/cpu/product/sme2.h"
 #include "core/quantization.h"
 
+struct ac_dynamic_scale;
+
 /* One kernel call: some rows of A times one panel of B, over one run of the depth. */
 typedef struct ac_product_block {
     size_t rows, columns;
@@ -24,6 +26,9 @@ typedef struct ac_product_block {
     const uint8_t *a;
     size_t a_stride;
     const int32_t *row_terms; /* what B's zero point adds to each row, or NULL */
+
+    const struct ac_dynamic_scale *a_scale; /* the job's */
+    void *prepared;                         /* what else a hybrid kernel's `prepare_a` left */
 
     const void *transposed; /* NULL, or all of A for SME2; then the run is the whole depth */
 
@@ -55,6 +60,10 @@ typedef struct ac_product_weights {
     /* To requantise: B's info, for its scales, and those of A and the result. */
     const ac_tensor_info *info;
     float a_scale, dst_scale;
+
+    /* Of a hybrid product, as hybrid_fully_connected takes them, for batches x columns. The zero
+     * points may be NULL or absent. */
+    const ac_operand *scales, *zero_points;
 } ac_product_weights;
 
 /* Runs of `length` bytes, along two axes. The inner axis, the second, should be the longer. */
@@ -67,15 +76,26 @@ typedef struct ac_product_runs {
 struct ac_product;
 typedef void ac_tile_code(const ac_product_block *block);
 
+/* The kernels of hybrid products, whose results are F32. */
+typedef enum ac_hybrid_kind {
+    AC_HYBRID_BYTES,   /* 8 bits with a scale for each column, and sums that are exact */
+    AC_HYBRID_NIBBLES, /* any other weights, times quantised rows */
+    AC_HYBRID_FLOATS,  /* any weights, times F32 rows */
+} ac_hybrid_kind;
+
 typedef struct ac_product_kernel {
-    ac_data_type type;     /* of A; QASYMM8 and QASYMM8_SIGNED each take the other too */
-    bool is_slow_in_order; /* so not for a context that works on such cores */
+    ac_data_type type;          /* of A; QASYMM8 and QASYMM8_SIGNED each take the other too */
+    ac_hybrid_kind hybrid_kind; /* if it is one of those */
+    bool is_slow_in_order;      /* so not for a context that works on such cores */
     int tile_rows, panel_columns;
     int column_step, depth_step;  /* a panel is padded with zeros to these powers of two */
     int header_bytes, bias_bytes; /* the latter for each column */
     int a_value_bytes;            /* as `prepare_a` leaves them */
     int longest_run;              /* of the depth; 0 for all of it */
     int total_bytes; /* of a value between runs; with 0, each run but the first adds to dst */
+
+    /* Optional: what follows the header, where that is not a byte or a float for each weight. */
+    size_t (*weight_bytes)(const struct ac_product *product);
 
     /* Fills a panel. `b` starts at its first column, which is number `first` through all batches.
      */
@@ -86,7 +106,7 @@ typedef struct ac_product_kernel {
      * memory of `a_bytes`. They lie at block->a, which is the start of that memory if
      * `copy_a` has gathered them there. */
     void (*prepare_a)(ac_product_block *block, const struct ac_product *product, void *scratch);
-    size_t (*a_bytes)(size_t rows, size_t depth);
+    size_t (*a_bytes)(const struct ac_product *product, size_t rows);
     void (*copy_a)(const ac_product_runs *runs, uint8_t flip);
 
     /* All read the same packed layout, so cores of several kinds share a job. A kind that has no
@@ -138,6 +158,8 @@ static inline ac_tile_code *ac_tile_code_here(const ac_call *call, const ac_prod
 
 /* The best for A's type that the call may use, or NULL. It adds to the call's extensions. */
 const ac_product_kernel *ac_product_kernel_for(ac_call *call, ac_data_type type);
+
+const ac_product_kernel *ac_hybrid_kernel_for(ac_call *call, ac_hybrid_kind kind);
 
 /* Winograd, direct and depthwise convolution build on F32's packer and its tiles.
  * The packer fills [depth][width], which is whole vectors, from `columns` of B and zeros. */

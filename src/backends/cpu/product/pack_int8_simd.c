@@ -220,10 +220,10 @@ static size_t lay_out(size_t rows, size_t depth, size_t *terms_offset, size_t *w
     return bytes;
 }
 
-size_t AC_SIMD(ac_int8_a_bytes)(size_t rows, size_t depth)
+size_t AC_SIMD(ac_int8_a_bytes)(const ac_product *product, size_t rows)
 {
     size_t unused;
-    return lay_out(rows, depth, &unused, &unused);
+    return lay_out(rows, (size_t)product->padded_depth, &unused, &unused);
 }
 
 void AC_SIMD(ac_int8_prepare_a)(ac_product_block *block, const ac_product *product, void *scratch)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { FEWEST_BLOCK_ROWS = 48, MOST_BLOCK_ROWS = 240, ITEMS_PER_THREAD = 4, RUN_STEP = 8 };
+enum { MOST_EXACT_DEPTH = 32768 }; /* at which 32 bits hold any sum of 255 x 255 */
 enum { MOST_TRANSPOSED_BYTES = 1 << 20, MOST_SME2_ROWS = 4 * AC_SME2_ROWS };
 
 /* With fewer rows or columns, NEON is as fast, and needs no change of mode. */
@@ -29,8 +30,10 @@ static size_t bytes_of_panel(const ac_product *product, int64_t columns)
     const ac_product_kernel *kernel = product->kernel;
     size_t column_bytes = ac_size_add(
         kernel->bias_bytes, ac_size_multiply(product->padded_depth, product->value_bytes));
-    size_t bytes =
-        ac_size_add(kernel->header_bytes, ac_size_multiply(padded(product, columns), column_bytes));
+    size_t bytes = ac_size_add(kernel->header_bytes,
+                               kernel->weight_bytes
+                                   ? kernel->weight_bytes(product)
+                                   : ac_size_multiply(padded(product, columns), column_bytes));
     return ac_reserve(&bytes, 0);
 }
 
@@ -93,7 +96,7 @@ static void plan_blocks(ac_product *product, const ac_context *context)
 {
     ac_caches caches = ac_caches_of(context);
     product->caches_weights =
-        !product->packs_while_running &&
+        !product->packs_while_running && !product->kernel->weight_bytes &&
         product->depth * product->columns * product->value_bytes <= caches.l2 / 2;
     /* A few rows over the limit are not worth another pass over the weights. */
     int64_t most = most_block_rows(product, caches), threads = ac_context_threads(context);
@@ -111,7 +114,7 @@ static size_t plan_scratch(ac_product *product)
     const ac_product_kernel *kernel = product->kernel;
     size_t rows = (size_t)product->block_rows, bytes = sizeof(ac_held_block);
     product->a_offset = ac_reserve(
-        &bytes, kernel->prepare_a ? kernel->a_bytes(rows, (size_t)product->padded_depth)
+        &bytes, kernel->prepare_a ? kernel->a_bytes(product, rows)
                                   : ac_size_multiply(rows * sizeof(void *), product->segments));
     product->patch_offset =
         ac_reserve(&bytes, ac_size_multiply(rows * product->value_bytes, product->patch_length));
@@ -125,26 +128,16 @@ static size_t plan_scratch(ac_product *product)
     return bytes;
 }
 
-const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_info *a,
-                            const ac_tensor_info *b)
+static void plan_for_kernel(ac_call *call, ac_product *product)
 {
-    const ac_product_kernel *kernel = product->kernel = ac_product_kernel_for(call, a->type);
-    if (!kernel)
-        return "this processor has no arithmetic of the type";
-    product->value_bytes = (int64_t)ac_data_type_size(a->type);
     product->segments = ac_max(product->segments, 1);
     product->scale = product->scale != 0 ? product->scale : 1;
     product->padded_depth = product->depth;
-    if (kernel->prepare_a) {
-        product->a = ac_int8_code_of(a, kernel->type == AC_TYPE_QASYMM8);
-        product->b = ac_int8_code_of(b, false);
-        product->padded_depth = ac_round_up(ac_max(product->depth, 1), kernel->depth_step);
+    if (product->kernel->prepare_a) {
+        product->padded_depth = ac_round_up(ac_max(product->depth, 1), product->kernel->depth_step);
         product->segments = 1;
         product->patch_length = 0;
     }
-    product->uses_sme2 = ac_product_suits_sme2(call, product->rows, product->columns,
-                                               product->depth * product->value_bytes);
-    call->extensions |= product->uses_sme2 ? AC_SME2 : 0;
     plan_panels(product);
     plan_runs(product, call->context);
     plan_blocks(product, call->context);
@@ -153,6 +146,41 @@ const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_
     size_t bytes = plan_scratch(product);
     if (bytes > call->thread_scratch_bytes)
         call->thread_scratch_bytes = bytes;
+}
+
+const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_info *a,
+                            const ac_tensor_info *b)
+{
+    const ac_product_kernel *kernel = product->kernel = ac_product_kernel_for(call, a->type);
+    if (!kernel)
+        return "this processor has no arithmetic of the type";
+    product->value_bytes = (int64_t)ac_data_type_size(a->type);
+    if (kernel->prepare_a) {
+        product->a = ac_int8_code_of(a, kernel->type == AC_TYPE_QASYMM8);
+        product->b = ac_int8_code_of(b, false);
+    }
+    product->uses_sme2 = ac_product_suits_sme2(call, product->rows, product->columns,
+                                               product->depth * product->value_bytes);
+    call->extensions |= product->uses_sme2 ? AC_SME2 : 0;
+    plan_for_kernel(call, product);
+    return NULL;
+}
+
+const char *ac_product_plan_hybrid(ac_call *call, ac_product *product)
+{
+    ac_hybrid_format *format = &product->hybrid;
+    if (!format->block_size || format->block_size > product->depth)
+        format->block_size = ac_max(product->depth, 1);
+    bool is_exact = format->bits == 8 && format->block_size >= product->depth &&
+                    product->depth <= MOST_EXACT_DEPTH;
+    if (format->takes_bytes && !is_exact)
+        return "its sums may not fit in 32 bits";
+    product->kernel = ac_hybrid_kernel_for(call, format->rows == AC_ROWS_F32 ? AC_HYBRID_FLOATS
+                                                 : is_exact                  ? AC_HYBRID_BYTES
+                                                                             : AC_HYBRID_NIBBLES);
+    product->value_bytes = 1;
+    product->a.flip = product->kernel->type == AC_TYPE_QASYMM8 ? 0 : 128;
+    plan_for_kernel(call, product);
     return NULL;
 }
 

@@ -20,6 +20,17 @@ SIMD_INLINE void prefetch(prefetcher *ahead)
     ahead->address += ahead->step;
 }
 
+/* A single row reads each weight once, as fast as memory gives it. A processor's own prefetching
+ * keeps too few lines under way for that, so this asks for those that will follow these bytes. */
+SIMD_INLINE void prefetch_stream(const void *weights, int bytes)
+{
+    enum { DISTANCE = SIMD_BYTES == 16 ? 1024 : 4096 };
+    EACH (line, (bytes + AC_ALIGNMENT - 1) / AC_ALIGNMENT) {
+        uintptr_t address = (uintptr_t)weights + DISTANCE + (size_t)line * AC_ALIGNMENT;
+        __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 /* A panel takes a short piece of each row, which no processor sees coming. */
 SIMD_INLINE void prefetch_tile(const void *matrix, size_t stride, size_t first, int rows,
                                int vectors)

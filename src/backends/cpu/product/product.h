@@ -8,12 +8,28 @@
  * A is a plain matrix, or the windows of an image. Float kernels read each row through pointers to
  * its segments, so a convolution points at its pixels where they lie. Integer kernels read a plain
  * matrix in place if they can, and otherwise get a copy of one block at a time. They take the zero
- * points off, and store S32 sums or requantise them to bytes. */
+ * points off, and store S32 sums or requantise them to bytes.
+ *
+ * A hybrid product has quantised weights and F32 results. Its kernels quantise each block of rows
+ * as they get it ready, or leave the rows in F32 and dequantise the weights. */
 #pragma once
+
+#include <arm_compute/functions/hybrid.h>
 
 #include "backends/cpu/elementwise.h"
 #include "backends/cpu/product/kernel.h"
 #include "core/loop.h"
+
+typedef struct ac_hybrid_format {
+    int bits;           /* of a weight: 4 or 8. Any other product has 0 */
+    int64_t block_size; /* a multiple of 16, or at least the depth; 0 means the depth */
+    bool is_signed, has_zero_points;
+    ac_row_quantization rows;
+
+    /* A is not F32, but U8 that is already quantised by the job's `a_scale`, and so may come from
+     * `locate`. This needs AC_ROWS_BY_TENSOR, 8 bits and one block. */
+    bool takes_bytes;
+} ac_hybrid_format;
 
 typedef struct ac_product {
     /* The problem: `batches` products, each with its own B. The depth is that of all segments. */
@@ -24,6 +40,7 @@ typedef struct ac_product {
     int64_t panel_columns; /* 0 leaves it to the plan */
     float scale;           /* 0 means 1; a product with another has no bias */
     bool packs_while_running; /* B is in the job, and each thread packs the panel that it needs */
+    ac_hybrid_format hybrid;
 
     /* The plan. */
     const ac_product_kernel *kernel;
@@ -43,6 +60,9 @@ bool ac_product_suits_sme2(const ac_call *call, int64_t rows, int64_t columns, i
  * adds to the call's packed memory, and takes the start of its threads' scratch memory. */
 const char *ac_product_plan(ac_call *call, ac_product *product, const ac_tensor_info *a,
                             const ac_tensor_info *b);
+
+/* The same for a product whose `hybrid` is filled in. */
+const char *ac_product_plan_hybrid(ac_call *call, ac_product *product);
 
 void ac_product_pack(const ac_call *call, const ac_product *product, const ac_product_weights *b);
 
@@ -98,6 +118,7 @@ typedef struct ac_product_rows {
     const void **pointers; /* to row r's segment s, at [s * count + r]; or NULL ... */
     void *patches;         /* patch_length values for each row */
     uint8_t *copies;       /* ... and then `copy_a` puts the rows here, padded_depth apart */
+    uint8_t zero;          /* what stands for 0 in those copies */
 } ac_product_rows;
 
 typedef struct ac_product_job {
@@ -108,6 +129,8 @@ typedef struct ac_product_job {
     ac_activation activation;     /* of floats */
     const ac_output_range *range; /* of bytes; NULL for S32 */
     ac_byte_adder adder;          /* for an addend of bytes, which lies apart from dst */
+
+    const struct ac_dynamic_scale *a_scale; /* for AC_ROWS_BY_TENSOR */
 
     ac_product_weights b; /* if it is packed while running */
 

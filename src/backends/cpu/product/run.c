@@ -1,4 +1,5 @@
 /* Runs a product: block by block of rows, panel by panel, and run by run of the depth. */
+#include "backends/cpu/dynamic_quantization.h"
 #include "backends/cpu/f16.h"
 #include "backends/cpu/product/plan.h"
 
@@ -69,6 +70,8 @@ void ac_add_byte_rows(ac_byte_adder adder, ac_matrix dst, ac_matrix addend, int6
 
 static int64_t result_bytes(const task *work)
 {
+    if (work->product->hybrid.bits)
+        return sizeof(float);
     bool stores_sums = work->product->kernel->prepare_a && !work->job.range;
     return stores_sums ? (int64_t)sizeof(int32_t) : work->product->value_bytes;
 }
@@ -118,6 +121,8 @@ static void take_rows(const task *work, int64_t first, int64_t count, ac_product
     void *memory = work->scratch + product->a_offset;
     ac_product_rows rows = {work->batch, first, count,
                             .patches = work->scratch + product->patch_offset};
+    rows.zero = (uint8_t)(job->a_scale ? job->a_scale->zero_point ^ product->a.flip
+                                       : product->a.zero_point);
     *block = (ac_product_block){
         .rows = (size_t)count,
         .segments = (size_t)product->segments,
@@ -132,6 +137,7 @@ static void take_rows(const task *work, int64_t first, int64_t count, ac_product
         .addend_stride = job->addend.row_stride,
         .dst_stride = job->dst.row_stride,
         .scale = product->scale,
+        .a_scale = job->a_scale,
         .range = job->range,
         .totals = work->scratch + product->totals_offset,
         .is_uncached = work->is_whole && product->panels > 1 &&

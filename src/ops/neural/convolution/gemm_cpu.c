@@ -124,7 +124,7 @@ static void copy_windows(const ac_call *call, const ac_product_rows *rows, stret
                   width = part.columns.end - part.columns.first;
     uint8_t *copies = rows->copies + part.row * product->padded_depth;
     if (height < size[0] || width < size[1])
-        memset(copies, product->a.zero_point, (size_t)(part.count * product->padded_depth));
+        memset(copies, rows->zero, (size_t)(part.count * product->padded_depth));
 
     /* Taps that follow each other in memory are one run. */
     int64_t merged = part.tap_step == (size_t)self->tap_bytes ? width : 1;

@@ -1,0 +1,174 @@
+#include "backends/cpu/product/hybrid.h"
+
+#include "core/scalar.h"
+
+#include <string.h>
+
+static bool is_single(const ac_operand *table)
+{
+    return table->info.rank == 0 || (table->info.rank == 1 && table->info.shape[0] == 1);
+}
+
+static const void *entry_of(const ac_operand *table, int64_t column, int64_t index)
+{
+    if (is_single(table))
+        return table->at.data;
+    return ac_advance(ac_row(table, column), index ? index * table->info.strides[1] : 0);
+}
+
+float ac_hybrid_scale(const ac_product_weights *b, int64_t column, int64_t block)
+{
+    const void *entry = entry_of(b->scales, column, block);
+    return b->scales->info.type == AC_TYPE_F16 ? ac_half_to_float(*(const uint16_t *)entry)
+                                               : *(const float *)entry;
+}
+
+int ac_hybrid_zero_point(const ac_product *product, const ac_product_weights *b, int64_t column,
+                         int64_t block)
+{
+    int middle = 1 << (product->hybrid.bits - 1);
+    if (!product->hybrid.has_zero_points)
+        return middle;
+    bool is_packed = product->hybrid.bits == 4;
+    int value = *(const uint8_t *)entry_of(b->zero_points, column, block >> is_packed);
+    if (is_packed)
+        value = block % 2 && !is_single(b->zero_points) ? value >> 4 : value & 15;
+    return product->hybrid.is_signed ? value ^ middle : value;
+}
+
+size_t ac_block_panel_bytes(const ac_product *product, ac_block_shape shape)
+{
+    ac_block_layout layout = ac_block_layout_of(product, shape);
+    size_t blocks = (layout.pieces + layout.block_pieces - 1) / layout.block_pieces;
+    return ac_size_multiply(layout.planes,
+                            ac_size_add(ac_size_multiply(blocks, layout.table_bytes),
+                                        ac_size_multiply(layout.pieces, layout.piece_bytes)));
+}
+
+typedef struct packing {
+    const ac_product *product;
+    const ac_product_weights *b;
+    int64_t first, columns;
+    ac_block_shape shape;
+    ac_block_layout layout;
+    int plane;
+    float *sums; /* or NULL */
+} packing;
+
+typedef struct piece {
+    uint8_t values[AC_LONG_PIECE];
+} piece;
+
+/* `count` weights of a column from `k` on, unsigned and one in each byte. Any values follow. */
+static piece read_piece(const packing *work, int64_t column, size_t k, size_t count)
+{
+    const ac_hybrid_format *format = &work->product->hybrid;
+    const size_t stride = work->b->depth_strides[2], bytes = (count * format->bits + 7) / 8;
+    const uint8_t *from =
+        ac_advance(work->b->data, column * work->b->column_stride + k * format->bits / 8 * stride);
+    piece stored = {0}, result;
+    if (stride == 1 && bytes == AC_LONG_PIECE / 2)
+        memcpy(stored.values, from, AC_LONG_PIECE / 2);
+    else if (stride == 1)
+        memcpy(stored.values, from, bytes);
+    for (size_t i = 0; stride != 1 && i < bytes; i++)
+        stored.values[i] = from[i * stride];
+
+    const uint8_t flip = !format->is_signed ? 0 : format->bits == 4 ? 0x88 : 0x80;
+    if (format->bits == 4) {
+        for (size_t i = 0; i < AC_LONG_PIECE / 2; i++) {
+            result.values[2 * i] = (stored.values[i] ^ flip) & 15;
+            result.values[2 * i + 1] = (stored.values[i] ^ flip) >> 4;
+        }
+        return result;
+    }
+    const uint8_t mask = work->layout.planes == 1 ? 255 : 15;
+    for (size_t i = 0; i < AC_LONG_PIECE; i++)
+        result.values[i] = (uint8_t)((stored.values[i] ^ flip) >> 4 * work->plane) & mask;
+    return result;
+}
+
+static inline void write_words(uint8_t *out, const packing *work, const piece *weights, size_t size)
+{
+    const size_t step = size * work->shape.columns, length = work->layout.piece;
+    const bool is_packed = work->layout.bits == 4;
+    for (size_t k = 0; k < length; k += size << is_packed, out += step) {
+        uint64_t low = 0, high = 0;
+        memcpy(&low, weights->values + k, size);
+        if (is_packed)
+            memcpy(&high, weights->values + k + size, size);
+        low |= high << 4;
+        memcpy(out, &low, size);
+    }
+}
+
+/* Byte v % 4 of each lane serves vector v of the sums, so that a shift and a mask bring it out. */
+static void write_zero_point(uint8_t *table, ac_block_shape shape, int column, int zero_point)
+{
+    int in_vector = shape.lanes * 4 / shape.word_bytes, vector = column / in_vector;
+    for (int lane = column % in_vector; lane < shape.lanes; lane += in_vector)
+        table[(vector / 4 * shape.lanes + lane) * 4 + vector % 4] = (uint8_t)zero_point;
+}
+
+static int zero_point_in_plane(const packing *work, int column, int64_t block)
+{
+    int whole = ac_hybrid_zero_point(work->product, work->b, work->first + column, block);
+    return work->layout.planes == 1 ? whole : whole >> 4 * work->plane & 15;
+}
+
+static void write_tables(float *scales, const packing *work, int64_t block)
+{
+    for (int column = 0; column < work->columns; column++) {
+        scales[column] =
+            ac_hybrid_scale(work->b, work->first + column, block) * (work->plane ? 16.0f : 1.0f);
+        if (work->layout.has_zero_points)
+            write_zero_point((uint8_t *)(scales + work->shape.columns), work->shape, column,
+                             zero_point_in_plane(work, column, block));
+    }
+}
+
+static void write_piece(uint8_t *out, const packing *work, size_t number, const float *scales)
+{
+    size_t k = number * work->layout.piece;
+    size_t count = (size_t)ac_min((int64_t)work->layout.piece, work->product->depth - (int64_t)k);
+    for (int column = 0; column < work->columns; column++, out += work->shape.word_bytes) {
+        piece weights = read_piece(work, column, k, count);
+        if (work->shape.word_bytes == sizeof(uint32_t))
+            write_words(out, work, &weights, sizeof(uint32_t));
+        else
+            write_words(out, work, &weights, sizeof(uint64_t));
+        if (!work->sums)
+            continue;
+        int64_t block = (int64_t)(number / work->layout.block_pieces);
+        int sum = -(int)count * zero_point_in_plane(work, column, block);
+        for (size_t i = 0; i < count; i++)
+            sum += weights.values[i];
+        work->sums[column] += scales[column] * (float)sum;
+    }
+}
+
+void ac_pack_block_panel(void *panel, const ac_product *product, const ac_product_weights *b,
+                         int64_t first, int64_t columns, ac_block_shape shape)
+{
+    packing work = {product, b,     first,
+                    columns, shape, .layout = ac_block_layout_of(product, shape)};
+    float *sums = (float *)panel + shape.columns, *scales = NULL;
+    uint8_t *out = (uint8_t *)(sums + shape.columns);
+    ac_pack_bias(panel, sizeof(float), shape.columns, b->bias, first, columns);
+    memset(sums, 0, shape.columns * sizeof *sums);
+    if (columns < shape.columns)
+        memset(out, 0, ac_block_panel_bytes(product, shape));
+    if (product->hybrid.rows == AC_ROWS_BY_TENSOR || product->hybrid.rows == AC_ROWS_ASYMMETRIC)
+        work.sums = sums;
+    for (; work.plane < work.layout.planes; work.plane++) {
+        for (size_t number = 0; number < work.layout.pieces; number++) {
+            if (number % work.layout.block_pieces == 0) {
+                scales = (float *)out;
+                write_tables(scales, &work, (int64_t)(number / work.layout.block_pieces));
+                out += work.layout.table_bytes;
+            }
+            write_piece(out, &work, number, scales);
+            out += work.layout.piece_bytes;
+        }
+    }
+}
