@@ -12,6 +12,7 @@
 #include <arm_compute/core/types.h>
 #include <arm_compute/functions/activation.h>
 #include <arm_compute/functions/arithmetic.h>
+#include <arm_compute/functions/attention.h>
 #include <arm_compute/functions/batch_normalization.h>
 #include <arm_compute/functions/blocks.h>
 #include <arm_compute/functions/boxes.h>

@@ -13,6 +13,7 @@
 
 /* Those whose own sweeps have no F16 cases. */
 static const char functions[] =
+    "attention rotary_embedding "
     "activation batch_normalization bounding_box_transform box_with_non_maxima_suppression_limit "
     "complex_pixel_wise_multiplication compute_all_anchors convolution crop_resize deconvolution "
     "detection_output detection_post_process fft1d fft2d fully_connected fuse_batch_normalization "

@@ -6,6 +6,7 @@
 
 #include "core/loop.h"
 #include "graph/passes/rewrite.h"
+#include "ops/neural/attention/attention.h"
 
 #include <math.h>
 
@@ -39,12 +40,22 @@ static bool follows_f16(const ac_node *node)
 }
 
 /* The statistics of a batch normalisation stay F32: a variance needs its range, and they are few.
- */
+ * So does the bias of attention, which may mask with -FLT_MAX. */
 static bool changes_type(const ac_node *node, int index)
 {
     bool is_statistic =
         node->op == &ac_op_batch_normalization && index > 0 && index < node->input_count;
-    return ac_is_f32(node->inputs[index]) && !is_statistic;
+    bool is_score_bias = node->op == &ac_op_attention && index == AC_ATTENTION_BIAS;
+    return ac_is_f32(node->inputs[index]) && !is_statistic && !is_score_bias;
+}
+
+/* Attention over keys that outlive the run stays F32, or each step would convert all of them. */
+static bool reads_cache(const pass *self, const ac_node *node)
+{
+    if (node->op != &ac_op_attention)
+        return false;
+    const ac_value *keys = ac_value_in(self->recording, node->inputs[AC_ATTENTION_KEYS]);
+    return !keys || keys->is_kept || node->inputs[AC_ATTENTION_PAST_KEYS];
 }
 
 static ac_status scan_finite_values(ac_tensor *constant, float *largest)
@@ -92,7 +103,8 @@ static ac_status largest_magnitude(const pass *self, ac_tensor *constant, float 
 static ac_status can_be_half(const pass *self, const ac_node *node, bool *can)
 {
     bool is_product = ac_has_trait(node, AC_TRAIT_PRODUCT), has_half_input = false;
-    *can = ac_is_f32(node->outputs[0]) && (is_product || follows_f16(node));
+    *can = ac_is_f32(node->outputs[0]) && (is_product || follows_f16(node)) &&
+           !reads_cache(self, node);
     for (int i = 0; *can && i < node->input_count; i++) {
         if (!changes_type(node, i))
             continue;

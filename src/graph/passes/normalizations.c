@@ -1,4 +1,5 @@
-/* Recognises a layer normalisation that was exported as arithmetic, as before opset 17. */
+/* Recognises a layer normalisation that was exported as arithmetic, as before opset 17, and
+ * an RMS normalisation. */
 #include <arm_compute/functions/normalization.h>
 #include <arm_compute/functions/reduction.h>
 #include <arm_compute/functions/unary.h>
@@ -32,23 +33,41 @@ static ac_tensor *centred(const ac_recording *recording, const ac_tensor *differ
                : NULL;
 }
 
-static ac_status rewrite_division(ac_recording *recording, ac_node *node)
+/* The input of a unary function of this kind, or NULL. */
+static ac_tensor *under(const ac_recording *recording, const ac_tensor *result, ac_unary_kind kind)
 {
-    const ac_node *root = ac_producer(recording, node->inputs[1], &ac_op_elementwise_unary);
-    if (!root || ((const ac_elementwise_unary_params *)root->params)->kind != AC_UNARY_SQRT)
-        return AC_OK;
+    const ac_node *node = ac_producer(recording, result, &ac_op_elementwise_unary);
+    return node && ((const ac_elementwise_unary_params *)node->params)->kind == kind
+               ? node->inputs[0]
+               : NULL;
+}
+
+/* The v of 1 / sqrt(v), in any of its spellings, or NULL. */
+static ac_tensor *under_inverse_root(const ac_recording *recording, const ac_tensor *factor)
+{
+    const ac_node *division = ac_producer(recording, factor, &ac_op_arithmetic_division);
+    const ac_tensor *root = division && ac_scalar_of(division->inputs[0]) == 1
+                                ? division->inputs[1]
+                                : under(recording, factor, AC_UNARY_RECIPROCAL);
+    return root ? under(recording, root, AC_UNARY_SQRT) : under(recording, factor, AC_UNARY_RSQRT);
+}
+
+/* The node gives dividend / sqrt(radicand). The latter may be NULL. */
+static ac_status rewrite_quotient(ac_recording *recording, ac_node *node, ac_tensor *dividend,
+                                  const ac_tensor *radicand)
+{
     float epsilon = 0;
     int first = 0;
-    ac_tensor *variance = ac_beside_scalar(
-        ac_producer(recording, root->inputs[0], &ac_op_arithmetic_addition), &epsilon);
+    ac_tensor *variance =
+        ac_beside_scalar(ac_producer(recording, radicand, &ac_op_arithmetic_addition), &epsilon);
     const ac_node *square = ac_producer(recording, averaged(recording, variance, &first),
                                         &ac_op_pixel_wise_multiplication);
     if (!square || square->inputs[0] != square->inputs[1] || !(epsilon > 0 && epsilon <= 1))
         return AC_OK;
 
-    ac_tensor *x = centred(recording, node->inputs[0], first);
+    ac_tensor *x = centred(recording, dividend, first);
     bool is_rms = !x || centred(recording, square->inputs[0], first) != x;
-    x = is_rms ? node->inputs[0] : x;
+    x = is_rms ? dividend : x;
     if ((is_rms && square->inputs[0] != x) || !ac_keeps_info(node, x))
         return AC_OK;
     return ac_replace_node(recording, node, &ac_op_layer_normalization, AC_TENSORS(x),
@@ -80,10 +99,16 @@ static ac_status rewrite_affine(ac_recording *recording, ac_node *node, int side
 ac_status ac_rewrite_normalization(ac_recording *recording, ac_node *node)
 {
     if (ac_node_is(node, &ac_op_arithmetic_division))
-        return rewrite_division(recording, node);
+        return rewrite_quotient(recording, node, node->inputs[0],
+                                under(recording, node->inputs[1], AC_UNARY_SQRT));
     bool scales = ac_node_is(node, &ac_op_pixel_wise_multiplication);
     if (!scales && !ac_node_is(node, &ac_op_arithmetic_addition))
         return AC_OK;
+    for (int side = 0; scales && side < 2; side++) {
+        const ac_tensor *radicand = under_inverse_root(recording, node->inputs[side]);
+        if (radicand)
+            return rewrite_quotient(recording, node, node->inputs[!side], radicand);
+    }
     int side = !ac_producer(recording, node->inputs[0], &ac_op_layer_normalization);
     return rewrite_affine(recording, node, side, scales ? SCALE : BIAS);
 }

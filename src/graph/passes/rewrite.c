@@ -82,6 +82,19 @@ ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_opera
     return ac_recording_replace(recording, &model, node);
 }
 
+ac_status ac_replace_if_valid(ac_recording *recording, ac_node *node, const ac_operator *op,
+                              ac_tensors inputs, const void *params, bool *is_replaced)
+{
+    ac_request request = {
+        .op = op, .params = params, .inputs = inputs, .outputs = {1, node->outputs}};
+    ac_status status = ac_function_dry_run(&request, NULL);
+    *is_replaced = status == AC_OK;
+    if (status == AC_ERROR_INVALID || status == AC_ERROR_UNSUPPORTED)
+        return AC_OK;
+    AC_TRY(status);
+    return ac_replace_node(recording, node, op, inputs, params);
+}
+
 void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
                const ac_activation *activation)
 {
@@ -103,6 +116,7 @@ ac_status ac_rewrite_nodes(ac_recording *recording)
 {
     static ac_rewrite *const rewrites[] = {ac_rewrite_activation, ac_rewrite_normalization,
                                            ac_rewrite_reshape,    ac_rewrite_matmul,
+                                           ac_rewrite_attention,  ac_rewrite_rotary,
                                            ac_rewrite_padding,    ac_rewrite_hybrid_layer};
     for (int place = 0; place < recording->nodes.count; place++)
         for (int i = 0; i < AC_COUNT(rewrites) && ac_node_at(recording, place); i++)

@@ -37,6 +37,10 @@ bool ac_keeps_info(const ac_node *node, const ac_tensor *src);
 ac_status ac_replace_node(ac_recording *recording, ac_node *node, const ac_operator *op,
                           ac_tensors inputs, const void *params);
 
+/* The same, unless the function refuses these inputs, or would give another shape or type. */
+ac_status ac_replace_if_valid(ac_recording *recording, ac_node *node, const ac_operator *op,
+                              ac_tensors inputs, const void *params, bool *is_replaced);
+
 /* The producer of a node's input takes over the node: its output, this activation, and its place,
  * where all the inputs of both are ready. */
 void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
@@ -48,5 +52,5 @@ ac_status ac_lay_out_channels_last(ac_value *value);
 /* Each does nothing unless the node ends its pattern. */
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
 ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,
-    ac_rewrite_padding;
+    ac_rewrite_attention, ac_rewrite_rotary, ac_rewrite_padding;
 ac_rewrite ac_rewrite_hybrid_layer;

@@ -86,6 +86,9 @@ const selftest_row selftest_neural[] = {
      "", "F32", PLANES ":padded", 0},
 
     {"rnn", "direction=bidirectional", FLOATS, "T[3,2,7] T[2,19,7] T[2,19,19] T[2,38]", 0},
+    {"attention", "causal=true|false", FLOATS, "T[1,4,19,21] T[1,2,83,21] T[1,2,83,37] BOOL[19,83] T[83]", 0},
+    {"attention", "softcap=2 window=50", FLOATS, "T[2,3,1,37] T[2,1,1,37] T[2,1,1,70] - - S32[2]:values=83,9 T[2,1,82,37] T[2,1,82,70] T[83,17] T[83,17]", 0},
+    {"rotary_embedding", "rotated=38 interleaved=true|false", FLOATS, "T[2,3,5,41] T[5,19] T[5,19]", 0},
     {"gru", "linear_before_reset=true|false", FLOATS, "T[3,2,7] T[1,57,7] T[1,57,19] T[1,114]", 0},
     {"lstm", "", FLOATS, "T[3,2,7] T[1,76,7] T[1,76,19] T[1,152] S32[2]:values=3,2 T[1,2,19] T[1,2,19] T[1,57]", 0},
     {"lstm_quantized", "", BYTES, "T[2,7]:scale=0.008 T[76,7]:scale=0.004 T[76,19]:scale=0.004 S32[76]" SUMS

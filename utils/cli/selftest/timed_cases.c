@@ -47,6 +47,7 @@ const selftest_row selftest_timed[] = {
     {"deconvolution", "stride=2 padding=1", "QASYMM8", SMALL_MAP " T[64,4,4,32] S32[32]" SUMS " > T[1,56,56,32]:scale=2", 0},
     {"locally_connected", "", "F32", "T[8,10,10,16] T[64,16,3,3,16]", 0},
     {"rnn", "", "F32", "T[32,4,128] T[1,128,128] T[1,128,128]:range=-0.05,0.05", 0},
+    {"attention", "", "F32", "T[1,4,128,64] T[1,4,128,64] T[1,4,128,64]", 0},
     {"gru", "", "F32", "T[32,4,128] T[1,384,128] T[1,384,128]:range=-0.05,0.05", 0},
     {"lstm", "", "F32", "T[32,4,128] T[1,512,128] T[1,512,128]:range=-0.05,0.05", 0},
     {"lstm_quantized", "", "QASYMM8", "T[16,128]:scale=0.008 T[512,128]:scale=0.004 T[512,128]:scale=0.004 S32[512]" SUMS
