@@ -17,6 +17,13 @@ typedef struct arrivals {
     int64_t span; /* how many positions, a stride apart and from this one on, have these taps */
 } arrivals;
 
+/* Pixels of an output row that lie a stride apart, from `x` on, and have the same taps. Scratch
+ * memory holds those of a row, and then one with no pixels. */
+typedef struct stretch {
+    int64_t x, pixels;
+    arrivals first;
+} stretch;
+
 typedef struct state {
     ac_window window;
     int64_t tap_step[2], input_step[2]; /* from one arrival to the next */
@@ -49,6 +56,9 @@ static const char *plan(ac_call *call)
         self->tap_step[axis] = window.stride[axis] / divisor;
         self->input_step[axis] = -window.dilation[axis] / divisor;
     }
+    /* A stretch starts with a phase of the stride, or where a tap enters or leaves the input. */
+    int64_t stretches = ac_min(window.stride[1] + 2 * window.size[1], dst[2]);
+    call->scratch_bytes = ac_size_multiply(stretches + 1, sizeof(stretch));
     if (self->is_depthwise)
         return NULL;
     self->product = (ac_product){
@@ -93,6 +103,21 @@ static arrivals arrivals_at(const ac_call *call, int axis, int64_t position)
                       .tap = tap + first * tap_step,
                       .input = input,
                       .span = ac_min(size - input, until_one_enters)};
+}
+
+static void list_stretches(const ac_call *call)
+{
+    const state *self = call->state;
+    int64_t width = call->outputs[0].info.shape[2], stride = self->window.stride[1];
+    stretch *next = call->scratch.data;
+    for (int64_t phase = 0; phase < ac_min(stride, width); phase++) {
+        for (int64_t x = phase; x < width; next++) {
+            arrivals first = arrivals_at(call, 1, x);
+            *next = (stretch){x, ac_min(first.span, ac_divide_up(width - x, stride)), first};
+            x += next->pixels * stride;
+        }
+    }
+    next->pixels = 0;
 }
 
 /* The columns of a B are the kernel's x, and within it the output channel. */
@@ -159,29 +184,23 @@ static void compute_shares(const ac_call *call, band at, void *scratch)
     }
 }
 
-/* `row` is what input column 0 gives through column 0 of the kernel. Pixels a stride apart have the
- * same taps, away from the edges, and so form a run. */
+/* `row` is what input column 0 gives through column 0 of the kernel. */
 static void sum_row(const ac_call *call, ac_depthwise_run row, ptrdiff_t share_step)
 {
     const state *self = call->state;
-    int64_t width = call->outputs[0].info.shape[2], stride = ac_min(self->window.stride[1], width);
     ptrdiff_t weight_step = row.weight_steps[1];
-    row.src_steps[1] = self->input_step[1] * row.src_step + self->tap_step[1] * share_step;
-    row.weight_steps[1] *= self->tap_step[1];
-    for (int64_t phase = 0; phase < stride; phase++) {
-        for (int64_t x = phase; x < width;) {
-            arrivals first = arrivals_at(call, 1, x);
-            ac_depthwise_run run = row;
-            run.taps[1] = (size_t)first.count;
-            run.src =
-                (const float *)row.src + (first.input * row.src_step + first.tap * share_step);
-            run.weights = row.weights ? (const float *)row.weights + first.tap * weight_step : NULL;
-            run.dst = (float *)row.dst + x * row.dst_step;
-            run.dst_step *= stride;
-            run.pixels = (size_t)ac_min(first.span, ac_divide_up(width - x, stride));
-            x += (int64_t)run.pixels * stride;
-            AC_KERNEL(call, ac_depthwise_f32)->inside(&run);
-        }
+    ac_depthwise_run run = row;
+    run.src_steps[1] = self->input_step[1] * row.src_step + self->tap_step[1] * share_step;
+    run.weight_steps[1] *= self->tap_step[1];
+    run.dst_step *= ac_min(self->window.stride[1], call->outputs[0].info.shape[2]);
+    for (const stretch *part = call->scratch.data; part->pixels; part++) {
+        arrivals first = part->first;
+        run.taps[1] = (size_t)first.count;
+        run.pixels = (size_t)part->pixels;
+        run.src = (const float *)row.src + (first.input * row.src_step + first.tap * share_step);
+        run.weights = row.weights ? (const float *)row.weights + first.tap * weight_step : NULL;
+        run.dst = (float *)row.dst + part->x * row.dst_step;
+        AC_KERNEL(call, ac_depthwise_f32)->inside(&run);
     }
 }
 
@@ -252,6 +271,7 @@ static ac_status run(const ac_call *call)
     const state *self = call->state;
     const int64_t *dst = call->outputs[0].info.shape;
     int64_t items = dst[0] * self->groups * self->bands * ac_min(self->window.stride[0], dst[1]);
+    list_stretches(call);
     ac_parallel_for(call, items, (int64_t)(call->operations / 2) / items, compute_bands, call);
     return AC_OK;
 }
