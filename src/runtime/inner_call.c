@@ -1,5 +1,6 @@
 #include "runtime/inner_call.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "runtime/choose.h"
 
@@ -23,9 +24,7 @@ static const char *admit(void *user, const ac_implementation *candidate)
 static uint64_t with_layout_of(uint64_t layout, const ac_implementation *part, const ac_call *call)
 {
     const uint64_t words[] = {(uintptr_t)part, call->packed_layout, call->packed_bytes};
-    for (int i = 0; i < AC_COUNT(words); i++)
-        layout = (layout ^ layout >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    return layout;
+    return ac_hash(layout, words, sizeof words);
 }
 
 const char *ac_inner_plan(ac_call *outer, ac_inner_call *inner, ac_call request, bool in_bands)
