@@ -214,3 +214,37 @@ def test_rms_normalization(context, name):
     x = m.input(m.noise(BATCH, 5, SIZE))
     normalized = m.Mul(x, factor(m, m.Add(m.ReduceMean(m.Pow(x, 2.0), [-1]), 0.01)))
     assert (count_functions(context, m, m.Mul(m.noise(SIZE), normalized)) == 1) == is_found
+
+
+def encoder_layer(x):
+    """With the projections that make a graph convert it, and a sequence that is all padding."""
+    m, width = x.m, HEADS * SIZE
+    x.q, x.k, x.v = (
+        m.Reshape(
+            m.MatMul(m.Reshape(each, [0, 0, -1]), m.noise(width, width, scale=0.1)),
+            [0, 0, HEADS, SIZE],
+        )
+        for each in (x.q, x.k, x.v)
+    )
+    x.seen[0] = False
+    return m.MatMul(FOUND["BERT"](m, x), m.noise(width, width))
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("F16", 5e-3), ("QASYMM8", 5e-2)])
+def test_other_precisions_keep_a_mask_of_the_lowest_float(native, tmp_path, precision, tolerance):
+    layer = Layer(17, 17)
+    contents = layer.m.bytes(encoder_layer(layer))
+    (tmp_path / "model.onnx").write_bytes(contents)
+    flags = [f"--type={precision}", f"--output={tmp_path}/out", "--verbose=2"]
+    for index, feed in enumerate(layer.m.feeds):
+        np.save(tmp_path / f"{index}.npy", feed)
+        flags.append(f"--input={tmp_path}/{index}.npy")
+    process = native("arm-compute", "run", tmp_path / "model.onnx", *flags)
+    (expected,) = reference(contents)(*layer.m.feeds)
+    (ours,) = map(np.load, tmp_path.glob("out/*.npy"))
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=tolerance * np.abs(expected).max())
+    lines = [
+        line for line in (process.stdout + process.stderr).splitlines() if ",attention," in line
+    ]
+    assert lines[-1].startswith("ac_verbose,run")
+    assert ("queries F16" in lines[-1]) == (precision == "F16")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-MATCHING = 1218
+MATCHING = 1219
 # Their expected values wrap around, where the specification and onnxruntime saturate.
 WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)}
 # They expect a rounding error of 1.9e-7, where the exact value and ours are 0.

@@ -17,6 +17,7 @@ static const ac_import_operator *const standard_tables[] = {
 static const ac_import_operator *const microsoft_tables[] = {
     ac_onnx_hybrid,
     ac_onnx_microsoft,
+    ac_onnx_microsoft_attention,
     ac_onnx_fused,
 };
 

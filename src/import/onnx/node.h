@@ -13,6 +13,7 @@ extern const ac_import_operator ac_onnx_activations[], ac_onnx_attention[], ac_o
     ac_onnx_rearranging[], ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[],
     ac_onnx_shapes[], ac_onnx_quantization[], ac_onnx_qlinear[], ac_onnx_microsoft[];
 extern const ac_import_operator ac_onnx_hybrid[];
+extern const ac_import_operator ac_onnx_microsoft_attention[];
 extern const ac_import_operator ac_onnx_fourier[], ac_onnx_fused[], ac_onnx_random[],
     ac_onnx_spectral_tables[];
 

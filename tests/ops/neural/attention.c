@@ -295,3 +295,116 @@ SWEEP(rotary_embedding, 66,
     s->in_place = true;
     s->implementation = "rows";
 }
+
+enum { HEADS = 2, SIZE = 3, CAPACITY = 20 };
+
+static ac_tensor *view_of_rows(ac_tensor *tensor, int64_t first, int64_t rows)
+{
+    ac_tensor *view;
+    CHECK_OK(ac_tensor_view(tensor, AC_LIST(0, 0, first, 0), AC_LIST(1, HEADS, rows, SIZE), &view));
+    return test_keep(view);
+}
+
+static ac_tensor *sequence(ac_context *context, double frequency)
+{
+    array values = array_of(floats(AC_LIST(1, HEADS, CAPACITY, SIZE)));
+    for (int64_t i = 0; i < values.count; i++)
+        array_set(&values, i, frequency != 0 ? sin(frequency * (double)i) : NAN);
+    return test_tensor(context, values.info, values.values);
+}
+
+static void run_causal(ac_tensor *queries, ac_tensor *keys, ac_tensor *values,
+                       const ac_attention_extras *extras, ac_tensor *dst)
+{
+    ac_function **function = test_function();
+    CHECK_OK(ac_attention_configure(queries, keys, values, extras, dst,
+                                    &(ac_attention_params){.causal = true}, function));
+    CHECK_OK(ac_function_run(*function));
+}
+
+/* The caches start as NaN, so a row that is read before it is written shows. */
+TEST(steps_that_append_in_place_give_the_attention_of_the_whole_sequence)
+{
+    FOR_EACH_CONTEXT (context) {
+        ac_tensor *queries = sequence(context, 1), *keys = sequence(context, 2);
+        ac_tensor *values = sequence(context, 3), *caches[2], *results[2];
+        for (int i = 0; i < 2; i++) {
+            caches[i] = sequence(context, 0);
+            results[i] = sequence(context, 0);
+        }
+        run_causal(queries, keys, values, NULL, results[0]);
+        for (int past = 0, count = 2; past < CAPACITY; past += count, count = past == 2 ? 15 : 1) {
+            ac_attention_extras extras = {
+                .past_keys = view_of_rows(caches[0], 0, past),
+                .past_values = view_of_rows(caches[1], 0, past),
+                .present_keys = view_of_rows(caches[0], 0, past + count),
+                .present_values = view_of_rows(caches[1], 0, past + count),
+            };
+            run_causal(view_of_rows(queries, past, count), view_of_rows(keys, past, count),
+                       view_of_rows(values, past, count), &extras,
+                       view_of_rows(results[1], past, count));
+        }
+        ac_tensor *pairs[][2] = {{results[1], results[0]}, {caches[0], keys}, {caches[1], values}};
+        for (int i = 0; i < COUNT(pairs); i++) {
+            array actual = array_from_tensor(pairs[i][0]),
+                  expected = array_from_tensor(pairs[i][1]);
+            array_check(&actual, &expected, i ? 0 : 1e-6);
+        }
+    }
+}
+
+TEST(a_length_beyond_a_cache_fails_the_run_and_writes_no_row)
+{
+    FOR_EACH_CONTEXT (context) {
+        for (int32_t length = -1; length <= CAPACITY + 1; length += CAPACITY + 2) {
+            ac_tensor *row = view_of_rows(sequence(context, 1), 0, 1);
+            ac_attention_extras extras = {
+                .lengths = test_tensor(context, ac_array_info(AC_TYPE_S32, AC_LIST(1)), &length)};
+            extras.past_keys = extras.present_keys = sequence(context, 2);
+            extras.past_values = extras.present_values = sequence(context, 2);
+            ac_function **function = test_function();
+            CHECK_OK(ac_attention_configure(row, row, row, &extras, test_empty_tensor(context),
+                                            &(ac_attention_params){.fixed_capacity = true},
+                                            function));
+            ac_status status = ac_function_run(*function);
+            CHECK_ERROR(status == AC_OK ? ac_context_wait(context) : status, AC_ERROR_INVALID,
+                        "is outside axis 2, of size 20");
+            array cache = array_from_tensor(extras.past_keys);
+            array before = array_from_tensor(sequence(context, 2));
+            array_check(&cache, &before, 0);
+        }
+    }
+}
+
+TEST(attention_says_which_operand_does_not_fit)
+{
+    ac_context *context = test_context();
+    ac_tensor *x = sequence(context, 1), *fewer = view_of_rows(x, 0, 5),
+              *cache = sequence(context, 1);
+    ac_tensor *angles = test_tensor(context, floats(AC_LIST(CAPACITY - 1, 1)), NULL);
+    const struct {
+        ac_tensor *values;
+        ac_attention_extras extras;
+        ac_attention_params params;
+        const char *message;
+    } cases[] = {
+        {fewer, .message = "values [1,2,5,3] do not fit"},
+        {x, {.bias = fewer}, .message = "does not broadcast to the scores"},
+        {x, {.past_keys = fewer}, .message = "past_keys and past_values come together"},
+        {x, {.past_keys = fewer, .past_values = x}, .message = "past_values"},
+        {x, {.cosines = angles, .sines = angles}, .message = "at least 20 rows"},
+        {x, .params.fixed_capacity = true, .message = "needs a past and lengths"},
+        {x, .params.softcap = -1, .message = "softcap is -1"},
+    };
+    for (int i = 0; i < COUNT(cases); i++)
+        CHECK_ERROR(ac_attention_configure(x, x, cases[i].values, &cases[i].extras,
+                                           test_empty_tensor(context), &cases[i].params, NULL),
+                    AC_ERROR_INVALID, cases[i].message);
+
+    ac_attention_extras shifted = {.past_keys = view_of_rows(cache, 1, 5),
+                                   .past_values = fewer,
+                                   .present_keys = view_of_rows(cache, 0, 10)};
+    CHECK_ERROR(ac_attention_configure(fewer, fewer, fewer, &shifted, test_empty_tensor(context),
+                                       NULL, NULL),
+                AC_ERROR_INVALID, "overlaps past_keys");
+}

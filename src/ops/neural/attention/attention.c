@@ -58,15 +58,6 @@ static ac_tensor_info with_rows(const ac_tensor_info *info, int64_t rows)
     return ac_info_reshaped(info, AC_LIST(info->shape[0], info->shape[1], rows, info->shape[3]));
 }
 
-static bool starts_with(const ac_operand *whole, const ac_operand *part)
-{
-    bool same = whole->at.data == part->at.data && whole->at.buffer == part->at.buffer &&
-                (whole->at.data || whole->at.offset == part->at.offset);
-    for (int axis = 0; axis < 4; axis++)
-        same &= part->info.shape[axis] == 1 || part->info.strides[axis] == whole->info.strides[axis];
-    return same;
-}
-
 static void describe_factor(const ac_call *call, int index, ac_attention *problem,
                             ac_attention_factor *factor)
 {
@@ -90,13 +81,14 @@ static void describe_factor(const ac_call *call, int index, ac_attention *proble
     if (has_present) {
         factor->whole = call->outputs[index];
     } else {
-        ac_tensor_info info = with_rows(&given->info, joins ? problem->all_keys : given->info.shape[2]);
+        ac_tensor_info info =
+            with_rows(&given->info, joins ? problem->all_keys : given->info.shape[2]);
         size_t offset = ac_reserve(&problem->staging_bytes, ac_tensor_info_dense_size(&info));
         factor->whole = ac_operand_at(info, call->scratch, offset);
     }
     const ac_operand *past = &call->inputs[index - AC_ATTENTION_KEYS + AC_ATTENTION_PAST_KEYS];
     if (joins && ac_tensor_info_elements(&past->info) > 0 &&
-        !(has_present && starts_with(&factor->whole, past)))
+        !(has_present && ac_begins_with(&factor->whole, past)))
         factor->past = *past;
 }
 
@@ -107,7 +99,8 @@ void ac_describe_attention(const ac_call *call, ac_attention *problem)
     problem->past_keys = problem->has_past ? call->inputs[AC_ATTENTION_PAST_KEYS].info.shape[2] : 0;
     problem->longest = problem->all_keys = count_all_keys(call);
     if (has(call, AC_ATTENTION_COSINES))
-        problem->longest = ac_min(problem->longest, call->inputs[AC_ATTENTION_COSINES].info.shape[0]);
+        problem->longest =
+            ac_min(problem->longest, call->inputs[AC_ATTENTION_COSINES].info.shape[0]);
     problem->staging_bytes = 0;
     describe_factor(call, AC_ATTENTION_QUERIES, problem, &problem->queries);
     describe_factor(call, AC_ATTENTION_KEYS, problem, &problem->keys);
@@ -134,7 +127,8 @@ static ac_status check_params(const ac_attention_params *params)
 {
     if (isinf(params->scale))
         return AC_INVALID("scale is infinite");
-    if (params->softcap < 0 || isinf(params->softcap) || (params->softcap != 0 && !isnormal(params->softcap)))
+    if (params->softcap < 0 || isinf(params->softcap) ||
+        (params->softcap != 0 && !isnormal(params->softcap)))
         return AC_INVALID("softcap is %g, but must be 0, or positive and normal", params->softcap);
     return AC_OK;
 }
@@ -172,7 +166,8 @@ static ac_status check_factors(const ac_call *call, int64_t *dst)
             dst[0] = batch;
         fits &= batch == dst[0] || (batch == 1 && !is_strict);
     }
-    const int64_t *q = factors[0].info.shape, *k = factors[1].info.shape, *v = factors[2].info.shape;
+    const int64_t *q = factors[0].info.shape, *k = factors[1].info.shape,
+                  *v = factors[2].info.shape;
     if (!fits || k[1] == 0 || q[1] % k[1] || v[1] != k[1] || v[2] != k[2] || k[3] != q[3])
         return AC_INVALID("queries %s, keys %s and values %s do not fit each other",
                           ac_describe_shape(&call->inputs[0].info).text,
@@ -269,10 +264,10 @@ static ac_status infer(ac_call *call)
     AC_TRY(check_mask(call, AC_ATTENTION_BIAS, dst));
     AC_TRY(ac_expect_vector(call, AC_ATTENTION_LENGTHS, AC_TYPE_S32, dst[0]));
 
-    call->outputs[0].info =
-        ac_info_reshaped(queries, queries->rank == 3      ? AC_LIST(dst[0], dst[2], dst[3])
-                                  : params->transpose_dst ? AC_LIST(dst[0], dst[2], dst[1], dst[3])
-                                                          : AC_LIST(dst[0], dst[1], dst[2], dst[3]));
+    call->outputs[0].info = ac_info_reshaped(
+        queries, queries->rank == 3      ? AC_LIST(dst[0], dst[2], dst[3])
+                 : params->transpose_dst ? AC_LIST(dst[0], dst[2], dst[1], dst[3])
+                                         : AC_LIST(dst[0], dst[1], dst[2], dst[3]));
     int64_t keys = count_all_keys(call);
     for (int i = AC_ATTENTION_KEYS; i <= AC_ATTENTION_VALUES; i++)
         if (call->outputs[i].present)
@@ -282,6 +277,11 @@ static ac_status infer(ac_call *call)
     return AC_OK;
 }
 
+static int extended_input(int output)
+{
+    return output ? output - AC_ATTENTION_KEYS + AC_ATTENTION_PAST_KEYS : -1;
+}
+
 const ac_operator ac_op_attention = {
     .name = "attention",
     .inputs = "queries keys values mask? bias? lengths? past_keys? past_values? cosines? sines?",
@@ -289,6 +289,7 @@ const ac_operator ac_op_attention = {
     .fields = fields,
     .traits = AC_TRAIT_PRODUCT,
     .infer = infer,
+    .extended_input = extended_input,
     .implementations = AC_IMPLEMENTATIONS(&ac_attention_direct_cpu, &ac_attention_tiled_f16_cpu,
                                           &ac_attention_tiled_cpu, AC_OPENCL(&ac_attention_cl)),
 };

@@ -1,6 +1,5 @@
 #include "ops/neural/softmax/quantized_softmax.h"
 
-#include <float.h>
 #include <math.h>
 
 static const ac_field fields[] = {
@@ -13,7 +12,6 @@ ac_softmax_problem ac_softmax_problem_of(const ac_call *call)
 {
     const ac_softmax_params *params = call->params;
     const ac_tensor_info *src = &call->inputs[0].info;
-    bool is_masked = call->op->variant == AC_MASKED_SOFTMAX;
     int axis = 0;
     ac_resolve_one_axis(&call->inputs[0].info, &params->axis, &axis);
     return (ac_softmax_problem){
@@ -22,8 +20,6 @@ ac_softmax_problem ac_softmax_problem_of(const ac_call *call)
         .inner = (size_t)ac_info_extent(src, axis + 1, src->rank),
         .beta = params->beta != 0 ? params->beta : 1,
         .logarithm = call->op->variant == AC_LOG_SOFTMAX,
-        .least_maximum = is_masked ? -FLT_MAX : -INFINITY,
-        .extra_sum = is_masked ? 0x1p-60f : 0,
     };
 }
 
@@ -63,17 +59,6 @@ static const ac_implementation *const implementations[] = {
 
 SOFTMAX(softmax, AC_SOFTMAX, AC_TRAIT_FOLLOWS_F16);
 SOFTMAX(log_softmax, AC_LOG_SOFTMAX, 0);
-
-const ac_operator ac_op_masked_softmax = {
-    .name = "softmax",
-    .inputs = "src",
-    .outputs = "dst",
-    .fields = fields,
-    .traits = AC_TRAIT_IN_PLACE | AC_TRAIT_FOLLOWS_F16,
-    .variant = AC_MASKED_SOFTMAX,
-    .infer = infer,
-    .implementations = AC_IMPLEMENTATIONS(&ac_softmax_cpu, AC_OPENCL(&ac_softmax_cl)),
-};
 
 ac_status ac_softmax_configure(ac_tensor *src, ac_tensor *dst, const ac_softmax_params *params,
                                ac_function **function)

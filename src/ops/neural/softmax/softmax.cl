@@ -1,9 +1,7 @@
 /* Softmax along the middle axis of a dense [outer, length, inner]. */
 #include "group.cl"
 
-#define SOFTMAX                                                                                    \
-    BUFFER(src), BUFFER(dst), int length, int inner, float beta, CONSTANT(LOGARITHM),              \
-        float least_maximum, float extra_sum
+#define SOFTMAX BUFFER(src), BUFFER(dst), int length, int inner, float beta, CONSTANT(LOGARITHM)
 
 /* A work-item's share of one line: the values from `first` up to `end`, `step` apart. */
 typedef struct {
@@ -12,8 +10,9 @@ typedef struct {
     uint first, end, step;
 } share;
 
-INLINE float largest_of(share own, float largest)
+INLINE float largest_of(share own)
 {
+    float largest = -INFINITY;
     for (uint i = own.first; i < own.end; i += own.step)
         largest = fmax(largest, LOAD(T, own.src + i));
     return largest;
@@ -44,8 +43,8 @@ kernel void softmax(GRID, SOFTMAX)
     OPEN_BUFFER(T, dst);
     uint start = get_global_id(1) * length * inner + get_global_id(0);
     share own = {src, dst, start, start + length * inner, inner};
-    float largest = largest_of(own, least_maximum);
-    store_results(own, largest, sum_of(own, largest, beta) + extra_sum, beta, LOGARITHM);
+    float largest = largest_of(own);
+    store_results(own, largest, sum_of(own, largest, beta), beta, LOGARITHM);
 }
 
 GROUP_KERNEL void softmax_in_groups(SOFTMAX)
@@ -57,7 +56,7 @@ GROUP_KERNEL void softmax_in_groups(SOFTMAX)
     uint start = get_group_id(1) * length * inner + get_group_id(0);
     share own = {src, dst, start + get_local_id(0) * inner, start + length * inner,
                  GROUP_SIZE * inner};
-    float largest = group_max(parts, largest_of(own, least_maximum));
+    float largest = group_max(parts, largest_of(own));
     float sum = group_sum(parts, sum_of(own, largest, beta));
-    store_results(own, largest, sum + extra_sum, beta, LOGARITHM);
+    store_results(own, largest, sum, beta, LOGARITHM);
 }

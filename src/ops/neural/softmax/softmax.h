@@ -5,21 +5,13 @@
 #include "backends/cpu/cpu.h"
 #include "ops/rules.h"
 
-enum { AC_SOFTMAX, AC_LOG_SOFTMAX, AC_MASKED_SOFTMAX };
-
-/* The softmax of attention, for floats: a line of nothing but -infinity gives zeros, not NaN. */
-extern const ac_operator ac_op_masked_softmax;
+enum { AC_SOFTMAX, AC_LOG_SOFTMAX };
 
 /* A dense tensor as [outer, length, inner], around the axis. */
 typedef struct ac_softmax_problem {
     size_t outer, length, inner;
     float beta;
     bool logarithm;
-
-    /* The least that a line's maximum can be, and what is added to its sum of exponentials. Those
-     * of a masked softmax keep a line of -infinity from dividing 0 by 0, and change no other line.
-     */
-    float least_maximum, extra_sum;
 } ac_softmax_problem;
 
 ac_softmax_problem ac_softmax_problem_of(const ac_call *call);

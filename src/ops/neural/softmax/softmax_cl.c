@@ -26,8 +26,6 @@ static ac_status run(const ac_call *call)
     ac_cl_int(&launch, (int64_t)problem.inner);
     ac_cl_float(&launch, problem.beta);
     ac_cl_constant(&launch, "LOGARITHM", problem.logarithm);
-    ac_cl_float(&launch, problem.least_maximum);
-    ac_cl_float(&launch, problem.extra_sum);
     return (in_groups ? ac_cl_run_groups : ac_cl_run)(&launch, (int64_t)problem.inner,
                                                       (int64_t)problem.outer, 1);
 }

@@ -45,8 +45,7 @@ SIMD_INLINE void softmax(float *dst, const float *src, walk over, bool is_row,
                          const ac_softmax_problem *problem)
 {
     size_t last = (over.vectors - 1) * over.step;
-    vf32 largest =
-        f32_max(load_lanes(src + last, over.last_lanes), f32_splat(problem->least_maximum));
+    vf32 largest = load_lanes(src + last, over.last_lanes);
     for (size_t at = 0; at < last; at += over.step)
         largest = f32_max(largest, load_lanes(src + at, over.lanes));
     largest = is_row ? f32_splat(f32_largest(largest)) : largest;
@@ -56,7 +55,7 @@ SIMD_INLINE void softmax(float *dst, const float *src, walk over, bool is_row,
     vf32 sum = store_power(dst + last, src + last, over.last_lanes, largest, beta, logarithm);
     for (size_t at = 0; at < last; at += over.step)
         sum = f32_add(sum, store_power(dst + at, src + at, over.lanes, largest, beta, logarithm));
-    sum = f32_add(is_row ? f32_splat(f32_sum(sum)) : sum, f32_splat(problem->extra_sum));
+    sum = is_row ? f32_splat(f32_sum(sum)) : sum;
 
     vf32 factor = !logarithm ? f32_divide(f32_splat(1), sum)
                   : is_row   ? f32_splat(logf(sum[0]))
