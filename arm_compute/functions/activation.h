@@ -1,5 +1,5 @@
 /** @file
- * An activation on its own. */
+ * Activations on their own. */
 #pragma once
 
 #include <arm_compute/core/activation.h>
@@ -16,5 +16,12 @@ AC_BEGIN_DECLARATIONS
  * from -a to a. QSYMM16 has 32768 steps on each side of 0. */
 AC_API ac_status ac_activation_configure(ac_tensor *src, ac_tensor *dst,
                                          const ac_activation *activation, ac_function **function);
+
+/** dst = src + gain x sin(frequency x src)^2, the periodic activation of vocoders, in F32 or F16.
+ *
+ * The three inputs broadcast, as in NumPy. Usually @p frequency and @p gain have a value for each
+ * channel, and the gain is the frequency's reciprocal. Works in place. */
+AC_API ac_status ac_snake_configure(ac_tensor *src, ac_tensor *frequency, ac_tensor *gain,
+                                    ac_tensor *dst, ac_function **function);
 
 AC_END_DECLARATIONS

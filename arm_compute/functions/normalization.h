@@ -35,7 +35,7 @@ typedef struct ac_group_normalization_params {
 /** The same formula, over each group of neighbouring channels of each item of the batch.
  *
  * @p src has rank 2 or more; its channels are the last axis in NHWC, and axis 1 in NCHW. @p scale
- * and @p bias are [channels], or NULL. */
+ * and @p bias are [channels], or have the rank of @p src with 1 on the other axes, or are NULL. */
 AC_API ac_status ac_group_normalization_configure(ac_tensor *src, ac_tensor *scale, ac_tensor *bias,
                                                   ac_tensor *dst,
                                                   const ac_group_normalization_params *params,

@@ -59,6 +59,37 @@ def test_a_mel_spectrogram_of_a_signal_without_a_last_axis(context):
     assert_close(Graph(context, model)(*m.feeds), reference(model)(*m.feeds))
 
 
+def exported_atan2(m, parts, turn=np.pi):
+    x, y = (m.Gather(parts, part, axis=-1) for part in (0, 1))
+    arc = m.Atan(m.Div(y, x))
+    turned = m.Where(m.Greater(y, 0.0), m.Add(arc, turn), m.Sub(arc, turn))
+    return m.Where(m.Less(x, 0.0), turned, arc)
+
+
+def test_the_phase_of_a_spectrum_is_pytorchs_where_a_part_is_zero(context):
+    m = Model(17)
+    signal = m.noise(8, 20)
+    signal[3] = 0
+    spectrum = m.Transpose(
+        m.STFT(m.input(signal.reshape(1, -1, 1)), 20, None, 20), perm=[1, 0, 2, 3]
+    )
+    (phase,) = Graph(context, m.bytes(exported_atan2(m, spectrum)))(*m.feeds)
+    expected = np.angle(np.fft.rfft(signal.astype(float)) + 0.0j)
+    assert (expected[:, [0, 10]] == np.pi).any(0).all()
+    np.testing.assert_allclose(phase[:, 0], expected, atol=1e-5)
+
+
+def test_other_angles_keep_their_arithmetic(context):
+    m = Model(17)
+    points = m.input(np.float32([[-1, 0], [0, 0], [-1, 2]]))
+    spectrum = m.DFT(m.input(m.noise(2, 7, 2)))
+    model = m.bytes(exported_atan2(m, points), exported_atan2(m, spectrum, turn=3.0))
+    for ours, theirs in zip(
+        Graph(context, model)(*m.feeds), reference(model)(*m.feeds), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
@@ -76,3 +107,15 @@ def test_bad_parameters_are_named(context, build, message):
     model = m.bytes(build(m, m.input(m.noise(1, 16, 1))))
     with pytest.raises(LibraryError, match=message):
         Graph(context, model)
+
+
+@pytest.mark.parametrize("opset", [10, 19])
+@pytest.mark.parametrize("mode", ["nearest", "linear"])
+@pytest.mark.parametrize("scale", [0.25, 0.75, 2, 16])
+def test_resampling_a_signal(context, opset, mode, scale):
+    m = Model(opset)
+    planes = m.input(m.noise(2, 5, 24))
+    operands = [None] * (opset > 10) + [np.float32([1, 1, scale])]
+    signals = (planes, m.Conv(planes, m.noise(19, 5, 1)))
+    model = m.bytes(*(m.Resize(each, *operands, mode=mode) for each in signals))
+    assert_close(Graph(context, model)(*m.feeds), reference(model)(*m.feeds))

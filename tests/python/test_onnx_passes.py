@@ -27,6 +27,17 @@ def normalize(m, x, axes, second_axes=None):
     return m.Div(centred, m.Sqrt(m.Add(variance, 0.01)))
 
 
+def adaptive_norm(m, x, axes, scale=(1, 8, 1, 1)):
+    """The scale and the bias are not constant."""
+    scale, bias = m.input(m.noise(*scale)), m.input(m.noise(1, 8, 1, 1))
+    return m.Add(m.Mul(scale, normalize(m, x, axes)), bias)
+
+
+def snake(m, x, wave="Sin", inner=None):
+    square = m.Pow(getattr(m, wave)(m.Mul(m.noise(1, 8, 1, 1), inner or x)), 2.0)
+    return m.Add(x, m.Mul(m.noise(1, 8, 1, 1), square))
+
+
 def gated(gate):
     """After a convolution, which takes in the activation if it is recognised."""
 
@@ -88,6 +99,12 @@ PATTERNS = {
     "rms norm": (1, lambda m, x: normalize(m, x, None, [-1])),
     "norm of other axes": (3, lambda m, x: normalize(m, x, [2, 3], [3])),
     "norm of channels": (7, lambda m, x: normalize(m, x, [1])),
+    "instance norm": (1, lambda m, x: adaptive_norm(m, x, [2, 3])),
+    "instance norm of rows": (3, lambda m, x: adaptive_norm(m, x, [3])),
+    "instance norm, scale of images": (3, lambda m, x: adaptive_norm(m, x, [2, 3], (2, 8, 1, 1))),
+    "snake": (1, snake),
+    "snake of cosines": (5, lambda m, x: snake(m, x, "Cos")),
+    "snake of another": (6, lambda m, x: snake(m, x, inner=m.Abs(x))),
     "channel shuffle": (
         3,
         lambda m, x: convolve(

@@ -13,7 +13,10 @@ WRAPPED = {f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for
 # They expect a rounding error of 1.9e-7, where the exact value and ours are 0.
 ROUNDED = {"test_dft_inverse", "test_dft_inverse_opset19"}
 # They expect the draws of another generator.
-RANDOM = {"test_bernoulli", "test_bernoulli_double", "test_bernoulli_seed"}
+RANDOM = {
+    f"test_bernoulli{case}"
+    for case in ("", "_double", "_double_expanded", "_seed", "_seed_expanded")
+}
 DIFFERING = WRAPPED | ROUNDED | RANDOM
 
 

@@ -96,6 +96,46 @@ static ac_status rewrite_affine(ac_recording *recording, ac_node *node, int side
                            (ac_tensors){AC_COUNT(inputs), inputs}, params);
 }
 
+/* A normalisation over all the axes after the channels, and then a factor for each channel, is an
+ * instance normalisation. That function also reads the channels-last tensors that convolutions
+ * write. Others may read the plain result too: normalising again costs no more than a factor and a
+ * bias would. `place` is where a node's other input goes. */
+static bool is_affine_of_instance(const ac_recording *recording, const ac_node *node, int side,
+                                  int place)
+{
+    const ac_tensor *between = node->inputs[side];
+    const ac_tensor_info *src = &between->info, *other = &node->inputs[!side]->info;
+    if (src->rank < 3 || src->layout != AC_LAYOUT_NCHW || src->shape[1] < 2 ||
+        !ac_keeps_info(node, between) || other->type != src->type || other->channels != 1 ||
+        other->rank != src->rank || other->shape[1] != src->shape[1] ||
+        ac_tensor_info_elements(other) != src->shape[1])
+        return false;
+    const ac_node *earlier =
+        ac_producer(recording, between,
+                    place == SCALE ? &ac_op_layer_normalization : &ac_op_instance_normalization);
+    if (!earlier || earlier->outputs[0] != between || earlier->inputs[place] ||
+        earlier->inputs[BIAS])
+        return false;
+    if (place == BIAS)
+        return ac_is_private(recording, between);
+    const ac_layer_normalization_params *params = earlier->params;
+    int first;
+    return !params->rms && ac_resolve_one_axis(src, &params->axis, &first) == AC_OK && first == 2;
+}
+
+static ac_status rewrite_instance(ac_recording *recording, ac_node *node, int side, int place)
+{
+    const ac_node *earlier = ac_value_in(recording, node->inputs[side])->producer;
+    ac_instance_normalization_params params = {
+        .epsilon = place == SCALE
+                       ? ((const ac_layer_normalization_params *)earlier->params)->epsilon
+                       : ((const ac_instance_normalization_params *)earlier->params)->epsilon};
+    ac_tensor *inputs[] = {earlier->inputs[SRC], earlier->inputs[SCALE], NULL};
+    inputs[place] = node->inputs[!side];
+    return ac_replace_node(recording, node, &ac_op_instance_normalization,
+                           (ac_tensors){AC_COUNT(inputs), inputs}, &params);
+}
+
 ac_status ac_rewrite_normalization(ac_recording *recording, ac_node *node)
 {
     if (ac_node_is(node, &ac_op_arithmetic_division))
@@ -109,6 +149,9 @@ ac_status ac_rewrite_normalization(ac_recording *recording, ac_node *node)
         if (radicand)
             return rewrite_quotient(recording, node, node->inputs[!side], radicand);
     }
+    for (int side = 0; side < 2; side++)
+        if (is_affine_of_instance(recording, node, side, scales ? SCALE : BIAS))
+            return rewrite_instance(recording, node, side, scales ? SCALE : BIAS);
     int side = !ac_producer(recording, node->inputs[0], &ac_op_layer_normalization);
     return rewrite_affine(recording, node, side, scales ? SCALE : BIAS);
 }

@@ -29,6 +29,13 @@ ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, con
     return value && ac_node_is(value->producer, op) ? value->producer : NULL;
 }
 
+ac_node *ac_unary_producer(const ac_recording *recording, const ac_tensor *tensor,
+                           ac_unary_kind kind)
+{
+    ac_node *node = ac_producer(recording, tensor, &ac_op_elementwise_unary);
+    return node && ((const ac_elementwise_unary_params *)node->params)->kind == kind ? node : NULL;
+}
+
 bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor)
 {
     const ac_value *value = ac_value_in(recording, tensor);
@@ -117,7 +124,8 @@ ac_status ac_rewrite_nodes(ac_recording *recording)
     static ac_rewrite *const rewrites[] = {ac_rewrite_activation, ac_rewrite_normalization,
                                            ac_rewrite_reshape,    ac_rewrite_matmul,
                                            ac_rewrite_attention,  ac_rewrite_rotary,
-                                           ac_rewrite_padding,    ac_rewrite_hybrid_layer};
+                                           ac_rewrite_padding,    ac_rewrite_hybrid_layer,
+                                           ac_rewrite_angle,      ac_rewrite_snake};
     for (int place = 0; place < recording->nodes.count; place++)
         for (int i = 0; i < AC_COUNT(rewrites) && ac_node_at(recording, place); i++)
             AC_TRY(rewrites[i](recording, ac_node_at(recording, place)));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <arm_compute/core/activation.h>
+#include <arm_compute/functions/unary.h>
 
 #include "graph/constants/folding.h"
 #include "graph/passes/passes.h"
@@ -21,6 +22,10 @@ bool ac_node_is(const ac_node *node, const ac_operator *op);
 
 /* The node that computes a tensor, if it is this function. `tensor` may be NULL. */
 ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, const ac_operator *op);
+
+/* The same, for this kind of elementwise_unary. */
+ac_node *ac_unary_producer(const ac_recording *recording, const ac_tensor *tensor,
+                           ac_unary_kind kind);
 
 /* Whether a tensor exists only for one node to read. */
 bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor);
@@ -54,3 +59,4 @@ typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
 ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,
     ac_rewrite_attention, ac_rewrite_rotary, ac_rewrite_padding;
 ac_rewrite ac_rewrite_hybrid_layer;
+ac_rewrite ac_rewrite_angle, ac_rewrite_snake;

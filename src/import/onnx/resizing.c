@@ -132,19 +132,30 @@ static ac_tensor *resize_axes(ac_import_node *node, const resizing *self, ac_ten
     ac_resize_params params = self->params;
     int64_t inner = ac_info_extent(info, y + count, info->rank),
             width = count == 2 ? info->shape[y + 1] : 1;
+    /* A signal's samples are one row. As a column, each would cost as much as a row does. */
+    bool is_signal = info->rank == 3 && y == 2, shrinks = false;
     for (int i = 0; i < 2; i++) {
-        resized_axis axis = i < count ? self->of[y + i] : (resized_axis){1, .end = 1};
+        int own = y + i - is_signal;
+        bool is_resized = own >= y && own < y + count;
+        resized_axis axis = is_resized ? self->of[own] : (resized_axis){1, .end = 1};
         params.size[i] = (int)ac_min(axis.size, INT32_MAX);
         params.scale[i] = axis.scale;
         params.region[i] = axis.start != 0 ? axis.start : -0.0f; /* +0 could mean none */
         params.region[2 + i] = axis.end;
-        if (i < count)
-            shape.values[y + i] = axis.size;
+        if (is_resized)
+            shape.values[own] = axis.size;
+        shrinks |= is_resized && axis.scale < 1;
     }
-    if (node->opset < 11 && (params.scale[0] < 1 || (count == 2 && params.scale[1] < 1)))
+    if (node->opset < 11 && shrinks)
         params.rounding = AC_RESIZE_CEIL; /* as onnxruntime does; ONNX did not say */
     if (info->rank == 4 && y == 2 && count == 2)
         return ac_import_apply(node, &ac_op_resize, AC_TENSORS(src), &params);
+    if (is_signal) {
+        ac_tensor *row = ac_import_reshape(
+            node, src, AC_LIST(info->shape[0], info->shape[1], 1, info->shape[2]));
+        return ac_import_reshape(
+            node, ac_import_apply(node, &ac_op_resize, AC_TENSORS(row), &params), shape);
+    }
 
     ac_tensor *image = ac_import_reshape(
         node, src, AC_LIST(ac_info_extent(info, 0, y), info->shape[y], width, inner));

@@ -1,4 +1,5 @@
 #include "harness/sweep.h"
+#include "ops/math/complex/angle.h"
 
 #include <complex.h>
 #include <math.h>
@@ -128,4 +129,20 @@ TEST(stft_needs_a_frame_and_a_step)
     CHECK_ERROR(ac_stft_configure(src, src, dst, NULL, NULL), AC_ERROR_INVALID, "step is needed");
     CHECK_ERROR(ac_stft_configure(src, src, dst, &(ac_stft_params){.length = 4, .step = 2}, NULL),
                 AC_ERROR_INVALID, "window");
+}
+
+SWEEP(angle, 30,
+      ac_configure(&ac_op_angle, AC_TENSORS(in[0], in[1]), AC_TENSORS(out[0]), NULL, function))
+{
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, sweep_shape(s, 2));
+    array *rises = sweep_input(s, info), *runs = sweep_input(s, info), *dst = sweep_output(s, info);
+    for (int64_t i = 0; i < dst->count; i++) {
+        if (i % 3 == 1)
+            array_set(rises, i, i % 2 ? -0.0 : 0);
+        if (i % 4 == 1)
+            array_set(runs, i, 0);
+        double y = array_get(rises, i), x = array_get(runs, i);
+        array_set(dst, i, y != 0 ? atan2(y, x) : x < 0 ? M_PI : 0);
+    }
+    s->tolerance = 1e-6;
 }

@@ -50,3 +50,22 @@ SWEEP(activation_tanh_of_large_values_is_one, 1,
         array_set(src, i, 10 * i);
     expect_activated(s, src, (ac_activation){AC_ACTIVATION_TANH, 1, 1});
 }
+
+SWEEP(snake, 40, ac_snake_configure(in[0], in[1], in[2], out[0], function))
+{
+    ac_tensor_info info = ac_array_info(AC_TYPE_F32, sweep_shape(s, 3));
+    int64_t width = info.shape[2];
+    array *src = sweep_input(s, info);
+    array *frequency = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(width)));
+    array *gain = sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(info.shape[1], 1)));
+    double highest = (const double[]){3, 50, 2000, 1e6}[s->number % 4];
+    sweep_fill(s, frequency, -highest, highest);
+    array *dst = sweep_output(s, info);
+    for (int64_t i = 0; i < dst->count; i++) {
+        double x = array_get(src, i),
+               sine = sin((double)(float)(x * array_get(frequency, i % width)));
+        array_set(dst, i, x + array_get(gain, i / width % info.shape[1]) * sine * sine);
+    }
+    s->tolerance = 1e-6;
+    s->in_place = true;
+}

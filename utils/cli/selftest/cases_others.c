@@ -48,6 +48,7 @@ const selftest_row selftest_others[] = {
     {"top_k", "k=5 axis=1", FLOATS " S32", ROWS, 0},
     {"complex_pixel_wise_multiplication", "", "F32", ROWS ":channels=2 " ROWS ":channels=2", 0},
     {"fft1d fft2d", "inverse=false|true", "F32", "T[8,84]:channels=2", 0},
+    {"snake", "", FLOATS, ROWS " T[83] T[83]", 0},
     {"stft", "step=5 two_sided=false|true", "F32", "T[2,150] T[20]", 0},
     {"random", "distribution=uniform|normal seed=7", "F32", "S32[1] > " ROWS, 0},
 

@@ -9,8 +9,8 @@
 ac_operand ac_complex_as_pairs(const ac_operand *operand);
 
 typedef struct ac_complex_kernels {
-    ac_elementwise_kernel *multiply;
+    ac_elementwise_kernel *multiply, *angle;
 } ac_complex_kernels;
 AC_DECLARE_KERNEL(const ac_complex_kernels, ac_complex_table);
 
-extern const ac_implementation ac_complex_cpu, ac_complex_cl;
+extern const ac_implementation ac_complex_cpu, ac_complex_cl, ac_angle_cpu, ac_angle_cl;

@@ -1,7 +1,7 @@
-#include "backends/opencl/launch.h"
+#include "backends/opencl/elementwise.h"
 #include "ops/math/complex/complex.h"
 
-extern const ac_cl_source ac_cl_complex_product;
+extern const ac_cl_source ac_cl_complex_product, ac_cl_complex_angle;
 
 static ac_status run(const ac_call *call)
 {
@@ -21,4 +21,20 @@ const ac_implementation ac_complex_cl = {
     .target = AC_TARGET_OPENCL,
     .strides = {AC_STRIDES_ROWS, AC_STRIDES_ROWS},
     .run = run,
+};
+
+static ac_status run_angle(const ac_call *call)
+{
+    return ac_cl_elementwise_run(
+        call, &(ac_cl_elementwise_work){.source = &ac_cl_complex_angle,
+                                        .kernel = "angle",
+                                        .dst = &call->outputs[0],
+                                        .sources = {&call->inputs[0], &call->inputs[1]}});
+}
+
+const ac_implementation ac_angle_cl = {
+    .name = "elementwise",
+    .target = AC_TARGET_OPENCL,
+    .strides = {AC_STRIDES_ANY, AC_STRIDES_ANY},
+    .run = run_angle,
 };

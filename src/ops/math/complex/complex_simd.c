@@ -1,5 +1,6 @@
 #include "backends/cpu/elementwise_simd.h"
 #include "ops/math/complex/complex.h"
+#include "simd/trigonometry.h"
 
 /* The real part is the low half of each lane. */
 typedef uint64_t pairs __attribute__((vector_size(SIMD_BYTES)));
@@ -13,4 +14,15 @@ SIMD_INLINE vf32 product(pairs x, pairs y)
 
 AC_ELEMENTWISE_KERNEL(multiply, pairs, 2, product(x, y))
 
-const ac_complex_kernels AC_SIMD(ac_complex_table) = {multiply};
+/* See angle.h. */
+SIMD_INLINE vf32 angle_of(vf32 rise, vf32 run)
+{
+    vf32 zero = f32_splat(0);
+    vs32 is_level = f32_equal(rise, zero);
+    return f32_select(is_level & f32_equal(run, zero), zero,
+                      f32_atan2(f32_select(is_level, zero, rise), run));
+}
+
+AC_ELEMENTWISE_KERNEL(angle, vf32, 2, angle_of(x, y))
+
+const ac_complex_kernels AC_SIMD(ac_complex_table) = {multiply, angle};

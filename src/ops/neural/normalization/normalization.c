@@ -89,8 +89,13 @@ static ac_status infer(ac_call *call)
         statistics.values[axis] = 1;
     }
     ac_tensor_info expected = ac_array_info(src->type, weights);
-    for (int i = 1; i < call->input_count; i++)
-        AC_TRY(ac_expect_like(call, i, &expected));
+    ac_list broadcast = {src->rank, {1, 1, 1, 1, 1, 1, 1, 1}};
+    broadcast.values[given.axis] = src->shape[given.axis];
+    ac_tensor_info channels = ac_array_info(src->type, broadcast);
+    for (int i = 1; i < call->input_count; i++) {
+        bool broadcasts = given.groups && call->inputs[i].info.rank == src->rank;
+        AC_TRY(ac_expect_like(call, i, broadcasts ? &channels : &expected));
+    }
     call->outputs[0].info = ac_info_like(src);
     for (int i = 1; i < call->output_count; i++)
         call->outputs[i].info = ac_info_reshaped(src, statistics);
