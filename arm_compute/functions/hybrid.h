@@ -67,4 +67,21 @@ AC_API ac_status ac_hybrid_fully_connected_configure(ac_tensor *src, ac_tensor *
                                                      const ac_hybrid_fully_connected_params *params,
                                                      ac_function **function);
 
+typedef struct ac_gather_dequantized_params {
+    int bits, block_size; /**< As for ac_hybrid_fully_connected_configure(). */
+    int depth;            /**< K. 0 means all the values that a row of the weights holds. */
+} ac_gather_dequantized_params;
+
+/** dst[...,k] = w[indices[...],k]: looks up rows of a quantised table, such as embeddings, and
+ * dequantises only those.
+ *
+ * w, @p weights, @p scales and @p zero_points are as above. @p indices is S32 or S64, and @p dst is
+ * F32 with one more axis, of K. A negative index counts from the end, and one outside the table
+ * fails as in ac_gather_configure(). */
+AC_API ac_status ac_gather_dequantized_configure(ac_tensor *indices, ac_tensor *weights,
+                                                 ac_tensor *scales, ac_tensor *zero_points,
+                                                 ac_tensor *dst,
+                                                 const ac_gather_dequantized_params *params,
+                                                 ac_function **function);
+
 AC_END_DECLARATIONS

@@ -39,7 +39,7 @@ ac_tensor *ac_import_transpose_weights(ac_import_node *node, ac_tensor *matrix)
 }
 
 ac_tensor *ac_import_multiply_hybrid(ac_import_node *node, ac_tensor *src,
-                                     const ac_import_matrix *matrix, ac_tensor *bias,
+                                     const ac_import_matrix *matrix, ac_tensor *addend,
                                      ac_row_quantization rows)
 {
     if (node->status != AC_OK)
@@ -53,9 +53,25 @@ ac_tensor *ac_import_multiply_hybrid(ac_import_node *node, ac_tensor *src,
     ac_hybrid_fully_connected_params params = {
         .bits = matrix->bits, .block_size = matrix->block_size, .rows = rows};
     src = ac_import_cast(node, src, AC_TYPE_F32);
-    bias = bias ? ac_import_cast(node, bias, AC_TYPE_F32) : NULL;
-    ac_tensor *result = ac_import_apply(
-        node, &ac_op_hybrid_fully_connected,
-        AC_TENSORS(src, matrix->values, matrix->scales, matrix->zero_points, bias), &params);
+    addend = addend ? ac_import_cast(node, addend, AC_TYPE_F32) : NULL;
+    /* The layer packs its bias, so one that varies would have it pack in every run. */
+    bool is_bias = addend && addend->storage->constant && addend->info.rank == 1 &&
+                   addend->info.shape[0] == matrix->values->info.shape[0];
+    ac_tensor *result = ac_import_apply(node, &ac_op_hybrid_fully_connected,
+                                        AC_TENSORS(src, matrix->values, matrix->scales,
+                                                   matrix->zero_points, is_bias ? addend : NULL),
+                                        &params);
+    if (addend && !is_bias)
+        result = ac_import_binary(node, &ac_op_arithmetic_addition, result, addend);
     return ac_import_cast(node, result, info->type);
+}
+
+ac_tensor *ac_import_gather_hybrid(ac_import_node *node, const ac_operator *op, ac_tensor *indices,
+                                   const ac_import_matrix *matrix)
+{
+    ac_gather_dequantized_params params = {matrix->bits, matrix->block_size,
+                                           (int)ac_min(matrix->depth, INT32_MAX)};
+    return ac_import_apply(node, op,
+                           AC_TENSORS(indices, matrix->values, matrix->scales, matrix->zero_points),
+                           &params);
 }

@@ -23,7 +23,12 @@ static inline bool ac_import_is_block_size(int64_t size)
 ac_tensor *ac_import_reshape_weights(ac_import_node *node, ac_tensor *tensor, ac_list shape);
 ac_tensor *ac_import_transpose_weights(ac_import_node *node, ac_tensor *matrix);
 
-/* src x transpose(matrix) + bias, in the type of src, which is F32 or F16. */
+/* src x transpose(matrix) + addend, in the type of src, which is F32 or F16. The addend may be
+ * NULL. */
 ac_tensor *ac_import_multiply_hybrid(ac_import_node *node, ac_tensor *src,
-                                     const ac_import_matrix *matrix, ac_tensor *bias,
+                                     const ac_import_matrix *matrix, ac_tensor *addend,
                                      ac_row_quantization rows);
+
+/* Rows of the matrix in F32, by one of the two descriptors of gather_dequantized. */
+ac_tensor *ac_import_gather_hybrid(ac_import_node *node, const ac_operator *op, ac_tensor *indices,
+                                   const ac_import_matrix *matrix);

@@ -28,6 +28,8 @@ typedef struct ac_import_operator {
      * and `finish`, which can read their values, gets them as its inputs. */
     int hidden;
     ac_import_converter *finish;
+
+    bool takes_nibbles; /* ONNX: it reads stored 4-bit integers; see nibbles.h */
 } ac_import_operator;
 
 struct ac_import_node {

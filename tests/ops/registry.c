@@ -237,7 +237,7 @@ static const char stay_f32[] =
     "fill fill_border fuse_batch_normalization gather_elements gather_nd gaussian3x3 gaussian5x5 "
     "gaussian_pyramid_half gaussian_pyramid_orb generate_proposals gemm_lowp_matrix_multiply_core "
     "gemm_lowp_output_stage grid_sample gru harris_corners histogram hog_descriptor hog_detector "
-    "hog_gradient hog_multi_detection hybrid_fully_connected "
+    "hog_gradient hog_multi_detection hybrid_fully_connected gather_dequantized "
     "im2col integral_image laplacian_pyramid "
     "laplacian_reconstruct log_softmax logical_and logical_not logical_or logical_xor lstm "
     "lstm_quantized magnitude mean_std_dev mean_std_dev_normalization median3x3 min_max_location "

@@ -143,20 +143,21 @@ HYBRID = {
 
 @pytest.mark.parametrize("name", HYBRID)
 def test_old_hybrid_weights_are_signed(context, name):
-    """LiteRT would quantise the activations too, so its answer is from the widened weights."""
+    """LiteRT gets int8 weights, or widened ones where it alone would quantise activations."""
     shape, options = HYBRID[name]
     results = []
-    for widens in (False, True):
+    for is_new in (False, True):
         m = TfliteModel("u1")
         stored = m.random.integers(-127, 128, shape).astype(np.int8)
         old = m.scaled(m.operand(stored.view(np.uint8)), 0.01, 0)
-        x, weights = m.input(m.noise(1, 3, 3, 8)), stored * np.float32(0.01) if widens else old
+        new = stored * np.float32(0.01) if "CONV" in name else m.scaled(m.operand(stored), 0.01, 0)
+        x, weights = m.input(m.noise(1, 3, 3, 8)), new if is_new else old
         operands = {"TRANSPOSE_CONV": ([1, 6, 6, 3], weights, x), "BATCH_MATMUL": (x, weights)}
         bias = m.noise(8 if "DEPTHWISE" in name else 3)
         y = m(name, *operands.get(name, (x, weights, bias)), **options)
         contents = m.bytes(y, m("DEQUANTIZE", old))  # to which they are unsigned all the same
         results.append(
-            reference(contents, *m.feeds) if widens else Graph(context, contents)(*m.feeds)
+            reference(contents, *m.feeds) if is_new else Graph(context, contents)(*m.feeds)
         )
     assert_close(*results)
 

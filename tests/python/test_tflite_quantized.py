@@ -183,7 +183,7 @@ def test_what_has_no_integer_kernel_runs_in_float(context):
 
 
 def test_weights_alone_may_be_quantised(context):
-    """LiteRT would quantise the activations too, so its answer is from the widened weights."""
+    """LiteRT would quantise the input of a convolution too, so it gets those weights widened."""
     results = []
     for widens in (False, True):
         m = TfliteModel("i1")
@@ -196,7 +196,9 @@ def test_weights_alone_may_be_quantised(context):
         x = m("CONV_2D", x, weights(8, 3, 3, 5), m.noise(8), options="Conv2D", **window())
         filters = weights(1, 3, 3, 8, axis=3)
         x = m("DEPTHWISE_CONV_2D", x, filters, m.noise(8), options="DepthwiseConv2D", **window())
-        contents = m.bytes(m("FULLY_CONNECTED", x, weights(3, 336), None, options="FullyConnected"))
+        contents = m.bytes(
+            m("FULLY_CONNECTED", x, m.weights(3, 336), None, options="FullyConnected")
+        )
         results.append(
             reference(contents, *m.feeds) if widens else Graph(context, contents)(*m.feeds)
         )

@@ -107,8 +107,7 @@ def detection_options(**changes):
     } | changes
 
 
-def reference(contents, *feeds):
-    kernels = OpResolverType.BUILTIN_REF
+def reference(contents, *feeds, kernels=OpResolverType.BUILTIN_REF):
     interpreter = Interpreter(model_content=contents, experimental_op_resolver_type=kernels)
     inputs = [each["index"] for each in interpreter.get_input_details()]
     for index, feed in zip(inputs, feeds, strict=True):

@@ -4,7 +4,7 @@
 #include "core/describe.h"
 #include "core/numbers.h"
 #include "import/model.h"
-#include "import/node.h"
+#include "import/nibbles.h"
 #include "import/onnx/external.h"
 #include "import/onnx/schema.h"
 
@@ -25,8 +25,17 @@ static const struct {
     {"bfloat16", AC_TYPE_UNKNOWN},
 };
 
+enum { TYPE_UINT4 = 21, TYPE_INT4 = 22 };
+
+static bool has_nibbles(int64_t type)
+{
+    return type == TYPE_UINT4 || type == TYPE_INT4;
+}
+
 ac_status ac_onnx_type(int64_t number, ac_data_type *type)
 {
+    if (has_nibbles(number))
+        return AC_UNSUPPORTED("4-bit integers are supported only as stored weights");
     if (number < 0 || number >= AC_COUNT(types))
         return AC_UNSUPPORTED(
             "data type %" PRId64 ", of 8-bit floats or of fewer bits, is not supported", number);
@@ -85,11 +94,13 @@ static ac_proto_scalars typed_field(ac_span proto, ac_data_type type)
 
 static ac_status read_info(ac_span proto, ac_tensor_info *info)
 {
-    ac_data_type type;
+    int64_t number = (int64_t)ac_proto_bits(proto, TENSOR_TYPE);
+    ac_data_type type = number == TYPE_INT4 ? AC_TYPE_S8 : AC_TYPE_U8;
     ac_list shape = {0};
     if (!ac_proto_is_whole(proto))
         return AC_INVALID("it is damaged");
-    AC_TRY(ac_onnx_type((int64_t)ac_proto_bits(proto, TENSOR_TYPE), &type));
+    if (!has_nibbles(number))
+        AC_TRY(ac_onnx_type(number, &type));
     ac_proto_scalars sizes = ac_proto_repeated(proto, TENSOR_DIMS, AC_WIRE_VARINT);
     for (uint64_t size; ac_proto_next_scalar(&sizes, &size);) {
         if (shape.count == AC_MAX_RANK)
@@ -100,10 +111,9 @@ static ac_status read_info(ac_span proto, ac_tensor_info *info)
     return ac_tensor_info_validate(info);
 }
 
-static ac_status fill(ac_import_source *source, ac_span proto, ac_tensor **tensor)
+static ac_status load_values(ac_import_source *source, ac_span proto, ac_tensor_info info,
+                             ac_tensor **tensor)
 {
-    ac_tensor_info info;
-    AC_TRY(read_info(proto, &info));
     if (ac_proto_bits(proto, TENSOR_LOCATION) != 0)
         return ac_onnx_load_external(source, proto, &info, tensor);
     ac_span raw = ac_proto_bytes(proto, TENSOR_RAW), floats = ac_proto_bytes(proto, TENSOR_FLOATS);
@@ -112,6 +122,16 @@ static ac_status fill(ac_import_source *source, ac_span proto, ac_tensor **tenso
         raw = floats; /* packed, which is the same bytes */
     return raw.size ? ac_import_bytes(source, &info, raw, tensor)
                     : from_scalars(source->context, &info, typed_field(proto, info.type), tensor);
+}
+
+static ac_status fill(ac_import_source *source, ac_span proto, ac_tensor **tensor)
+{
+    ac_tensor_info info;
+    AC_TRY(read_info(proto, &info));
+    if (!has_nibbles((int64_t)ac_proto_bits(proto, TENSOR_TYPE)))
+        return load_values(source, proto, info, tensor);
+    AC_TRY(load_values(source, proto, ac_import_nibbles_info(&info), tensor));
+    return ac_import_widen_nibbles(&info, tensor);
 }
 
 static ac_status as_constant(ac_status status, ac_tensor **tensor)

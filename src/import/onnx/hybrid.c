@@ -1,8 +1,9 @@
 /* onnxruntime's operators for floats and quantised weights. */
 #include "import/hybrid.h"
 
+#include "import/nibbles.h"
 #include "import/onnx/integer_products.h"
-#include "import/onnx/scaling.h"
+#include "import/onnx/quantized_matrices.h"
 
 /* An input whose values, in any shape, are those of a matrix. NULL if it is absent. */
 static ac_tensor *input_as_matrix(ac_import_node *node, int index, int64_t rows, int64_t columns)
@@ -57,6 +58,38 @@ static ac_tensor *multiply_n_bits(ac_import_node *node)
                                      quantizes_rows ? AC_ROWS_BY_BLOCK : AC_ROWS_F32);
 }
 
+/* The table is of a 4-bit type, or of bytes that are packed as those of MatMulNBits are. */
+static ac_tensor *gather_blocks(ac_import_node *node)
+{
+    enum { TABLE, INDICES, SCALES, ZERO_POINTS };
+    const ac_tensor_info *table = ac_import_info(node, TABLE);
+    ac_data_type type = ac_import_info(node, SCALES)->type;
+    ac_tensor *operands[] = {ac_import_input(node, TABLE), ac_import_input(node, SCALES),
+                             ac_import_input(node, ZERO_POINTS)};
+    ac_import_matrix matrix = {
+        .values = operands[0], .scales = operands[1], .zero_points = operands[2]};
+    read_packing(node, 128, &matrix);
+    int gathered = ac_import_axis(node, TABLE, ac_onnx_int(node, "gather_axis", 0));
+    int quantized = ac_import_axis(node, TABLE, ac_onnx_int(node, "quantize_axis", 1));
+    if (table->rank != 2 || gathered != 0 || quantized != 1)
+        return AC_IMPORT_FAIL(node, AC_UNSUPPORTED("only the rows of a matrix, with blocks along "
+                                                   "them, are supported"));
+    if (ac_import_has_nibbles(operands[0])) {
+        if (!ac_onnx_is_quantized_matrix(operands, (ac_onnx_spread){1, matrix.block_size}, 1))
+            return AC_IMPORT_FAIL(
+                node, AC_INVALID("the scales and zero points are no constants that suit %s",
+                                 ac_describe_shape(table).text));
+        matrix = ac_onnx_quantized_matrix(node, operands, matrix.block_size, 1);
+    } else if (table->type != AC_TYPE_U8 || ac_import_has_nibbles(operands[2])) {
+        return AC_IMPORT_FAIL(node,
+                              AC_INVALID("the table is %s, or has zero points of another type",
+                                         ac_describe(table).text));
+    }
+    ac_tensor *indices = ac_import_input(node, INDICES);
+    return ac_import_cast(
+        node, ac_import_gather_hybrid(node, &ac_op_gather_dequantized, indices, &matrix), type);
+}
+
 /* The inputs of MatMulIntegerToFloat. */
 enum { A, B, A_SCALE, B_SCALE, A_ZERO_POINT, B_ZERO_POINT, BIAS, INPUTS };
 
@@ -105,6 +138,7 @@ static ac_tensor *quantize_and_multiply(ac_import_node *node)
 
 const ac_import_operator ac_onnx_hybrid[] = {
     {"DynamicQuantizeMatMul", .convert = quantize_and_multiply},
+    {"GatherBlockQuantized", .convert = gather_blocks, .takes_nibbles = true},
     {"MatMulIntegerToFloat", .convert = multiply_integers_to_float},
     {"MatMulNBits", .convert = multiply_n_bits},
     {0},

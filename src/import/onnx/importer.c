@@ -2,7 +2,9 @@
 #include "import/onnx/importer.h"
 
 #include "graph/state.h"
+#include "import/nibbles.h"
 #include "import/onnx/node.h"
+#include "import/onnx/quantized_matrices.h"
 #include "import/onnx/schema.h"
 #include "import/onnx/survey.h"
 
@@ -143,6 +145,30 @@ static ac_status add_outputs(ac_onnx_importer *self, ac_span proto, ac_tensor **
     return AC_OK;
 }
 
+/* They look like bytes, which to other operators would mean another range. */
+static ac_status check_nibbles(const ac_import_operator *row, ac_tensors inputs)
+{
+    for (int i = 0; i < inputs.count; i++)
+        if (ac_import_has_nibbles(inputs.items[i]) && !row->takes_nibbles)
+            return AC_UNSUPPORTED("input %d has 4-bit integers, which are not supported here", i);
+    return AC_OK;
+}
+
+static ac_status defer_whole(ac_onnx_importer *self, const ac_import_operator *row, ac_span proto,
+                             ac_tensors inputs, ac_tensors outputs)
+{
+    ac_onnx_matrix_reader reader;
+    ac_status status = ac_onnx_find_matrix_reader(self, row, proto, inputs, &reader);
+    if (reader.row) {
+        row = reader.row;
+        inputs = (ac_tensors){AC_COUNT(reader.inputs), reader.inputs};
+    }
+    if (status == AC_OK)
+        status = defer(self, row, row->convert, proto, inputs, outputs);
+    ac_tensor_release(reader.format);
+    return status;
+}
+
 /* `operands` has room for the inputs, of which it gets references, and then for the outputs. */
 static ac_status connect_node(ac_onnx_importer *self, const ac_import_operator *row, ac_span proto,
                               ac_tensor **operands, int input_count, int output_count)
@@ -156,10 +182,11 @@ static ac_status connect_node(ac_onnx_importer *self, const ac_import_operator *
     for (int side = 0; row == ac_onnx_branches && side < 2; side++)
         AC_TRY(add_branch(self, proto, side, operands[0],
                           operands + 1 + (ptrdiff_t)side * output_count));
+    AC_TRY(check_nibbles(row, inputs));
     AC_TRY(add_outputs(self, proto, operands + input_count));
     return row->finish ? defer_halves(self, row, proto, inputs, outputs)
-                       : defer(self, row, row->convert,
-                               row == ac_onnx_branches ? (ac_span){0} : proto, inputs, outputs);
+                       : defer_whole(self, row, row == ac_onnx_branches ? (ac_span){0} : proto,
+                                     inputs, outputs);
 }
 
 static ac_status add_node(ac_onnx_importer *self, ac_span proto)
@@ -185,6 +212,9 @@ static ac_status add_node(ac_onnx_importer *self, ac_span proto)
 ac_status ac_onnx_add_nodes(ac_onnx_importer *self, ac_span graph)
 {
     ac_tensor *constant;
+    AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE)
+        self->has_quantizations |=
+            ac_span_equals(ac_proto_bytes(node.bytes, NODE_OPERATOR), "QuantizeLinear");
     AC_FOR_EACH_FIELD (node, graph, GRAPH_NODE) {
         if (!ac_span_equals(ac_proto_bytes(node.bytes, NODE_OPERATOR), "Constant")) {
             AC_TRY(add_node(self, node.bytes));

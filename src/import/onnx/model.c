@@ -1,6 +1,7 @@
 /* A model's inputs and outputs, around its nodes. */
 #include "import/onnx/model.h"
 
+#include "import/nibbles.h"
 #include "import/onnx/importer.h"
 #include "import/onnx/node.h"
 #include "import/onnx/schema.h"
@@ -57,6 +58,8 @@ static ac_status add_output(ac_onnx_importer *self, ac_span value)
     ac_span name = ac_proto_bytes(value, VALUE_NAME);
     ac_tensor *output;
     AC_TRY(ac_names_get(&self->names, name, &output));
+    if (ac_import_has_nibbles(output))
+        return AC_UNSUPPORTED("an output of 4-bit integers is not supported");
     return ac_import_add_output(&self->model, name, output);
 }
 

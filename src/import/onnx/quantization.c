@@ -1,12 +1,6 @@
 /* To and from integers, and products that stay integers. */
 #include "import/onnx/integer_products.h"
-#include "import/onnx/scaling.h"
-
-static ac_onnx_spread spread_of(ac_import_node *node)
-{
-    int axis = ac_onnx_int(node, "axis", 1);
-    return (ac_onnx_spread){axis, ac_onnx_int(node, "block_size", 0)};
-}
+#include "import/onnx/quantized_matrices.h"
 
 /* An attribute where 0 too means the default. */
 static ac_data_type optional_type(ac_import_node *node, const char *name, ac_data_type absent)
@@ -19,7 +13,7 @@ static ac_tensor *quantize(ac_import_node *node)
     ac_onnx_has(node, "saturate"); /* it concerns only 8-bit floats */
     if (optional_type(node, "precision", AC_TYPE_F32) != AC_TYPE_F32)
         AC_IMPORT_FAIL(node, AC_UNSUPPORTED("a precision other than float is not supported"));
-    ac_onnx_spread spread = spread_of(node);
+    ac_onnx_spread spread = ac_onnx_spread_of(node);
     return ac_onnx_quantize(node, ac_import_input(node, 0), 1, spread,
                             optional_type(node, "output_dtype", AC_TYPE_U8));
 }
@@ -27,7 +21,9 @@ static ac_tensor *quantize(ac_import_node *node)
 static ac_tensor *dequantize(ac_import_node *node)
 {
     ac_data_type type = optional_type(node, "output_dtype", ac_import_info(node, 1)->type);
-    return ac_import_cast(node, ac_onnx_dequantize(node, 0, spread_of(node)), type);
+    ac_onnx_spread spread = ac_onnx_spread_of(node);
+    ac_tensor *matrix = ac_onnx_dequantize_blocks(node, spread);
+    return ac_import_cast(node, matrix ? matrix : ac_onnx_dequantize(node, 0, spread), type);
 }
 
 static ac_tensor *quantize_dynamically(ac_import_node *node)
@@ -55,7 +51,7 @@ static ac_tensor *multiply_integers(ac_import_node *node)
 
 const ac_import_operator ac_onnx_quantization[] = {
     {"ConvInteger", .convert = convolve_integers},
-    {"DequantizeLinear", .convert = dequantize},
+    {"DequantizeLinear", .convert = dequantize, .takes_nibbles = true},
     {"DynamicQuantizeLinear", .convert = quantize_dynamically},
     {"MatMulInteger", .convert = multiply_integers},
     {"QuantizeLinear", .convert = quantize},

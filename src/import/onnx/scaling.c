@@ -7,6 +7,12 @@
 
 #include <stdio.h>
 
+ac_onnx_spread ac_onnx_spread_of(ac_import_node *node)
+{
+    int axis = ac_onnx_int(node, "axis", 1);
+    return (ac_onnx_spread){axis, ac_onnx_int(node, "block_size", 0)};
+}
+
 /* The values of a constant input in F32, or NULL. The caller deletes them. */
 static float *read_floats(ac_import_node *node, int index, int *count)
 {

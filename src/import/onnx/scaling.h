@@ -10,6 +10,9 @@ typedef struct ac_onnx_spread {
     int axis, block_size;
 } ac_onnx_spread;
 
+/* From the attributes of QuantizeLinear or DequantizeLinear. */
+ac_onnx_spread ac_onnx_spread_of(ac_import_node *node);
+
 /* Input `index` with the scale and the zero point that follow it, or NULL if no type holds them. */
 ac_tensor *ac_onnx_as_quantized(ac_import_node *node, int index, ac_onnx_spread spread);
 

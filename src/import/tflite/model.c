@@ -2,7 +2,8 @@
 #include "import/tflite/model.h"
 
 #include "import/model.h"
-#include "import/tflite/node.h"
+#include "import/nibbles.h"
+#include "import/tflite/hybrid.h"
 #include "import/tflite/survey.h"
 #include "import/tflite/tensor.h"
 #include "import/tflite/variables.h"
@@ -59,6 +60,17 @@ static ac_status check_index(const importer *self, int64_t index)
     return AC_OK;
 }
 
+static ac_status load_values(importer *self, int64_t index, const ac_tensor_info *info,
+                             ac_span bytes)
+{
+    ac_tensor **tensor = &self->tensors[index];
+    if (!ac_tflite_has_nibbles(declaration_of(self, index)))
+        return ac_import_bytes(self->source, info, bytes, tensor);
+    ac_tensor_info stored = ac_import_nibbles_info(info);
+    AC_TRY(ac_import_bytes(self->source, &stored, bytes, tensor));
+    return ac_import_widen_nibbles(info, tensor);
+}
+
 static ac_status load_constant(importer *self, int64_t index)
 {
     ac_tensor_info info;
@@ -70,7 +82,7 @@ static ac_status load_constant(importer *self, int64_t index)
     if (status == AC_OK)
         status = spend(self, info.quantization.scale_count * sizeof(float));
     if (status == AC_OK)
-        status = ac_import_bytes(self->source, &info, bytes, &self->tensors[index]);
+        status = load_values(self, index, &info, bytes);
     ac_context_delete(self->context, (void *)info.quantization.scales);
     AC_TRY(status);
     ac_import_allow_folding(&self->model, self->tensors[index]);
@@ -112,9 +124,50 @@ static ac_status add_input(importer *self, int64_t index, ac_tensor *given)
     return define_tensor(self, index, input);
 }
 
-/* `node` has room for its operands. */
+/* Gives a reference to a constant of a tensor's scales, perhaps even after a failure. */
+static ac_status load_scales(importer *self, int64_t index, ac_tflite_blocks blocks,
+                             ac_tensor **scales)
+{
+    if (blocks.size) {
+        AC_TRY(find_tensor(self, blocks.scales, scales));
+        ac_tensor_retain(*scales);
+        return AC_OK;
+    }
+    ac_span bytes = ac_tflite_scale_bytes(declaration_of(self, index));
+    ac_tensor_info info = ac_import_array(
+        AC_TYPE_F32, AC_LIST((int64_t)(bytes.size / sizeof(float))), AC_LAYOUT_NHWC);
+    AC_TRY(spend(self, bytes.size));
+    return ac_import_bytes(self->source, &info, bytes, scales);
+}
+
+/* Makes a node hybrid if it can be, which it must if its weights have blocks. */
+static ac_status keep_weights(importer *self, ac_flat_vector inputs, ac_node *node)
+{
+    ac_tflite_params *params = node->params;
+    for (int i = 0; i < inputs.count; i++) {
+        int64_t index = ac_flat_integer_at(inputs, i);
+        ac_tflite_blocks blocks = {0};
+        if (index != ABSENT_OPERAND)
+            AC_TRY(blame(self, index, ac_tflite_read_blocks(declaration_of(self, index), &blocks)));
+        if (i == AC_WEIGHTS)
+            params->block_size = blocks.size;
+        if (i == AC_WEIGHTS && inputs.count <= AC_TFLITE_SCALES_INPUT &&
+            params->type == AC_TYPE_F32 && ac_tflite_can_be_hybrid(params, node->inputs[i])) {
+            params->is_hybrid = true;
+            node->input_count = AC_TFLITE_SCALES_INPUT + 1;
+            AC_TRY(load_scales(self, index, blocks, &node->inputs[AC_TFLITE_SCALES_INPUT]));
+        } else if (blocks.size) {
+            return blame(self, index,
+                         AC_UNSUPPORTED("blocks are supported only in the weights of "
+                                        "FULLY_CONNECTED and EMBEDDING_LOOKUP on floats"));
+        }
+    }
+    return AC_OK;
+}
+
+/* `node` has room for its operands, and for the scales of a hybrid one. */
 static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vector outputs,
-                              const ac_node *node)
+                              ac_node *node)
 {
     const ac_tflite_params *params = node->params;
     ac_quantization_params *quantization =
@@ -122,6 +175,7 @@ static ac_status connect_node(importer *self, ac_flat_vector inputs, ac_flat_vec
     for (int i = 0; i < inputs.count; i++)
         if (ac_flat_integer_at(inputs, i) != ABSENT_OPERAND)
             AC_TRY(find_tensor(self, ac_flat_integer_at(inputs, i), &node->inputs[i]));
+    AC_TRY(keep_weights(self, inputs, node));
     for (int i = 0; i < outputs.count; i++) {
         int64_t index = ac_flat_integer_at(outputs, i);
         AC_TRY(ac_graph_add_tensor(self->model.graph, ac_c_name_of(name_of(self, index)).text, NULL,
@@ -150,8 +204,9 @@ static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat
     head.quantization_offset =
         ac_reserve(&bytes, ac_size_multiply(outputs.count, sizeof(ac_quantization_params)));
     size_t params_size = bytes;
+    int64_t most_inputs = ac_max(inputs.count, AC_TFLITE_SCALES_INPUT + 1);
     size_t operands = ac_reserve(
-        &bytes, ac_size_multiply((size_t)inputs.count + outputs.count, sizeof(ac_tensor *)));
+        &bytes, ac_size_multiply((size_t)most_inputs + outputs.count, sizeof(ac_tensor *)));
     AC_TRY(spend(self, bytes));
     ac_tflite_params *params = ac_context_new(self->context, bytes);
     if (!params)
@@ -165,10 +220,12 @@ static ac_status add_node(importer *self, const ac_import_operator *row, ac_flat
                     .input_count = inputs.count,
                     .output_count = outputs.count,
                     .inputs = ac_advance(params, operands)};
-    node.outputs = node.inputs + inputs.count;
+    node.outputs = node.inputs + most_inputs;
     ac_status status = check_whole(operation.buffer, AC_OK);
     if (status == AC_OK)
         status = connect_node(self, inputs, outputs, &node);
+    if (params->is_hybrid)
+        ac_tensor_release(node.inputs[AC_TFLITE_SCALES_INPUT]);
     ac_context_delete(self->context, params);
     return status;
 }

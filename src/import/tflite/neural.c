@@ -3,7 +3,7 @@
 #include <arm_compute/functions/pooling.h>
 #include <arm_compute/functions/softmax.h>
 
-#include "import/tflite/node.h"
+#include "import/tflite/hybrid.h"
 
 /* The options that every window starts with. Those of a pair are x and then y. */
 enum { FIELD_PADDING = 0, FIELD_STRIDE = 1 };
@@ -124,6 +124,8 @@ static ac_tensor *fully_connected(ac_import_node *node)
     ac_tensor *src = ac_import_input(node, 0);
     if (!ac_tflite_option(node, KEEP_AXES))
         src = ac_import_reshape(node, src, AC_LIST(-1, ac_import_info(node, 1)->shape[1]));
+    if (node->tflite->is_hybrid)
+        return ac_tflite_activate(node, ac_tflite_multiply_hybrid(node, src), ACTIVATION);
     ac_tensor *result =
         ac_import_apply(node, &ac_op_fully_connected,
                         AC_TENSORS(src, ac_import_input(node, 1), ac_import_input(node, 2)), NULL);
@@ -141,7 +143,8 @@ static ac_tensor *factor(ac_import_node *node, int index)
 static ac_tensor *matmul(ac_import_node *node)
 {
     ac_tensor *a = factor(node, 0);
-    return ac_import_binary(node, &ac_op_matmul, a, factor(node, 1));
+    return node->tflite->is_hybrid ? ac_tflite_multiply_hybrid(node, a)
+                                   : ac_import_binary(node, &ac_op_matmul, a, factor(node, 1));
 }
 
 static ac_tensor *softmax(ac_import_node *node)
@@ -163,6 +166,7 @@ const ac_import_operator ac_tflite_neural[] = {
     {"BATCH_MATMUL", matmul, .options = OPTIONS_BATCH_MATMUL},
     {"CONV_2D", convolution, .options = OPTIONS_CONV_2D},
     {"DEPTHWISE_CONV_2D", convolution, .options = OPTIONS_DEPTHWISE_CONV_2D},
+    {"EMBEDDING_LOOKUP", ac_tflite_embedding_lookup, .copies = AC_SECOND},
     {"FULLY_CONNECTED", fully_connected, .options = OPTIONS_FULLY_CONNECTED},
     {"L2_NORMALIZATION", l2_normalize, &ac_op_l2_normalize, .options = OPTIONS_L2_NORM},
     {"L2_POOL_2D", pooling, &ac_op_pooling, AC_POOLING_L2, .options = OPTIONS_POOL_2D},

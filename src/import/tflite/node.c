@@ -22,14 +22,14 @@ static const char *fields_of(int options)
     case OPTIONS_DEPTHWISE_CONV_2D: return "bwwwbdd";
     case OPTIONS_POOL_2D: return "bwwwwb";
     case OPTIONS_TRANSPOSE_CONV: return "bwwb";
-    case OPTIONS_FULLY_CONNECTED: return "bbb";
+    case OPTIONS_FULLY_CONNECTED: return "bbbb";
     case OPTIONS_CONCATENATION: return "wb";
     case OPTIONS_RESIZE_BILINEAR: return "wwbb";
     case OPTIONS_STRIDED_SLICE: return "wwwwwb";
     case OPTIONS_RESHAPE:
     case OPTIONS_SQUEEZE: return "l";
-    case OPTIONS_RESIZE_NEAREST:
-    case OPTIONS_BATCH_MATMUL: return "bb";
+    case OPTIONS_RESIZE_NEAREST: return "bb";
+    case OPTIONS_BATCH_MATMUL: return "bbb";
     case OPTIONS_GATHER:
     case OPTIONS_PACK:
     case OPTIONS_UNPACK: return "ww";

@@ -16,6 +16,8 @@ typedef struct ac_tflite_params {
     ac_data_type type;                      /* in which output 0 is stored */
     int32_t options[AC_TFLITE_MAX_OPTIONS]; /* by field; a float as its bits */
     ac_list list;                           /* field 0, where that is a list */
+    bool is_hybrid;                         /* see hybrid.h */
+    int block_size;                         /* of its weights, or 0 */
     size_t quantization_offset; /* from here to the ac_quantization_params of each output */
     size_t custom_size;
     uint8_t custom[];

@@ -87,6 +87,8 @@ static ac_tensor *as_signed_bytes(ac_import_node *node, ac_tensor *weights)
 static ac_tensor *real_input(ac_import_node *node, int index)
 {
     ac_tensor *input = ac_import_input(node, index);
+    if (node->tflite->is_hybrid && index == AC_WEIGHTS)
+        return input;
     if (node->row->convert == ac_tflite_cast)
         return ac_import_stored(node, input);
     if (is_quantized_bias(node, index)) {

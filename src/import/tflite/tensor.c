@@ -1,5 +1,6 @@
 #include "import/tflite/tensor.h"
 
+#include "import/hybrid.h"
 #include "import/quantized.h"
 #include "import/tflite/codes.h"
 
@@ -33,14 +34,42 @@ ac_status ac_tflite_read_free_shape(ac_flat_table tensor, ac_list *shape)
     return AC_OK;
 }
 
+bool ac_tflite_has_nibbles(ac_flat_table tensor)
+{
+    return ac_flat_integer(tensor, TENSOR_TYPE, 1) == TYPE_INT4;
+}
+
 /* A float tensor may have kept the ranges of its training, and a bias needs no scale of its own. */
 static ac_flat_vector scales_of(ac_flat_table tensor)
 {
     ac_data_type type = ac_tflite_type(ac_flat_integer(tensor, TENSOR_TYPE, 1));
     ac_flat_table table = ac_flat_child(tensor, TENSOR_QUANTIZATION);
-    if (!ac_import_quantized_type(type, &(ac_quantization){0}))
+    if (!ac_import_quantized_type(type, &(ac_quantization){0}) && !ac_tflite_has_nibbles(tensor))
         table.place = 0;
     return ac_flat_list(table, QUANTIZATION_SCALES, sizeof(float));
+}
+
+ac_span ac_tflite_scale_bytes(ac_flat_table tensor)
+{
+    ac_flat_vector scales = scales_of(tensor);
+    return ac_flat_range(scales.buffer, scales.place, (uint64_t)scales.count * sizeof(float));
+}
+
+ac_status ac_tflite_read_blocks(ac_flat_table tensor, ac_tflite_blocks *blocks)
+{
+    ac_flat_table table = ac_flat_child(tensor, TENSOR_QUANTIZATION);
+    *blocks = (ac_tflite_blocks){0};
+    if (ac_flat_integer(table, QUANTIZATION_DETAILS_TYPE, 1) != DETAILS_BLOCKWISE)
+        return AC_OK;
+    table = ac_flat_child(table, QUANTIZATION_DETAILS);
+    int64_t size = ac_flat_integer(table, BLOCKS_SIZE, 4);
+    if (ac_flat_integer(table, BLOCKS_ZERO_POINTS, 4) > 0 ||
+        ac_flat_list(table, BLOCKS_SHAPE, sizeof(int32_t)).count)
+        return AC_UNSUPPORTED("blocks with zero points or a shape are not supported");
+    if (!ac_import_is_block_size(size))
+        return AC_UNSUPPORTED("the block size %" PRId64 " is not a multiple of 16", size);
+    *blocks = (ac_tflite_blocks){(int)size, ac_flat_integer(table, BLOCKS_SCALES, 4)};
+    return AC_OK;
 }
 
 static ac_status read_scale(ac_flat_vector scales, int index, float *scale)
@@ -125,9 +154,10 @@ ac_status ac_tflite_read_stored(ac_flat_table tensor, ac_flat_vector buffers, ac
         return AC_UNSUPPORTED("tensors that operators update in place are not supported");
     if (ac_flat_integer(tensor, TENSOR_EXTERNAL_BUFFER, 4))
         return AC_UNSUPPORTED("external buffers are not supported");
-    ac_data_type type;
+    ac_data_type type = AC_TYPE_S8;
     ac_list shape;
-    AC_TRY(ac_tflite_read_type(tensor, &type));
+    if (!ac_tflite_has_nibbles(tensor))
+        AC_TRY(ac_tflite_read_type(tensor, &type));
     AC_TRY(ac_tflite_read_list(tensor, TENSOR_SHAPE, &shape));
     *info = ac_import_array(type, shape, AC_LAYOUT_NHWC);
     AC_TRY(ac_tensor_info_validate(info));

@@ -22,6 +22,19 @@ ac_status ac_tflite_read_quantization(ac_context *context, ac_flat_table tensor,
 ac_status ac_tflite_read_quantization_params(ac_flat_table tensor,
                                              ac_quantization_params *quantization);
 
+/* The F32 scales of a quantised tensor, where they lie. */
+ac_span ac_tflite_scale_bytes(ac_flat_table tensor);
+
+typedef struct ac_tflite_blocks {
+    int size;       /* of the values that share a scale, along the last axis; 0 without blocks */
+    int64_t scales; /* the index of their tensor */
+} ac_tflite_blocks;
+
+ac_status ac_tflite_read_blocks(ac_flat_table tensor, ac_tflite_blocks *blocks);
+
+/* Whether it is INT4, which only a stored tensor can be. Its info is then that of S8. */
+bool ac_tflite_has_nibbles(ac_flat_table tensor);
+
 /* The info and the bytes of a stored tensor. One with elements but no bytes is not stored. */
 ac_status ac_tflite_read_stored(ac_flat_table tensor, ac_flat_vector buffers, ac_tensor_info *info,
                                 ac_span *bytes);

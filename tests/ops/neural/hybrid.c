@@ -75,6 +75,21 @@ static void vary_values(sweep *s, array *src, array *weights, int depth)
         array_set(src, i, 0);
 }
 
+typedef struct matrix {
+    const array *weights, *scales, *zeros;
+    int bits, block, blocks;
+} matrix;
+
+static double weight_at(const matrix *w, int64_t column, int j)
+{
+    int zero = !w->zeros ? (w->weights->info.type == AC_TYPE_U8) << (w->bits - 1)
+               : w->zeros->count == 1 && w->zeros->info.rank < 2
+                   ? integer_at(w->zeros, w->bits, 0, 0)
+                   : integer_at(w->zeros, w->bits, column, j / w->block);
+    return array_get(w->scales, w->scales->count == 1 ? 0 : column * w->blocks + j / w->block) *
+           (integer_at(w->weights, w->bits, column, j) - zero);
+}
+
 /* `params` has the bits, the block size and the kind of rows. */
 static void hybrid_case(sweep *s, ac_hybrid_fully_connected_params *params, int rows, int n, int k)
 {
@@ -102,14 +117,8 @@ static void hybrid_case(sweep *s, ac_hybrid_fully_connected_params *params, int 
     const double *x = rounded_rows(src, k, block, params->rows);
     double *w = test_allocate((size_t)k * sizeof *w);
     for (int column = 0; column < n; column++) {
-        for (int j = 0; j < k; j++) {
-            int zero = !zeros ? (type == AC_TYPE_U8) << (bits - 1)
-                       : zeros->count == 1 && zeros->info.rank < 2
-                           ? integer_at(zeros, bits, 0, 0)
-                           : integer_at(zeros, bits, column, j / block);
-            w[j] = array_get(scales, scales->count == 1 ? 0 : column * blocks + j / block) *
-                   (integer_at(weights, bits, column, j) - zero);
-        }
+        for (int j = 0; j < k; j++)
+            w[j] = weight_at(&(matrix){weights, scales, zeros, bits, block, blocks}, column, j);
         for (int64_t i = column; i < dst->count; i += n) {
             double sum =
                 (bias ? array_get(bias, column) : 0) + (residual ? array_get(residual, i) : 0);
@@ -168,6 +177,44 @@ SWEEP(hybrid_int8_and_int4_at_length, 24, HYBRID)
     int rows = s->number % 2 ? sweep_int(s, 310, 330) : sweep_rows(s);
     int k = s->number % 2 ? sweep_int(s, 30, 70) : sweep_int(s, 700, 1400);
     hybrid_case(s, params, rows, sweep_int(s, 17, 80), k);
+}
+
+/* Sums that would not fit in S32, and blocks that are too long for one work-item. */
+SWEEP(hybrid_int8_and_int4_at_great_depth, 20, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->bits = sweep_one_in(s, 3) ? 4 : 8;
+    params->block_size = (int[]){0, 512, 0, 33008}[s->number % 4];
+    params->rows = (ac_row_quantization)(s->number % (AC_ROWS_BY_BLOCK + 1));
+    int rows = sweep_int(s, 1, 2);
+    hybrid_case(s, params, rows, 3, params->block_size == 512 ? 1100 : 70001);
+    s->tolerance = 1e-4;
+}
+
+SWEEP(hybrid_tables_give_dequantized_rows, 131,
+      ac_gather_dequantized_configure(in[0], in[1], in[2], in[3], out[0], params, function))
+{
+    ac_gather_dequantized_params *params = sweep_params(s, sizeof *params);
+    int bits = params->bits = sweep_one_in(s, 3) ? 8 : 4, in_byte = 8 / bits;
+    params->block_size = 16 * sweep_int(s, 0, 5);
+    int k = sweep_length(s), n = sweep_int(s, 1, 9);
+    params->depth = k % in_byte || sweep_one_in(s, 2) ? k : 0;
+    int block = params->block_size ? params->block_size : k, blocks = (k + block - 1) / block;
+    ac_data_type type = sweep_one_in(s, 2) ? AC_TYPE_U8 : AC_TYPE_S8;
+    ac_list shape = {sweep_int(s, 0, 2), {2, 3}};
+
+    array *indices =
+        sweep_input(s, ac_array_info(sweep_one_in(s, 2) ? AC_TYPE_S32 : AC_TYPE_S64, shape));
+    sweep_fill(s, indices, -n, n - 1);
+    matrix w = {.bits = bits, .block = block, .blocks = blocks};
+    w.weights = sweep_input(s, ac_array_info(type, AC_LIST(n, (k + in_byte - 1) / in_byte)));
+    w.scales = sweep_table(s, sweep_one_in(s, 3) ? AC_TYPE_F16 : AC_TYPE_F32, n, blocks);
+    w.zeros = sweep_one_in(s, 3) ? sweep_no_input(s)
+                                 : sweep_table(s, type, n, (blocks + in_byte - 1) / in_byte);
+    shape.values[shape.count++] = k;
+    array *dst = sweep_output(s, ac_array_info(AC_TYPE_F32, shape));
+    for (int64_t i = 0; i < dst->count; i++)
+        array_set(dst, i, weight_at(&w, ((int)array_get(indices, i / k) + n) % n, (int)(i % k)));
 }
 
 TEST(hybrid_names_what_does_not_fit)

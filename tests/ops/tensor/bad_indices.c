@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { GATHER, GATHER_ELEMENTS, GATHER_ND, SCATTER_ELEMENTS, SCATTER_ND };
+enum { GATHER, GATHER_ELEMENTS, GATHER_ND, GATHER_DEQUANTIZED, SCATTER_ELEMENTS, SCATTER_ND };
 enum { ROI_ALIGN = SCATTER_ND + 1, ROI_POOLING, CROP_RESIZE, KINDS };
 enum { SIZE = 5, COUNT = 3 }; /* of the axis, and of the indices */
 
@@ -33,6 +33,10 @@ static ac_status configure(const subject *self, int kind)
     case GATHER: return ac_gather_configure(src, indices, dst, NULL, made);
     case GATHER_ELEMENTS: return ac_gather_elements_configure(src, indices, dst, NULL, made);
     case GATHER_ND: return ac_gather_nd_configure(src, indices, dst, NULL, made);
+    case GATHER_DEQUANTIZED:
+        return ac_gather_dequantized_configure(
+            indices, test_tensor(context, ac_array_info(AC_TYPE_U8, AC_LIST(SIZE, 2)), NULL), src,
+            NULL, dst, NULL, made);
     case SCATTER_ELEMENTS:
         return ac_scatter_elements_configure(src, indices, updates, dst, NULL, made);
     case SCATTER_ND: return ac_scatter_nd_configure(src, indices, updates, dst, NULL, made);

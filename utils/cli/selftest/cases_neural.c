@@ -49,6 +49,7 @@ const selftest_row selftest_neural[] = {
     {"fully_connected", "", BYTES, "T[15,37] " FILTERS "[70,37] S32[70]" SUMS " > T[15,70]:scale=1", 0},
     {"fully_connected", "", BYTES, "T[1,83] T[70,83] > T[1,70]:scale=2", 0},
     {"fully_connected", "", BYTES, "T[1,83] " FILTERS "[70,83] > T[1,70]:scale=2", 0},
+    {"gather_dequantized", "bits=4 block_size=32", "U8 S8", "S32[2,5]:range=-70,69 T[70,48] F32[70,3] T[70,2]", 0},
     {"hybrid_fully_connected", "rows=f32|by_tensor|symmetric|asymmetric", "U8 S8", "F32[15,37] T[70,37] F32[70] T[70] F32[70]", 0},
     {"hybrid_fully_connected", "bits=4 block_size=32 rows=f32|by_block", "U8", "F32[15,96] T[70,48] F32[70,3] T[70,2]", 0},
     {"hybrid_fully_connected", "bits=4 block_size=32 rows=f32|by_block", "U8", "F32[1,96] T[70,48] F32[70,3]", 0},

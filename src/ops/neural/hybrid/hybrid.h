@@ -16,6 +16,12 @@ typedef struct ac_hybrid_sizes {
     int bits;
 } ac_hybrid_sizes;
 
-ac_hybrid_sizes ac_hybrid_sizes_of(const ac_call *call);
+ac_hybrid_sizes ac_hybrid_sizes_from(int64_t rows, int64_t columns, int64_t depth, int block_size,
+                                     int bits);
+ac_hybrid_sizes ac_hybrid_sizes_of(const ac_call *call); /* of hybrid_fully_connected */
 
-extern const ac_implementation ac_hybrid_fully_connected_cpu;
+/* The rules for weights, scales and zero points: what is needed to find the sizes, and the rest. */
+ac_status ac_hybrid_expect_format(const ac_call *call, int bits, int block_size);
+ac_status ac_hybrid_expect_tables(const ac_call *call, ac_hybrid_sizes sizes);
+
+extern const ac_implementation ac_hybrid_fully_connected_cpu, ac_hybrid_fully_connected_cl;
