@@ -27,6 +27,7 @@ INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 # The cores that have code of their own, with a processor that has their features.
 IN_ORDER_CORES = {"a53": "cortex-a53", "a55": "cortex-a76"}
 PRODUCT_TESTS = ["gemm.c", "matmul.c", "convolution.c", "quantized.c", "f16.c", "chains.c"]
+PRODUCT_TESTS += ["attention.c"]
 
 SME2_QEMU = Path("build/qemu/bin/qemu-execve-aarch64")  # from install_sme2_qemu in setup.sh
 SME2_CPU = "max,sve-default-vector-length=16,sme-default-vector-length=64,pauth=off"

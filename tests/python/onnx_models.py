@@ -59,6 +59,7 @@ class Model:
         ends = [helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = helper.make_graph(self.nodes, "test", self.inputs, ends, self.weights)
         opsets = [helper.make_opsetid("", self.opset)]
+        opsets += [helper.make_opsetid("com.microsoft", 1)] * any(n.domain for n in self.nodes)
         return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
     def bytes(self, *outputs):

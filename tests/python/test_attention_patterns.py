@@ -76,6 +76,9 @@ def read_twice(m, x):
 FOUND = {
     "ViT": lambda m, x: x.finish(m.Mul(0.3, x.scores())),
     "BERT": lambda m, x: x.finish(m.Add(m.Div(x.scores(), 2.5), x.bias())),
+    "FusedMatMul": lambda m, x: x.finish(
+        m.FusedMatMul(x.by_head(x.q), x.by_head(x.k), alpha=0.3, transB=1, domain="com.microsoft")
+    ),
     "bias first": lambda m, x: x.finish(m.Add(m.noise(HEADS, 1, x.keys), x.scores())),
     "minus infinity": lambda m, x: x.finish(m.Add(x.scores(), x.bias(-np.inf))),
     "masked_fill": lambda m, x: x.finish(m.Where(m.input(~x.seen), LOWEST, x.scores())),
@@ -143,11 +146,19 @@ def test_a_decoder_follows_its_lengths(context):
     weights = m.Softmax(m.Add(m.MatMul(q, m.Transpose(spread, perm=SWAP)), bias), axis=-1)
     contents = m.bytes(m.Transpose(m.MatMul(weights, spread), perm=[0, 2, 1, 3]), present)
     graph, expected = Graph(context, contents), reference(contents)
-    for count, before in [(1, 0), (20, 0), (1, 20), (3, 300), (1, 1)]:
+    for count, before in [(1, 0), (20, 0), (1, 20), (3, 300), (1, 1), (0, 4)]:
         feeds = [m.noise(1, HEADS, count, SIZE), m.noise(1, 2, count, SIZE)]
         feeds += [m.noise(1, 2, before, SIZE), m.noise(count, before + count)]
         assert_close(graph(*feeds), expected(*feeds))
         assert summarize(graph).functions == 2
+
+
+def test_no_keys_give_zeros(context):
+    m = Model()
+    q, k, v = (m.input(m.noise(1, HEADS, length, SIZE)) for length in (3, 0, 0))
+    weights = m.Softmax(m.MatMul(q, m.Transpose(k, perm=SWAP)), axis=-1)
+    (result,) = Graph(context, m.bytes(m.MatMul(weights, v)))(*m.feeds)
+    np.testing.assert_array_equal(result, np.zeros((1, HEADS, 3, SIZE)))
 
 
 @pytest.mark.parametrize("beta", [1.0, 0.5])

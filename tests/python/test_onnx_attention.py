@@ -4,7 +4,6 @@ import ctypes as c
 
 import numpy as np
 import pytest
-from onnx import helper
 
 from benchmarks.library import Graph, LibraryError, as_list, call, read
 from onnx_models import Model, assert_close, reference, summarize
@@ -14,14 +13,8 @@ WIDTH = HEADS * SIZE
 MICROSOFT = {"domain": "com.microsoft"}
 
 
-def contents_of(m, *outputs):
-    proto = m.proto(*outputs)
-    proto.opset_import.append(helper.make_opsetid("com.microsoft", 1))
-    return proto.SerializeToString()
-
-
 def both(context, m, *outputs):
-    contents = contents_of(m, *outputs)
+    contents = m.bytes(*outputs)
     return Graph(context, contents)(*m.feeds), reference(contents)(*m.feeds)
 
 
@@ -178,9 +171,7 @@ def test_group_query_attention_keeps_its_caches_in_a_graph(context):
     total = m.Cast(m.Gather(m.Shape(mask), 1), to=6)
     operands = packed, None, None, *pasts, last_keys, total, *tables(m, SIZE // 2)
     attributes = {"num_heads": HEADS, "kv_num_heads": KEY_HEADS, "do_rotary": 1}
-    contents = contents_of(
-        m, *m.GroupQueryAttention(*operands, outputs=3, **attributes, **MICROSOFT)
-    )
+    contents = m.bytes(*m.GroupQueryAttention(*operands, outputs=3, **attributes, **MICROSOFT))
     graph, expected, caches = Graph(context, contents), reference(contents), m.feeds[2:]
     inputs, outputs = graph.ends("input"), graph.ends("output")
     for past, present in zip(inputs[2:], outputs[1:], strict=True):
@@ -199,7 +190,7 @@ def test_a_step_of_group_query_attention_is_two_functions(context):
     """The other one makes lengths of the last keys' places."""
     m = Model()
     outputs = group_query(m, 1, 20, [21], *tables(m, SIZE // 2), is_packed=True, do_rotary=1)
-    graph = Graph(context, contents_of(m, m.Neg(outputs[0]), *outputs[1:]))
+    graph = Graph(context, m.bytes(m.Neg(outputs[0]), *outputs[1:]))
     graph(*m.feeds)
     assert summarize(graph).functions == 2 + 1
 
@@ -238,6 +229,6 @@ REFUSED = {
 @pytest.mark.parametrize("message", REFUSED)
 def test_a_refusal_names_its_cause(context, message):
     m = Model()
-    contents = contents_of(m, REFUSED[message](m))
+    contents = m.bytes(REFUSED[message](m))
     with pytest.raises(LibraryError, match=message):
         Graph(context, contents)(*m.feeds)

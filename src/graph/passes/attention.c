@@ -174,8 +174,9 @@ static bool find_product(const ac_recording *recording, ac_tensor *scores, patte
         scores = before_scales(recording, cap->inputs[0], scale);
     }
     found->scores = private_producer(recording, scores, &ac_op_matmul);
-    if (!is_plain_matmul(found->scores))
+    if (!found->scores)
         return false;
+    *scale *= ac_float_or(((const ac_matmul_params *)found->scores->params)->alpha, 1);
     found->queries = before_scales(recording, found->scores->inputs[0], scale);
     return find_keys(recording, found->scores->inputs[1], found) && isnormal(*scale);
 }

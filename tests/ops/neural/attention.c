@@ -131,9 +131,9 @@ static void attend(const operands *in, const ac_attention_params *params, const 
                  key++)
                 sum += scores[key] * array_get(values, row + key * value_size);
             array_set(dst, first + x,
-                      total != 0                  ? sum / total
-                      : params->nan_if_all_hidden ? NAN
-                                                  : 0);
+                      total != 0                              ? sum / total
+                      : params->nan_if_all_hidden && all_keys ? NAN
+                                                              : 0);
         }
     }
 }
@@ -238,7 +238,7 @@ SWEEP(attention_of_few_queries, 131, configure(in, out, params, function))
     else
         n.new_keys = sweep_length(s) - 1;
     if (sweep_one_in(s, 3))
-        n.size = n.value_size = sweep_int(s, 60, 140);
+        n.size = n.value_size = sweep_int(s, 60, sweep_one_in(s, 3) ? 280 : 140);
     expect_attention(s, n);
 }
 

@@ -121,6 +121,7 @@ void ac_describe_attention(const ac_call *call, ac_attention *problem)
     problem->value_size = dst[3];
     problem->scale = ac_float_or(params->scale, 1 / sqrtf((float)keys[3]));
     problem->masked_score = ac_float_or(params->masked_score, -INFINITY);
+    problem->if_all_hidden = params->nan_if_all_hidden && problem->all_keys > 0 ? NAN : 0;
 }
 
 static ac_status check_params(const ac_attention_params *params)

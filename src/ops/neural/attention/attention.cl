@@ -54,12 +54,12 @@ kernel void stage_rows(GRID, TENSOR(src), TENSOR(cosines), TENSOR(sines), TENSOR
     }
 }
 
-/* A work-group takes ROWS rows of a key head, which are its queries with all the heads of the
- * group, through the keys in blocks of GROUP_SIZE. Every vector has a lane for each row. For a
- * block, each work-item first scores one key, and then sums two columns of the values. */
+/* A work-group takes four rows of a key head, which are its queries with all the heads of the
+ * group, through the keys in blocks of GROUP_SIZE. For a block, each work-item first scores one
+ * key, with a lane for each row. It then sums four columns of the values for the four rows. A head
+ * has fewer such quads than a group has items, so teams of items share out the block's keys, and
+ * add up their sums at the end. */
 #define ROWS 4
-#define FLOATS float4
-#define INTS int4
 #define EACH_ROW EACH_LANE_4
 
 #define LOCATE_ROW(unused, i, lane)                                                                \
@@ -70,36 +70,56 @@ kernel void stage_rows(GRID, TENSOR(src), TENSOR(cosines), TENSOR(sines), TENSOR
     }
 #define OFFSETS(of) (batch * of.strides.w + heads * of.strides.z + numbers * of.strides.y)
 
-#define ADD_PRODUCTS(n, i, lane)                                                                   \
-    scores.lane += dot(own, LOAD_N(T, n, (const global T *)(queries.data + query_at.lane) + at))
+/* Values that go with row i are named for it, so that they stay in registers. */
+#define START_SUMS(name, i, lane) float4 name##i = 0
+#define QUERY(lane) ((const global T *)(queries.data + query_at.lane) + at)
+#define ADD_FOUR_PRODUCTS(unused, i, lane) parts##i = mad(own, LOAD_N(T, 4, QUERY(lane)), parts##i)
+#define ADD_PRODUCT(unused, i, lane) parts##i.x = mad(own, LOAD(T, QUERY(lane)), parts##i.x)
+#define JOIN_PARTS(unused, i, lane)                                                                \
+    scores.lane = (parts##i.x + parts##i.y) + (parts##i.z + parts##i.w)
 #define LOAD_MASK(unused, i, lane) is_set.lane = mask.data[at.lane]
 #define LOAD_BIAS(type, i, lane) scores.lane += LOAD(type, bias.data + at.lane)
+#define SCALE_SUMS(factors, i, lane) sums##i *= factors.lane
+#define ADD_VALUES(weights, i, lane) sums##i = mad(own, (float4)weights.lane, sums##i)
 #define STORE_ROW(unused, i, lane)                                                                 \
-    if (first_row + i < rows) {                                                                    \
-        if (column < dst.shape.x)                                                                  \
-            STORE(T, low.lane, (global T *)(dst.data + dst_at.lane) + column);                     \
-        if (column + GROUP_SIZE < dst.shape.x)                                                     \
-            STORE(T, high.lane, (global T *)(dst.data + dst_at.lane) + column + GROUP_SIZE);       \
-    }
+    store_sums(shared, sums##i, quads, teams, (global T *)(dst.data + dst_at.lane) + column,       \
+               team == 0 && first_row + i < rows ? columns : 0)
 
-DEFINE_GROUP_REDUCTION(sums_of_rows, FLOATS, PLUS)
-DEFINE_GROUP_REDUCTION(maxima_of_rows, FLOATS, fmax)
+DEFINE_GROUP_REDUCTION(sums_of_rows, float4, PLUS)
+DEFINE_GROUP_REDUCTION(maxima_of_rows, float4, fmax)
 
-INLINE FLOATS score_key(tensor queries, INTS query_at, const global T *key)
+INLINE float4 score_key(tensor queries, int4 query_at, const global T *key)
 {
-    FLOATS scores = 0;
+    EACH_ROW(START_SUMS, parts);
     int at = 0;
     KEEP_ROLLED
     for (; at + 4 <= queries.shape.x; at += 4) {
         float4 own = LOAD_N(T, 4, key + at);
-        EACH_ROW(ADD_PRODUCTS, 4);
+        EACH_ROW(ADD_FOUR_PRODUCTS, );
     }
     KEEP_ROLLED
     for (; at < queries.shape.x; at++) {
         float own = LOAD(T, key + at);
-        EACH_ROW(ADD_PRODUCTS, 1);
+        EACH_ROW(ADD_PRODUCT, );
     }
+    float4 scores;
+    EACH_ROW(JOIN_PARTS, );
     return scores;
+}
+
+/* Every item gives its sums, and those with `columns` to store add up their quad's. */
+INLINE void store_sums(local float4 *shared, float4 sums, int quads, int teams, global T *dst,
+                       int columns)
+{
+    int item = get_local_id(0);
+    shared[item] = sums;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (columns > 0) {
+        for (int team = 1; team < teams; team++)
+            sums += shared[item + team * quads];
+        SCATTER(T, 4, sums, dst, SIZE_OF(T), columns);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* `modes` is whether it is causal, the window, whether it aligns the first query, and whether the
@@ -116,62 +136,65 @@ GROUP_KERNEL void attend(TENSOR(queries), TENSOR(keys), TENSOR(values), TENSOR(m
     OPEN_HEADS(bias);
     OPEN_HEADS(dst);
     OPEN_BUFFER(const int, lengths);
-    local FLOATS shared[GROUP_SIZE];
-    int item = get_local_id(0), column = get_group_id(0) * 2 * GROUP_SIZE + item;
+    local float4 shared[GROUP_SIZE];
+    int item = get_local_id(0), quads = min((dst.shape.x + 3) / 4, GROUP_SIZE);
+    int teams = quotient(GROUP_SIZE, quads), team = quotient(item, quads);
+    int column = 4 * (get_group_id(0) * GROUP_SIZE + item - team * quads);
+    int columns = team < teams ? dst.shape.x - column : 0;
     int first_row = get_group_id(1) * ROWS, rows = dst.shape.y * group;
     int batch = quotient(get_group_id(2), keys.shape.z);
     int key_head = get_group_id(2) - batch * keys.shape.z;
     int length = valid_length(load_uniform(lengths, batch, queries_buffer, counts.z), counts);
 
-    INTS numbers, heads;
+    int4 numbers, heads;
     EACH_ROW(LOCATE_ROW, );
     int after = (modes.z ? first_new_key(length, counts) : length - dst.shape.y) + 1;
     int window = modes.y ? modes.y : 1 << 30, lead = modes.x ? 0 : 1 << 30;
     int first = modes.y ? max(after + numbers.s0 - window, 0) : 0;
     int end = modes.x ? min(after + numbers.s3, length) : length;
 
-    FLOATS largest = -FLT_MAX, total = 0, low = 0, high = 0;
+    float4 largest = -FLT_MAX, total = 0;
+    EACH_ROW(START_SUMS, sums);
     for (int block = first; block < end; block += GROUP_SIZE) {
         int key = min(block + item, end - 1);
-        FLOATS scores = scale * score_key(queries, OFFSETS(queries),
+        float4 scores = scale * score_key(queries, OFFSETS(queries),
                                           ROW_OF_HEAD(T, keys, batch, key_head, key));
         if (softcap != 0)
             scores = softcap * tanh(scores / softcap);
         if (mask.data) {
-            INTS is_set, at = OFFSETS(mask) + key * mask.strides.x;
+            int4 is_set, at = OFFSETS(mask) + key * mask.strides.x;
             EACH_ROW(LOAD_MASK, );
-            scores = select(scores, (FLOATS)masked_score, (is_set != 0) == -modes.w);
+            scores = select(scores, (float4)masked_score, (is_set != 0) == -modes.w);
         }
         if (bias.data) {
-            INTS at = OFFSETS(bias) + key * bias.strides.x;
+            int4 at = OFFSETS(bias) + key * bias.strides.x;
             EACH_ROW(LOAD_BIAS, BIAS);
         }
-        INTS back = after + numbers - key; /* 1 for a query's own key */
-        scores = select((FLOATS)(-INFINITY), scores,
-                        (back > -lead) & (back <= window) & (INTS)(block + item < end ? -1 : 0));
+        int4 back = after + numbers - key; /* 1 for a query's own key */
+        scores = select((float4)(-INFINITY), scores,
+                        (back > -lead) & (back <= window) & (int4)(block + item < end ? -1 : 0));
 
-        FLOATS raised = fmax(largest, maxima_of_rows(shared, scores));
-        FLOATS weights = exp(scores - raised), correction = exp(largest - raised);
+        float4 raised = fmax(largest, maxima_of_rows(shared, scores));
+        float4 weights = exp(scores - raised), correction = exp(largest - raised);
         largest = raised;
         total = mad(total, correction, weights);
-        low *= correction;
-        high *= correction;
+        EACH_ROW(SCALE_SUMS, correction);
         shared[item] = weights;
         barrier(CLK_LOCAL_MEM_FENCE);
-        const global uchar *row = tensor_at(values, batch, key_head, block, 0);
-        int count = column < dst.shape.x ? min(GROUP_SIZE, end - block) : 0;
-        for (int i = 0; i < count; i++, row += values.strides.y) {
-            low = mad(shared[i], LOAD(T, (const global T *)row + column), low);
-            if (column + GROUP_SIZE < dst.shape.x)
-                high = mad(shared[i], LOAD(T, (const global T *)row + column + GROUP_SIZE), high);
+        int count = columns > 0 ? min(GROUP_SIZE, end - block) : 0;
+        KEEP_ROLLED
+        for (int i = team; i < count; i += teams) {
+            float4 own, of_key = shared[i];
+            GATHER(T, 4, own, tensor_at(values, batch, key_head, block + i, column), SIZE_OF(T),
+                   columns);
+            EACH_ROW(ADD_VALUES, of_key);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
     total = sums_of_rows(shared, total);
-    FLOATS factors = select(1 / total, (FLOATS)if_all_hidden, total == 0);
-    low *= factors;
-    high *= factors;
-    INTS dst_at = OFFSETS(dst);
+    float4 factors = select(1 / total, (float4)if_all_hidden, total == 0);
+    EACH_ROW(SCALE_SUMS, factors);
+    int4 dst_at = OFFSETS(dst);
     EACH_ROW(STORE_ROW, );
 }

@@ -37,6 +37,7 @@ typedef struct ac_attention {
     int64_t longest; /* of the lengths that are valid */
     bool has_past;
     float scale, masked_score;
+    float if_all_hidden;  /* the result of a query that sees no key */
     size_t staging_bytes; /* at the start of the scratch memory */
 } ac_attention;
 

@@ -3,8 +3,6 @@
 #include "backends/opencl/variants.h"
 #include "ops/neural/attention/attention.h"
 
-#include <math.h>
-
 extern const ac_cl_source ac_cl_attention, ac_cl_rotary;
 
 enum { ROWS = 4 }; /* of a work-group, as in attention.cl */
@@ -105,7 +103,7 @@ static ac_status run(const ac_call *call)
 
     ac_cl_launch launch = start_launch(call, "attend");
     int64_t items = ac_cl_group_size(&launch);
-    launch.item_work = ROWS * (problem.all_keys / items + 1) * (problem.size + 2 * items);
+    launch.item_work = ROWS * (problem.all_keys / items + 1) * (problem.size + problem.value_size);
     ac_cl_tensor(&launch, &problem.queries.whole);
     ac_cl_tensor(&launch, &problem.keys.whole);
     ac_cl_tensor(&launch, &problem.values.whole);
@@ -118,8 +116,8 @@ static ac_status run(const ac_call *call)
     ac_cl_float(&launch, problem.scale);
     ac_cl_float(&launch, params->softcap);
     ac_cl_float(&launch, problem.masked_score);
-    ac_cl_float(&launch, params->nan_if_all_hidden ? NAN : 0);
-    return ac_cl_run_groups(&launch, ac_divide_up(problem.value_size, 2 * items),
+    ac_cl_float(&launch, problem.if_all_hidden);
+    return ac_cl_run_groups(&launch, ac_divide_up(problem.value_size, 4 * items),
                             ac_divide_up(problem.query_count * problem.group, ROWS),
                             problem.batches * problem.key_heads);
 }

@@ -14,8 +14,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DIRECT_ROWS = 12, DIRECT_BLOCK_KEYS = 64, FEWEST_PART_KEYS = 128 };
-enum { BLOCK_KEYS = AC_F16_RUN, REGISTER_TILES = 4, MOST_CHUNK_ROWS = 768, ITEMS_PER_THREAD = 3 };
+enum { MOST_DIRECT_ROWS = 12, MOST_DIRECT_HALF_ROWS = 4 };
+enum { DIRECT_BLOCK_KEYS = 64, FEWEST_PART_KEYS = 128 };
+enum { BLOCK_KEYS = AC_F16_RUN, REGISTER_TILES = 4, ITEMS_PER_THREAD = 3 };
+enum { FEWEST_CHUNK_ROWS = 200, MOST_CHUNK_ROWS = 768 };
 enum { PADDING = AC_MAX_VECTOR_BYTES / sizeof(float) };
 
 typedef struct state {
@@ -69,7 +71,8 @@ static const char *plan_direct(ac_call *call)
     ac_attention problem;
     ac_describe_attention(call, &problem);
     self->rows = problem.query_count * problem.group;
-    if (self->rows > MOST_DIRECT_ROWS)
+    bool could_multiply_halves = problem.dst.info.type == AC_TYPE_F16 && ac_may_use(call, AC_FP16);
+    if (self->rows > (could_multiply_halves ? MOST_DIRECT_HALF_ROWS : MOST_DIRECT_ROWS))
         return "packing pays for so many queries";
     self->chunk_rows = self->tile_rows = ac_max(self->rows, 1);
     self->block_keys = ac_threshold(call->context, DIRECT_BLOCK_KEYS);
@@ -88,15 +91,15 @@ static const char *plan_direct(ac_call *call)
     return NULL;
 }
 
-/* A chunk's queries and sums stay in the second cache. Each chunk packs all the keys again, so
- * there are only as many as that and the threads ask for. */
+/* A chunk's queries and sums should stay in the second cache. Each chunk packs all the keys again,
+ * so there are only as many as that and the threads ask for. */
 static int64_t plan_chunk_rows(const ac_call *call, const ac_attention *problem)
 {
     const state *self = call->state;
     int64_t threads = ac_context_threads(call->context), rows = ac_max(self->rows, 1);
     int64_t row_bytes = (problem->size + problem->value_size) * (int64_t)sizeof(float);
-    int64_t most =
-        ac_clamp(ac_caches_of(call->context).l2 / 3 / row_bytes, self->tile_rows, MOST_CHUNK_ROWS);
+    int64_t most = ac_clamp(ac_caches_of(call->context).l2 / 3 / row_bytes,
+                            ac_threshold(call->context, FEWEST_CHUNK_ROWS), MOST_CHUNK_ROWS);
     int64_t chunks = ac_divide_up(rows, most);
     int64_t heads =
         ac_clamp(problem->batches, 1, INT32_MAX) * ac_min(problem->key_heads, INT32_MAX);
@@ -354,7 +357,7 @@ static ac_status run(const ac_call *call)
         .is_bias_uniform = problem->bias.present && problem->bias.info.shape[3] == 1,
         .is_half = is_half,
         .multiplies_halves = is_half && plan->kernel,
-        .nan_if_all_hidden = params->nan_if_all_hidden,
+        .if_all_hidden = problem->if_all_hidden,
         .size = (size_t)problem->size,
         .value_size = (size_t)problem->value_size,
     };

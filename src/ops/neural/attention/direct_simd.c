@@ -10,8 +10,13 @@ enum { MOST_ROWS = SIMD_REGISTERS == 32 ? 4 : 3, WIDTH = 4 };
 
 typedef float four_floats __attribute__((vector_size(4 * sizeof(float))));
 
-SIMD_INLINE void prefetch_bytes(uintptr_t start, size_t bytes)
+/* Step `number` of `count` fetches one row. The steps go round the four quarters of the block,
+ * since memory serves several pages at once faster than one after the other. */
+SIMD_INLINE void prefetch_row(ac_attention_rows rows, size_t number, size_t count,
+                              size_t first_byte, size_t bytes)
 {
+    size_t row = number / 4 + number % 4 * (count / 4);
+    uintptr_t start = (uintptr_t)rows.first + row * rows.stride + first_byte;
     for (size_t at = 0; at < bytes; at += AC_ALIGNMENT)
         __builtin_prefetch((const void *)(start + at), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
@@ -22,8 +27,10 @@ SIMD_INLINE void store_sums(float *dst, const vf32 *v, float scale)
 #if defined(AC_SIMD_NEON) && defined(__aarch64__)
     vf32 sums = vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3]));
 #else
-    vf32 low = f32_add(SHUFFLE_QUADS(v[0], v[1], 0, 4, 1, 5), SHUFFLE_QUADS(v[0], v[1], 2, 6, 3, 7));
-    vf32 high = f32_add(SHUFFLE_QUADS(v[2], v[3], 0, 4, 1, 5), SHUFFLE_QUADS(v[2], v[3], 2, 6, 3, 7));
+    vf32 low =
+        f32_add(SHUFFLE_QUADS(v[0], v[1], 0, 4, 1, 5), SHUFFLE_QUADS(v[0], v[1], 2, 6, 3, 7));
+    vf32 high =
+        f32_add(SHUFFLE_QUADS(v[2], v[3], 0, 4, 1, 5), SHUFFLE_QUADS(v[2], v[3], 2, 6, 3, 7));
     vf32 sums = f32_add(SHUFFLE_QUADS(low, high, 0, 1, 4, 5), SHUFFLE_QUADS(low, high, 2, 3, 6, 7));
 #endif
     union {
@@ -36,18 +43,20 @@ SIMD_INLINE void store_sums(float *dst, const vf32 *v, float scale)
     memcpy(dst, &total, sizeof total);
 }
 
+/* Here and for the values, all the loads come first, so that a core that issues in order does not
+ * wait for each. */
 SIMD_INLINE void add_products(vf32 sums[][WIDTH], const void *const *queries,
                               const char *const *keys, size_t at, size_t count, int rows,
                               bool is_half)
 {
-    vf32 query[MOST_ROWS];
+    vf32 query[MOST_ROWS], key[WIDTH];
     EACH (r, rows)
-        query[r] = load_floats(queries[r], at, count, is_half);
-    EACH (k, WIDTH) {
-        vf32 key = f32_held(load_floats(keys[k], at, count, is_half));
+        query[r] = f32_pinned(load_floats(queries[r], at, count, is_half));
+    EACH (k, WIDTH)
+        key[k] = f32_pinned(load_floats(keys[k], at, count, is_half));
+    EACH (k, WIDTH)
         EACH (r, rows)
-            sums[r][k] = f32_fma_in_place(sums[r][k], query[r], key);
-    }
+            sums[r][k] = f32_fma_in_place(sums[r][k], query[r], key[k]);
 }
 
 SIMD_INLINE void score_rows(const ac_attention_tile *tile, const ac_attention_rules *rules,
@@ -66,7 +75,7 @@ SIMD_INLINE void score_rows(const ac_attention_tile *tile, const ac_attention_ru
         vf32 sums[MOST_ROWS][WIDTH];
         EACH (k, WIDTH) { /* beyond the end, the first one again */
             own[k] = keys.first + (key + k < count ? key + k : key) * keys.stride;
-            prefetch_bytes((uintptr_t)upcoming.first + (key + k) * upcoming.stride, ahead);
+            prefetch_row(upcoming, key + k, count, 0, ahead);
             EACH (r, rows)
                 sums[r][k] = f32_splat(0);
         }
@@ -80,6 +89,16 @@ SIMD_INLINE void score_rows(const ac_attention_tile *tile, const ac_attention_ru
     }
 }
 
+/* NEON multiplies by a lane, and so needs no broadcast. It loads the next weight too, or
+ * whatever follows the last in scratch memory. */
+#ifdef SIMD_HAS_FMA_LANE
+#define load_weight(address) ((vf32)vcombine_f32(vld1_f32(address), vdup_n_f32(0)))
+#define add_weighted(sum, values, weight) f32_fma_lane(sum, values, weight, 0)
+#else
+#define load_weight(address) f32_splat(*(address))
+#define add_weighted f32_fma
+#endif
+
 /* Some vectors of each row of the values, from value `at` on. The last has `last_count` values. */
 SIMD_INLINE void mix_columns(const ac_attention_tile *tile, ac_attention_rows values,
                              ac_attention_rows upcoming, size_t first, int rows, size_t at,
@@ -88,21 +107,20 @@ SIMD_INLINE void mix_columns(const ac_attention_tile *tile, ac_attention_rows va
     const size_t bytes = is_half ? 2 : 4, stride = tile->score_stride;
     const float *weights = tile->scores + first * stride;
     const char *row = values.first + at * bytes;
-    uintptr_t ahead = (uintptr_t)upcoming.first + at * bytes;
     vf32 sums[MOST_ROWS][WIDTH];
     EACH (i, rows * vectors)
         sums[i / vectors][i % vectors] = f32_splat(0);
-    for (size_t key = 0, count = tile->keys; key < count; key++, ahead += upcoming.stride) {
-        prefetch_bytes(ahead, (size_t)vectors * F32_LANES * bytes);
-        vf32 weight[MOST_ROWS];
+    for (size_t key = 0, count = tile->keys; key < count; key++) {
+        prefetch_row(upcoming, key, count, at * bytes, (size_t)vectors * F32_LANES * bytes);
+        vf32 weight[MOST_ROWS], value[WIDTH];
         EACH (r, rows)
-            weight[r] = f32_splat(weights[r * stride + key]);
-        EACH (v, vectors) {
-            vf32 value = f32_held(load_floats(row + key * values.stride, (size_t)v * F32_LANES,
+            weight[r] = f32_pinned(load_weight(weights + r * stride + key));
+        EACH (v, vectors)
+            value[v] = f32_pinned(load_floats(row + key * values.stride, (size_t)v * F32_LANES,
                                               v == vectors - 1 ? last_count : F32_LANES, is_half));
-            EACH (r, rows)
-                sums[r][v] = f32_fma_in_place(sums[r][v], weight[r], value);
-        }
+        EACH (i, vectors * rows)
+            sums[i % rows][i / rows] =
+                add_weighted(sums[i % rows][i / rows], value[i / rows], weight[i % rows]);
     }
     float *mixed = (float *)tile->mixed + first * tile->sum_stride + at;
     EACH (i, rows * vectors)

@@ -14,12 +14,11 @@ typedef struct ac_attention_query {
 } ac_attention_query;
 
 typedef struct ac_attention_rules {
-    float scale, softcap, masked_score;
+    float scale, softcap, masked_score, if_all_hidden;
     bool mask_hides, is_bias_half;
     bool is_mask_uniform, is_bias_uniform; /* one value serves all the keys */
     bool is_half;                          /* the queries, the keys, the values and dst */
     bool multiplies_halves; /* so scores arrive as F16, weights leave as F16, and `mixed` is F16 */
-    bool nan_if_all_hidden;
     size_t size, value_size;
 } ac_attention_rules;
 

@@ -4,6 +4,7 @@
 #include "ops/neural/attention/floats_simd.h"
 #include "ops/neural/attention/kernels.h"
 #include "simd/maths.h"
+#include "simd/registers.h"
 
 /* Independent vectors in a step, which hide the latency of each other's instructions. */
 enum { STEP_VECTORS = 4, STEP = STEP_VECTORS * F32_LANES };
@@ -91,14 +92,47 @@ SIMD_INLINE float scan_row(const ac_attention_tile *tile, size_t row,
     return f32_largest(largest);
 }
 
+/* e^x of several vectors, for x up to 0. As 2^n x 2^r, with n the integer nearest to x / ln 2. The
+ * error of that quotient grows with -x, but then the weight no longer counts. Each step is taken
+ * for all the vectors, so that a core that issues in order does not wait for the last one's result.
+ */
+SIMD_INLINE void exponentiate(vf32 *x, int vectors)
+{
+    static const float fit[] = {0.00132647273f, 0.00967151299f, 0.0555073358f, 0.240222424f,
+                                0.693147004f};       /* of (2^r - 1) / r */
+    const vf32 rounder = f32_splat(0x1.8p23f + 127); /* which also adds the exponent's bias */
+    const vf32 log2_e = f32_splat(1.44269504f);
+    vf32 power[STEP_VECTORS], r[STEP_VECTORS];
+    EACH (v, vectors)
+        x[v] = f32_max(f32_splat(-88), x[v]); /* which gives 0 */
+    EACH (v, vectors)
+        power[v] = f32_fma(rounder, x[v], log2_e);
+    EACH (v, vectors)
+        r[v] = f32_subtract(rounder, power[v]);
+    EACH (v, vectors)
+        r[v] = f32_pinned(f32_fma(r[v], x[v], log2_e));
+    EACH (v, vectors) {
+        power[v] = (vf32)((vu32)power[v] << 23);
+        x[v] = f32_splat(fit[0]);
+    }
+    EACH (i, 4 * vectors)
+        x[i % vectors] =
+            f32_pinned(f32_fma(f32_splat(fit[1 + i / vectors]), x[i % vectors], r[i % vectors]));
+    EACH (v, vectors)
+        x[v] = f32_pinned(f32_multiply(x[v], r[v]));
+    EACH (v, vectors)
+        x[v] = f32_pinned(f32_fma(power[v], power[v], x[v]));
+}
+
 SIMD_INLINE vf32 store_weights(float *scores, uint16_t *halves, size_t at, vf32 largest,
                                int vectors, bool is_half)
 {
     vf32 weights[STEP_VECTORS];
     EACH (v, vectors)
-        weights[v] = f32_subtract(f32_load(scores + at + v * F32_LANES), largest);
+        weights[v] = f32_pinned(f32_load(scores + at + v * F32_LANES));
     EACH (v, vectors)
-        weights[v] = f32_exp_of_negative(weights[v]);
+        weights[v] = f32_pinned(f32_subtract(weights[v], largest));
+    exponentiate(weights, vectors);
     EACH (v, vectors) {
         if (is_half)
             f32_store_halves(halves + at + v * F32_LANES,
@@ -169,9 +203,7 @@ static void finish(const ac_attention_tile *shared, const ac_attention_rules *sh
     for (size_t row = 0; row < tile.rows; row++) {
         const ac_attention_query query = tile.queries[row];
         const float *sums = tile.sums + row * tile.sum_stride;
-        vf32 factor = f32_splat(query.total != 0          ? one / query.total
-                                : rules.nan_if_all_hidden ? NAN
-                                                          : 0);
+        vf32 factor = f32_splat(query.total != 0 ? one / query.total : rules.if_all_hidden);
         for (size_t at = 0; at < rules.value_size; at += F32_LANES)
             store_floats(query.dst, at, f32_multiply(f32_load(sums + at), factor),
                          rules.value_size - at, rules.is_half);
