@@ -68,6 +68,12 @@ class Stateful:
 
 
 def distance(results: Sequence[Array], exact: Sequence[Array]) -> float:
-    """The root mean square of the differences, over the deviation of the exact values."""
-    ours, wanted = (np.concatenate([x.ravel() for x in each]) for each in (results, exact))
+    """The root mean square of the differences, over the deviation of the exact values.
+
+    Each row's mean is taken off first. It wanders with rounding, and a softmax does not see it.
+    """
+    ours, wanted = (
+        np.concatenate([(x - x.mean(axis=-1, keepdims=True)).ravel() for x in each])
+        for each in (results, exact)
+    )
     return float(np.sqrt(np.mean((ours - wanted) ** 2)) / wanted.std())

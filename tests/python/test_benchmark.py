@@ -62,7 +62,7 @@ def test_a_wrong_output_gets_no_time(options, monkeypatch):
 
 def test_a_quantised_result_must_be_about_as_close_to_f32_as_the_peers():
     def side(shift):
-        return text.Side([lambda: np.array([-1.0, 1.0]) + shift]).take_turn()
+        return text.Side([lambda: np.array([-1.0, 1.0]) * (1 + shift)]).take_turn()
 
     assert text.checked(side(0.1), side(-0.1), exact=side(0)) == "0.100 (0.100)"
     for wrong in (0.12, np.nan):
