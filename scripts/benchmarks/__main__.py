@@ -18,6 +18,7 @@ SECTIONS = (
     "networks",
     "shipped",
     "text",
+    "speech",
     "opening",
     "gemm",
     "vision",

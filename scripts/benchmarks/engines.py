@@ -32,7 +32,7 @@ def ours(model: Path, threads: int, image: Array) -> Runner:
     return Runner(graph.run, lambda: read(graph.ends("output")[0]))
 
 
-def onnxruntime_session(model: Path, threads: int) -> Any:
+def onnxruntime_session(model: Path | bytes, threads: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -70,7 +70,7 @@ def prefilled(decoder: Plain | Stateful, ids: list[int], length: int) -> Side:
     return decoding(decoder, ids[: length + TOKENS // 2], length)
 
 
-def reference(model: Path) -> Callable[..., list[Array]]:
+def reference(model: Path | bytes) -> Callable[..., list[Array]]:
     return session_function(onnxruntime_session(model, 1))
 
 

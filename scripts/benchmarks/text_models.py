@@ -13,15 +13,19 @@ MINILM = "Xenova/all-MiniLM-L6-v2"
 BOXES = 1000
 
 
-def minilm(options: Options, is_int8: bool) -> Path:
+def from_hub(path: Path, repository: str, file: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    path = options.cache / "text" / f"minilm{'_int8' * is_int8}.onnx"
     if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        download = hf_hub_download(MINILM, f"onnx/model{'_quantized' * is_int8}.onnx")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        download = hf_hub_download(repository, file)
         Path(shutil.copyfile(download, path.with_suffix(".part"))).rename(path)
     return path
+
+
+def minilm(options: Options, is_int8: bool) -> Path:
+    path = options.cache / "text" / f"minilm{'_int8' * is_int8}.onnx"
+    return from_hub(path, MINILM, f"onnx/model{'_quantized' * is_int8}.onnx")
 
 
 def exported(options: Options, file: str) -> Path:

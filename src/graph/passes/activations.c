@@ -67,10 +67,8 @@ static ac_tensor *without(const ac_recording *recording, const ac_tensor *sum, f
 static bool is_gelu_factor(const ac_recording *recording, const ac_tensor *x,
                            const ac_tensor *factor)
 {
-    const ac_node *node =
-        ac_producer(recording, without(recording, factor, 1), &ac_op_elementwise_unary);
-    return node && ((const ac_elementwise_unary_params *)node->params)->kind == AC_UNARY_ERF &&
-           is_near(multiple_of(recording, node->inputs[0], x), sqrt(0.5));
+    const ac_node *node = ac_unary_producer(recording, without(recording, factor, 1), AC_UNARY_ERF);
+    return node && is_near(multiple_of(recording, node->inputs[0], x), sqrt(0.5));
 }
 
 static bool is_softplus_of(const ac_recording *recording, const ac_tensor *tensor,
