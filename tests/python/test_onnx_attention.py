@@ -45,6 +45,15 @@ def test_attention_with_a_cap_and_a_mask(context, causal, queries, keys):
     check(context, m, m.Attention(*factors, mask, softcap=2.0, is_causal=causal, **heads))
 
 
+def test_attention_takes_a_mode_for_the_scores_but_does_not_give_them(context):
+    m = Model(23)
+    factors = [fed(m, BATCH, HEADS, 3, SIZE) for _ in range(3)]
+    check(context, m, m.Attention(*factors, qk_matmul_output_mode=0))
+    scores = m.Attention(*factors, qk_matmul_output_mode=3, outputs=4)[3]
+    with pytest.raises(LibraryError, match="output"):
+        Graph(context, m.bytes(scores))
+
+
 @pytest.mark.parametrize("causal", [0, 1])
 @pytest.mark.parametrize("queries", [1, 14])
 def test_attention_with_valid_lengths(context, causal, queries):

@@ -5,7 +5,8 @@ enum { QUERIES, KEYS, VALUES, MASK, PAST_KEYS, PAST_VALUES, VALID_KEYS };
 
 static ac_tensor *attention(ac_import_node *node)
 {
-    ac_onnx_has(node, "softmax_precision"); /* it is always F32 */
+    ac_onnx_has(node, "softmax_precision");     /* it is always F32 */
+    ac_onnx_has(node, "qk_matmul_output_mode"); /* PyTorch sets it without taking that output */
     int heads = ac_onnx_int(node, "q_num_heads", 0),
         key_heads = ac_onnx_int(node, "kv_num_heads", 0);
     ac_tensor *inputs[AC_ATTENTION_INPUTS] = {
