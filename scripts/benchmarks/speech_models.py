@@ -30,14 +30,14 @@ KOKORO_STEPS: dict[str, list[int | str]] = {
 def piper_inputs(noise: float = 0) -> list[Array]:
     spoken = [PIPER_START, *map(int, PIPER_PHONEMES.split())]
     ids = [*(each for phoneme in spoken for each in (phoneme, PAUSE)), PIPER_END]
-    return [np.array([ids]), np.array([len(ids)]), np.float32([noise, 1, noise])]
+    return [np.array([ids]), np.array([len(ids)]), np.array([noise, 1, noise], np.float32)]
 
 
 def kokoro_inputs() -> list[Array]:
     """The style is no real voice, so the work is that of speech but the sound is not."""
     ids = [PAUSE, *map(int, KOKORO_PHONEMES.split()), PAUSE]
     style = np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32)
-    return [np.array([ids]), style, np.float32([1])]
+    return [np.array([ids]), style, np.ones(1, np.float32)]
 
 
 @dataclass(frozen=True)

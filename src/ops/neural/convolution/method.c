@@ -17,6 +17,10 @@
 /* Fewer tiles do not repay the memory that a device needs for transformed filters. */
 enum { CACHED_DEPTH = 200, MOST_GROWTH = 4, FEWEST_DEVICE_TILES = 32 };
 
+/* A vocoder has dozens of wide layers of one row, which at MOST_GROWTH add a third to its weights.
+ */
+enum { MOST_ROW_GROWTH = 2 };
+
 /* Of one group. */
 typedef struct sizes {
     double lanes, value_bytes, pixels, taps, channels, outputs, input_vectors, output_vectors;
@@ -147,7 +151,8 @@ static double tiling_cycles(const ac_call *call, const ac_tiling *tiling)
 {
     sizes size = sizes_for(call, tiling);
     double points = (double)(tiling->points * tiling->parts), tiles = (double)tiling->tiles;
-    if (has_large_filters(call, tiling) && points > MOST_GROWTH * size.taps)
+    int most_growth = tiling->window.size[0] == 1 ? MOST_ROW_GROWTH : MOST_GROWTH;
+    if (has_large_filters(call, tiling) && points > most_growth * size.taps)
         return INFINITY; /* no speed is worth that much memory */
     if (is_on_device(call) && tiling->transform != AC_FOURIER && tiles < FEWEST_DEVICE_TILES)
         return INFINITY;
