@@ -18,7 +18,8 @@ from benchmarks.armbench import peers
 from benchmarks.armbench.cores import CORES, Core
 from benchmarks.common import ROOT, Options, Report, build, setup
 
-NETWORK_CORES, VISION_CORES = ["a53", "a55", "a72", "a76"], ["a55", "a76"]
+NETWORK_CORES = ["a53", "a55", "a72", "a76"]
+VISION_CORES = TEXT_CORES = ["a55", "a76"]
 SME2_NETWORKS = ("MobileNetV2 F32", "MobileNetV2 int8")
 
 
@@ -105,7 +106,8 @@ def vision_contests(options: Options) -> list[Contest]:
 
 def measure(options: Options, report: Report) -> None:
     networks, vision = list(arm_networks.chosen(options)), vision_contests(options)
-    if not networks and not vision:
+    texts = list(arm_networks.chosen_text(options))
+    if not networks and not texts and not vision:
         return
     cross = [] if platform.machine() == "aarch64" else ["gcc-aarch64-linux-gnu"]
     setup("install_packages", *cross, "qemu-user", "llvm-19")
@@ -133,6 +135,10 @@ def measure(options: Options, report: Report) -> None:
             report.speed_target(
                 "MobileNetV2 against LiteRT, in instructions with SME2", speeds, 1.0, 1.0
             )
+        cores = asked if options.cores else TEXT_CORES
+        for core, speeds in bench.table("Against onnxruntime", program, texts, cores).items():
+            measure = f"Quantised text against onnxruntime, modelled on the {core.title}"
+            report.speed_target(measure, speeds, 1.2, 1.2)
         program = arm_driver.link_functions(Path(folder))
         cores = asked if options.cores else VISION_CORES
         for core, speeds in bench.table("Against OpenCV", program, vision, cores).items():

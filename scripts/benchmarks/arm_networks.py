@@ -7,9 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import models, networks, published
-from benchmarks.arm_workloads import Operand, Workload, relatively_within
+from benchmarks import decoders, models, networks, published, text, text_models
+from benchmarks.arm_workloads import Array, Operand, Workload, relatively_within
 from benchmarks.common import Options
+
+TEXT_LENGTH = 32
+# Rounding rows to int8 turns a last bit into a whole step, so two right engines are this far apart,
+# as the root mean square of their differences over the deviation of the values.
+QUANTIZED_DISTANCE = 0.15
 
 
 @dataclass
@@ -73,3 +78,31 @@ def chosen(options: Options) -> Iterator[Contest]:
     for title, name in (("Face landmarks F32", "face_landmark"), ("Hand crop F32", "hand_recrop")):
         if options.wants(title):
             yield in_own_format(title, published.mediapipe_models(options.cache)[name])
+
+
+def quantized_text(title: str, path: Path, inputs: list[Array]) -> Contest:
+    operands = [Operand("in", values) for values in inputs]
+    operands += [Operand("out", np.zeros_like(values)) for values in text.reference(path)(*inputs)]
+
+    def check(ours: Array, theirs: Array) -> bool:
+        return decoders.distance([ours], [theirs]) <= QUANTIZED_DISTANCE
+
+    work = Workload("Text", title, str(path), "", operands, check)
+    return Contest(work, {"onnxruntime": lambda: path})
+
+
+def chosen_text(options: Options) -> Iterator[Contest]:
+    """The decoder has no state here: both sides take the past keys and values as inputs."""
+    if options.models:
+        return
+    if options.wants(title := f"MiniLM int8, {TEXT_LENGTH} tokens"):
+        ids = np.random.default_rng(0).integers(2000, 20000, (1, TEXT_LENGTH))
+        path = text_models.minilm(options, is_int8=True)
+        yield quantized_text(title, path, [ids, np.ones_like(ids), np.zeros_like(ids)])
+    if options.wants(title := f"SmolLM2 in 4 bits, a token after {TEXT_LENGTH}"):
+        path = text_models.exported(options, f"{text.SMOL}/model_q4.onnx")
+        *prompt, token = decoders.token_ids(path, TEXT_LENGTH + 1)
+        decoder = text.reference_decoder(path)
+        decoder(prompt)
+        step = [np.array([[token]]), np.ones((1, TEXT_LENGTH + 1), int), np.array([[TEXT_LENGTH]])]
+        yield quantized_text(title, path, [*step, *decoder.past])

@@ -15,7 +15,8 @@ Array = NDArray[Any]
 Check = Callable[[Array, Array], bool]  # of our values of an output, and a peer's
 
 HEIGHT, WIDTH = 480, 640
-TYPE_NAMES = {"|u1": "U8", "|i1": "S8", "<i2": "S16", "<i4": "S32", "<f2": "F16", "<f4": "F32"}
+TYPE_NAMES = {"|u1": "U8", "|i1": "S8", "<i2": "S16", "<i4": "S32", "<i8": "S64"}
+TYPE_NAMES |= {"<f2": "F16", "<f4": "F32"}
 QUANTISED_NAMES = {"|u1": "QASYMM8", "|i1": "QASYMM8_SIGNED"}
 RELU6 = "activation=clamp activation_a=0 activation_b=6"
 
@@ -145,6 +146,24 @@ def int8_gemm() -> Workload:
     operands.append(output(256, 256, dtype=np.int32))
     name = "gemm_lowp_matrix_multiply_core"
     return Workload("Kernels int8", "GEMM 256^3, B packed", name, "", operands, within(0))
+
+
+def hybrid(rows: int, bits: int, kind: str) -> Workload:
+    """4 bits have blocks of 32. `kind` is how the rows are quantised."""
+    depth, columns = 384, 96
+    src, _, bias, _, dst = floats((rows, depth), (columns, depth), (rows, columns))
+    random = np.random.default_rng(0)
+    weights = random.integers(0, 256, (columns, depth * bits // 8), np.uint8)
+    scales = random.random((columns, depth // 32 if bits == 4 else 1), np.float32)
+    constants = [Operand("constant", values) for values in (weights, scales)]
+    return Workload(
+        "Hybrid",
+        f"{rows}x{depth} to {columns}, {bits} bits, rows {kind}",
+        "hybrid_fully_connected",
+        f"bits={bits} block_size={32 * (bits == 4)} rows={kind}",
+        [src, *constants, NONE, bias, NONE, dst],
+        close,
+    )
 
 
 def vision() -> Iterator[Workload]:

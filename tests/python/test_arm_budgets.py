@@ -27,6 +27,7 @@ GUARDED_LAYERS = (
     Layer(14, 48, 48, 5, 1, is_depthwise=True),
     Layer(28, 48, 48, 3, 1, RELU6, is_depthwise=True),
 )
+HYBRID_FORMATS = ((8, "by_tensor"), (4, "by_block"), (4, "f32"))
 LATE_WINOGRAD = Layer(7, 256, 128, 3)
 OTHER_COMPILERS_CORES = ("a53", "a55", "a76")
 
@@ -80,6 +81,7 @@ def guarded_workloads(core):
     halves = [list(map(in_f16, floats))] * CORES[core].has_half_arithmetic
     for layers in (floats, integers, *halves):
         workloads += [*layers, max_pooling(layers[-1])]
+    workloads += [arm_workloads.hybrid(rows, *each) for each in HYBRID_FORMATS for rows in (1, 16)]
     return workloads + list(arm_workloads.vision()) * (core in ("a55", "a76"))
 
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_OPERANDS = 16 };
+enum { MOST_OPERANDS = 128 }; /* a decoder has four for each of its layers */
 
 typedef struct operand {
     char role[16]; /* in, constant, none or out; the outputs come last */

@@ -77,7 +77,7 @@ int main(int count, char **arguments)
     FILE *list = count > 1 ? fopen(arguments[1], "r") : NULL;
     if (!list)
         errx(2, "usage: driver LIST [RUNS]");
-    static char line[4096];
+    static char line[128 * MOST_OPERANDS];
     while (fgets(line, sizeof line, list)) {
         workload work;
         parse(line, &work);

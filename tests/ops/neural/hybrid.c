@@ -10,13 +10,15 @@ static void round_values(double *values, int64_t count, ac_row_quantization kind
     float low = 0, high = 0;
     for (int64_t i = 0; i < count; i++) {
         low = fminf(low, (float)values[i]);
-        high = fmaxf(high, (float)values[i]);
+        high = isnan(values[i]) || isnan(high) ? NAN : fmaxf(high, (float)values[i]);
     }
     bool is_symmetric = kind == AC_ROWS_SYMMETRIC || kind == AC_ROWS_BY_BLOCK;
     float most = fmaxf(-low, high), scale = is_symmetric ? most / 127 : (high - low) / 255;
     for (int64_t i = 0; i < count; i++) {
         float x = (float)values[i];
-        if (scale < FLT_MIN) {
+        if (!isfinite(high - low)) {
+            values[i] = NAN;
+        } else if (scale < FLT_MIN) {
             values[i] = 0;
         } else if (is_symmetric) {
             values[i] = (double)scale * rintf(x * (127 / most));
@@ -93,9 +95,10 @@ static double weight_at(const matrix *w, int64_t column, int j)
 /* `params` has the bits, the block size and the kind of rows. */
 static void hybrid_case(sweep *s, ac_hybrid_fully_connected_params *params, int rows, int n, int k)
 {
-    params->activation = sweep_activation(s);
+
     int bits = params->bits ? params->bits : 8, in_byte = 8 / bits;
-    int block = params->block_size ? params->block_size : k, blocks = (k + block - 1) / block;
+    int block = params->block_size ? params->block_size : k + !k;
+    int blocks = (k + !k + block - 1) / block;
     int bytes = ((sweep_one_in(s, 2) ? k : blocks * block) + in_byte - 1) / in_byte;
     ac_data_type type = sweep_one_in(s, 2) ? AC_TYPE_U8 : AC_TYPE_S8;
     int batch = rows % 2 ? 1 : 2;
@@ -110,12 +113,17 @@ static void hybrid_case(sweep *s, ac_hybrid_fully_connected_params *params, int 
                                      : sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(n)));
     array *residual = sweep_one_in(s, 2) ? sweep_no_input(s) : sweep_input(s, info);
     array *dst = sweep_output(s, info);
-    double size = 1 / sqrt(k) / (1 << bits);
+    double size = 1 / sqrt(k + !k) / (1 << bits);
     sweep_fill(s, scales, -size, size);
     vary_values(s, src, weights, k);
+    if (params->rows != AC_ROWS_F32 && src->count && sweep_one_in(s, 10))
+        array_set(src, src->count / 2,
+                  (const float[]){NAN, -NAN, INFINITY, -INFINITY}[s->number % 4]);
+    else
+        params->activation = sweep_activation(s);
 
     const double *x = rounded_rows(src, k, block, params->rows);
-    double *w = test_allocate((size_t)k * sizeof *w);
+    double *w = test_allocate((size_t)(k + 1) * sizeof *w);
     for (int column = 0; column < n; column++) {
         for (int j = 0; j < k; j++)
             w[j] = weight_at(&(matrix){weights, scales, zeros, bits, block, blocks}, column, j);
@@ -215,6 +223,31 @@ SWEEP(hybrid_tables_give_dequantized_rows, 131,
     array *dst = sweep_output(s, ac_array_info(AC_TYPE_F32, shape));
     for (int64_t i = 0; i < dst->count; i++)
         array_set(dst, i, weight_at(&w, ((int)array_get(indices, i / k) + n) % n, (int)(i % k)));
+}
+
+SWEEP(hybrid_int8_and_int4_without_depth, 10, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->bits = s->number % 2 ? 4 : 8;
+    params->rows = (ac_row_quantization)(s->number / 2);
+    hybrid_case(s, params, sweep_int(s, 1, 3), 5, 0);
+}
+
+/* Every product is 255 x 255, on both sides of the depth at which their sum leaves 32 bits. */
+SWEEP(hybrid_int8_sums_do_not_overflow, 2, HYBRID)
+{
+    ac_hybrid_fully_connected_params *params = sweep_params(s, sizeof *params);
+    params->rows = AC_ROWS_BY_TENSOR;
+    int depth = s->number ? 33100 : 32768;
+    sweep_fill(s, sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(depth))), 255, 255);
+    sweep_fill(s, sweep_input(s, ac_array_info(AC_TYPE_U8, AC_LIST(1, depth))), 255, 255);
+    sweep_fill(s, sweep_input(s, ac_array_info(AC_TYPE_F32, AC_LIST(1))), 1, 1);
+    sweep_fill(s, sweep_input(s, ac_array_info(AC_TYPE_U8, AC_LIST(1))), 0, 0);
+    sweep_no_input(s);
+    sweep_no_input(s);
+    array_set(sweep_output(s, ac_array_info(AC_TYPE_F32, AC_LIST(1))), 0, 255.0 * 255 * depth);
+    s->tolerance = 2e-5;
+    s->implementation = "gemm";
 }
 
 TEST(hybrid_names_what_does_not_fit)

@@ -3,12 +3,13 @@
  * takes the weights from their words in registers. */
 #include "backends/cpu/product/hybrid_simd.h"
 
+#include <float.h>
+
 enum { VECTORS = 4, COLUMNS = VECTORS * F32_LANES, WORD_BYTES = 4, RUN = 256 };
 
 static const ac_block_shape shape = {COLUMNS, WORD_BYTES, F32_LANES, .splits_bytes = false};
 
-/* A piece of a single row. A weight is only masked, and not shifted to the bottom of its half of a
- * word, so each value is divided by what that leaves the weight multiplied by. */
+/* A piece of a single row, padded with zeros. */
 typedef struct row_piece {
     float values[AC_LONG_PIECE], negated_sum;
 } row_piece;
@@ -36,17 +37,8 @@ static size_t a_bytes(const ac_product *product, size_t rows)
     return lay_out(product, rows, &unused);
 }
 
-/* The lowest bit of step `k` of a word. */
-SIMD_INLINE int place_of(int k, int bits)
-{
-    return k % WORD_BYTES * 8 + (bits == 4 ? k / WORD_BYTES % 2 * 4 : 0);
-}
-
 static void prepare_single_row(const prepared_rows *rows, const float *values)
 {
-    float factors[AC_LONG_PIECE];
-    for (int k = 0; k < AC_LONG_PIECE; k++)
-        factors[k] = 1 / (float)(1 << place_of(k, rows->layout.bits) % 16);
     row_piece *piece = rows->room;
     for (size_t first = 0; first < rows->depth; first += rows->layout.piece, piece++) {
         vf32 sum = f32_splat(0);
@@ -55,7 +47,7 @@ static void prepare_single_row(const prepared_rows *rows, const float *values)
                             ? f32_load_first(values + first + k, rows->depth - first - k)
                             : f32_splat(0);
             sum = f32_add(sum, some);
-            f32_store(piece->values + k, f32_multiply(some, f32_load(factors + k)));
+            f32_store(piece->values + k, some);
         }
         piece->negated_sum = -f32_sum(sum);
     }
@@ -81,34 +73,52 @@ SIMD_INLINE block_walk walk_of(const ac_product_block *block)
     return (block_walk){.words = ac_advance(block->panel, sizeof(float[2][COLUMNS]))};
 }
 
-SIMD_INLINE vf32 zeros_at(const block_walk *at, const ac_block_layout *layout, int vector, int bits)
+/* These two give step `k` of each word as a float, raised by 2^bits. Moving a weight's bits to the
+ * top of that number's fraction is quicker than a conversion. */
+SIMD_INLINE vu32 aligned_to_fraction(vu32 words, int k, int bits)
 {
-    return layout->has_zero_points ? zero_points_of(at, COLUMNS, vector)
-                                   : f32_splat((float)(1 << (bits - 1)));
+    const int place = k % WORD_BYTES * 8 + k / WORD_BYTES * 4, top = FLT_MANT_DIG - 1 - bits;
+    return place > top ? words >> (place - top) : words << (top - place);
 }
 
-SIMD_INLINE void add_word(vf32 sums[VECTORS], const float *values, const uint8_t *words, int bits)
+SIMD_INLINE vf32 raised(vu32 aligned, int bits)
 {
-    const uint32_t mask = (1u << bits) - 1;
-    vu32 weights[VECTORS];
-    EACH (v, VECTORS)
-        weights[v] = (vu32)f32_load_once((const float *)words + v * F32_LANES);
-    EACH (half, 2) {
-        EACH (k, 32 / bits) {
-            const int place = place_of(k, bits);
-            if (place / 16 != half)
-                continue;
-            EACH (v, VECTORS) {
-                vf32 weight = f32_from_s32((vs32)(weights[v] & mask << place % 16));
-#ifdef SIMD_HAS_FMA_LANE
-                sums[v] = f32_fma_lane(sums[v], weight, f32_load(values + k / 4 * 4), k % 4);
+    const vs32 mask = s32_splat(((1 << bits) - 1) << (FLT_MANT_DIG - 1 - bits));
+    const vf32 base = f32_splat((float)(1 << bits));
+#ifdef AC_SIMD_NEON
+    /* Knowing the constant, gcc would make two instructions of this. */
+    return vbslq_f32((uint32x4_t)f32_held((vf32)mask), (vf32)aligned, base);
 #else
-                sums[v] = f32_fma(sums[v], weight, f32_splat(values[k]));
+    return (vf32)(((vs32)aligned & mask) | (vs32)base);
 #endif
-            }
-        }
+}
+
+/* The zero points, raised like the weights. */
+SIMD_INLINE vf32 zeros_at(const block_walk *at, const ac_block_layout *layout, int vector, int bits)
+{
+    vf32 zeros = layout->has_zero_points ? zero_points_of(at, COLUMNS, vector)
+                                         : f32_splat((float)(1 << (bits - 1)));
+    return f32_add(zeros, f32_splat((float)(1 << bits)));
+}
+
+SIMD_INLINE void add_word(vf32 sums[VECTORS], const float *values, const uint8_t *memory, int bits)
+{
+    vu32 words[VECTORS], aligned[VECTORS];
+    vf32 weights[VECTORS];
+    EACH (v, VECTORS)
+        words[v] = (vu32)f32_pinned(f32_load_once((const float *)memory + v * F32_LANES));
+    EACH (k, 32 / bits) {
         EACH (v, VECTORS)
-            weights[v] >>= 16;
+            aligned[v] = SIMD_PINNED(aligned_to_fraction(words[v], k, bits));
+        EACH (v, VECTORS)
+            weights[v] = f32_pinned(raised(aligned[v], bits));
+        EACH (v, VECTORS) {
+#ifdef SIMD_HAS_FMA_LANE
+            sums[v] = f32_fma_lane(sums[v], weights[v], f32_load(values + k / 4 * 4), k % 4);
+#else
+            sums[v] = f32_fma(sums[v], weights[v], f32_splat(values[k]));
+#endif
+        }
     }
 }
 
@@ -146,9 +156,17 @@ SIMD_INLINE void dequantize_piece(float *out, size_t width, const block_walk *at
     const uint8_t *words = at->words + vector * SIMD_BYTES;
     for (size_t done = 0; done < layout->piece; done += 32 / bits, words += COLUMNS * WORD_BYTES) {
         const vu32 word = (vu32)u8_load(words);
+        vf32 weights[2 * WORD_BYTES];
+        EACH (k, 32 / bits)
+            weights[k] = f32_pinned((vf32)aligned_to_fraction(word, k, bits));
+        EACH (k, 32 / bits)
+            weights[k] = f32_pinned(raised((vu32)weights[k], bits));
+        EACH (k, 32 / bits)
+            weights[k] = f32_pinned(f32_subtract(weights[k], zeros));
+        EACH (k, 32 / bits)
+            weights[k] = f32_pinned(f32_multiply(weights[k], scales));
         EACH (k, 32 / bits) {
-            vf32 weight = f32_from_s32((vs32)(word >> place_of(k, bits) & ((1u << bits) - 1)));
-            f32_store(out, f32_multiply(f32_subtract(weight, zeros), scales));
+            f32_store(out, weights[k]);
             out += width;
         }
     }

@@ -49,17 +49,19 @@ SIMD_INLINE vu8 load_term(const void *term)
 }
 
 /* Sums stay in 16 bits where there is no dot product: a lane gets 16 products of 15 x 128 at most.
- * begin_sum() and end_sum() together add `start`. add_word() takes WORD_BYTES values of each row,
- * which are group `group` of the 16 at `values`. */
+ * begin_sum() and end_sum() together add `start`. A group is WORD_BYTES values of each row. */
 #if defined(SIMD_HAS_BYTE_DOT)
 typedef vs32 piece_sum;
 
 SIMD_INLINE piece_sum begin_sum(const int32_t *start)
 {
 #ifdef AC_SIMD_NEON
-    __asm__ volatile("" : "+r"(start)); /* a load for each sum, and not a copy */
-#endif
+    piece_sum sum; /* a load for each, since a copy would take an arithmetic pipe */
+    SIMD_EMIT("ldr %q0, %1", "=w"(sum), "m"(*(const int32_t(*)[TERM_LANES])start));
+    return sum;
+#else
     return (vs32)load_term(start);
+#endif
 }
 
 SIMD_INLINE vs32 end_sum(piece_sum sum, const int32_t *start)
@@ -68,7 +70,9 @@ SIMD_INLINE vs32 end_sum(piece_sum sum, const int32_t *start)
     return sum;
 }
 #elif defined(AC_SIMD_NEON)
-typedef int16x8x2_t piece_sum;
+typedef struct piece_sum {
+    int16x8_t low, high;
+} piece_sum;
 
 SIMD_INLINE piece_sum begin_sum(const int32_t *start)
 {
@@ -79,10 +83,10 @@ SIMD_INLINE piece_sum begin_sum(const int32_t *start)
 SIMD_INLINE vs32 end_sum(piece_sum sum, const int32_t *start)
 {
 #ifdef __aarch64__
-    int16x8_t pairs = vpaddq_s16(sum.val[0], sum.val[1]);
+    int16x8_t pairs = vpaddq_s16(sum.low, sum.high);
 #else
-    int16x8_t pairs = vcombine_s16(vpadd_s16(vget_low_s16(sum.val[0]), vget_high_s16(sum.val[0])),
-                                   vpadd_s16(vget_low_s16(sum.val[1]), vget_high_s16(sum.val[1])));
+    int16x8_t pairs = vcombine_s16(vpadd_s16(vget_low_s16(sum.low), vget_high_s16(sum.low)),
+                                   vpadd_s16(vget_low_s16(sum.high), vget_high_s16(sum.high)));
 #endif
     return (vs32)vpadalq_s16((int32x4_t)load_term(start), pairs);
 }
@@ -101,13 +105,24 @@ SIMD_INLINE vs32 end_sum(piece_sum sum, const int32_t *start)
 }
 #endif
 
+/* In-order cores need their values well before the products; x86 has no registers to spare. sdot
+ * picks a group's lane from a vector that holds four. */
+#if defined(AC_SIMD_DOTPROD)
+enum { LOADS_EARLY = true, TAKES_LANES = UNIT_ROWS == 1 };
+#elif defined(AC_SIMD_NEON)
+enum { LOADS_EARLY = SIMD_REGISTERS == 32, TAKES_LANES = false };
+#else
+enum { LOADS_EARLY = false, TAKES_LANES = false };
+#endif
+
 SIMD_INLINE vu8 load_group(const int8_t *values, int group)
 {
-#if defined(AC_SIMD_I8MM)
+#ifdef AC_SIMD_DOTPROD
     return simd_load(values + group * SIMD_BYTES);
-#elif defined(AC_SIMD_DOTPROD)
-    (void)group;
-    return simd_load(values);
+#elif defined(AC_SIMD_NEON) && defined(__aarch64__)
+    vu8 copies; /* which gcc would load, and then duplicate */
+    SIMD_EMIT("ld1r {%0.4s}, %1", "=w"(copies), "Q"(*(const int8_t(*)[4])(values + group * 4)));
+    return copies;
 #else
     int32_t bytes;
     memcpy(&bytes, values + group * WORD_BYTES, sizeof bytes);
@@ -133,12 +148,20 @@ SIMD_INLINE piece_sum add_group(piece_sum sum, vu8 weights, vu8 a, int group, bo
     }
 #elif defined(AC_SIMD_VNNI)
     SIMD_EMIT("vpdpbusd %2, %1, %0", "+v"(sum), "v"(weights), "v"(a));
+#elif defined(AC_SIMD_NEON) && defined(__aarch64__)
+    if (is_first) {
+        SIMD_EMIT("smull %0.8h, %1.8b, %2.8b", "=w"(sum.low), "w"(weights), "w"(a));
+        SIMD_EMIT("smull2 %0.8h, %1.16b, %2.16b", "=w"(sum.high), "w"(weights), "w"(a));
+    } else {
+        SIMD_EMIT("smlal %0.8h, %1.8b, %2.8b", "+w"(sum.low), "w"(weights), "w"(a));
+        SIMD_EMIT("smlal2 %0.8h, %1.16b, %2.16b", "+w"(sum.high), "w"(weights), "w"(a));
+    }
 #elif defined(AC_SIMD_NEON)
     int8x16_t w = (int8x16_t)weights, x = (int8x16_t)a;
-    sum.val[0] = is_first ? vmull_s8(vget_low_s8(w), vget_low_s8(x))
-                          : vmlal_s8(sum.val[0], vget_low_s8(w), vget_low_s8(x));
-    sum.val[1] = is_first ? vmull_s8(vget_high_s8(w), vget_high_s8(x))
-                          : vmlal_s8(sum.val[1], vget_high_s8(w), vget_high_s8(x));
+    sum.low = is_first ? vmull_s8(vget_low_s8(w), vget_low_s8(x))
+                       : vmlal_s8(sum.low, vget_low_s8(w), vget_low_s8(x));
+    sum.high = is_first ? vmull_s8(vget_high_s8(w), vget_high_s8(x))
+                        : vmlal_s8(sum.high, vget_high_s8(w), vget_high_s8(x));
 #elif defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
     vs16 products;
     SIMD_EMIT("vpmaddubsw %2, %1, %0", "=v"(products), "v"(weights), "v"(a));
@@ -165,19 +188,28 @@ SIMD_INLINE vu8 nibbles_of(vu8 bytes, bool high)
 SIMD_INLINE void add_half(piece_sum sums[][VECTORS], const row_piece *a, const uint8_t *words,
                           int half, int units, int vectors)
 {
+    const int offset = half * AC_SHORT_PIECE * UNIT_ROWS;
+    vu8 values[TALL_UNITS];
     EACH (word, WORDS_IN_HALF) {
         vu8 bytes[VECTORS];
         EACH (v, vectors)
-            bytes[v] = u8_load(words + ((half * WORDS_IN_HALF + word) * VECTORS + v) * SIMD_BYTES);
+            bytes[v] = SIMD_PINNED(
+                u8_load(words + ((half * WORDS_IN_HALF + word) * VECTORS + v) * SIMD_BYTES));
         EACH (high, 2) {
             const int group = 2 * word + high;
+            if (LOADS_EARLY && (group == 0 || !TAKES_LANES)) {
+                EACH (u, units)
+                    values[u] = SIMD_PINNED(load_group(a[u].values + offset, group));
+            }
             vu8 weights[VECTORS];
             EACH (v, vectors)
-                weights[v] = nibbles_of(bytes[v], high);
+                weights[v] = SIMD_PINNED(nibbles_of(bytes[v], high));
             EACH (u, units) {
-                vu8 values = load_group(a[u].values + half * AC_SHORT_PIECE * UNIT_ROWS, group);
+                if (!LOADS_EARLY)
+                    values[u] = load_group(a[u].values + offset, group);
                 EACH (v, vectors)
-                    sums[u][v] = add_group(sums[u][v], weights[v], values, group, !half && !group);
+                    sums[u][v] =
+                        add_group(sums[u][v], weights[v], values[u], group, !half && !group);
             }
         }
     }

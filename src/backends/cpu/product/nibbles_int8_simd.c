@@ -8,7 +8,6 @@
 #include "backends/cpu/dynamic_quantization_simd.h"
 #include "backends/cpu/product/nibble_tile.h"
 
-#define SHIFTER 0x1.8p23f
 enum { SHIFTER_BITS = 0x4b400000, MIDDLE = 8 };
 
 static const ac_block_shape shape = {COLUMNS, WORD_BYTES, F32_LANES, .splits_bytes = true};
@@ -102,8 +101,11 @@ SIMD_INLINE void quantize_blocks(staged_row row, const float *values, size_t k, 
     for (size_t at = k, block = 0; at < end; at += size, block++)
         scales[block] = scale_for(kind, whole, values + at, size);
     for (size_t at = k, block = 0; at < end; at += size, block++)
-        quantize_run((uint8_t *)row.bytes + at, values + at, size, scales[block], 128,
-                     kind == AC_ROWS_BY_TENSOR && whole->divides);
+        if (kind == AC_ROWS_BY_BLOCK)
+            quantize_run((uint8_t *)row.bytes + at, values + at, size, scales[block], 128,
+                         MULTIPLIED);
+        else
+            quantize_floats((uint8_t *)row.bytes + at, values + at, size, scales[block], 128);
 }
 
 static void quantize_row(staged_row row, const float *values, ac_row_quantization kind,
@@ -175,14 +177,25 @@ SIMD_INLINE vf32 load_columns(const void *floats, int vector)
 #endif
 }
 
-/* The integer in these bits, times the scale of the rows. */
-SIMD_INLINE vf32 scaled(vs32 bits, const row_piece *a)
+/* Takes SHIFTER off the finished sums, and multiplies them by the scales of their rows. */
+SIMD_INLINE void scale_sums(vf32 values[][VECTORS], const row_piece *a, int units, int vectors)
 {
-    vf32 scale = (vf32)load_term(a->scales);
 #if defined(AC_SIMD_AVX512) || defined(AC_SIMD_AVX2)
-    return f32_fma(f32_splat(a->offset), (vf32)bits, scale);
+    EACH (i, units * vectors) {
+        const int u = i / vectors, v = i % vectors;
+        values[u][v] = f32_fma(f32_splat(a[u].offset), values[u][v], f32_splat(a[u].scales[0]));
+    }
 #else
-    return f32_multiply(f32_subtract((vf32)bits, f32_splat(SHIFTER)), scale);
+    vf32 scales[TALL_UNITS];
+    EACH (u, units) {
+        scales[u] = f32_pinned((vf32)load_term(a[u].scales));
+        EACH (v, vectors)
+            values[u][v] = f32_pinned(f32_subtract(values[u][v], f32_splat(SHIFTER)));
+    }
+    EACH (i, units * vectors) {
+        const int u = i / vectors, v = i % vectors;
+        values[u][v] = f32_pinned(f32_multiply(values[u][v], scales[u]));
+    }
 #endif
 }
 
@@ -202,17 +215,22 @@ SIMD_INLINE void add_piece(tile *so_far, const row_piece *a, const block_walk *a
     add_half(sums, a, words, 0, units, vectors);
     if (__builtin_expect(layout->piece == AC_LONG_PIECE, true))
         add_half(sums, a, words, 1, units, vectors);
+    vf32 values[TALL_UNITS][VECTORS], scales[VECTORS];
+    EACH (v, vectors) {
+        scales[v] = f32_pinned(load_columns(at->tables, first + v));
+        EACH (u, units)
+            values[u][v] = (vf32)end_sum(sums[u][v], a[u].starts);
+    }
+    scale_sums(values, a, units, vectors);
     EACH (i, units * vectors) {
         const int u = i / vectors, v = i % vectors;
-        so_far->totals[u][v] =
-            f32_fma_in_place(so_far->totals[u][v], scaled(end_sum(sums[u][v], a[u].starts), &a[u]),
-                             load_columns(at->tables, first + v));
+        so_far->totals[u][v] = f32_fma_in_place(so_far->totals[u][v], values[u][v], scales[v]);
     }
     if (!layout->has_zero_points)
         return;
     EACH (v, vectors) {
         vf32 below = f32_subtract(f32_splat(MIDDLE), zero_points_of(at, COLUMNS, first + v));
-        below = f32_multiply(below, load_columns(at->tables, first + v));
+        below = f32_multiply(below, scales[v]);
         EACH (u, units)
             so_far->totals[u][v] =
                 f32_fma_in_place(so_far->totals[u][v], below, (vf32)load_term(a[u].sums));
