@@ -1,40 +1,6 @@
 #include "backends/cpu/product/hybrid.h"
 
-#include "core/scalar.h"
-
 #include <string.h>
-
-static bool is_single(const ac_operand *table)
-{
-    return table->info.rank == 0 || (table->info.rank == 1 && table->info.shape[0] == 1);
-}
-
-static const void *entry_of(const ac_operand *table, int64_t column, int64_t index)
-{
-    if (is_single(table))
-        return table->at.data;
-    return ac_advance(ac_row(table, column), index ? index * table->info.strides[1] : 0);
-}
-
-float ac_hybrid_scale(const ac_product_weights *b, int64_t column, int64_t block)
-{
-    const void *entry = entry_of(b->scales, column, block);
-    return b->scales->info.type == AC_TYPE_F16 ? ac_half_to_float(*(const uint16_t *)entry)
-                                               : *(const float *)entry;
-}
-
-int ac_hybrid_zero_point(const ac_product *product, const ac_product_weights *b, int64_t column,
-                         int64_t block)
-{
-    int middle = 1 << (product->hybrid.bits - 1);
-    if (!product->hybrid.has_zero_points)
-        return middle;
-    bool is_packed = product->hybrid.bits == 4;
-    int value = *(const uint8_t *)entry_of(b->zero_points, column, block >> is_packed);
-    if (is_packed)
-        value = block % 2 && !is_single(b->zero_points) ? value >> 4 : value & 15;
-    return product->hybrid.is_signed ? value ^ middle : value;
-}
 
 size_t ac_block_panel_bytes(const ac_product *product, ac_block_shape shape)
 {
@@ -110,20 +76,28 @@ static void write_zero_point(uint8_t *table, ac_block_shape shape, int column, i
         table[(vector / 4 * shape.lanes + lane) * 4 + vector % 4] = (uint8_t)zero_point;
 }
 
-static int zero_point_in_plane(const packing *work, int column, int64_t block)
+/* As this plane of the panel has it, with an unsigned zero point. */
+static ac_hybrid_block block_at(const packing *work, int column, int64_t block)
 {
-    int whole = ac_hybrid_zero_point(work->product, work->b, work->first + column, block);
-    return work->layout.planes == 1 ? whole : whole >> 4 * work->plane & 15;
+    int bits = work->product->hybrid.bits;
+    ac_hybrid_block found = ac_hybrid_block_in(work->b->scales, work->b->zero_points, bits,
+                                               work->first + column, block);
+    found.zero_point += 1 << (bits - 1);
+    if (work->layout.planes > 1) {
+        found.scale *= work->plane ? 16.0f : 1.0f;
+        found.zero_point = found.zero_point >> 4 * work->plane & 15;
+    }
+    return found;
 }
 
 static void write_tables(float *scales, const packing *work, int64_t block)
 {
     for (int column = 0; column < work->columns; column++) {
-        scales[column] =
-            ac_hybrid_scale(work->b, work->first + column, block) * (work->plane ? 16.0f : 1.0f);
+        ac_hybrid_block found = block_at(work, column, block);
+        scales[column] = found.scale;
         if (work->layout.has_zero_points)
             write_zero_point((uint8_t *)(scales + work->shape.columns), work->shape, column,
-                             zero_point_in_plane(work, column, block));
+                             found.zero_point);
     }
 }
 
@@ -140,7 +114,7 @@ static void write_piece(uint8_t *out, const packing *work, size_t number, const 
         if (!work->sums)
             continue;
         int64_t block = (int64_t)(number / work->layout.block_pieces);
-        int sum = -(int)count * zero_point_in_plane(work, column, block);
+        int sum = -(int)count * block_at(work, column, block).zero_point;
         for (size_t i = 0; i < count; i++)
             sum += weights.values[i];
         work->sums[column] += scales[column] * (float)sum;

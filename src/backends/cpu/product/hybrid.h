@@ -1,4 +1,4 @@
-/* How hybrid kernels read the tables of their weights, and the panel of those that work by blocks.
+/* The panel of the hybrid kernels that work block by block.
  *
  * Such a panel always has all its columns, with zeros for those that B lacks. It holds:
  *
@@ -15,12 +15,8 @@
  * then their high halves with 16 times the scales. */
 #pragma once
 
+#include "backends/cpu/hybrid_tables.h"
 #include "backends/cpu/product/product.h"
-
-/* `column` counts through all batches. */
-float ac_hybrid_scale(const ac_product_weights *b, int64_t column, int64_t block);
-int ac_hybrid_zero_point(const ac_product *product, const ac_product_weights *b, int64_t column,
-                         int64_t block); /* as if the weights were unsigned */
 
 enum { AC_LONG_PIECE = 32, AC_SHORT_PIECE = 16 };
 

@@ -33,8 +33,9 @@ static void pack_b(void *memory, const ac_product *product, const ac_product_wei
     AC_SIMD(ac_int8_pack_b)(weights, &bytes, &values, first, columns);
     ac_pack_bias(head->biases, sizeof(float), COLUMNS, b->bias, first, columns);
     for (int i = 0; i < columns; i++) {
-        int zero_point = ac_hybrid_zero_point(product, b, first + i, 0) - 128;
-        head->scales[i / F32_LANES][i % F32_LANES] = ac_hybrid_scale(b, first + i, 0);
+        ac_hybrid_block column = ac_hybrid_block_in(b->scales, b->zero_points, 8, first + i, 0);
+        int zero_point = column.zero_point;
+        head->scales[i / F32_LANES][i % F32_LANES] = column.scale;
         head->zero_points[i / F32_LANES][i % F32_LANES] = zero_point;
         head->has_zero_points |= zero_point != 0;
         weights->biases[i / F32_LANES][i % F32_LANES] += (int32_t)product->depth * zero_point;

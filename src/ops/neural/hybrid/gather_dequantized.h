@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/cpu/cpu.h"
-#include "ops/neural/hybrid/tables.h"
+#include "ops/neural/hybrid/hybrid.h"
 
 /* The other inputs are where hybrid_fully_connected has them. */
 enum { AC_GATHERED_INDICES };

@@ -2,6 +2,7 @@
 
 #include <arm_compute/functions/hybrid.h>
 
+#include "backends/cpu/hybrid_tables.h"
 #include "ops/rules.h"
 
 /* The inputs after AC_SRC and AC_WEIGHTS. */
@@ -18,7 +19,14 @@ typedef struct ac_hybrid_sizes {
 
 ac_hybrid_sizes ac_hybrid_sizes_from(int64_t rows, int64_t columns, int64_t depth, int block_size,
                                      int bits);
-ac_hybrid_sizes ac_hybrid_sizes_of(const ac_call *call); /* of hybrid_fully_connected */
+ac_hybrid_sizes ac_hybrid_sizes_of(const ac_call *call);
+
+static inline ac_hybrid_block ac_hybrid_block_at(const ac_call *call, int bits, int64_t column,
+                                                 int64_t block)
+{
+    return ac_hybrid_block_in(&call->inputs[AC_HYBRID_SCALES], &call->inputs[AC_HYBRID_ZERO_POINTS],
+                              bits, column, block);
+} /* of hybrid_fully_connected */
 
 /* The rules for weights, scales and zero points: what is needed to find the sizes, and the rest. */
 ac_status ac_hybrid_expect_format(const ac_call *call, int bits, int block_size);

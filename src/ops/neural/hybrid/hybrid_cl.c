@@ -3,7 +3,7 @@
 #include "backends/opencl/dot_product.h"
 #include "backends/opencl/elementwise.h"
 #include "backends/opencl/variants.h"
-#include "ops/neural/hybrid/tables.h"
+#include "ops/neural/hybrid/hybrid.h"
 
 #include <string.h>
 

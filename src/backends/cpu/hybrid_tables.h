@@ -2,7 +2,7 @@
  * come as signed ones: those of U8 less the middle of their range. */
 #pragma once
 
-#include "ops/neural/hybrid/hybrid.h"
+#include "runtime/operator.h"
 
 typedef struct ac_hybrid_integers {
     const uint8_t *bytes;
@@ -40,16 +40,16 @@ typedef struct ac_hybrid_block {
     int zero_point;
 } ac_hybrid_block;
 
-static inline ac_hybrid_block ac_hybrid_block_at(const ac_call *call, int bits, int64_t column,
-                                                 int64_t block)
+/* The zero points may be NULL or absent. */
+static inline ac_hybrid_block ac_hybrid_block_in(const ac_operand *scales,
+                                                 const ac_operand *zero_points, int bits,
+                                                 int64_t column, int64_t block)
 {
-    const ac_operand *scales = &call->inputs[AC_HYBRID_SCALES];
-    const ac_operand *zero_points = &call->inputs[AC_HYBRID_ZERO_POINTS];
     const void *scale = scales->at.data;
     if (!ac_hybrid_is_single(scales))
         scale = ac_advance(ac_row(scales, column), block * scales->info.strides[1]);
     ac_hybrid_block found = {.scale = (float)ac_scalar_load(scales->info.type, scale)};
-    if (zero_points->present)
+    if (zero_points && zero_points->present)
         found.zero_point = ac_hybrid_integer_at(ac_hybrid_integers_of(zero_points, bits, column),
                                                 ac_hybrid_is_single(zero_points) ? 0 : block);
     return found;
