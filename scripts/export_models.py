@@ -1,7 +1,7 @@
-"""Export torchvision's classifiers, with seeded weights.
+"""Export torchvision's classifiers and timm's MobileViT, with seeded weights.
 
-It needs torch, torchvision and onnxscript; scripts/test --full and scripts/benchmark install them
-and run it.
+It needs torch, torchvision, timm and onnxscript; scripts/test --full and scripts/benchmark install
+them and run it.
 """
 
 import argparse
@@ -11,11 +11,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import timm
 import torch
 from torch import nn
 from torchvision import models
 
 SIZE = 224
+OTHER_SIZES = {"mobilevit_s": 256}
 EXPORTERS = {"torchscript": False, "dynamo": True}
 TESTED: dict[str, Callable[[], nn.Module]] = {
     "resnet50": models.resnet50,
@@ -35,10 +37,11 @@ NETWORKS = TESTED | {
     "resnet18": models.resnet18,
     "mobilenet_v3_small": models.mobilenet_v3_small,
     "vit_tiny": partial(models.VisionTransformer, SIZE, 16, 12, 3, 192, 768),
+    "mobilevit_s": partial(timm.create_model, "mobilevit_s"),
 }
 
 
-def condition(network: nn.Module) -> None:
+def condition(network: nn.Module, size: int = SIZE) -> None:
     """Gives every layer a say in the output, and keeps rounding errors from growing with depth."""
     for name, parameter in network.named_parameters():
         if name.endswith("layer_scale"):
@@ -57,18 +60,19 @@ def condition(network: nn.Module) -> None:
             module.bias.uniform_(0.2, 1)
             module.momentum = 1
             module.train()
-    network(torch.randn(1, 3, SIZE, SIZE))
+    network(torch.randn(1, 3, size, size))
     network.eval()
 
 
 def export(name: str, path: Path, dynamo: bool) -> None:
     torch.manual_seed(0)
     network = NETWORKS[name]()
+    size = OTHER_SIZES.get(name, SIZE)
     with torch.no_grad():
-        condition(network)
+        condition(network, size)
     # The model moves into place after its external data, so a model that is there is whole.
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        example = (torch.zeros(1, 3, SIZE, SIZE),)
+        example = (torch.zeros(1, 3, size, size),)
         made = Path(folder, path.name)
         torch.onnx.export(
             network, example, made, input_names=["input"], dynamo=dynamo, verbose=False

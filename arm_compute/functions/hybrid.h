@@ -84,4 +84,42 @@ AC_API ac_status ac_gather_dequantized_configure(ac_tensor *indices, ac_tensor *
                                                  const ac_gather_dequantized_params *params,
                                                  ac_function **function);
 
+/** Pairs are y, then x. */
+typedef struct ac_hybrid_convolution_params {
+    int stride[2];         /**< 0 means 1. */
+    int dilation[2];       /**< 0 means 1. */
+    ac_padding padding;    /**< Of the zero point of src. */
+    int groups;            /**< 0 means 1. It divides the input and the output channels. */
+    int weight_zero_point; /**< Of every channel, unless there are `zero_points`. */
+    ac_activation activation;
+} ac_hybrid_convolution_params;
+
+/** The convolution of bytes whose scale and zero point only a run knows, such as the outputs of
+ * ac_dynamic_quantization_configure(), into floats:
+ *
+ *     sums = (src - src_zero_point) * (weights - their zero point) + offsets
+ *     dst = activation(sums x (src_scale x scales) + bias + residual)
+ *
+ * The sums are exact, have up to 32,768 products, and wrap around in S32. The rest is F32, and is
+ * rounded after each step. Without @p scales, @p dst is the S32 sums themselves, as in ONNX's
+ * ConvInteger; there is then no @p src_scale, @p bias, @p residual or activation.
+ *
+ * Shapes and layouts are those of ac_convolution_configure(), with O output channels. All inputs
+ * but the first two may be NULL. Constant weights are packed only once, and stay bytes.
+ *
+ * @param src            U8 or S8.
+ * @param weights        U8 or S8.
+ * @param scales         F32 [O].
+ * @param zero_points    [O] or one value, in the type of the weights. They cost a second pass over
+ *                       @p src, which `weight_zero_point` does not.
+ * @param bias           F32 [O].
+ * @param residual       Like @p dst.
+ * @param src_scale      One F32 value. NULL means 1.
+ * @param src_zero_point One value, in the type of @p src. NULL means 0.
+ * @param offsets        S32 [O]. */
+AC_API ac_status ac_hybrid_convolution_configure(
+    ac_tensor *src, ac_tensor *weights, ac_tensor *scales, ac_tensor *zero_points, ac_tensor *bias,
+    ac_tensor *residual, ac_tensor *src_scale, ac_tensor *src_zero_point, ac_tensor *offsets,
+    ac_tensor *dst, const ac_hybrid_convolution_params *params, ac_function **function);
+
 AC_END_DECLARATIONS

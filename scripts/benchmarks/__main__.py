@@ -19,6 +19,7 @@ SECTIONS = (
     "shipped",
     "text",
     "speech",
+    "dynamic_int8",
     "opening",
     "gemm",
     "vision",

@@ -22,10 +22,24 @@ static ac_node *open_producer(const ac_recording *recording, const ac_node *node
     return activation && activation->kind == AC_ACTIVATION_NONE ? value->producer : NULL;
 }
 
+/* NULL if the operator has none of that name. */
+static ac_tensor **input_named(const ac_node *node, const char *name)
+{
+    int index = ac_operand_index(node->op->inputs, name);
+    return index >= 0 ? &node->inputs[index] : NULL;
+}
+
 static ac_tensor **free_residual(const ac_node *node)
 {
-    int index = node ? ac_operand_index(node->op->inputs, "residual") : -1;
-    return index >= 0 && !node->inputs[index] ? &node->inputs[index] : NULL;
+    ac_tensor **residual = node ? input_named(node, "residual") : NULL;
+    return residual && !*residual ? residual : NULL;
+}
+
+/* The input of a weighted layer that a factor for each output channel can go into. */
+static ac_tensor **factors_of(const ac_node *layer)
+{
+    ac_tensor **scales = input_named(layer, "scales");
+    return scales ? scales : &layer->inputs[AC_WEIGHTS];
 }
 
 static void fuse_addition(ac_recording *recording, ac_node *addition)
@@ -52,9 +66,8 @@ static bool are_constant(ac_tensor *const *tensors, int count)
 /* The axis of the output's channels if they can be scaled and shifted in the weights, else -1. */
 static int foldable_axis(const ac_node *producer)
 {
-    if (!producer || !(producer->op->traits & AC_TRAIT_WEIGHTED) ||
-        (producer->input_count > AC_RESIDUAL && producer->inputs[AC_RESIDUAL]) ||
-        !are_constant(&producer->inputs[AC_WEIGHTS], 2))
+    if (!producer || !(producer->op->traits & AC_TRAIT_WEIGHTED) || !free_residual(producer) ||
+        !are_constant(factors_of(producer), 1) || !are_constant(input_named(producer, "bias"), 1))
         return -1;
     const ac_tensor_info *dst = &producer->outputs[0]->info;
     return producer->op->traits & AC_TRAIT_CHANNELS_LAST ? ac_batch_normalization_axis(dst)
@@ -92,7 +105,7 @@ static ac_status fold_into_input(ac_recording *recording, const ac_operator *op,
 static ac_status fold_numbers(ac_recording *recording, ac_node *producer, const ac_operator *op,
                               ac_tensor *numbers)
 {
-    ac_tensor **weights = &producer->inputs[AC_WEIGHTS], **bias = &producer->inputs[AC_BIAS];
+    ac_tensor **weights = factors_of(producer), **bias = input_named(producer, "bias");
     if (op == &ac_op_pixel_wise_multiplication)
         AC_TRY(fold_into_input(recording, op, weights, numbers));
     if (*bias || op == &ac_op_pixel_wise_multiplication)
@@ -135,15 +148,16 @@ static ac_status fold_normalization(ac_recording *recording, ac_node *node)
     /* Its inputs are constant, so recording this function runs it. */
     const ac_batch_normalization_params *params = node->params;
     ac_tensor *weights, *bias, **statistics = &node->inputs[1];
+    ac_tensor **old_weights = factors_of(producer), **old_bias = input_named(producer, "bias");
     AC_TRY(ac_recording_add_value(recording, producer->name, NULL, &weights));
     AC_TRY(ac_recording_add_value(recording, producer->name, NULL, &bias));
     AC_TRY(ac_record(recording, &ac_op_fuse_batch_normalization,
-                     AC_TENSORS(producer->inputs[AC_WEIGHTS], statistics[0], statistics[1],
-                                statistics[2], statistics[3], producer->inputs[AC_BIAS]),
+                     AC_TENSORS(*old_weights, statistics[0], statistics[1], statistics[2],
+                                statistics[3], *old_bias),
                      AC_TENSORS(weights, bias),
                      &(ac_fuse_batch_normalization_params){params->epsilon}));
-    ac_node_set(&producer->inputs[AC_WEIGHTS], weights);
-    ac_node_set(&producer->inputs[AC_BIAS], bias);
+    ac_node_set(old_weights, weights);
+    ac_node_set(old_bias, bias);
     ac_absorb(recording, producer, node, &params->activation);
     return AC_OK;
 }

@@ -36,7 +36,9 @@ static bool has_sensitive_result(const ac_recording *recording, const ac_node *n
 /* Converters give a bias of zeros to layers that have none. */
 static ac_status find_trained_bias(const ac_node *node, bool *is_found)
 {
-    ac_tensor *bias = node->op->traits & AC_TRAIT_WEIGHTED ? node->inputs[AC_BIAS] : NULL;
+    ac_tensor *bias = node->op->traits & AC_TRAIT_WEIGHTED
+                          ? node->inputs[ac_operand_index(node->op->inputs, "bias")]
+                          : NULL;
     *is_found = false;
     if (!bias || !bias->storage->constant || !is_float(bias))
         return AC_OK;

@@ -121,11 +121,11 @@ ac_status ac_lay_out_channels_last(ac_value *value)
 
 ac_status ac_rewrite_nodes(ac_recording *recording)
 {
-    static ac_rewrite *const rewrites[] = {ac_rewrite_activation, ac_rewrite_normalization,
-                                           ac_rewrite_reshape,    ac_rewrite_matmul,
-                                           ac_rewrite_attention,  ac_rewrite_rotary,
-                                           ac_rewrite_padding,    ac_rewrite_hybrid_layer,
-                                           ac_rewrite_angle,      ac_rewrite_snake};
+    static ac_rewrite *const rewrites[] = {
+        ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape,
+        ac_rewrite_matmul,     ac_rewrite_attention,     ac_rewrite_rotary,
+        ac_rewrite_padding,    ac_rewrite_hybrid_layer,  ac_rewrite_hybrid_convolution,
+        ac_rewrite_angle,      ac_rewrite_snake};
     for (int place = 0; place < recording->nodes.count; place++)
         for (int i = 0; i < AC_COUNT(rewrites) && ac_node_at(recording, place); i++)
             AC_TRY(rewrites[i](recording, ac_node_at(recording, place)));

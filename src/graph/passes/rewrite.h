@@ -58,5 +58,5 @@ ac_status ac_lay_out_channels_last(ac_value *value);
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
 ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, ac_rewrite_matmul,
     ac_rewrite_attention, ac_rewrite_rotary, ac_rewrite_padding;
-ac_rewrite ac_rewrite_hybrid_layer;
+ac_rewrite ac_rewrite_hybrid_convolution, ac_rewrite_hybrid_layer;
 ac_rewrite ac_rewrite_angle, ac_rewrite_snake;

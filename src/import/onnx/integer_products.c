@@ -8,20 +8,17 @@
  * function `centred_sums` does all that. */
 #include "import/onnx/integer_products.h"
 
+#include <arm_compute/functions/convolution.h>
+
 #include "import/onnx/scaling.h"
-#include "import/onnx/window.h"
 #include "ops/neural/gemm/centred_sums.h"
 #include "ops/neural/gemm/quantized_product.h"
-
-enum { MAX_PIECES = 1024 }; /* of a sum that is too long for one kernel */
 
 typedef struct factor {
     ac_tensor *values;     /* quantised with a scale of 1 */
     ac_tensor *ones;       /* to stand in for them, if the other factor needs that */
     ac_tensor *zero_point; /* S32 that broadcasts to the sums, or NULL if `values` has it */
 } factor;
-
-typedef ac_tensor *product(ac_import_node *node, ac_tensor *a, ac_tensor *b);
 
 static ac_tensor *with_unit_scale(ac_import_node *node, ac_tensor *tensor, int32_t zero_point)
 {
@@ -33,14 +30,19 @@ static ac_tensor *with_unit_scale(ac_import_node *node, ac_tensor *tensor, int32
                : NULL;
 }
 
-/* `values` is the node's input, perhaps rearranged. Several zero points follow `axis` of that. */
-static factor factor_of(ac_import_node *node, ac_onnx_factor given, ac_tensor *values, int axis)
+void ac_onnx_check_factor(ac_import_node *node, ac_onnx_factor given)
 {
     const ac_tensor_info *info = ac_import_info(node, given.values);
     if (info->type != AC_TYPE_U8 && info->type != AC_TYPE_S8)
         AC_IMPORT_FAIL(node, AC_INVALID("input %d is %s, not of 8-bit integers", given.values,
                                         ac_describe(info).text));
     ac_onnx_check_zero_point(node, given.zero_point, info->type);
+}
+
+/* `values` is the node's input, perhaps rearranged. Several zero points follow `axis` of that. */
+static factor factor_of(ac_import_node *node, ac_onnx_factor given, ac_tensor *values, int axis)
+{
+    ac_onnx_check_factor(node, given);
     int32_t common;
     if (ac_onnx_common_zero_point(node, given.zero_point, &common))
         return (factor){.values = with_unit_scale(node, values, common)};
@@ -62,92 +64,6 @@ static ac_tensor *less_multiple(ac_import_node *node, ac_tensor *sums, ac_tensor
     return ac_import_binary(
         node, &ac_op_arithmetic_subtraction, sums,
         ac_import_binary(node, &ac_op_pixel_wise_multiplication, others, zero_point));
-}
-
-/* P(a - za, b) */
-static ac_tensor *centred_times(ac_import_node *node, product *multiply, factor a, ac_tensor *b)
-{
-    ac_tensor *sums = multiply(node, a.values, b);
-    return a.zero_point ? less_multiple(node, sums, a.zero_point, multiply(node, a.ones, b)) : sums;
-}
-
-static ac_tensor *centred_product(ac_import_node *node, product *multiply, factor a, factor b)
-{
-    ac_tensor *sums = centred_times(node, multiply, a, b.values);
-    return b.zero_point
-               ? less_multiple(node, sums, b.zero_point, centred_times(node, multiply, a, b.ones))
-               : sums;
-}
-
-/* The channels from `first` up to `end` of each group. */
-static ac_tensor *channels_of(ac_import_node *node, ac_tensor *image, int64_t groups, int64_t first,
-                              int64_t end)
-{
-    ac_list shape = ac_import_shape_of(image);
-    const int64_t *size = shape.values;
-    image = ac_import_reshape(node, image,
-                              AC_LIST(size[0], groups, size[1] / groups, size[2], size[3]));
-    shape.values[1] = groups * (end - first);
-    return ac_import_reshape(node, ac_import_slice(node, image, 2, first, end), shape);
-}
-
-static ac_tensor *convolve_in_pieces(ac_import_node *node, ac_tensor *image, ac_tensor *weights,
-                                     const ac_convolution_params *params)
-{
-    if (node->status != AC_OK)
-        return NULL;
-    int64_t channels = weights->info.shape[1], taps = ac_info_extent(&weights->info, 2, 4);
-    int64_t piece = AC_MAX_PRODUCT_DEPTH / ac_max(taps, 1);
-    if (channels <= piece || channels > piece * MAX_PIECES) /* which the function refuses */
-        return ac_import_apply(node, &ac_op_convolution_sums, AC_TENSORS(image, weights), params);
-    ac_tensor *total = NULL;
-    for (int64_t first = 0; first < channels; first += piece) {
-        int64_t end = ac_min(first + piece, channels);
-        ac_tensor *part = channels_of(node, image, ac_max(params->groups, 1), first, end);
-        part = ac_import_apply(node, &ac_op_convolution_sums,
-                               AC_TENSORS(part, ac_import_slice(node, weights, 1, first, end)),
-                               params);
-        total = total ? ac_import_binary(node, &ac_op_arithmetic_addition, total, part) : part;
-    }
-    return total;
-}
-
-static ac_tensor *convolve(ac_import_node *node, ac_tensor *image, ac_tensor *weights)
-{
-    ac_convolution_params params = ac_onnx_convolution_params(node, image, weights);
-    return convolve_in_pieces(node, image, weights, &params);
-}
-
-/* Without padding every window sees the same ones, so one window is enough. */
-static ac_tensor *image_of_ones(ac_import_node *node, ac_tensor *image, ac_tensor *weights)
-{
-    ac_convolution_params params = ac_onnx_convolution_params(node, image, weights);
-    ac_list shape = ac_import_shape_of(image), kernel = ac_import_shape_of(weights);
-    ac_padding sides = params.padding;
-    bool is_padded = sides.top || sides.left || sides.bottom || sides.right;
-    shape.values[0] = 1;
-    for (int axis = 0; !is_padded && axis < 2; axis++)
-        shape.values[2 + axis] =
-            (ac_min(kernel.values[2 + axis], AC_MAX_PARAMETER) - 1) * params.dilation[axis] + 1;
-    return ones_of(node, shape);
-}
-
-ac_tensor *ac_onnx_convolve_integers(ac_import_node *node, ac_onnx_factor image,
-                                     ac_onnx_factor weights)
-{
-    factor x = factor_of(node, image, ac_onnx_as_image(node, image.values), 1);
-    factor w = factor_of(node, weights, ac_onnx_as_image(node, weights.values), 0);
-    if (x.zero_point) {
-        if (x.zero_point->info.rank > 0)
-            return AC_IMPORT_FAIL(
-                node, AC_INVALID("input %d has more than one zero point", image.zero_point));
-        x.ones = image_of_ones(node, x.values, w.values);
-    }
-    if (w.zero_point) {
-        w.zero_point = ac_import_reshape(node, w.zero_point, AC_LIST(-1, 1, 1));
-        w.ones = ones_of(node, ac_import_shape_of(w.values));
-    }
-    return ac_onnx_from_image(node, centred_product(node, convolve, x, w));
 }
 
 static ac_list with_matrix(ac_list batch, int64_t rows, int64_t columns)
@@ -191,8 +107,9 @@ static ac_tensor *multiply_batches(ac_import_node *node, ac_tensor *a, ac_tensor
     int64_t count = ac_import_shape_of(b).values[0];
     a = ac_import_reshape(node, a, AC_LIST(rows, count * depth, 1, 1));
     b = ac_import_reshape(node, b, AC_LIST(count * columns, depth, 1, 1));
-    ac_tensor *sums = convolve_in_pieces(
-        node, a, b, &(ac_convolution_params){.groups = (int)ac_min(count, INT32_MAX)});
+    ac_tensor *sums = ac_onnx_convolve_in_pieces(
+        node, &ac_op_convolution_sums, AC_TENSORS(a, b), count,
+        &(ac_convolution_params){.groups = (int)ac_min(count, INT32_MAX)});
     sums = ac_import_reshape(node, sums, AC_LIST(rows, count, columns));
     return ac_import_reshape(node, ac_import_permute(node, sums, AC_LIST(1, 0, 2)), shape);
 }
@@ -205,6 +122,20 @@ static ac_tensor *multiply(ac_import_node *node, ac_tensor *a, ac_tensor *b)
         return multiply_batches(node, a, b);
     ac_tensor *sums = ac_import_binary(node, &ac_op_gemm_lowp_matrix_multiply_core, a, b);
     return ac_import_reinterpret(node, sums, AC_TYPE_S32, (ac_quantization){0});
+}
+
+/* P(a - za, b) */
+static ac_tensor *centred_times(ac_import_node *node, factor a, ac_tensor *b)
+{
+    ac_tensor *sums = multiply(node, a.values, b);
+    return a.zero_point ? less_multiple(node, sums, a.zero_point, multiply(node, a.ones, b)) : sums;
+}
+
+static ac_tensor *centred_product(ac_import_node *node, factor a, factor b)
+{
+    ac_tensor *sums = centred_times(node, a, b.values);
+    return b.zero_point ? less_multiple(node, sums, b.zero_point, centred_times(node, a, b.ones))
+                        : sums;
 }
 
 /* A vector becomes a matrix of this shape. */
@@ -268,7 +199,7 @@ ac_tensor *ac_onnx_multiply_integers(ac_import_node *node, ac_onnx_factor a, ac_
         left.ones = ones_of(node, AC_LIST(1, depth));
     if (right.zero_point)
         right.ones = ones_of(node, AC_LIST(depth, 1));
-    ac_tensor *sums = centred_product(node, multiply, left, right);
+    ac_tensor *sums = centred_product(node, left, right);
 
     ac_list whole = ac_import_shape_of(sums), shape = {0};
     for (int axis = 0; axis < whole.count; axis++) {

@@ -56,6 +56,8 @@ const selftest_row selftest_neural[] = {
     {"gemm_lowp_matrix_multiply_core", "", BYTES, "T[15,37] T[37,70] S32[70]" SUMS, 0},
     {"gemm_lowp_output_stage", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.7 src_scale=0.01", "S32", "T[5,83]" SUMS " T[83]" SUMS, 0},
     {"quantization", "type=QASYMM8|QASYMM8_SIGNED|QSYMM16 scale=0.01", FLOATS " QASYMM8", MAP, 0},
+    {"hybrid_convolution", "padding=1 activation=relu", "U8 S8", "T[1,7,9,19] T[35,3,3,19] F32[35] T[35] F32[35] F32[1,7,9,35] F32[1] T[1]", 0},
+    {"hybrid_convolution", "groups=37 padding=1 weight_zero_point=100", "U8 S8", MAP " T[37,3,3,1] F32[37]", 0},
     {"dynamic_quantization", "", "F32", "T[5,83]", 0},
     {"dequantization", "type=F32|F16", BYTES " QSYMM16 " FILTERS, "T[5,83]", 0},
 

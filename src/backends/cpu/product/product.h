@@ -121,6 +121,17 @@ typedef struct ac_product_rows {
     uint8_t zero;          /* what stands for 0 in those copies */
 } ac_product_rows;
 
+/* A part of dst whose sums are complete, and still in the cache. */
+typedef struct ac_finished_part {
+    int64_t first_row, rows;
+    int64_t first_column, columns; /* counted through all batches */
+} ac_finished_part;
+
+typedef struct ac_finisher {
+    void (*finish)(const void *argument, ac_finished_part part);
+    const void *argument;
+} ac_finisher;
+
 typedef struct ac_product_job {
     /* NULL if A is the plain matrix `a`, of one segment. */
     void (*locate)(const ac_call *call, const ac_product_rows *rows);
@@ -129,6 +140,7 @@ typedef struct ac_product_job {
     ac_activation activation;     /* of floats */
     const ac_output_range *range; /* of bytes; NULL for S32 */
     ac_byte_adder adder;          /* for an addend of bytes, which lies apart from dst */
+    ac_finisher finisher;         /* optional, for S32 sums */
 
     const struct ac_dynamic_scale *a_scale; /* for AC_ROWS_BY_TENSOR */
 

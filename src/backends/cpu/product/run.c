@@ -221,7 +221,11 @@ static void finish_rows(const task *work, int64_t first, int64_t count, int64_t 
 {
     const ac_product_job *job = &work->job;
     ac_matrix dst = corner_of(job->dst, first, begin * result_bytes(work));
-    if (job->adder.kernel)
+    int64_t column = work->batch * work->product->columns + begin;
+    if (job->finisher.finish)
+        job->finisher.finish(job->finisher.argument,
+                             (ac_finished_part){first, count, column, end - begin});
+    else if (job->adder.kernel)
         ac_add_byte_rows(job->adder, dst, corner_of(job->addend, first, begin), count, end - begin);
     else
         ac_activate_rows(work->call, job->activation, dst, count, end - begin);
@@ -265,7 +269,7 @@ static void multiply_block(const task *work, ac_product_block *block, int64_t fi
         else
             multiply(block);
     }
-    if (!is_fused || job->adder.kernel)
+    if (!is_fused || job->adder.kernel || job->finisher.finish)
         finish_rows(work, first, count, begin * width, ac_min(end * width, product->columns));
 }
 

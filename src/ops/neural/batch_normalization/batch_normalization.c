@@ -36,7 +36,7 @@ static ac_status infer(ac_call *call)
 {
     const ac_tensor_info *src = &call->inputs[0].info;
     AC_TRY(ac_expect_type(call, 0, AC_FLOAT_TYPES));
-    if (src->rank < 2)
+    if (src->rank < (call->op->variant == FUSE ? 1 : 2))
         return AC_INVALID("%s needs a channel axis and at least one more", ac_describe(src).text);
     if (epsilon_of(call) < 0)
         return AC_INVALID("epsilon is negative: %g", epsilon_of(call));

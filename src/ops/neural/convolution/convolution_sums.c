@@ -37,7 +37,7 @@ const ac_operator ac_op_convolution_sums = {
     .traits = AC_TRAIT_CHANNELS_LAST,
     .variant = AC_CONVOLUTION_SUMS,
     .infer = infer,
-    .implementations =
-        AC_IMPLEMENTATIONS(&ac_convolution_gemm_int8_cpu, AC_OPENCL(&ac_quantized_depthwise_cl),
-                           AC_OPENCL(&ac_quantized_product_cl)),
+    .implementations = AC_IMPLEMENTATIONS(
+        &ac_quantized_depthwise_cpu, &ac_convolution_gemm_int8_cpu,
+        AC_OPENCL(&ac_quantized_depthwise_cl), AC_OPENCL(&ac_quantized_product_cl)),
 };

@@ -15,6 +15,7 @@ typedef struct ac_depthwise_int8 {
     size_t block_bytes; /* packed, for each vector of channels */
     int64_t part_width; /* the output pixels of one kernel call, at most */
     size_t columns_offset;
+    ac_finisher finisher; /* optional, for S32 sums */
 } ac_depthwise_int8;
 
 /* A part of an output line. */

@@ -92,6 +92,10 @@ static void convolve_part(const ac_call *call, int64_t line, int64_t x, bool is_
         .is_in_order = is_in_order,
     };
     layer->kernel->convolve(layer, &part);
+    if (layer->finisher.finish)
+        layer->finisher.finish(
+            layer->finisher.argument,
+            (ac_finished_part){line * product->out.size[1] + x, count, 0, product->groups});
     if (!product->output.adds)
         return;
     const ac_operand *residual = &call->inputs[AC_RESIDUAL];
@@ -134,6 +138,16 @@ static ac_status run(const ac_call *call)
     ac_parallel_for(call, product->out.batch * product->out.size[0] * parts_in_line(layer), cost,
                     convolve_parts, call);
     return AC_OK;
+}
+
+void ac_run_depthwise_sums(const ac_call *call, uint8_t padding, ac_finisher finisher)
+{
+    ac_depthwise_int8 own = *(const ac_depthwise_int8 *)call->state;
+    own.src.zero_point = padding ^ own.src.flip;
+    own.finisher = finisher;
+    ac_call padded = *call;
+    padded.state = &own;
+    run(&padded);
 }
 
 const ac_implementation ac_quantized_depthwise_cpu = {

@@ -274,8 +274,27 @@ SIMD_INLINE void add_windows(vs32 (*sums)[4], const tap *values, size_t step, co
     }
 }
 
-/* If `is_3x3`, the multipliers are quick too, and the channels fill a vector or are masked. */
-SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_point)
+/* Undoes lane_of(), four channels at a time. */
+SIMD_INLINE void store_sums(uint8_t *dst, const vs32 *sums, size_t channels)
+{
+    enum { QUAD_BYTES = 4 * sizeof(int32_t) };
+    typedef int32_t quad __attribute__((vector_size(QUAD_BYTES)));
+    EACH (i, U8_LANES / 4) {
+        const int lane = i / 4 * 4;
+        vs32 own = sums[i % 4];
+        quad four = {own[lane], own[lane + 1], own[lane + 2], own[lane + 3]};
+        size_t done = (size_t)i * 4;
+        if (done + 4 <= channels)
+            memcpy(dst + i * QUAD_BYTES, &four, QUAD_BYTES);
+        else
+            for (size_t c = done; c < channels; c++)
+                ((int32_t *)dst)[c] = four[c - done];
+    }
+}
+
+/* If `is_3x3`, the channels fill a vector or are masked, and any multipliers are quick. */
+SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_point,
+                                bool stores_sums)
 {
     const ac_quantized_product *product = &work->layer->product;
     const size_t channels = is_3x3 && !MASKS_TAILS ? U8_LANES : work->channels;
@@ -305,28 +324,47 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
                                            product->output.range.low, product->output.range.high);
     const size_t step = (size_t)product->window.stride[1] * groups, stride = product->dst_stride;
     const tap *values = work->part->columns;
-    uint8_t *dst = work->part->dst + work->first;
+    uint8_t *dst = work->part->dst + work->first * (stores_sums ? sizeof(int32_t) : 1);
     size_t x = 0, count = work->part->count;
-    if (!is_3x3 && !has_zero_point && SIMD_REGISTERS == 32 && multipliers->are_quick) {
+    if (!is_3x3 && !has_zero_point && SIMD_REGISTERS == 32 &&
+        (stores_sums || multipliers->are_quick)) {
         for (; x + SHARING_PIXELS <= count; x += SHARING_PIXELS) {
             vs32 sums[SHARING_PIXELS][4];
             EACH (i, SHARING_PIXELS)
                 start_sums(sums[i], packed);
             add_windows(sums, values + x * step, step, &window);
-            EACH (i, SHARING_PIXELS)
-                u8_store_some(dst + (x + i) * stride, requantize(sums[i], multipliers, range),
-                              channels);
+            EACH (i, SHARING_PIXELS) {
+                uint8_t *pixel = dst + (x + i) * stride;
+                if (stores_sums)
+                    store_sums(pixel, sums[i], channels);
+                else
+                    u8_store_some(pixel, requantize(sums[i], multipliers, range), channels);
+            }
         }
     }
     for (; x < count; x++) {
         vs32 sums[4];
         start_sums(sums, packed);
         add_window(sums, values + x * step, &window, is_3x3);
+        if (stores_sums) {
+            store_sums(dst + x * stride, sums, channels);
+            continue;
+        }
         vu8 bytes = is_3x3 || multipliers->are_quick
                         ? requantize(sums, multipliers, range)
                         : u8_requantize(sums, 4, multipliers, range, false);
         u8_store_some(dst + x * stride, bytes, channels);
     }
+}
+
+static void sum_block(const pass *work, bool is_3x3, bool has_zero_point)
+{
+    if (!is_3x3)
+        convolve_block(work, false, has_zero_point, true);
+    else if (has_zero_point)
+        convolve_block(work, true, true, true);
+    else
+        convolve_block(work, true, false, true);
 }
 
 static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part)
@@ -337,6 +375,7 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
         window->size[0] == 3 && window->size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
     bool slides = GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
     bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
+    bool stores_sums = layer->product.output.scale == 0;
     pass work = {layer,
                  part,
                  part->packed,
@@ -344,21 +383,23 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
                  channels < U8_LANES ? channels : U8_LANES,
                  u8_splat((uint8_t)layer->src.zero_point) ^ layer->src.flip};
 #if defined(AC_SIMD_NEON) && defined(__aarch64__)
-    if (convolve_in_pairs(&work))
+    if (!stores_sums && convolve_in_pairs(&work))
         return;
 #endif
     for (size_t index = 0; index * U8_LANES < channels; index++) {
         work.first = first_channel(index, channels);
-        if (!is_3x3 || !work.packed->multipliers.are_quick)
-            convolve_block(&work, false, has_zero_point);
+        if (stores_sums)
+            sum_block(&work, is_3x3, has_zero_point);
+        else if (!is_3x3 || !work.packed->multipliers.are_quick)
+            convolve_block(&work, false, has_zero_point, false);
         else if (has_zero_point)
-            convolve_block(&work, true, true);
+            convolve_block(&work, true, true, false);
         else if (slides && window->stride[1] == 1)
             slide_in_registers(&work, 1);
         else if (slides && window->stride[1] == 2)
             slide_in_registers(&work, 2);
         else
-            convolve_block(&work, true, false);
+            convolve_block(&work, true, false, false);
         work.packed = ac_advance(work.packed, (ptrdiff_t)layer->block_bytes);
     }
 }

@@ -209,6 +209,17 @@ static ac_status run(const ac_call *call)
     return AC_OK;
 }
 
+void ac_run_gemm_sums(const ac_call *call, uint8_t padding, ac_finisher finisher)
+{
+    state own = *(const state *)call->state;
+    own.product.a.zero_point = padding ^ own.product.a.flip;
+    ac_call padded = *call;
+    padded.state = &own;
+    ac_product_job job = job_of(&padded);
+    job.finisher = finisher;
+    ac_product_run(&padded, &own.product, &job);
+}
+
 static void run_rows(const void *argument, int64_t begin, int64_t end, void *scratch)
 {
     const ac_call *call = argument;

@@ -20,6 +20,11 @@ enum {
  * and the groups. */
 extern const ac_operator ac_op_convolution_sums;
 
+/* The `run` of that on a CPU, for a caller that goes on with the sums. The padding holds this byte
+ * in place of the zero point. A row is a pixel, and a column a channel. */
+typedef void ac_sums_runner(const ac_call *call, uint8_t padding, ac_finisher finisher);
+ac_sums_runner ac_run_gemm_sums, ac_run_depthwise_sums;
+
 /* For the `infer` of fully connected and of convolution: checks the types of the operands. A
  * quantised call needs the caller's dst, so this comes before that is inferred. */
 ac_status ac_expect_weighted_types(const ac_call *call, ac_activation activation);
