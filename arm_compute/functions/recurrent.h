@@ -77,6 +77,14 @@ typedef struct ac_lstm_extras {
     /** [directions, 4 x units]: each gate's sum, before its biases, goes through a layer
      * normalisation with these scales and an epsilon of 1e-8. */
     ac_tensor *gate_scales;
+
+    /** With these, weights and recurrent_weights are U8 or S8, and there is no
+     * projection. Both products are then those of ac_hybrid_fully_connected_configure() with
+     * AC_ROWS_BY_TENSOR: src is quantised as a whole, and each direction's h at each step.
+     *
+     * Scales have the type of src, and zero points that of their weights. Each is [directions] or
+     * [directions, 4 x units]. Zero points that are NULL are in the middle of the range. */
+    ac_tensor *weight_scales, *weight_zero_points, *recurrent_scales, *recurrent_zero_points;
 } ac_lstm_extras;
 
 /** Four gates, in the order i, o, f, g: i, o and f are gate(sum), c = f c + i candidate(sum), and

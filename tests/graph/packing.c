@@ -9,6 +9,7 @@
 #include "ops/neural/convolution/chain.h"
 #include "ops/neural/gemm/centred_sums.h"
 #include "ops/neural/gemm/quantized_product.h"
+#include "ops/neural/recurrent/recurrent.h"
 #include "ops/operators.h"
 #include "runtime/features.h"
 
@@ -16,7 +17,7 @@
 
 #include <string.h>
 
-enum { MOST_LAYERS = 3, MOST_INPUTS = 6, MOST_OUTPUTS = 2, MOST_PACKERS = 128 };
+enum { MOST_LAYERS = 3, MOST_INPUTS = 14, MOST_OUTPUTS = 2, MOST_PACKERS = 128 };
 
 /* The sizes that change. An operand with one is an input of the graph, and any other a constant. */
 enum { N = -1, H = -2, W = -3 };
@@ -93,6 +94,10 @@ static const network networks[] = {
     {FLOATS, {LAYER(matmul, "", VALUES(2, N, H, 19), WEIGHTS(2, 1, 19, 23))}},
     {FLOATS, {LAYER(batch_normalization, "", IMAGE(7), WEIGHTS(7), BIAS(7))}},
     {FLOATS, {LAYER(gru, "", VALUES(H, N, 5), WEIGHTS(1, 18, 5), WEIGHTS(1, 18, 6))}},
+    {AC_TYPES(F32),
+     {LAYER(lstm, "", VALUES(H, N, 5), TYPED(S8, 1, 24, 5),
+            TYPED(S8, 1, 24, 6), [AC_RECURRENT_WEIGHT_SCALES] = WEIGHTS(1),
+            [AC_RECURRENT_WEIGHT_SCALES + 2] = WEIGHTS(1, 24))}},
     {BYTES,
      {LAYER(lstm_quantized, "", VALUES(H, 5), WEIGHTS(24, 5), WEIGHTS(24, 6), BIAS(24),
             VALUES(H, 6), TYPED(QSYMM16, H, 6))}},
@@ -190,11 +195,14 @@ static ac_graph *new_graph(const trial *self, const int64_t *size)
         layer each = self->network->layers[l];
         ac_tensor *inputs[MOST_INPUTS] = {outputs[0]};
         int count = l > 0, output_count = each.op == &ac_op_lstm_quantized ? 2 : 1;
-        for (; count < MOST_INPUTS && each.inputs[count].role != ABSENT; count++) {
-            ac_tensor_info info = info_of(&each.inputs[count], self->type, size);
-            inputs[count] = self->constants[l][count];
-            if (!inputs[count])
-                CHECK_OK(ac_graph_add_input(graph, "", &info, &inputs[count]));
+        for (int i = count; i < MOST_INPUTS; i++) {
+            if (each.inputs[i].role == ABSENT)
+                continue;
+            ac_tensor_info info = info_of(&each.inputs[i], self->type, size);
+            inputs[i] = self->constants[l][i];
+            if (!inputs[i])
+                CHECK_OK(ac_graph_add_input(graph, "", &info, &inputs[i]));
+            count = i + 1;
         }
         for (int i = 0; i < output_count; i++)
             CHECK_OK(ac_graph_add_tensor(graph, "", NULL, &outputs[i]));

@@ -67,3 +67,56 @@ def test_directions_with_different_activations_are_refused(context):
     model, feeds = layer("RNN", "bidirectional", {"activations": ["Relu", "Tanh"]})
     with pytest.raises(LibraryError, match="different activations"):
         Graph(context, model)(*feeds)
+
+
+def quantized_lstm(m, direction, dtype="i1", per_channel=False, lengths=None, **changes):
+    """Signed weights have 7 bits, since onnxruntime's sums saturate on AVX2."""
+    directions, rows = 2 if direction == "bidirectional" else 1, 4 * UNITS
+    low, each = -64 if dtype == "i1" else 64, (directions, rows)[: 1 + per_channel]
+    operands = {"x": m.input(m.noise(STEPS, BATCH, INPUTS), ["steps", BATCH, INPUTS])}
+    for name, depth in (("w", INPUTS), ("r", UNITS)):
+        operands[name] = m.random.integers(low, low + 128, (directions, depth, rows)).astype(dtype)
+    operands |= {"bias": m.noise(directions, 2 * rows, scale=0.3), "lengths": lengths}
+    operands |= {name: m.noise(directions, BATCH, UNITS) for name in ("hidden", "cell")}
+    operands["peepholes"] = m.noise(directions, 3 * UNITS)
+    for name in "wr":
+        operands[f"{name} scales"] = m.random.uniform(0.004, 0.01, each).astype("f4")
+        operands[f"{name} zero points"] = np.full(each, 0 if dtype == "i1" else 125, dtype)
+    options = {"hidden_size": UNITS, "direction": direction, "domain": "com.microsoft"}
+    return m.bytes(*m.DynamicQuantizeLSTM(*(operands | changes).values(), outputs=3, **options))
+
+
+@pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
+@pytest.mark.parametrize("dtype", ["i1", "u1"])
+@pytest.mark.parametrize("per_channel", [False, True])
+def test_dynamic_quantize_lstm(context, direction, dtype, per_channel):
+    m = Model()
+    model = quantized_lstm(m, direction, dtype, per_channel)
+    graph = Graph(context, model)
+    for x in (m.feeds[0], m.noise(2, BATCH, INPUTS)):
+        assert_close(graph(x), reference(model)(x))
+
+
+def test_dynamic_quantize_lstm_with_lengths_is_within_its_noise(context):
+    """onnxruntime's ranges leave out other steps and items beyond a length than ours do."""
+    m = Model()
+    model = quantized_lstm(m, "bidirectional", lengths=np.array([STEPS, 1, 4], np.int32))
+    for ours, theirs in zip(
+        Graph(context, model)(*m.feeds), reference(model)(*m.feeds), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=0.02, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"w scales": np.ones(3, "f4")}, "weight_scales"),
+        ({"r zero points": np.zeros(1, "u1")}, "recurrent_zero_points"),
+        ({"w zero points": None}, "input 9"),
+        ({"r": np.zeros((1, UNITS, 4 * UNITS), "f4")}, "recurrent_weights"),
+    ],
+)
+def test_dynamic_quantize_lstm_names_what_is_wrong(context, changes, message):
+    m = Model()
+    with pytest.raises(LibraryError, match=message):
+        Graph(context, quantized_lstm(m, "forward", **changes))(*m.feeds)

@@ -15,9 +15,7 @@ static const ac_import_operator *const standard_tables[] = {
 
 /* The domain com.microsoft. Some of its names are standard ones too, with other meanings. */
 static const ac_import_operator *const microsoft_tables[] = {
-    ac_onnx_hybrid,
-    ac_onnx_microsoft,
-    ac_onnx_microsoft_attention,
+    ac_onnx_hybrid, ac_onnx_microsoft, ac_onnx_microsoft_recurrent, ac_onnx_microsoft_attention,
     ac_onnx_fused,
 };
 

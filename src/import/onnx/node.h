@@ -11,7 +11,8 @@ extern const ac_import_operator ac_onnx_activations[], ac_onnx_attention[], ac_o
     ac_onnx_detection[], ac_onnx_elementwise[], ac_onnx_generators[], ac_onnx_indexing[],
     ac_onnx_neural[], ac_onnx_normalizations[], ac_onnx_pooling[], ac_onnx_products[],
     ac_onnx_rearranging[], ac_onnx_recurrent[], ac_onnx_reductions[], ac_onnx_resizing[],
-    ac_onnx_shapes[], ac_onnx_quantization[], ac_onnx_qlinear[], ac_onnx_microsoft[];
+    ac_onnx_shapes[], ac_onnx_quantization[], ac_onnx_qlinear[], ac_onnx_microsoft[],
+    ac_onnx_microsoft_recurrent[];
 extern const ac_import_operator ac_onnx_hybrid[];
 extern const ac_import_operator ac_onnx_microsoft_attention[];
 extern const ac_import_operator ac_onnx_fourier[], ac_onnx_fused[], ac_onnx_random[],

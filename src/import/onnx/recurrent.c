@@ -3,9 +3,10 @@
 #include "import/compose.h"
 #include "import/onnx/node.h"
 #include "import/onnx/schema.h"
+#include "ops/neural/recurrent/recurrent.h"
 
 enum { MAX_ACTIVATIONS = 6 };
-enum { LENGTHS = 4, INITIAL_HIDDEN, INITIAL_CELL, MAX_INPUTS = 8 };
+enum { LENGTHS = 4, INITIAL_HIDDEN, INITIAL_CELL, MAX_INPUTS = 8, QUANTIZED_INPUTS = 12 };
 
 /* `numbers` is how many of alpha and beta it takes; a and b are their defaults. */
 static const struct {
@@ -89,7 +90,9 @@ static ac_tensor *initial_state(ac_import_node *node, int index, bool batch_firs
     return ac_import_select(node, has_steps, state, ac_import_scalar(node, state->info.type, 0));
 }
 
-static ac_tensor *recurrent(ac_import_node *node)
+/* `inputs` has room for all of the function's, and holds those that are not the node's as they are.
+ */
+static ac_tensor *record_layer(ac_import_node *node, ac_tensor **inputs, int count)
 {
     ac_recurrent_params params = {
         .direction = ac_onnx_choice(node, "direction", "forward reverse bidirectional"),
@@ -100,19 +103,41 @@ static ac_tensor *recurrent(ac_import_node *node)
     };
     ac_onnx_has(node, "hidden_size"); /* the weights say it too */
     set_activations(node, &params);
-    if (node->inputs.count > MAX_INPUTS)
-        return AC_IMPORT_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
-
-    ac_tensor *inputs[MAX_INPUTS];
-    for (int i = 0; i < MAX_INPUTS; i++)
-        inputs[i] = i == INITIAL_HIDDEN || i == INITIAL_CELL
-                        ? initial_state(node, i, params.batch_first)
-                        : ac_import_input(node, i);
+    for (int i = 0; i < MAX_INPUTS; i++) {
+        if (i == INITIAL_HIDDEN || i == INITIAL_CELL)
+            inputs[i] = initial_state(node, i, params.batch_first);
+        else if (!inputs[i])
+            inputs[i] = ac_import_input(node, i);
+    }
     if (inputs[LENGTHS])
         inputs[LENGTHS] = ac_import_checked_lengths(
             node, inputs[LENGTHS], ac_import_info(node, 0)->shape[params.batch_first]);
-    return ac_import_apply_into(node, node->row->op, (ac_tensors){node->inputs.count, inputs},
-                                &params, node->outputs, node->output_count);
+    return ac_import_apply_into(node, node->row->op, (ac_tensors){count, inputs}, &params,
+                                node->outputs, node->output_count);
+}
+
+static ac_tensor *recurrent(ac_import_node *node)
+{
+    ac_tensor *inputs[MAX_INPUTS] = {0};
+    if (node->inputs.count > MAX_INPUTS)
+        return AC_IMPORT_FAIL(node, AC_INVALID("%d inputs are too many", node->inputs.count));
+    return record_layer(node, inputs, node->inputs.count);
+}
+
+/* Its weights are transposed, and their scales and zero points follow the inputs of LSTM. */
+static ac_tensor *dynamically_quantized_lstm(ac_import_node *node)
+{
+    ac_tensor *inputs[AC_RECURRENT_INPUTS] = {0};
+    if (node->inputs.count != QUANTIZED_INPUTS)
+        return AC_IMPORT_FAIL(
+            node, AC_INVALID("it has %d inputs, not %d", node->inputs.count, QUANTIZED_INPUTS));
+    for (int i = MAX_INPUTS; i < QUANTIZED_INPUTS; i++) {
+        ac_import_info(node, i); /* which requires it */
+        inputs[AC_RECURRENT_WEIGHT_SCALES + i - MAX_INPUTS] = ac_import_input(node, i);
+    }
+    for (int i = AC_RECURRENT_WEIGHTS; i <= AC_RECURRENT_HIDDEN_WEIGHTS; i++)
+        inputs[i] = ac_import_permute(node, ac_import_input(node, i), AC_LIST(0, 2, 1));
+    return record_layer(node, inputs, AC_COUNT(inputs));
 }
 
 /* The variant is how many activations a direction has. */
@@ -120,5 +145,10 @@ const ac_import_operator ac_onnx_recurrent[] = {
     {"GRU", recurrent, &ac_op_gru, .variant = 2},
     {"LSTM", recurrent, &ac_op_lstm, .variant = 3},
     {"RNN", recurrent, &ac_op_rnn, .variant = 1},
+    {0},
+};
+
+const ac_import_operator ac_onnx_microsoft_recurrent[] = {
+    {"DynamicQuantizeLSTM", dynamically_quantized_lstm, &ac_op_lstm, .variant = 3},
     {0},
 };

@@ -10,6 +10,7 @@ typedef struct layer {
     int gates, steps, directions, batch, inputs, units, outputs;
     array *src, *weights, *recurrent, *bias, *lengths, *initial_hidden, *initial_cell;
     array *peepholes, *projection, *projection_bias, *scales;
+    bool is_hybrid; /* then the batch is 1, and the weights above are dequantised */
 
     /* The sequence in hand. */
     int direction;
@@ -29,6 +30,19 @@ static double bounded(double value, float limit)
 static double apply(ac_activation given, ac_activation_kind usual, double value)
 {
     return activate(given.kind ? given : (ac_activation){.kind = usual}, value);
+}
+
+/* As dynamic_quantization and back, by the range of `all`. */
+static double on_grid(double value, const double *all, int64_t count)
+{
+    float low = 0, high = 0;
+    for (int64_t i = 0; i < count; i++) {
+        low = fminf(low, (float)all[i]);
+        high = fmaxf(high, (float)all[i]);
+    }
+    float scale = high > low ? (high - low) / 255 : 1, zero = nearbyintf(-low / scale);
+    return scale *
+           (bounded(nearbyintf((float)value / scale) + zero - 127.5, 127.5f) + 127.5 - zero);
 }
 
 static double dot(const layer *l, const array *weights, int row, const double *values)
@@ -111,6 +125,18 @@ static void lstm_step(layer *l, double *next)
                           l->params->projection_clip);
 }
 
+static void quantize_step(layer *l)
+{
+    double all[MOST_UNITS];
+    for (int i = 0; i < l->src->count; i++)
+        all[i] = array_get(l->src, i);
+    for (int i = 0; i < l->inputs; i++)
+        l->x[i] = on_grid(l->x[i], all, l->src->count);
+    memcpy(all, l->h, sizeof all);
+    for (int i = 0; i < l->outputs; i++)
+        l->h[i] = on_grid(all[i], all, l->outputs);
+}
+
 static void run_sequence(layer *l, int item, array *dst, array *hidden, array *cell)
 {
     bool batch_first = l->params->batch_first;
@@ -128,6 +154,8 @@ static void run_sequence(layer *l, int item, array *dst, array *hidden, array *c
         int64_t row = batch_first ? item * l->steps + t : t * l->batch + item;
         for (int i = 0; i < l->inputs; i++)
             l->x[i] = array_get(l->src, row * l->inputs + i);
+        if (l->is_hybrid)
+            quantize_step(l);
         double next[MOST_UNITS] = {0};
         if (l->gates == RNN)
             gate_of(l, 0, l->h, next);
@@ -165,6 +193,32 @@ static ac_list state_shape(const layer *l, int width)
                                   : AC_LIST(l->directions, l->batch, width);
 }
 
+static array *draw_weights(sweep *s, const layer *l, ac_list shape, double size)
+{
+    ac_data_type type = s->number % 2 ? AC_TYPE_U8 : AC_TYPE_S8;
+    return l->is_hybrid ? sweep_input(s, ac_array_info(type, shape))
+                        : input_if(s, true, shape, size);
+}
+
+/* Draws the scales and zero points of some bytes, and returns what those then stand for. */
+static array *dequantize(sweep *s, const array *bytes, double size)
+{
+    const int64_t *shape = bytes->info.shape;
+    ac_list each = {sweep_int(s, 1, 2), {shape[0], shape[1]}};
+    array *scales = input_if(s, true, each, size / 255);
+    array *zero_points = sweep_one_in(s, 3) ? sweep_no_input(s)
+                                            : sweep_input(s, ac_array_info(bytes->info.type, each));
+    array *values = test_allocate(sizeof *values);
+    *values = array_of(ac_array_info(AC_TYPE_F32, ac_tensor_info_shape(&bytes->info)));
+    for (int64_t i = 0; i < bytes->count; i++) {
+        int64_t own = i / (bytes->count / scales->count);
+        double zero =
+            zero_points ? array_get(zero_points, own) : 128 * (bytes->info.type == AC_TYPE_U8);
+        array_set(values, i, array_get(scales, own) * (array_get(bytes, i) - zero));
+    }
+    return values;
+}
+
 static void draw_inputs(sweep *s, layer *l, bool projects)
 {
     int64_t directions = l->directions, units = l->units, sums = l->gates * units;
@@ -172,8 +226,8 @@ static void draw_inputs(sweep *s, layer *l, bool projects)
                       l->params->batch_first ? AC_LIST(l->batch, l->steps, l->inputs)
                                              : AC_LIST(l->steps, l->batch, l->inputs),
                       1);
-    l->weights = input_if(s, true, AC_LIST(directions, sums, l->inputs), 0.5);
-    l->recurrent = input_if(s, true, AC_LIST(directions, sums, l->outputs), 1 / sqrt(l->outputs));
+    l->weights = draw_weights(s, l, AC_LIST(directions, sums, l->inputs), 0.5);
+    l->recurrent = draw_weights(s, l, AC_LIST(directions, sums, l->outputs), 1 / sqrt(l->outputs));
     l->bias = input_if(s, !sweep_one_in(s, 4), AC_LIST(directions, 2 * sums), 0.5);
     l->lengths = sweep_one_in(s, 2) ? sweep_no_input(s)
                                     : sweep_input(s, ac_array_info(AC_TYPE_S32, AC_LIST(l->batch)));
@@ -189,6 +243,10 @@ static void draw_inputs(sweep *s, layer *l, bool projects)
     l->projection_bias =
         input_if(s, projects && sweep_one_in(s, 2), AC_LIST(directions, l->outputs), 0.5);
     l->scales = input_if(s, units > 3 && sweep_one_in(s, 3), AC_LIST(directions, sums), 1);
+    if (l->is_hybrid) {
+        l->weights = dequantize(s, l->weights, 1);
+        l->recurrent = dequantize(s, l->recurrent, 1 / sqrt(l->outputs));
+    }
 }
 
 static ac_recurrent_params *draw_params(sweep *s, int gates, bool projects)
@@ -210,13 +268,13 @@ static ac_recurrent_params *draw_params(sweep *s, int gates, bool projects)
     return params;
 }
 
-static void recurrent_case(sweep *s, int gates)
+static void recurrent_case(sweep *s, int gates, bool is_hybrid)
 {
-    bool projects = gates == LSTM && sweep_one_in(s, 3);
-    layer l = {.params = draw_params(s, gates, projects), .gates = gates};
+    bool projects = gates == LSTM && !is_hybrid && sweep_one_in(s, 3);
+    layer l = {.params = draw_params(s, gates, projects), .gates = gates, .is_hybrid = is_hybrid};
     l.directions = l.params->direction == AC_DIRECTION_BIDIRECTIONAL ? 2 : 1;
     l.steps = s->number == 2 ? 0 : sweep_int(s, 1, 4);
-    l.batch = sweep_int(s, 1, 3);
+    l.batch = sweep_int(s, 1, is_hybrid ? 1 : 3);
     l.inputs = sweep_int(s, 1, 9);
     l.units = s->number == 3 ? MOST_UNITS - 3 : 1 + (sweep_length(s) - 1) % 35;
     l.outputs = projects ? sweep_int(s, 1, 20) : l.units;
@@ -233,27 +291,36 @@ static void recurrent_case(sweep *s, int gates)
         for (int item = 0; item < l.batch; item++)
             run_sequence(&l, item, dst, hidden, cell);
     s->tolerance = 1e-5;
-    s->implementation = "gemm";
+    s->implementation = is_hybrid ? "hybrid" : "gemm";
 }
 
 SWEEP(recurrent_rnn, 25,
       ac_rnn_configure(in[0], in[1], in[2], in[3], in[4], in[5], out[0], out[1], params, function))
 {
-    recurrent_case(s, RNN);
+    recurrent_case(s, RNN, false);
 }
 
 SWEEP(recurrent_gru, 40,
       ac_gru_configure(in[0], in[1], in[2], in[3], in[4], in[5], out[0], out[1], params, function))
 {
-    recurrent_case(s, GRU);
+    recurrent_case(s, GRU, false);
 }
 
 SWEEP(recurrent_lstm, 70,
       ac_lstm_configure(in[0], in[1], in[2], in[3], in[4], in[5], in[6],
-                        (&(ac_lstm_extras){in[7], in[8], in[9], in[10]}), out[0], out[1], out[2],
-                        params, function))
+                        (&(ac_lstm_extras){in[7], in[8], in[9], .gate_scales = in[10]}), out[0],
+                        out[1], out[2], params, function))
 {
-    recurrent_case(s, LSTM);
+    recurrent_case(s, LSTM, false);
+}
+
+SWEEP(recurrent_lstm_with_quantised_weights, 30,
+      ac_lstm_configure(in[0], in[1], in[2], in[3], in[4], in[5], in[6],
+                        (&(ac_lstm_extras){in[7], in[8], in[9], in[10], in[11], in[12], in[13],
+                                           in[14]}),
+                        out[0], out[1], out[2], params, function))
+{
+    recurrent_case(s, LSTM, true);
 }
 
 TEST(recurrent_state_carries_over_in_place)

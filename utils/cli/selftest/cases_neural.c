@@ -94,6 +94,7 @@ const selftest_row selftest_neural[] = {
     {"rotary_embedding", "rotated=38 interleaved=true|false", FLOATS, "T[2,3,5,41] T[5,19] T[5,19]", 0},
     {"gru", "linear_before_reset=true|false", FLOATS, "T[3,2,7] T[1,57,7] T[1,57,19] T[1,114]", 0},
     {"lstm", "", FLOATS, "T[3,2,7] T[1,76,7] T[1,76,19] T[1,152] S32[2]:values=3,2 T[1,2,19] T[1,2,19] T[1,57]", 0},
+    {"lstm", "", "U8 S8", "F32[1,2,7] T[1,76,7] T[1,76,19] F32[1,152] - F32[1,2,19] - - - - - F32[1]:range=0.001,0.004 T[1] F32[1,76]:range=0.001,0.004", 0},
     {"lstm_quantized", "", BYTES, "T[2,7]:scale=0.008 T[76,7]:scale=0.004 T[76,19]:scale=0.004 S32[76]" SUMS
      " T[2,19]:scale=0.008 QSYMM16[2,19]:scale=0.0005:range=-4000,4000", 0},
     {0},

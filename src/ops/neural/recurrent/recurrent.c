@@ -50,12 +50,37 @@ static ac_status expect(const ac_call *call, int input, ac_list shape)
     return has(call, input) ? ac_expect_like(call, input, &info) : AC_OK;
 }
 
+static ac_status expect_one_or_each(const ac_call *call, int input, ac_data_type type,
+                                    ac_list matrices)
+{
+    matrices.count = call->inputs[input].info.rank == 1 ? 1 : 2;
+    ac_tensor_info info = ac_array_info(type, matrices);
+    return ac_expect_like(call, input, &info);
+}
+
+static ac_status expect_matrices(const ac_call *call, int product, ac_list shape)
+{
+    int input = AC_RECURRENT_WEIGHTS + product, scales = ac_recurrent_scales(product);
+    if (!ac_recurrent_is_hybrid(call) && !has(call, scales) && !has(call, scales + 1))
+        return expect(call, input, shape);
+    if (!has(call, ac_recurrent_scales(AC_PRODUCT_INPUT)) ||
+        !has(call, ac_recurrent_scales(AC_PRODUCT_HIDDEN)))
+        return AC_INVALID("quantised weights need both weight_scales and recurrent_scales");
+    if (has(call, AC_RECURRENT_PROJECTION))
+        return AC_UNSUPPORTED("quantised weights cannot have a projection");
+    AC_TRY(ac_expect_type(call, input, AC_TYPES(U8) | AC_TYPES(S8)));
+    ac_tensor_info weights = ac_array_info(call->inputs[input].info.type, shape);
+    AC_TRY(ac_expect_like(call, input, &weights));
+    AC_TRY(expect_one_or_each(call, scales, call->inputs[0].info.type, shape));
+    return expect_one_or_each(call, scales + 1, weights.type, shape);
+}
+
 static ac_status expect_weights(const ac_call *call, int64_t directions, int64_t units,
                                 int64_t outputs)
 {
     int64_t sums = call->op->variant * units, inputs = call->inputs[0].info.shape[2];
-    AC_TRY(expect(call, AC_RECURRENT_WEIGHTS, AC_LIST(directions, sums, inputs)));
-    AC_TRY(expect(call, AC_RECURRENT_HIDDEN_WEIGHTS, AC_LIST(directions, sums, outputs)));
+    AC_TRY(expect_matrices(call, AC_PRODUCT_INPUT, AC_LIST(directions, sums, inputs)));
+    AC_TRY(expect_matrices(call, AC_PRODUCT_HIDDEN, AC_LIST(directions, sums, outputs)));
     AC_TRY(expect(call, AC_RECURRENT_BIAS, AC_LIST(directions, 2 * sums)));
     AC_TRY(expect(call, AC_RECURRENT_PEEPHOLES, AC_LIST(directions, 3 * units)));
     AC_TRY(expect(call, AC_RECURRENT_PROJECTION, AC_LIST(directions, outputs, units)));
@@ -101,7 +126,7 @@ static ac_status infer(ac_call *call)
 }
 
 #define INPUTS "src weights recurrent_weights bias? lengths? initial_hidden?"
-#define OPERATOR(function_name, gates, input_names, output_names)                                  \
+#define OPERATOR(function_name, gates, input_names, output_names, ...)                             \
     const ac_operator ac_op_##function_name = {                                                    \
         .name = #function_name,                                                                    \
         .inputs = (input_names),                                                                   \
@@ -110,14 +135,16 @@ static ac_status infer(ac_call *call)
         .traits = AC_TRAIT_IN_PLACE,                                                               \
         .variant = (gates),                                                                        \
         .infer = infer,                                                                            \
-        .implementations = AC_IMPLEMENTATIONS(&ac_recurrent_cpu, AC_OPENCL(&ac_recurrent_cl)),     \
+        .implementations = AC_IMPLEMENTATIONS(&ac_recurrent_cpu, __VA_ARGS__),                     \
     }
 
-OPERATOR(rnn, AC_RNN, INPUTS, "dst? hidden?");
-OPERATOR(gru, AC_GRU, INPUTS, "dst? hidden?");
+OPERATOR(rnn, AC_RNN, INPUTS, "dst? hidden?", AC_OPENCL(&ac_recurrent_cl));
+OPERATOR(gru, AC_GRU, INPUTS, "dst? hidden?", AC_OPENCL(&ac_recurrent_cl));
 OPERATOR(lstm, AC_LSTM,
-         INPUTS " initial_cell? peepholes? projection? projection_bias? gate_scales?",
-         "dst? hidden? cell?");
+         INPUTS " initial_cell? peepholes? projection? projection_bias? gate_scales? "
+                "weight_scales? weight_zero_points? recurrent_scales? recurrent_zero_points?",
+         "dst? hidden? cell?", &ac_hybrid_lstm_cpu, AC_OPENCL(&ac_recurrent_cl),
+         AC_OPENCL(&ac_hybrid_lstm_cl));
 
 ac_status ac_rnn_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *recurrent_weights,
                            ac_tensor *bias, ac_tensor *lengths, ac_tensor *initial_hidden,
@@ -149,6 +176,8 @@ ac_status ac_lstm_configure(ac_tensor *src, ac_tensor *weights, ac_tensor *recur
     return ac_configure(&ac_op_lstm,
                         AC_TENSORS(src, weights, recurrent_weights, bias, lengths, initial_hidden,
                                    initial_cell, more.peepholes, more.projection,
-                                   more.projection_bias, more.gate_scales),
+                                   more.projection_bias, more.gate_scales, more.weight_scales,
+                                   more.weight_zero_points, more.recurrent_scales,
+                                   more.recurrent_zero_points),
                         AC_TENSORS(dst, hidden, cell), params, function);
 }

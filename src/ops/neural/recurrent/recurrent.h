@@ -24,6 +24,8 @@ enum {
     AC_RECURRENT_PROJECTION,
     AC_RECURRENT_PROJECTION_BIAS,
     AC_RECURRENT_GATE_SCALES,
+    AC_RECURRENT_WEIGHT_SCALES, /* and their zero points, and then both for the hidden weights */
+    AC_RECURRENT_INPUTS = AC_RECURRENT_WEIGHT_SCALES + 4,
 
     AC_RECURRENT_PACKED =
         1 << AC_RECURRENT_WEIGHTS | 1 << AC_RECURRENT_HIDDEN_WEIGHTS | 1 << AC_RECURRENT_PROJECTION,
@@ -77,7 +79,22 @@ typedef struct ac_recurrent_target {
     ac_status (*advance)(const ac_call *call, ac_recurrent_phase phase, int64_t step);
 } ac_recurrent_target;
 
+extern const ac_recurrent_target ac_recurrent_on_cpu, ac_recurrent_on_cl;
+
+static inline bool ac_recurrent_is_hybrid(const ac_call *call)
+{
+    return call->input_count > AC_RECURRENT_WEIGHT_SCALES &&
+           call->inputs[AC_RECURRENT_WEIGHT_SCALES].present;
+}
+
+/* The input that has the scales of a product's weights. The next has their zero points. */
+static inline int ac_recurrent_scales(int product)
+{
+    return AC_RECURRENT_WEIGHT_SCALES + 2 * product;
+}
+
 void ac_recurrent_plan(ac_call *call);
+const char *ac_recurrent_check_32_bits(const ac_call *call); /* for a device, after that */
 ac_status ac_recurrent_run(const ac_call *call, const ac_recurrent_target *target);
 
 ac_address ac_recurrent_scratch(const ac_call *call, ac_recurrent_buffer buffer);
@@ -95,4 +112,5 @@ typedef struct ac_recurrent_kernels {
 } ac_recurrent_kernels;
 AC_DECLARE_KERNEL(const ac_recurrent_kernels, ac_recurrent_table);
 
-extern const ac_implementation ac_recurrent_cpu, ac_recurrent_cl;
+extern const ac_implementation ac_recurrent_cpu, ac_recurrent_cl, ac_hybrid_lstm_cpu,
+    ac_hybrid_lstm_cl;

@@ -12,10 +12,10 @@ typedef struct state {
 static const char *plan(ac_call *call)
 {
     state *own = call->state;
+    if (ac_recurrent_is_hybrid(call))
+        return "its weights are quantised";
     ac_recurrent_plan(call);
-    bool fits = call->scratch_bytes <= INT32_MAX &&
-                ac_tensor_info_dense_size(&call->outputs[0].info) <= INT32_MAX;
-    const char *reason = fits ? NULL : "it has too many values for 32 bits";
+    const char *reason = ac_recurrent_check_32_bits(call);
     for (int i = 0; !reason && i < AC_RECURRENT_PRODUCTS; i++) {
         const ac_recurrent_product *product = &own->layer.products[i];
         own->gemms[i] = (ac_cl_gemm){
@@ -95,9 +95,11 @@ static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t 
     return ac_cl_run_groups(&launch, layer->batch, layer->directions, 1);
 }
 
+const ac_recurrent_target ac_recurrent_on_cl = {ac_cl_zero, multiply, advance};
+
 static ac_status run(const ac_call *call)
 {
-    return ac_recurrent_run(call, &(ac_recurrent_target){ac_cl_zero, multiply, advance});
+    return ac_recurrent_run(call, &ac_recurrent_on_cl);
 }
 
 const ac_implementation ac_recurrent_cl = {

@@ -14,6 +14,8 @@ typedef struct state {
 static const char *plan(ac_call *call)
 {
     state *own = call->state;
+    if (ac_recurrent_is_hybrid(call))
+        return "its weights are quantised";
     ac_recurrent_plan(call);
     for (int i = 0; i < AC_RECURRENT_PRODUCTS; i++) {
         const ac_recurrent_product *product = &own->layer.products[i];
@@ -251,9 +253,11 @@ static ac_status advance(const ac_call *call, ac_recurrent_phase phase, int64_t 
     return AC_OK;
 }
 
+const ac_recurrent_target ac_recurrent_on_cpu = {zero, multiply, advance};
+
 static ac_status run(const ac_call *call)
 {
-    return ac_recurrent_run(call, &(ac_recurrent_target){zero, multiply, advance});
+    return ac_recurrent_run(call, &ac_recurrent_on_cpu);
 }
 
 const ac_implementation ac_recurrent_cpu = {

@@ -95,6 +95,13 @@ void ac_recurrent_plan(ac_call *call)
     }
 }
 
+const char *ac_recurrent_check_32_bits(const ac_call *call)
+{
+    bool fits = call->scratch_bytes <= INT32_MAX &&
+                ac_tensor_info_dense_size(&call->outputs[0].info) <= INT32_MAX;
+    return fits ? NULL : "it has too many values for 32 bits";
+}
+
 ac_address ac_recurrent_scratch(const ac_call *call, ac_recurrent_buffer buffer)
 {
     const ac_recurrent *layer = call->state;
