@@ -71,12 +71,14 @@ kernel void stage_rows(GRID, TENSOR(src), TENSOR(cosines), TENSOR(sines), TENSOR
 #define OFFSETS(of) (batch * of.strides.w + heads * of.strides.z + numbers * of.strides.y)
 
 /* Values that go with row i are named for it, so that they stay in registers. */
-#define START_SUMS(name, i, lane) float4 name##i = 0
+#define PARTS VECTOR(float, DEPTH_STEP)
+#define START_PARTS(unused, i, lane) PARTS parts##i = 0
+#define START_SUMS(unused, i, lane) float4 sums##i = 0
 #define QUERY(lane) ((const global T *)(queries.data + query_at.lane) + at)
-#define ADD_FOUR_PRODUCTS(unused, i, lane) parts##i = mad(own, LOAD_N(T, 4, QUERY(lane)), parts##i)
+#define ADD_PRODUCTS(unused, i, lane)                                                              \
+    parts##i = mad(own, LOAD_N(T, DEPTH_STEP, QUERY(lane)), parts##i)
 #define ADD_PRODUCT(unused, i, lane) parts##i.x = mad(own, LOAD(T, QUERY(lane)), parts##i.x)
-#define JOIN_PARTS(unused, i, lane)                                                                \
-    scores.lane = (parts##i.x + parts##i.y) + (parts##i.z + parts##i.w)
+#define JOIN_PARTS(unused, i, lane) scores.lane = dot(parts##i, (PARTS)1)
 #define LOAD_MASK(unused, i, lane) is_set.lane = mask.data[at.lane]
 #define LOAD_BIAS(type, i, lane) scores.lane += LOAD(type, bias.data + at.lane)
 #define SCALE_SUMS(factors, i, lane) sums##i *= factors.lane
@@ -85,17 +87,31 @@ kernel void stage_rows(GRID, TENSOR(src), TENSOR(cosines), TENSOR(sines), TENSOR
     store_sums(shared, sums##i, quads, teams, (global T *)(dst.data + dst_at.lane) + column,       \
                team == 0 && first_row + i < rows ? columns : 0)
 
-DEFINE_GROUP_REDUCTION(sums_of_rows, float4, PLUS)
-DEFINE_GROUP_REDUCTION(maxima_of_rows, float4, fmax)
+/* As group.cl's reductions, whose unrolled loops would hold eight such vectors at once. */
+INLINE float4 over_group(local float4 *shared, float4 value, bool takes_maximum)
+{
+    int item = get_local_id(0);
+    KEEP_ROLLED
+    for (int step = 8, count = GROUP_SIZE; step > 0; count = step, step /= 8) {
+        shared[item] = value;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        value = shared[item % step];
+        KEEP_ROLLED
+        for (int i = item % step + step; i < count; i += step)
+            value = takes_maximum ? fmax(value, shared[i]) : value + shared[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return value;
+}
 
 INLINE float4 score_key(tensor queries, int4 query_at, const global T *key)
 {
-    EACH_ROW(START_SUMS, parts);
+    EACH_ROW(START_PARTS, );
     int at = 0;
     KEEP_ROLLED
-    for (; at + 4 <= queries.shape.x; at += 4) {
-        float4 own = LOAD_N(T, 4, key + at);
-        EACH_ROW(ADD_FOUR_PRODUCTS, );
+    for (; at + DEPTH_STEP <= queries.shape.x; at += DEPTH_STEP) {
+        PARTS own = LOAD_N(T, DEPTH_STEP, key + at);
+        EACH_ROW(ADD_PRODUCTS, );
     }
     KEEP_ROLLED
     for (; at < queries.shape.x; at++) {
@@ -136,7 +152,7 @@ GROUP_KERNEL void attend(TENSOR(queries), TENSOR(keys), TENSOR(values), TENSOR(m
     OPEN_HEADS(bias);
     OPEN_HEADS(dst);
     OPEN_BUFFER(const int, lengths);
-    local float4 shared[GROUP_SIZE];
+    local float4 shared[GROUP_SIZE], largest[GROUP_SIZE], totals[GROUP_SIZE];
     int item = get_local_id(0), quads = min((dst.shape.x + 3) / 4, GROUP_SIZE);
     int teams = quotient(GROUP_SIZE, quads), team = quotient(item, quads);
     int column = 4 * (get_group_id(0) * GROUP_SIZE + item - team * quads);
@@ -146,38 +162,51 @@ GROUP_KERNEL void attend(TENSOR(queries), TENSOR(keys), TENSOR(values), TENSOR(m
     int key_head = get_group_id(2) - batch * keys.shape.z;
     int length = valid_length(load_uniform(lengths, batch, queries_buffer, counts.z), counts);
 
-    int4 numbers, heads;
-    EACH_ROW(LOCATE_ROW, );
     int after = (modes.z ? first_new_key(length, counts) : length - dst.shape.y) + 1;
-    int window = modes.y ? modes.y : 1 << 30, lead = modes.x ? 0 : 1 << 30;
-    int first = modes.y ? max(after + numbers.s0 - window, 0) : 0;
-    int end = modes.x ? min(after + numbers.s3, length) : length;
 
-    float4 largest = -FLT_MAX, total = 0;
-    EACH_ROW(START_SUMS, sums);
+    /* What is known of the rows waits in local memory, as Mali has not the registers for it. */
+    local int4 afters, query_offsets, mask_offsets, bias_offsets, dst_offsets;
+    if (item == 0) {
+        int4 numbers, heads;
+        EACH_ROW(LOCATE_ROW, );
+        afters = after + numbers; /* the places after the queries' own */
+        query_offsets = OFFSETS(queries);
+        mask_offsets = OFFSETS(mask);
+        bias_offsets = OFFSETS(bias);
+        dst_offsets = OFFSETS(dst);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int window = modes.y ? modes.y : 1 << 30, lead = modes.x ? 0 : 1 << 30;
+    int first = modes.y ? max(after + (int)quotient(first_row, group) - window, 0) : 0;
+    int last_number = quotient(min(first_row + ROWS, rows) - 1, group);
+    int end = modes.x ? min(after + last_number, length) : length;
+
+    largest[item] = -FLT_MAX;
+    totals[item] = 0;
+    EACH_ROW(START_SUMS, );
     for (int block = first; block < end; block += GROUP_SIZE) {
         int key = min(block + item, end - 1);
-        float4 scores = scale * score_key(queries, OFFSETS(queries),
-                                          ROW_OF_HEAD(T, keys, batch, key_head, key));
-        if (softcap != 0)
+        float4 scores =
+            scale * score_key(queries, query_offsets, ROW_OF_HEAD(T, keys, batch, key_head, key));
+        if (MAY_CAP && softcap != 0)
             scores = softcap * tanh(scores / softcap);
         if (mask.data) {
-            int4 is_set, at = OFFSETS(mask) + key * mask.strides.x;
+            int4 is_set, at = mask_offsets + key * mask.strides.x;
             EACH_ROW(LOAD_MASK, );
             scores = select(scores, (float4)masked_score, (is_set != 0) == -modes.w);
         }
         if (bias.data) {
-            int4 at = OFFSETS(bias) + key * bias.strides.x;
+            int4 at = bias_offsets + key * bias.strides.x;
             EACH_ROW(LOAD_BIAS, BIAS);
         }
-        int4 back = after + numbers - key; /* 1 for a query's own key */
+        int4 back = afters - key; /* 1 for a query's own key */
         scores = select((float4)(-INFINITY), scores,
                         (back > -lead) & (back <= window) & (int4)(block + item < end ? -1 : 0));
 
-        float4 raised = fmax(largest, maxima_of_rows(shared, scores));
-        float4 weights = exp(scores - raised), correction = exp(largest - raised);
-        largest = raised;
-        total = mad(total, correction, weights);
+        float4 raised = fmax(largest[item], over_group(shared, scores, true));
+        float4 weights = exp(scores - raised), correction = exp(largest[item] - raised);
+        largest[item] = raised;
+        totals[item] = mad(totals[item], correction, weights);
         EACH_ROW(SCALE_SUMS, correction);
         shared[item] = weights;
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -192,9 +221,9 @@ GROUP_KERNEL void attend(TENSOR(queries), TENSOR(keys), TENSOR(values), TENSOR(m
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    total = sums_of_rows(shared, total);
+    float4 total = over_group(shared, totals[item], false);
     float4 factors = select(1 / total, (float4)if_all_hidden, total == 0);
     EACH_ROW(SCALE_SUMS, factors);
-    int4 dst_at = OFFSETS(dst);
+    int4 dst_at = dst_offsets;
     EACH_ROW(STORE_ROW, );
 }

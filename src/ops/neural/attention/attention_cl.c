@@ -51,6 +51,11 @@ static ac_cl_launch start_launch(const ac_call *call, const char *name)
     ac_cl_define_type(&launch, "T", call->inputs[0].info.type);
     ac_cl_define_type(&launch, "BIAS", bias->present ? bias->info.type : AC_TYPE_F32);
     ac_cl_build_alone(&launch);
+    /* A mobile GPU has few registers, for loads in flight and for the code of tanh. */
+    bool is_mobile = ac_cl_device_of(call)->kind == AC_CL_MOBILE_GPU;
+    ac_cl_define(&launch, "DEPTH_STEP=%d", is_mobile ? 2 : 4);
+    ac_cl_define(&launch, "MAY_CAP=%d",
+                 !is_mobile || ((const ac_attention_params *)call->params)->softcap != 0);
     return launch;
 }
 
