@@ -3,9 +3,11 @@
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 
 from benchmarks.gpustats import compiling, listing, mesa, samples
+from benchmarks.gpustats.recording import record
 
 pytestmark = pytest.mark.skipif(not mesa.is_available(), reason="Mesa needs Debian on x86-64")
 
@@ -48,6 +50,26 @@ def test_a_product_leaves_adreno_its_waves(native, title, mode):
     has_long_sums = (sample.role, sample.type) == ("general", "F16")
     assert 0 < figures.registers <= (76 if has_long_sums else samples.ADRENO_REGISTERS)
     assert figures.private_bytes == 0 or mode == "llvm"  # whose SPIR-V copies struct arguments
+
+
+HYBRIDS = {  # the bytes of 64 weights, and their scales
+    "bits=4 block_size=32 rows=by_block": (32, 2),
+    "bits=4 block_size=32": (32, 2),
+    "rows=by_tensor": (64, 1),
+}
+
+
+@pytest.mark.parametrize("params", HYBRIDS)
+def test_a_hybrid_product_stays_in_registers_on_mali(native, tmp_path, params):
+    command = [samples.TOOL, "op", "hybrid_fully_connected", *params.split(), "--target=CL"]
+    weights, scales = HYBRIDS[params]
+    operands = np.ones((8, 64), "f4"), np.ones((16, weights), "u1"), np.ones((16, scales), "f4")
+    for index, values in enumerate(operands):
+        np.save(tmp_path / f"{index}.npy", values)
+        command.append(f"--input={tmp_path}/{index}.npy")
+    (tiles,) = (kernel for kernel in record(command).kernels if kernel.name == "hybrid_tiles")
+    for mode in compiling.MODES:
+        assert compiling.figures([tiles], mesa.MALI, mode)[0].spills == 0
 
 
 def test_the_hot_loop_is_the_innermost_with_most_products():

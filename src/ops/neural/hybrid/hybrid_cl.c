@@ -9,29 +9,30 @@
 
 extern const ac_cl_source ac_cl_hybrid_rows, ac_cl_hybrid_product;
 
-enum { ROWS = 4, COLUMNS = 4, PANEL = 16, LINE = PANEL * 4, STEP = 16, ROW_SEGMENT_BYTES = 16 };
+enum { ROWS = 4, COLUMNS = 4, PANEL = 16, LINE = PANEL * 4, STEP = 16, ROW_SEGMENT_BYTES = 8 };
 enum { LONGEST_SEGMENT = 1 << 15 }; /* whose sums fit in S32 */
 enum { LONGEST_BLOCK_OF_AN_ITEM = 256, MOST_REACHES = 256 };
 
 typedef struct state {
     ac_hybrid_sizes sizes;
     ac_row_quantization kind;
-    bool are_rows_signed, has_offsets;
+    bool are_rows_signed, have_rows_zero_points, has_offsets;
+    int tile_rows;
     int64_t padded_depth, segment_depth, segments, panels;
     int64_t weights_offset, panel_bytes;    /* the first within a panel */
     size_t segments_offset, reaches_offset; /* in scratch memory, which starts with the rows */
 } state;
 
-static int64_t segment_depth_of(const ac_hybrid_sizes *sizes, int64_t padded_depth)
+static bool is_symmetric(ac_row_quantization kind)
 {
-    if (sizes->blocks == 1)
-        return ac_clamp(padded_depth, STEP, LONGEST_SEGMENT);
-    return sizes->block_size <= LONGEST_SEGMENT ? sizes->block_size : STEP;
+    return kind == AC_ROWS_SYMMETRIC || kind == AC_ROWS_BY_BLOCK;
 }
 
-static int64_t row_bytes(const state *self)
+static int64_t segment_depth_of(const ac_hybrid_sizes *sizes)
 {
-    return self->padded_depth * (self->kind == AC_ROWS_F32 ? (int)sizeof(float) : 1);
+    if (sizes->blocks == 1)
+        return ac_clamp(ac_round_up(sizes->depth, STEP), STEP, LONGEST_SEGMENT);
+    return sizes->block_size <= LONGEST_SEGMENT ? sizes->block_size : STEP;
 }
 
 static const char *plan(ac_call *call)
@@ -40,21 +41,24 @@ static const char *plan(ac_call *call)
     self->sizes = ac_hybrid_sizes_of(call);
     self->kind = ((const ac_hybrid_fully_connected_params *)call->params)->rows;
     self->are_rows_signed = ac_cl_dot_takes_signed_b(call, true);
-    bool is_symmetric = self->kind == AC_ROWS_SYMMETRIC || self->kind == AC_ROWS_BY_BLOCK;
-    self->has_offsets = call->inputs[AC_HYBRID_ZERO_POINTS].present ||
-                        (self->kind != AC_ROWS_F32 && !(is_symmetric && self->are_rows_signed));
+    self->have_rows_zero_points =
+        self->kind != AC_ROWS_F32 && !(is_symmetric(self->kind) && self->are_rows_signed);
+    self->has_offsets = call->inputs[AC_HYBRID_ZERO_POINTS].present || self->have_rows_zero_points;
     if (self->sizes.depth > INT32_MAX / LINE)
         return "its rows are too long for 32 bits";
-    self->padded_depth = ac_round_up(self->sizes.depth, STEP);
-    self->segment_depth = segment_depth_of(&self->sizes, self->padded_depth);
-    self->segments = ac_max(ac_divide_up(self->padded_depth, self->segment_depth), 1);
+    self->segment_depth = segment_depth_of(&self->sizes);
+    self->padded_depth = ac_round_up(self->sizes.depth, self->segment_depth);
+    self->segments = ac_max(self->padded_depth / self->segment_depth, 1);
     self->panels = ac_divide_up(self->sizes.columns, PANEL);
     self->weights_offset = (1 + self->segments * (1 + self->has_offsets)) * LINE;
     self->panel_bytes = self->weights_offset + self->padded_depth * self->sizes.bits / 32 * LINE;
     call->packed_bytes = ac_size_multiply(self->panels, self->panel_bytes);
 
-    size_t *bytes = &call->scratch_bytes, rows = (size_t)self->sizes.rows;
-    *bytes = ac_size_multiply(rows, row_bytes(self));
+    self->tile_rows = self->sizes.rows == 1 ? 1 : ROWS;
+    size_t *bytes = &call->scratch_bytes,
+           rows = (size_t)ac_round_up(self->sizes.rows, self->tile_rows);
+    *bytes = ac_size_multiply(rows,
+                              self->padded_depth * (self->kind == AC_ROWS_F32 ? sizeof(float) : 1));
     self->segments_offset = ac_reserve(
         bytes,
         self->kind == AC_ROWS_F32 ? 0 : ac_size_multiply(rows, self->segments * ROW_SEGMENT_BYTES));
@@ -130,8 +134,10 @@ static ac_address scratch_at(const ac_call *call, size_t offset)
 
 static ac_cl_launch launch_on_rows(const ac_call *call, const char *kernel, ac_address results)
 {
+    const state *self = call->state;
     ac_cl_launch launch = ac_cl_kernel(call, &ac_cl_hybrid_rows, kernel);
-    ac_cl_define(&launch, "IS_A_SIGNED=%d", ((const state *)call->state)->are_rows_signed);
+    ac_cl_define(&launch, "ROWS=%d", self->tile_rows);
+    ac_cl_define(&launch, "IS_A_SIGNED=%d", self->are_rows_signed);
     ac_cl_image(&launch, &call->inputs[AC_SRC]);
     ac_cl_buffer(&launch, results);
     return launch;
@@ -161,27 +167,28 @@ static ac_status quantize_rows(const ac_call *call)
     ac_cl_buffer(&launch, scratch_at(call, self->reaches_offset));
     ac_cl_int(&launch, reaches);
     ac_cl_int(&launch, call->inputs[AC_HYBRID_ZERO_POINTS].present);
-    ac_cl_int(&launch, self->kind);
+    ac_cl_int(&launch, is_symmetric(self->kind));
+    ac_cl_int(&launch, self->kind == AC_ROWS_BY_TENSOR);
     return ac_cl_run_groups(&launch, ac_divide_up(self->padded_depth, span), rows, 1);
 }
 
-static ac_status multiply(const ac_call *call, ac_address rows, size_t row_stride)
+static ac_status multiply(const ac_call *call, ac_address rows)
 {
     const state *self = call->state;
     const ac_operand *residual = &call->inputs[AC_HYBRID_RESIDUAL], *dst = &call->outputs[0];
-    int tile_rows = self->sizes.rows == 1 ? 1 : ROWS;
+    int tile_rows = self->tile_rows;
     ac_cl_launch launch =
         ac_cl_kernel(call, &ac_cl_hybrid_product, tile_rows == 1 ? "hybrid_row" : "hybrid_tiles");
     ac_cl_define_dot(&launch, self->are_rows_signed);
     ac_cl_define(&launch, "ROWS=%d", tile_rows);
     ac_cl_define(&launch, "BITS=%d", self->sizes.bits);
     ac_cl_define(&launch, "QUANTIZES=%d", self->kind != AC_ROWS_F32);
-    ac_cl_define(&launch, "HAS_OFFSETS=%d", self->has_offsets);
+    ac_cl_define(&launch, "HAS_ZW=%d", call->inputs[AC_HYBRID_ZERO_POINTS].present);
+    ac_cl_define(&launch, "HAS_ZA=%d", self->have_rows_zero_points);
     ac_cl_define(&launch, "IS_ONE_SEGMENT=%d", self->segments == 1);
     ac_cl_use_whole_vectors(&launch, ac_cl_has_whole_vectors(call, dst, COLUMNS) &&
                                          ac_cl_has_whole_vectors(call, residual, COLUMNS));
     ac_cl_buffer(&launch, rows);
-    ac_cl_int(&launch, (int64_t)row_stride);
     ac_cl_buffer(&launch, scratch_at(call, self->segments_offset));
     ac_cl_buffer(&launch, call->packed);
     ac_cl_int4(&launch, self->padded_depth / STEP, self->segment_depth / STEP, self->segments,
@@ -202,19 +209,18 @@ static ac_status run(const ac_call *call)
 {
     const state *self = call->state;
     const ac_operand *src = &call->inputs[AC_SRC];
-    size_t stride = 0;
-    ac_info_merge_axes(&src->info, 0, src->info.rank - 1, &stride);
-    if (self->kind == AC_ROWS_F32 && self->padded_depth == self->sizes.depth &&
-        ac_cl_is_aligned(call, src->at, stride, sizeof(float[4])))
-        return multiply(call, src->at, stride);
+    if (self->kind == AC_ROWS_F32 && self->sizes.rows == 1 &&
+        self->padded_depth == self->sizes.depth &&
+        ac_cl_is_aligned(call, src->at, 0, sizeof(float[4])))
+        return multiply(call, src->at); /* which lies as it would be laid out */
 
     if (self->kind == AC_ROWS_F32) {
-        ac_cl_launch launch = launch_on_rows(call, "pad_rows", call->scratch);
-        AC_TRY(ac_cl_run(&launch, self->padded_depth / 4, self->sizes.rows, 1));
+        ac_cl_launch launch = launch_on_rows(call, "lay_out_floats", call->scratch);
+        AC_TRY(ac_cl_run(&launch, self->padded_depth, self->sizes.rows, 1));
     } else if (self->padded_depth) {
         AC_TRY(quantize_rows(call));
     }
-    return multiply(call, call->scratch, (size_t)row_bytes(self));
+    return multiply(call, call->scratch);
 }
 
 const ac_implementation ac_hybrid_fully_connected_cl = {

@@ -1,10 +1,10 @@
 /* Rows, as hybrid_rows.cl lays them out, times weights of BITS bits.
  *
- * The depth is cut into segments: a block of the weights, or a part of one that is too long for an
- * integer sum. A panel has PANEL columns, in lines of one 32-bit word for each:
+ * The depth is padded to whole segments: a block of the weights, or a part of one that is too long
+ * for an integer sum. A panel has PANEL columns, in lines of one 32-bit word for each:
  *
  *     the biases
- *     for each segment, the scales, and under HAS_OFFSETS a line of offsets
+ *     for each segment, the scales, and a line of offsets if there are zero points
  *     the weights, which are signed
  *
  * A word of weights is four of 8 bits, or eight of 4 bits: the first four in the low halves of its
@@ -22,6 +22,7 @@
 #define LINE (PANEL * 4)
 #define STEP 16
 #define STEP_BYTES (STEP * BITS / 32 * LINE)
+#define HAS_OFFSETS (HAS_ZW || HAS_ZA)
 #define SEGMENT_BYTES ((1 + HAS_OFFSETS) * LINE)
 #define SPARE_BITS (8 - BITS)
 #define AT(type, base, offset) (*(const global type *)((base) + (uint)(offset)))
@@ -35,71 +36,69 @@
     }
 
 /* `sizes` is the steps of a row and of a segment, the segments, and the bytes of a panel. */
-#define FACTORS BUFFER(rows), int row_stride, BUFFER(segments), BUFFER(packed), int4 sizes
+#define FACTORS BUFFER(rows), BUFFER(segments), BUFFER(packed), int4 sizes
 
+/* The offsets are those of the item's tile of rows, and of its first column. */
 typedef struct {
-    const global uchar *rows, *segments, *panel; /* the last from the item's first column on */
-    int4 row_numbers;
-    int row_stride, segment_steps, segment_count;
+    const global uchar *rows, *segments, *packed;
+    uint rows_at, segments_at, panel_at;
+    int segment_steps, segment_count;
 } factors;
 
-#define OPEN_FACTORS(name, column, row_numbers)                                                    \
+#define OPEN_FACTORS(name, row, column)                                                            \
     const factors name = {rows_buffer + rows_offset,                                               \
                           segments_buffer + segments_offset,                                       \
-                          packed_buffer + packed_offset +                                          \
-                              (uint)((column) / PANEL * sizes.s3 + (column) % PANEL * 4),          \
-                          row_numbers,                                                             \
-                          row_stride,                                                              \
+                          packed_buffer + packed_offset,                                           \
+                          (row) * sizes.s0 * STEP * (QUANTIZES ? 1 : 4),                           \
+                          (row) * sizes.s2 * 8,                                                    \
+                          (column) / PANEL * sizes.s3 + (column) % PANEL * 4,                      \
                           sizes.s1,                                                                \
                           sizes.s2}
 
 INLINE float4 scales_at(factors f, int segment)
 {
-    return AT(float4, f.panel, LINE + segment * SEGMENT_BYTES);
+    return AT(float4, f.packed, f.panel_at + LINE + segment * SEGMENT_BYTES);
 }
 
 INLINE int4 offsets_at(factors f, int segment)
 {
-    return HAS_OFFSETS ? AT(int4, f.panel, 2 * LINE + segment * SEGMENT_BYTES) : 0;
+    return HAS_OFFSETS ? AT(int4, f.packed, f.panel_at + 2 * LINE + segment * SEGMENT_BYTES) : 0;
 }
 
-INLINE int4 signed_byte(int4 words, int place)
+INLINE int4 zero_points_in(int4 offsets)
 {
-    return as_int4(as_uint4(words) << (24 - 8 * place)) >> 24;
+    return as_int4(as_uint4(offsets) << 24) >> 24;
 }
-
-/* The weights of eight places of the depth, as two words of bytes for each column. */
-#define LOAD_WEIGHTS(first, second, offset)                                                        \
-    uint4 first = AT(uint4, f.panel, offset), second;                                              \
-    if (BITS == 8) {                                                                               \
-        second = AT(uint4, f.panel, (offset) + LINE);                                              \
-    } else {                                                                                       \
-        second = first & 0xf0f0f0f0u;                                                              \
-        first = first << 4 & 0xf0f0f0f0u;                                                          \
-    }
 
 INLINE uint weights_at(factors f, int step)
 {
-    return LINE + f.segment_count * SEGMENT_BYTES + step * STEP_BYTES;
+    return f.panel_at + LINE + f.segment_count * SEGMENT_BYTES + step * STEP_BYTES;
 }
 
 #if QUANTIZES
 
 #define ADD_DOTS(r, quarter)                                                                       \
-    {                                                                                              \
-        uint2 words = AT(uint2, f.rows, starts.s##r + k);                                          \
-        sums.quarter = add_dots(words.s1, second, add_dots(words.s0, first, sums.quarter));        \
-    }
+    sums.quarter = add_dots(a1.s##r, w1, add_dots(a0.s##r, w0, sums.quarter))
 
-/* sum(a w) over some steps of one segment. */
+/* sum(a w) over some steps of one segment, eight places of the depth at a time. */
 INLINE int16 sum_products(factors f, int step, int end)
 {
     int16 sums = 0;
-    int4 starts = f.row_numbers * f.row_stride;
-    uint offset = weights_at(f, step);
+    uint a = f.rows_at + step * STEP * ROWS, last = weights_at(f, end);
     KEEP_ROLLED
-    for (int k = step * STEP; k < end * STEP; k += 8, offset += STEP_BYTES / 2) {
-        LOAD_WEIGHTS(first, second, offset);
+    for (uint w = weights_at(f, step); w < last; w += STEP_BYTES / 2, a += 8 * ROWS) {
+#if BITS == 8
+        uint4 w0 = AT(uint4, f.packed, w), w1 = AT(uint4, f.packed, w + LINE);
+#else
+        uint4 halves = AT(uint4, f.packed, w);
+        uint4 w0 = halves << 4 & 0xf0f0f0f0u, w1 = halves & 0xf0f0f0f0u;
+#endif
+#if ROWS > 1
+        uint4 a0 = AT(uint4, f.rows, a), a1 = AT(uint4, f.rows, a + 16);
+#else
+        uint2 words = AT(uint2, f.rows, a);
+        uint4 a0 = words.s0, a1 = words.s1;
+#endif
         EACH_ROW(ADD_DOTS);
     }
     return sums >> SPARE_BITS;
@@ -107,9 +106,15 @@ INLINE int16 sum_products(factors f, int step, int end)
 
 #define ADD_SEGMENT(r, quarter)                                                                    \
     {                                                                                              \
-        int4 own = AT(int4, f.segments, (f.row_numbers.s##r * f.segment_count + segment) * 16);    \
-        int4 centred = sums.quarter - signed_byte(offsets, 0) * own.s2 - (offsets >> 8) * own.s1;  \
-        totals.quarter = mad(convert_float4(centred), scales * as_float(own.s0), totals.quarter);  \
+        int2 own = AT(int2, f.segments, f.segments_at + (segment * ROWS + r) * 8);                 \
+        int4 centred = sums.quarter;                                                               \
+        if (HAS_ZW)                                                                                \
+            centred -= zero_points_in(offsets) * (own.s1 >> 8);                                    \
+        if (HAS_ZA)                                                                                \
+            centred -= (offsets >> 8) * (IS_A_SIGNED ? (char)own.s1 : (uchar)own.s1);              \
+        float4 real = convert_float4(centred);                                                     \
+        totals.quarter = IS_ONE_SEGMENT ? real * (scales * as_float(own.s0))                       \
+                                        : mad(real * scales, as_float(own.s0), totals.quarter);    \
     }
 
 INLINE float16 add_segment(factors f, int segment, int16 sums, float16 totals)
@@ -127,51 +132,56 @@ INLINE float16 add_steps(factors f, int segment, int step, int end, float16 tota
 
 #else
 
-#define REAL_WEIGHTS(place)                                                                        \
-    convert_float4((as_int4(words << (32 - BITS - 8 * place)) >> (32 - BITS)) - zero_points) *     \
-        scales
-#define ADD_PRODUCTS(r, quarter)                                                                   \
+#define ADD_PRODUCTS(r, quarter) totals.quarter = mad(x.s##r, weights, totals.quarter)
+
+/* One place of the depth, which is in this byte of the words, or in its low half. */
+#define ADD_PLACE(place)                                                                           \
     {                                                                                              \
-        float4 x = AT(float4, f.rows, starts.s##r + 4 * k);                                        \
-        totals.quarter =                                                                           \
-            mad(x.s3, w3, mad(x.s2, w2, mad(x.s1, w1, mad(x.s0, w0, totals.quarter))));            \
+        int4 integers = as_int4(words << (32 - BITS - 8 * place)) >> (32 - BITS);                  \
+        float4 weights = convert_float4(integers - zero_points) * scales;                          \
+        float4 x = ROWS > 1 ? AT(float4, f.rows, a + 16 * place) : AT(float4, f.rows, a).s##place; \
+        EACH_ROW(ADD_PRODUCTS);                                                                    \
     }
 
 INLINE float16 add_steps(factors f, int segment, int step, int end, float16 totals)
 {
     float4 scales = scales_at(f, segment);
-    int4 zero_points = signed_byte(offsets_at(f, segment), 0);
-    int4 starts = f.row_numbers * f.row_stride;
-    uint offset = weights_at(f, 0);
+    int4 zero_points = zero_points_in(offsets_at(f, segment));
     KEEP_ROLLED
-    for (int k = step * STEP; k < end * STEP; k += 4) {
-        uint4 words = AT(uint4, f.panel, offset + (uint)k / (32 / BITS) * LINE) >> (k & SPARE_BITS);
-        float4 w0 = REAL_WEIGHTS(0), w1 = REAL_WEIGHTS(1), w2 = REAL_WEIGHTS(2),
-               w3 = REAL_WEIGHTS(3);
-        EACH_ROW(ADD_PRODUCTS);
+    for (uint k = step * STEP; k < end * STEP; k += 4) {
+        uint4 words =
+            AT(uint4, f.packed, weights_at(f, 0) + k / (32 / BITS) * LINE) >> (k & SPARE_BITS);
+        uint a = f.rows_at + k * ROWS * 4;
+        ADD_PLACE(0);
+        ADD_PLACE(1);
+        ADD_PLACE(2);
+        ADD_PLACE(3);
     }
     return totals;
 }
 
 #endif
 
-/* The steps start where `segment` does, or lie within it. */
-INLINE float16 multiply(factors f, int segment, int step, int end)
+/* From `first` up to `end`, which count steps if there is one segment, and else segments. */
+INLINE float16 multiply(factors f, int first, int end)
 {
     float16 totals = 0;
     if (IS_ONE_SEGMENT)
-        return step < end ? add_steps(f, 0, step, end, totals) : totals;
-    for (; step < end; step += f.segment_steps, segment++)
-        totals = add_steps(f, segment, step, min(step + f.segment_steps, end), totals);
+        return first < end ? add_steps(f, 0, first, end, totals) : totals;
+    KEEP_ROLLED
+    for (int i = first; i < end; i++)
+        totals = add_steps(f, i, i * f.segment_steps, (i + 1) * f.segment_steps, totals);
     return totals;
 }
+
+#define PARTS (IS_ONE_SEGMENT ? sizes.s0 : sizes.s2)
 
 #define RESULTS IMAGE(residual), IMAGE(dst), ACTIVATION
 
 INLINE void store_quad(factors f, image residual, image dst, ACTIVATION, int row, int column,
                        float4 totals)
 {
-    totals += AT(float4, f.panel, 0);
+    totals += AT(float4, f.packed, f.panel_at);
     if (residual.width) {
         float4 others;
         GATHER(float, 4, others, ROW(float, residual, row) + column, 4, dst.width - column);
@@ -193,8 +203,8 @@ kernel void hybrid_tiles(GRID, FACTORS, RESULTS)
     OPEN_IMAGE(residual);
     OPEN_IMAGE(dst);
     int column = get_global_id(0) * 4, row = get_global_id(1) * ROWS;
-    OPEN_FACTORS(f, (uint)column, min(row + (int4)(0, 1, 2, 3), dst.height - 1));
-    float16 totals = multiply(f, 0, 0, sizes.s0);
+    OPEN_FACTORS(f, row, (uint)column);
+    float16 totals = multiply(f, 0, PARTS);
     EACH_ROW(STORE_ROW);
 }
 
@@ -211,14 +221,13 @@ GROUP_KERNEL void hybrid_row(FACTORS, RESULTS)
     OPEN_IMAGE(dst);
     local int4 parts[GROUP_SIZE];
     uint item = get_local_id(0), column = get_group_id(0) * PANEL + item % QUADS * 4;
-    OPEN_FACTORS(f, column, (int4)0);
-    int share = ((IS_ONE_SEGMENT ? sizes.s0 : sizes.s2) + SLICES - 1) / SLICES;
-    int first = item / QUADS * share, unit = IS_ONE_SEGMENT ? 1 : sizes.s1;
-    int step = first * unit, end = min(step + share * unit, sizes.s0);
+    OPEN_FACTORS(f, 0, column);
+    int share = (PARTS + SLICES - 1) / SLICES;
+    int first = item / QUADS * share, end = min(first + share, PARTS);
 #if QUANTIZES && IS_ONE_SEGMENT
-    parts[item] = sum_products(f, step, end).s0123;
+    parts[item] = sum_products(f, first, end).s0123;
 #else
-    parts[item] = as_int4(multiply(f, first, step, end).s0123);
+    parts[item] = as_int4(multiply(f, first, end).s0123);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item >= QUADS || column >= dst.width)

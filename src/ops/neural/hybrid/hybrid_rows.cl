@@ -1,4 +1,6 @@
-/* Lays out the rows of src for hybrid_product.cl: dense, with zeros up to a whole STEP.
+/* Lays out the rows of src for hybrid_product.cl: with zeros up to a whole segment, and in
+ * tiles of ROWS rows. A tile's rows are interleaved, so that one load gets a unit of each: a float,
+ * or a word of four bytes.
  *
  * Quantised rows are bytes, signed under IS_A_SIGNED. Each segment of the depth of each row also
  * gets a `row_segment`, with the arithmetic of ac_row_quantization.
@@ -7,32 +9,36 @@
  * they are, with NaN above them all, so integer maxima find them. */
 #include "group.cl"
 
-#define STEP 16
-enum { ROWS_F32, ROWS_BY_TENSOR, ROWS_SYMMETRIC, ROWS_ASYMMETRIC, ROWS_BY_BLOCK };
-
-/* The bits of the scale, the zero point, the sum of the bytes, and a spare. */
-typedef int4 row_segment;
+/* The bits of the scale; and the zero point in a low byte, with the sum of the bytes above it. */
+typedef int2 row_segment;
 
 DEFINE_GROUP_REDUCTION(group_max_int, int, max)
 
-/* Four values from `k` on, and zeros beyond the row's end. */
-INLINE float4 load_quad(image src, int row, int k)
+/* The place of a row's first unit. Its others follow at steps of ROWS. */
+INLINE int first_unit(int row, int units)
 {
-    const global float *values = ROW(float, src, row) + k;
-    int count = src.width - k;
-    if (count >= 4)
-        return vload4(0, values);
-    return (float4)(count > 0 ? values[0] : 0, count > 1 ? values[1] : 0, count > 2 ? values[2] : 0,
-                    0);
+    return (row & -ROWS) * units + (row & (ROWS - 1));
 }
 
-kernel void pad_rows(GRID, IMAGE(src), BUFFER(rows))
+/* Zero beyond the row's end. */
+INLINE float load_value(image src, int row, int k)
+{
+    return as_float(ROW(int, src, row)[min(k, src.width - 1)] & -(k < src.width));
+}
+
+INLINE float4 load_quad(image src, int row, int k)
+{
+    return (float4)(load_value(src, row, k), load_value(src, row, k + 1),
+                    load_value(src, row, k + 2), load_value(src, row, k + 3));
+}
+
+kernel void lay_out_floats(GRID, IMAGE(src), BUFFER(rows))
 {
     GUARD_GRID();
     OPEN_IMAGE(src);
-    OPEN_BUFFER(float4, rows);
-    int quad = get_global_id(0), row = get_global_id(1);
-    rows[row * grid.x + quad] = load_quad(src, row, 4 * quad);
+    OPEN_BUFFER(float, rows);
+    int k = get_global_id(0), row = get_global_id(1);
+    rows[first_unit(row, grid.x) + k * ROWS] = load_value(src, row, k);
 }
 
 INLINE int largest(int4 lanes)
@@ -75,9 +81,8 @@ typedef struct {
     int zero_point; /* of unsigned bytes */
 } quantizer;
 
-INLINE quantizer quantizer_of(int kind, int2 reach)
+INLINE quantizer quantizer_of(bool is_symmetric, int2 reach)
 {
-    bool is_symmetric = kind == ROWS_SYMMETRIC || kind == ROWS_BY_BLOCK;
     float below = as_float(reach.s0), most = as_float(max(reach.s0, reach.s1));
     float scale = is_symmetric ? most / 127 : (below + as_float(reach.s1)) / 255;
     bool is_usable = scale >= FLT_MIN && scale <= FLT_MAX;
@@ -92,16 +97,16 @@ INLINE quantizer quantizer_of(int kind, int2 reach)
 #define BYTE_OFFSET (IS_A_SIGNED ? 128 : 0)
 
 /* Walks as extend() does, and returns the sum of the bytes that it stores. */
-INLINE int quantize(int kind, quantizer by, image src, int row, global uint *words, int k, int end,
-                    int step)
+INLINE int quantize(bool divides, quantizer by, image src, int row, global uint *words, int k,
+                    int end, int step)
 {
     int sum = 0;
     for (; k < end; k += step) {
         float4 x = load_quad(src, row, k);
-        x = kind == ROWS_BY_TENSOR ? x / by.scale : x * by.inverse;
+        x = divides ? x / by.scale : x * by.inverse;
         int4 bytes = convert_int4(fmin(fmax(rint(x) + by.zero_point, 0.0f), 255.0f)) - BYTE_OFFSET;
         bytes &= (k + (int4)(0, 1, 2, 3)) < src.width;
-        words[k / 4] = as_uint(convert_uchar4(bytes & 255));
+        words[k / 4 * ROWS] = as_uint(convert_uchar4(bytes & 255));
         sum += bytes.s0 + bytes.s1 + bytes.s2 + bytes.s3;
     }
     return sum;
@@ -109,7 +114,7 @@ INLINE int quantize(int kind, quantizer by, image src, int row, global uint *wor
 
 INLINE row_segment segment_of(quantizer by, int sum)
 {
-    return (row_segment)(as_int(by.scale), by.zero_point - BYTE_OFFSET, sum, 0);
+    return (row_segment)(as_int(by.scale), sum * 256 + ((by.zero_point - BYTE_OFFSET) & 255));
 }
 
 /* `sizes` is the padded depth, the depth of a segment, the segments of a row, and the depth that
@@ -121,16 +126,17 @@ kernel void quantize_blocks(GRID, IMAGE(src), BUFFER(rows), BUFFER(segments), in
     OPEN_BUFFER(uint, rows);
     OPEN_BUFFER(row_segment, segments);
     int block = get_global_id(0), row = get_global_id(1);
-    int first = block * sizes.s1, end = min(first + sizes.s1, sizes.s0);
-    quantizer by = quantizer_of(ROWS_BY_BLOCK, extend(0, src, row, first, end, 4));
-    int sum = quantize(ROWS_BY_BLOCK, by, src, row, rows + row * (sizes.s0 / 4), first, end, 4);
-    segments[row * sizes.s2 + block] = segment_of(by, sum);
+    int first = block * sizes.s1, end = first + sizes.s1;
+    quantizer by = quantizer_of(true, extend(0, src, row, first, end, 4));
+    int sum = quantize(false, by, src, row, rows + first_unit(row, sizes.s0 / 4), first, end, 4);
+    segments[first_unit(row, sizes.s2) + block * ROWS] = segment_of(by, sum);
 }
 
 /* A work-group takes the values that share a scale, or with `reach_count` results of find_reaches,
  * a row. Only weights with zero points need the sums, which cost three barriers a segment. */
 GROUP_KERNEL void quantize_spans(IMAGE(src), BUFFER(rows), BUFFER(segments), int4 sizes,
-                                 BUFFER(reaches), int reach_count, int needs_sums, int kind)
+                                 BUFFER(reaches), int reach_count, int needs_sums, int is_symmetric,
+                                 int divides)
 {
     OPEN_IMAGE(src);
     OPEN_BUFFER(uint, rows);
@@ -143,20 +149,21 @@ GROUP_KERNEL void quantize_spans(IMAGE(src), BUFFER(rows), BUFFER(segments), int
     for (int i = item; i < reach_count; i += GROUP_SIZE)
         reach = max(reach, reaches[i]);
     reach = extend(reach, src, row, first + 4 * item, reach_count ? 0 : end, 4 * GROUP_SIZE);
-    quantizer by = quantizer_of(kind, group_reach(parts, reach));
+    quantizer by = quantizer_of(is_symmetric, group_reach(parts, reach));
 
-    rows += row * (sizes.s0 / 4);
-    segments += row * sizes.s2 + quotient(first, sizes.s1);
-    int piece = needs_sums ? sizes.s1 : sizes.s3, sum = 0;
+    rows += first_unit(row, sizes.s0 / 4);
+    segments += first_unit(row, sizes.s2) + quotient(first, sizes.s1) * ROWS;
+    int piece = needs_sums ? sizes.s1 : sizes.s3;
     for (int i = item; !needs_sums && i * sizes.s1 < end - first; i += GROUP_SIZE)
-        segments[i] = segment_of(by, 0);
+        segments[i * ROWS] = segment_of(by, 0);
     for (int k = first; k < end; k += piece) {
-        sum = quantize(kind, by, src, row, rows, k + 4 * item, min(k + piece, end), 4 * GROUP_SIZE);
+        int sum = quantize(divides, by, src, row, rows, k + 4 * item, min(k + piece, end),
+                           4 * GROUP_SIZE);
         if (!needs_sums)
             break;
         sum = group_sum_int(parts, sum);
         if (item == 0)
             *segments = segment_of(by, sum);
-        segments++;
+        segments += ROWS;
     }
 }
