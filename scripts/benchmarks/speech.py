@@ -22,8 +22,9 @@ from benchmarks.text import MismatchError, reference
 PIPER_TOLERANCE = 1e-3
 # The spectrum is that of sines of up to 1e5 radians, which floats hold only to a hundredth.
 MAGNITUDE_TOLERANCE = 0.05
-# Kokoro's int8 layers magnify a last bit, so each engine is compared with F32.
-QUANTIZED_MARGIN = 1.1
+# Rounding to int8 turns a last bit into a whole step, in each of some eighty layers. This is of
+# the root mean square; onnxruntime's own int8 result is 0.86 from its F32 one.
+QUANTIZED_TOLERANCE = 0.3
 
 
 def within(what: str, error: float, tolerance: float) -> str:
@@ -51,10 +52,7 @@ def checked(voice: Voice, context: Context, cache: Path) -> str:
 
     theirs = reference(model)(*inputs, *steps)
     within("durations, in frames,", float(np.abs(durations - theirs[1]).max()), 1)
-    own, other = (decoders.distance([each], [exact]) for each in (samples, theirs[0]))
-    if not own <= QUANTIZED_MARGIN * other:
-        raise MismatchError(f"it is {own:.3f} from F32, and onnxruntime {other:.3f}")
-    return f"{own:.3f} ({other:.3f})"
+    return within("samples", decoders.distance([samples], theirs[:1]), QUANTIZED_TOLERANCE)
 
 
 def speak(engine: str, title: str, cache: str, rounds: str) -> None:
