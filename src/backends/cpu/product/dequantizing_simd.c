@@ -246,28 +246,11 @@ static void multiply_on_a55(const ac_product_block *block)
     multiply_on(block, AC_CORE_A55);
 }
 
-static size_t weight_bytes(const ac_product *product)
-{
-    return ac_block_panel_bytes(product, shape);
-}
-
-static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
-                   int64_t first, int64_t columns)
-{
-    ac_pack_block_panel(panel, product, b, first, columns, shape);
-}
-
 const ac_product_kernel AC_SIMD(ac_hybrid_floats) = {
-    .type = AC_TYPE_F32,
+    AC_BLOCK_KERNEL_FIELDS(shape, COLUMNS),
     .hybrid_kind = AC_HYBRID_FLOATS,
     .tile_rows = 2,
-    .panel_columns = COLUMNS,
-    .column_step = COLUMNS,
-    .depth_step = AC_LONG_PIECE,
-    .header_bytes = sizeof(float[2][COLUMNS]),
     .a_value_bytes = sizeof(float),
-    .weight_bytes = weight_bytes,
-    .pack_b = pack_b,
     .prepare_a = prepare_a,
     .a_bytes = a_bytes,
     .multiply = {multiply, [AC_CORE_A53] = multiply_on_a53, [AC_CORE_A55] = multiply_on_a55},

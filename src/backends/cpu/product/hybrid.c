@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-size_t ac_block_panel_bytes(const ac_product *product, ac_block_shape shape)
+size_t ac_block_panel_bytes(const ac_product *product)
 {
-    ac_block_layout layout = ac_block_layout_of(product, shape);
+    ac_block_layout layout = ac_block_layout_of(product, *product->kernel->block_shape);
     size_t blocks = (layout.pieces + layout.block_pieces - 1) / layout.block_pieces;
     return ac_size_multiply(layout.planes,
                             ac_size_add(ac_size_multiply(blocks, layout.table_bytes),
@@ -122,8 +122,9 @@ static void write_piece(uint8_t *out, const packing *work, size_t number, const 
 }
 
 void ac_pack_block_panel(void *panel, const ac_product *product, const ac_product_weights *b,
-                         int64_t first, int64_t columns, ac_block_shape shape)
+                         int64_t first, int64_t columns)
 {
+    const ac_block_shape shape = *product->kernel->block_shape;
     packing work = {product, b,     first,
                     columns, shape, .layout = ac_block_layout_of(product, shape)};
     float *sums = (float *)panel + shape.columns, *scales = NULL;
@@ -131,7 +132,7 @@ void ac_pack_block_panel(void *panel, const ac_product *product, const ac_produc
     ac_pack_bias(panel, sizeof(float), shape.columns, b->bias, first, columns);
     memset(sums, 0, shape.columns * sizeof *sums);
     if (columns < shape.columns)
-        memset(out, 0, ac_block_panel_bytes(product, shape));
+        memset(out, 0, ac_block_panel_bytes(product));
     if (product->hybrid.rows == AC_ROWS_BY_TENSOR || product->hybrid.rows == AC_ROWS_ASYMMETRIC)
         work.sums = sums;
     for (; work.plane < work.layout.planes; work.plane++) {

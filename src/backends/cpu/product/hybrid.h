@@ -58,9 +58,14 @@ static inline ac_block_layout ac_block_layout_of(const ac_product *product, ac_b
     };
 }
 
-/* All but the two rows of floats at the start. */
-size_t ac_block_panel_bytes(const ac_product *product, ac_block_shape shape);
-
-/* As a kernel's `pack_b`. */
+/* The `weight_bytes` and the `pack_b` of a kernel with a `block_shape`. */
+size_t ac_block_panel_bytes(const ac_product *product);
 void ac_pack_block_panel(void *panel, const ac_product *product, const ac_product_weights *b,
-                         int64_t first, int64_t columns, ac_block_shape shape);
+                         int64_t first, int64_t columns);
+
+/* All that follows from such a panel. Its header is the two rows of floats. */
+#define AC_BLOCK_KERNEL_FIELDS(shape, columns)                                                     \
+    .type = AC_TYPE_F32, .block_shape = &(shape), .panel_columns = (columns),                      \
+    .column_step = (columns), .depth_step = AC_LONG_PIECE,                                         \
+    .header_bytes = sizeof(float[2][columns]), .weight_bytes = ac_block_panel_bytes,               \
+    .pack_b = ac_pack_block_panel

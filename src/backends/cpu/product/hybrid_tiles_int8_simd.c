@@ -9,7 +9,8 @@
 
 /* A `panel` follows this, and its biases are what a za of 1 adds. */
 typedef struct header {
-    vf32 scales[VECTORS], biases[VECTORS];
+    _Alignas(panel) vf32 scales[VECTORS];
+    vf32 biases[VECTORS];
     vs32 zero_points[VECTORS];
     bool has_zero_points; /* files often spell out that they are all 0 */
 } header;

@@ -96,6 +96,7 @@ typedef struct ac_product_kernel {
 
     /* Optional: what follows the header, where that is not a byte or a float for each weight. */
     size_t (*weight_bytes)(const struct ac_product *product);
+    const struct ac_block_shape *block_shape; /* of a kernel with the panels of hybrid.h */
 
     /* Fills a panel. `b` starts at its first column, which is number `first` through all batches.
      */

@@ -317,28 +317,11 @@ static void multiply(const ac_product_block *block)
         multiply_tall_tiles(block);
 }
 
-static size_t weight_bytes(const ac_product *product)
-{
-    return ac_block_panel_bytes(product, shape);
-}
-
-static void pack_b(void *panel, const ac_product *product, const ac_product_weights *b,
-                   int64_t first, int64_t columns)
-{
-    ac_pack_block_panel(panel, product, b, first, columns, shape);
-}
-
 const ac_product_kernel AC_SIMD(ac_hybrid_nibbles) = {
-    .type = AC_TYPE_F32,
+    AC_BLOCK_KERNEL_FIELDS(shape, COLUMNS),
     .hybrid_kind = AC_HYBRID_NIBBLES,
     .tile_rows = TALL_UNITS * UNIT_ROWS,
-    .panel_columns = COLUMNS,
-    .column_step = COLUMNS,
-    .depth_step = AC_LONG_PIECE,
-    .header_bytes = sizeof(float[2][COLUMNS]),
     .a_value_bytes = 2,
-    .weight_bytes = weight_bytes,
-    .pack_b = pack_b,
     .prepare_a = prepare_a,
     .a_bytes = a_bytes,
     .multiply = {multiply},
