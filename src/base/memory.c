@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/common.h"
+#include "base/spares.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +23,9 @@ static void *system_allocate(size_t bytes)
 
 void *ac_allocate(const ac_allocator *allocator, size_t bytes)
 {
-    void *memory = NULL;
     bytes += bytes == 0;
-    if (bytes <= PTRDIFF_MAX)
+    void *memory = ac_take_spare(allocator, bytes);
+    if (!memory && bytes <= PTRDIFF_MAX)
         memory = allocator->allocate ? allocator->allocate(allocator->user, bytes, AC_ALIGNMENT)
                                      : system_allocate(bytes);
     if (!memory)

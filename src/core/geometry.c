@@ -9,21 +9,20 @@ ac_tensor_info ac_info_resolved(const ac_tensor_info *info)
     ac_tensor_info resolved = *info;
     resolved.channels = (int)ac_max(info->channels, 1);
     for (int axis = AC_MAX_RANK - 1; axis >= 0; axis--) {
-        bool used = axis < info->rank;
-        resolved.shape[axis] = used ? info->shape[axis] : 0;
-        resolved.strides[axis] = used ? ac_tensor_info_stride(&resolved, axis) : 0;
+        if (axis >= info->rank)
+            resolved.strides[axis] = resolved.shape[axis] = 0;
+        else if (!resolved.strides[axis])
+            resolved.strides[axis] = ac_tensor_info_stride(&resolved, axis);
     }
     return resolved;
 }
 
 ac_tensor_info ac_info_like(const ac_tensor_info *info)
 {
-    ac_tensor_info like = ac_array_info(info->type, ac_tensor_info_shape(info));
-    like.channels = info->channels;
-    like.format = info->format;
-    like.layout = info->layout;
-    like.quantization = info->quantization;
-    like.undefined_margin = info->undefined_margin;
+    ac_tensor_info like = *info;
+    like.padding = (ac_padding){0};
+    memset(like.strides, 0, sizeof like.strides);
+    memset(&like.parent, 0, sizeof like.parent);
     return like;
 }
 

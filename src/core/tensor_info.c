@@ -132,6 +132,9 @@ static ac_status validate_size(const ac_tensor_info *info)
 
 static ac_status validate_strides(const ac_tensor_info *given)
 {
+    static const size_t none[AC_MAX_RANK];
+    if (memcmp(given->strides, none, sizeof none) == 0)
+        return AC_OK;
     ac_tensor_info info = ac_info_resolved(given);
     if (info.parent.dimensions)
         info.padding = (ac_padding){0}; /* it is the parent's */

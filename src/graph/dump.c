@@ -32,7 +32,7 @@ static line params_of(const ac_function *function)
 /* Counting through all stages; NULL after the last. */
 static const ac_function *function_at(const ac_graph *graph, int index)
 {
-    for (int i = 0; graph && i < graph->plan.stages.count; i++) {
+    for (int i = 0; graph && i < graph->plan.fitted_stages; i++) {
         const ac_vector *functions = &ac_stage_at(&graph->plan, i)->functions;
         if (index < functions->count)
             return ac_pointer_at(functions, index);
@@ -114,7 +114,7 @@ static void append_edge(ac_text *text, const ac_graph *graph, const ac_tensor *t
 /* What stands for one of the graph's tensors in the plan, if it has got that far. */
 static const ac_tensor *planned(const ac_graph *graph, const ac_value *value)
 {
-    int last = graph->plan.stages.count - 1;
+    int last = graph->plan.fitted_stages - 1;
     const ac_tensor *tensor =
         last < 0 ? value->tensor : ac_stage_lowered(ac_stage_at(&graph->plan, last), value->tensor);
     return value->is_input || tensor != value->tensor ? tensor : NULL;

@@ -29,9 +29,12 @@ ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape
     if (value->state)
         return ac_state_resize(graph, value->state, shape);
     ac_tensor_info info = ac_info_reshaped(&input->info, shape);
+    AC_USING_SPARES(&graph->plan.spares);
     AC_TRY(ac_blame(value->name, ac_value_renew(value, &info)));
     ac_plan_note_change(&graph->plan, value);
-    return AC_OK;
+
+    /* Now, and not when it is written, so that it can take the memory that it had. */
+    return ac_plan_has_caches(&graph->plan) ? ac_storage_allocate(input->storage, true) : AC_OK;
 }
 
 static ac_status check_bindable(const ac_value *end, const ac_tensor_info *info)
@@ -64,11 +67,13 @@ ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory)
                           value->name);
     AC_TRY(check_bindable(value, &memory->info));
     ac_layout layout = end->info.layout; /* what the axes mean is the graph's to say */
+    if (end->storage->constant || memory->storage->constant) /* passes may use its values */
+        ac_plan_drop_stages(&graph->plan, 0);
     AC_TRY(ac_tensor_follow(end, memory));
     end->info.layout = layout;
     value->is_bound = true;
     value->membership.awaits_values = !value->is_input;
-    ac_plan_drop_stages(&graph->plan, 0);
+    ac_plan_note_change(&graph->plan, value);
     return AC_OK;
 }
 

@@ -70,8 +70,10 @@ ac_status ac_graph_create(ac_context *context, ac_graph **graph)
         return AC_ERROR_OUT_OF_MEMORY;
     created->source = (ac_recording){.recorder = {record, &created->no_function},
                                      .context = ac_context_retain(context)};
-    created->plan = (ac_plan){
-        .source = &created->source, .options.precision = AC_TYPE_F32, .cache.context = context};
+    created->plan = (ac_plan){.source = &created->source,
+                              .options.precision = AC_TYPE_F32,
+                              .cache.context = context,
+                              .spares.allocator = &context->options.allocator};
     *graph = created;
     return AC_OK;
 }
@@ -107,7 +109,7 @@ void ac_graph_destroy(ac_graph *graph)
     ac_delete_all(context, &graph->plan.states);
     ac_context_delete(context, graph->inputs.items);
     ac_context_delete(context, graph->outputs.items);
-    ac_context_delete_holder(context, graph);
+    ac_context_delete_holder(context, graph, sizeof *graph);
 }
 
 ac_context *ac_graph_context(const ac_graph *graph)

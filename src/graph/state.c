@@ -89,6 +89,7 @@ static ac_status renew_cache(ac_graph *graph, ac_state *cache, ac_list shape)
     ac_tensor_release(status == AC_OK ? cache->buffer : renewed.buffer);
     AC_TRY(status);
     cache->buffer = renewed.buffer;
+    graph->plan.spares.rounds_buffers = true;
     cache->first_shape = shape;
     cache->first_shape.values[cache->axis] = 0;
     ac_plan_drop_stages(&graph->plan, 0);
@@ -220,6 +221,7 @@ ac_status ac_graph_clone_state(const ac_graph *graph, ac_graph *clone)
 
 ac_status ac_graph_advance_state(ac_graph *graph)
 {
+    AC_USING_SPARES(&graph->plan.spares);
     for (int i = 0; i < graph->plan.states.count; i++)
         AC_TRY(take_values(graph, state_at(graph, i), state_at(graph, i)->output->tensor));
     return AC_OK;

@@ -1,6 +1,5 @@
 #include "graph/graph.h"
 #include "graph/plan/weights.h"
-#include "runtime/memory_group.h"
 #include "runtime/origin.h"
 
 #include <stdlib.h>
@@ -47,9 +46,8 @@ static size_t settle(tally *counts)
 static ac_status count_stage(const ac_stage *stage, tally *constants, tally *ends,
                              ac_graph_summary *summary)
 {
-    size_t arena;
-    AC_TRY(ac_memory_group_plan(stage->memory, &arena));
-    summary->arena_bytes += arena;
+    if (stage->arena_bytes > summary->arena_bytes)
+        summary->arena_bytes = stage->arena_bytes;
     for (int i = 0; i < stage->recording.values.count; i++) {
         const ac_value *value = ac_value_at(&stage->recording, i);
         if (value->is_kept && !value->tensor->storage->constant)
@@ -64,17 +62,22 @@ static ac_status count_stage(const ac_stage *stage, tally *constants, tally *end
     }
     summary->is_complete = ac_stage_is_last(stage);
     AC_TRY(ac_stage_visit_kept(stage, count, constants));
-    return ac_recording_visit_constants(&stage->recording, count_unless_shed, constants);
+    return ac_visit_constants(&stage->recording, 0, stage->recording.nodes.count, count_unless_shed,
+                              constants);
 }
 
 static ac_status count_graph(const ac_graph *graph, tally *constants, tally *ends,
                              ac_graph_summary *summary)
 {
-    AC_TRY(ac_recording_visit_constants(&graph->source, count_unless_shed, constants));
+    int nodes = graph->source.nodes.count;
+    int planned = ac_stage_at(&graph->plan, graph->plan.fitted_stages - 1)->end_node;
+    AC_TRY(ac_visit_constants(&graph->source, 0, planned, count_unless_shed, constants));
+    AC_TRY(ac_visit_constants(&graph->source, planned, nodes,
+                              graph->plan.has_completed ? count_unless_shed : count, constants));
     AC_TRY(ac_cache_visit_folded(&graph->plan.cache, count_unless_shed, constants));
     for (int i = 0; i < graph->inputs.count; i++)
         AC_TRY(count(ac_graph_input(graph, i)->storage, ends));
-    for (int i = 0; i < graph->plan.stages.count; i++)
+    for (int i = 0; i < graph->plan.fitted_stages; i++)
         AC_TRY(count_stage(ac_stage_at(&graph->plan, i), constants, ends, summary));
     return AC_OK;
 }

@@ -55,10 +55,32 @@ ac_tensor *ac_import_checked_lengths(ac_import_node *node, ac_tensor *lengths, i
     return ac_import_apply(node, &ac_op_gather_from_start, AC_TENSORS(valid, lengths), NULL);
 }
 
+/* Exporters compute shapes from short lists of integers, with hundreds of nodes that a new size
+ * runs again. So those are worked out here, and not by folding functions. False for any other. */
+static bool read_sizes(ac_import_node *node, ac_tensor *tensor, ac_list *sizes)
+{
+    if (!tensor || node->status != AC_OK || !tensor->storage->constant ||
+        tensor->info.type != AC_TYPE_S64 || tensor->info.rank > 1 || tensor->info.channels != 1 ||
+        ac_tensor_info_elements(&tensor->info) > AC_MAX_RANK)
+        return false;
+    sizes->count = (int)ac_tensor_info_elements(&tensor->info);
+    ac_import_check(node, ac_lowering_read(node->lowering, tensor, sizes->values,
+                                           sizes->count * sizeof *sizes->values));
+    return node->status == AC_OK;
+}
+
+static bool may_skip(const ac_import_node *node, const ac_tensor *tensor)
+{
+    return tensor && !ac_lowering_keeps_views(node->lowering, tensor);
+}
+
 ac_tensor *ac_import_reshape(ac_import_node *node, ac_tensor *tensor, ac_list shape)
 {
-    if (tensor && ac_same_list(ac_import_shape_of(tensor), shape))
+    if (may_skip(node, tensor) && ac_same_list(ac_import_shape_of(tensor), shape))
         return tensor;
+    ac_list sizes;
+    if (shape.count == 1 && read_sizes(node, tensor, &sizes) && sizes.count == shape.values[0])
+        return ac_import_constant(node, AC_TYPE_S64, shape, sizes.values);
     return ac_import_apply(node, &ac_op_reshape, AC_TENSORS(tensor), &(ac_reshape_params){shape});
 }
 
@@ -72,7 +94,8 @@ ac_tensor *ac_import_permute(ac_import_node *node, ac_tensor *tensor, ac_list or
 ac_tensor *ac_import_slice(ac_import_node *node, ac_tensor *tensor, int axis, int64_t start,
                            int64_t end)
 {
-    if (tensor && axis < tensor->info.rank && start == 0 && end == tensor->info.shape[axis])
+    if (may_skip(node, tensor) && axis < tensor->info.rank && start == 0 &&
+        end == tensor->info.shape[axis])
         return tensor;
     ac_slice_params params = {AC_LIST(start), AC_LIST(end), .axes = AC_LIST(axis)};
     return ac_import_apply(node, &ac_op_slice, AC_TENSORS(tensor), &params);
@@ -87,7 +110,10 @@ ac_tensor *ac_import_cast(ac_import_node *node, ac_tensor *tensor, ac_data_type 
 
 ac_tensor *ac_import_pick(ac_import_node *node, ac_tensor *tensor, int axis, int64_t position)
 {
-    ac_list shape = ac_import_shape_of(tensor), rest = {0};
+    ac_list shape = ac_import_shape_of(tensor), rest = {0}, sizes;
+    if (shape.count == 1 && read_sizes(node, tensor, &sizes) && position >= 0 &&
+        position < sizes.count)
+        return ac_import_constant(node, AC_TYPE_S64, rest, &sizes.values[position]);
     for (int i = 0; i < shape.count; i++)
         if (i != axis)
             rest.values[rest.count++] = shape.values[i];
@@ -101,10 +127,26 @@ ac_tensor *ac_import_broadcast(ac_import_node *node, ac_tensor *tensor, ac_list 
                            &(ac_broadcast_params){shape});
 }
 
+static bool join_sizes(ac_import_node *node, ac_tensors parts, ac_list *all)
+{
+    for (int i = 0; i < parts.count; i++) {
+        ac_list part;
+        if (!read_sizes(node, parts.items[i], &part) || parts.items[i]->info.rank != 1 ||
+            all->count + part.count > AC_MAX_RANK)
+            return false;
+        for (int k = 0; k < part.count; k++)
+            all->values[all->count++] = part.values[k];
+    }
+    return parts.count > 0;
+}
+
 ac_tensor *ac_import_join(ac_import_node *node, ac_tensors parts, int axis)
 {
     if (parts.count == 1 && parts.items[0])
         return parts.items[0];
+    ac_list sizes = {0};
+    if ((axis == 0 || axis == -1) && join_sizes(node, parts, &sizes))
+        return ac_import_constant(node, AC_TYPE_S64, AC_LIST(sizes.count), sizes.values);
     return ac_import_apply(node, &ac_op_concatenate, parts, &(ac_concatenate_params){axis});
 }
 

@@ -3,6 +3,7 @@
 #include <arm_compute/functions/quantization.h>
 
 #include "core/names.h"
+#include "graph/recording/trace.h"
 #include "ops/tensor/move.h"
 
 #include <float.h>
@@ -81,7 +82,7 @@ ac_tensor *ac_import_reinterpret(ac_import_node *node, ac_tensor *tensor, ac_dat
         return NULL;
     ac_recording *recording = ac_lowering_recording(node->lowering);
     const ac_value *value = ac_value_in(recording, tensor);
-    const ac_node *earlier = value ? value->producer : NULL;
+    const ac_node *earlier = value && value->traced ? value->traced->call : NULL;
     if (earlier && earlier->op == &reinterpret)
         tensor = earlier->inputs[0];
     ac_tensor_info info = requantized(tensor, type, quantization);
@@ -140,7 +141,8 @@ ac_tensor *ac_import_convert_with(ac_import_node *node, ac_import_converter *con
                                   ac_import_input_maker *input_at, int count)
 {
     ac_context *context = ac_lowering_recording(node->lowering)->context;
-    ac_tensor **inputs = ac_context_new(context, ((size_t)count + 1) * sizeof(ac_tensor *));
+    size_t bytes = ((size_t)count + 1) * sizeof(ac_tensor *);
+    ac_tensor **inputs = ac_context_new(context, bytes);
     if (!inputs)
         return ac_import_check(node, AC_ERROR_OUT_OF_MEMORY);
     for (int i = 0; i < count; i++)
@@ -149,6 +151,6 @@ ac_tensor *ac_import_convert_with(ac_import_node *node, ac_import_converter *con
     node->inputs = (ac_tensors){count, inputs};
     ac_tensor *result = node->status == AC_OK ? convert(node) : NULL;
     node->inputs = own;
-    ac_context_delete(context, inputs);
+    ac_context_recycle(context, inputs, bytes);
     return result;
 }

@@ -44,7 +44,7 @@ void ac_weight_file_release(ac_weight_file *file)
     if (!file || !ac_reference_drop(&file->references))
         return;
     close(file->descriptor);
-    ac_context_delete_holder(file->context, file);
+    ac_context_delete_holder(file->context, file, 0);
 }
 
 bool ac_weight_file_has_changed(const ac_weight_file *file)

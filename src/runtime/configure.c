@@ -56,11 +56,13 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
     size_t params = ac_reserve(&bytes, ac_params_size(op));
     size_t state = ac_reserve(&bytes, state_size);
     size_t name = ac_reserve(&bytes, strlen(layer) + 1);
+    ac_reserve(&bytes, 0); /* so that layers of one kind can take each other's blocks */
     ac_function *function = ac_context_new(context, bytes);
     if (!function)
         return NULL;
 
     function->context = ac_context_retain(context);
+    function->bytes = bytes;
     function->op = op;
     function->bindings = ac_advance(function, bindings);
     function->tensors = ac_advance(function, tensors);

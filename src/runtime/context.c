@@ -99,9 +99,9 @@ void ac_context_destroy(ac_context *context)
     ac_context_destroy(host);
 }
 
-void ac_context_delete_holder(ac_context *context, void *object)
+void ac_context_delete_holder(ac_context *context, void *object, size_t bytes)
 {
-    ac_context_delete(context, object);
+    ac_context_recycle(context, object, bytes);
     ac_context_destroy(context);
 }
 

@@ -4,6 +4,7 @@
 #include <arm_compute/runtime/context.h>
 
 #include "base/references.h"
+#include "base/spares.h"
 #include "runtime/features.h"
 #include "runtime/operator.h"
 
@@ -95,8 +96,14 @@ static inline void ac_context_delete(const ac_context *context, void *memory)
     ac_release(&context->options.allocator, memory);
 }
 
-/* Frees an object, and drops the reference that it held to its context. */
-void ac_context_delete_holder(ac_context *context, void *object);
+/* The same for a block whose size is known, which may then serve again; see base/spares.h. */
+static inline void ac_context_recycle(const ac_context *context, void *memory, size_t bytes)
+{
+    ac_recycle(&context->options.allocator, memory, bytes);
+}
+
+/* Frees an object of these bytes, or 0 if they vary, and drops its reference to its context. */
+void ac_context_delete_holder(ac_context *context, void *object, size_t bytes);
 
 /* Appends to a vector of pointers. */
 ac_status ac_context_push(const ac_context *context, ac_vector *pointers, void *pointer);

@@ -17,7 +17,7 @@ void ac_function_destroy(ac_function *function)
     ac_storage_release(function->packed);
     ac_storage_release(function->scratch);
     ac_storage_release(function->widened);
-    ac_context_delete_holder(function->context, function);
+    ac_context_delete_holder(function->context, function, function->bytes);
 }
 
 const char *ac_function_implementation(const ac_function *function)

@@ -31,6 +31,7 @@ typedef struct ac_binding {
 
 struct ac_function {
     ac_references references;
+    size_t bytes;        /* of its block */
     ac_context *context; /* of the tensors; call.context is its host after a fallback */
     const ac_operator *op;
     const ac_implementation *implementation; /* NULL if the outputs are views */

@@ -34,18 +34,31 @@ ac_status ac_memory_group_create(ac_context *context, ac_memory_group **group)
     return AC_OK;
 }
 
-void ac_memory_group_destroy(ac_memory_group *group)
+static void release_all(ac_memory_group *group)
 {
-    if (!group)
-        return;
     for (int i = 0; i < group->functions.count; i++)
         ac_function_destroy(ac_pointer_at(&group->functions, i));
     for (int i = 0; i < group->members.count; i++)
         ac_storage_release(((member *)group->members.items)[i].storage);
+    group->functions.count = group->members.count = 0;
+}
+
+void ac_memory_group_clear(ac_memory_group *group)
+{
+    for (int i = 0; i < group->members.count; i++)
+        ac_storage_place(((member *)group->members.items)[i].storage, NULL, 0);
+    release_all(group);
+}
+
+void ac_memory_group_destroy(ac_memory_group *group)
+{
+    if (!group)
+        return;
+    release_all(group);
     ac_storage_release(group->arena);
     ac_context_delete(group->context, group->functions.items);
     ac_context_delete(group->context, group->members.items);
-    ac_context_delete_holder(group->context, group);
+    ac_context_delete_holder(group->context, group, sizeof *group);
 }
 
 static ac_status check_open(const ac_memory_group *group, const ac_context *context)
@@ -74,8 +87,14 @@ ac_status ac_memory_group_add_function(ac_memory_group *group, ac_function *func
     AC_TRY(check_open(group, function->context));
     if (function->is_prepared)
         return AC_INVALID("%s is already prepared, with memory of its own", function->op->name);
+    return ac_memory_group_append(group, function);
+}
+
+ac_status ac_memory_group_append(ac_memory_group *group, ac_function *function)
+{
     AC_TRY(ac_context_push(group->context, &group->functions, function));
-    bool shares_scratch = function->scratch && function->scratch->context == group->context;
+    bool shares_scratch = function->scratch && function->scratch->context == group->context &&
+                          !function->scratch->memory.buffer;
     if (shares_scratch && add_member(group, function->scratch) != AC_OK) {
         group->functions.count--;
         return AC_ERROR_OUT_OF_MEMORY;
@@ -123,6 +142,8 @@ static void sort_members(ac_memory_group *group)
 
 static member *find_member(const ac_memory_group *group, ac_storage *storage)
 {
+    if (group->members.count == 0)
+        return NULL;
     return bsearch(&(member){.storage = storage}, group->members.items,
                    (size_t)group->members.count, sizeof(member), by_address);
 }
@@ -199,6 +220,29 @@ static void reuse_input(const ac_memory_group *group, const ac_function *functio
     }
 }
 
+bool ac_memory_group_holds(const ac_memory_group *group, ac_storage *storage)
+{
+    return find_member(group, storage) != NULL;
+}
+
+bool ac_memory_group_replace(ac_memory_group *group, int step, ac_function *function)
+{
+    ac_function **place = (ac_function **)group->functions.items + step;
+    ac_function_destroy(*place);
+    *place = ac_function_retain(function);
+    if (function->binding_count == 0)
+        return true;
+    const ac_tensor *output = function->bindings[function->binding_count - 1].tensor;
+    const member *heir = find_member(group, output->storage);
+    for (int i = 0; heir && i < function->binding_count - 1; i++) {
+        const member *input = find_member(group, function->bindings[i].tensor->storage);
+        if (input && input != heir && input->founder == heir->founder &&
+            !can_overwrite(function, output, input->storage))
+            return false;
+    }
+    return true;
+}
+
 static ac_status place_members(ac_memory_group *group, size_t *bytes)
 {
     member *members = group->members.items;
@@ -219,8 +263,8 @@ static ac_status place_members(ac_memory_group *group, size_t *bytes)
 
 ac_status ac_memory_group_plan(ac_memory_group *group, size_t *bytes)
 {
-    *bytes = ac_memory_group_size(group);
-    if (group->arena || group->members.count == 0)
+    *bytes = 0;
+    if (group->members.count == 0)
         return AC_OK;
     sort_members(group);
     AC_TRY(find_lifetimes(group));
@@ -229,21 +273,26 @@ ac_status ac_memory_group_plan(ac_memory_group *group, size_t *bytes)
     return place_members(group, bytes);
 }
 
+void ac_memory_group_place(const ac_memory_group *group, ac_storage *arena)
+{
+    const member *members = group->members.items;
+    for (int i = 0; i < group->members.count; i++)
+        ac_storage_place(members[i].storage, arena, members[i].founder->offset);
+}
+
 ac_status ac_memory_group_allocate(ac_memory_group *group)
 {
     AC_REQUIRE(group);
     AC_TRY(check_open(group, group->context));
     size_t bytes;
     AC_TRY(ac_memory_group_plan(group, &bytes));
-    const member *members = group->members.items;
     ac_storage *arena = ac_storage_create(group->context, bytes);
     ac_status status = arena ? ac_storage_allocate(arena, false) : AC_ERROR_OUT_OF_MEMORY;
     if (status != AC_OK) {
         ac_storage_release(arena);
         return status;
     }
-    for (int i = 0; i < group->members.count; i++)
-        ac_storage_place(members[i].storage, arena, members[i].founder->offset);
+    ac_memory_group_place(group, arena);
     group->arena = arena;
     return AC_OK;
 }

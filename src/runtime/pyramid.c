@@ -39,7 +39,7 @@ void ac_pyramid_destroy(ac_pyramid *pyramid)
         return;
     for (int level = 0; level < pyramid->info.levels; level++)
         ac_tensor_release(pyramid->levels[level]);
-    ac_context_delete_holder(pyramid->context, pyramid);
+    ac_context_delete_holder(pyramid->context, pyramid, 0);
 }
 
 const ac_pyramid_info *ac_pyramid_get_info(const ac_pyramid *pyramid)

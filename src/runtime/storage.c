@@ -34,7 +34,7 @@ void ac_storage_release(ac_storage *storage)
         ac_storage_free(storage);
     if (storage->origin)
         storage->origin->destroy(storage->origin, context);
-    ac_context_delete_holder(context, storage);
+    ac_context_delete_holder(context, storage, sizeof *storage);
 }
 
 void ac_storage_replace(ac_storage **place, ac_storage *storage)
@@ -48,10 +48,13 @@ void ac_storage_free(ac_storage *storage)
 {
     if (storage->memory.is_paged)
         munmap(storage->memory.buffer, storage->bytes);
+    else if (storage->memory.spare_bytes)
+        ac_context_recycle(storage->context, storage->memory.buffer, storage->memory.spare_bytes);
     else if (storage->memory.buffer)
         storage->context->backend->release(storage->context, storage->memory.buffer);
     storage->memory.buffer = NULL;
     storage->memory.is_paged = false;
+    storage->memory.spare_bytes = 0;
 }
 
 void ac_storage_lock(ac_storage *storage)
@@ -89,6 +92,9 @@ static ac_status allocate_locked(ac_storage *storage, bool zeroed)
         return make_values(storage);
     ac_context *context = storage->context;
     size_t bytes = storage->bytes ? storage->bytes : 1;
+    if (!ac_context_is_device(context))
+        storage->memory.spare_bytes = ac_spare_buffer_size(bytes);
+    bytes = storage->memory.spare_bytes ? storage->memory.spare_bytes : bytes;
     return context->backend->allocate(context, bytes, zeroed, &storage->memory.buffer);
 }
 
@@ -102,9 +108,11 @@ ac_status ac_storage_allocate(ac_storage *storage, bool zeroed)
 
 void ac_storage_place(ac_storage *storage, ac_storage *arena, size_t offset)
 {
-    storage->memory.arena = ac_storage_retain(arena);
-    storage->memory.buffer = arena->memory.buffer;
+    ac_storage *old = storage->memory.arena;
+    storage->memory.arena = arena ? ac_storage_retain(arena) : NULL;
+    storage->memory.buffer = arena ? arena->memory.buffer : NULL;
     storage->memory.offset = offset;
+    ac_storage_release(old);
 }
 
 static bool needs_driver(const ac_storage *storage)

@@ -12,6 +12,7 @@ typedef struct ac_storage {
     struct ac_storage_memory {
         void *buffer;             /* NULL until allocated; the caller's address if wrapped */
         size_t offset;            /* into the buffer */
+        size_t spare_bytes;       /* the buffer's size, if it is one to recycle */
         bool wrapped;             /* host memory of the caller's, under any target */
         bool borrowed;            /* a device buffer of the caller's */
         bool is_paged;            /* a piece of ac_pages */
@@ -20,6 +21,7 @@ typedef struct ac_storage {
 
     struct ac_origin *origin; /* of a constant that can be made again; see origin.h */
     bool constant;
+    bool is_passing;    /* a constant that a graph made for one shape */
     atomic_bool frozen; /* constant, and already used */
     atomic_int maps;
     void *mapped;
@@ -44,7 +46,7 @@ void ac_storage_free(ac_storage *storage);
 void ac_storage_lock(ac_storage *storage);
 void ac_storage_unlock(ac_storage *storage);
 
-/* Gives a storage a part of another, allocated one. */
+/* Gives a storage a part of another, allocated one, or with NULL takes that back. */
 void ac_storage_place(ac_storage *storage, ac_storage *arena, size_t offset);
 
 static inline bool ac_storage_on_host(const ac_storage *storage)

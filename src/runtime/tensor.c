@@ -22,7 +22,7 @@ void ac_tensor_release(ac_tensor *tensor)
         ac_tensor_release(tensor->planes[i]);
     ac_storage_release(tensor->storage);
     ac_context_delete(tensor->context, (void *)tensor->info.quantization.scales);
-    ac_context_delete_holder(tensor->context, tensor->block);
+    ac_context_delete_holder(tensor->context, tensor->block, sizeof *tensor + OWNED);
 }
 
 void ac_tensor_destroy(ac_tensor *tensor)
@@ -73,18 +73,21 @@ ac_tensor *ac_tensor_in(ac_context *context, const ac_tensor_info *info, ac_stor
     return create_in(context, info, storage, offset, false);
 }
 
+#define SWAP(type, a, b)                                                                           \
+    do {                                                                                           \
+        type held = (a);                                                                           \
+        (a) = (b);                                                                                 \
+        (b) = held;                                                                                \
+    } while (0)
+
 void ac_tensor_exchange(ac_tensor *first, ac_tensor *second)
 {
-    ac_tensor *const tensors[] = {first, second};
-    const ac_tensor old[] = {*first, *second};
-    for (int i = 0; i < 2; i++) {
-        tensors[i]->info = old[!i].info;
-        tensors[i]->storage = old[!i].storage;
-        tensors[i]->offset = old[!i].offset;
-        tensors[i]->is_view = old[!i].is_view;
-        for (int plane = 0; plane < AC_MAX_PLANES; plane++)
-            tensors[i]->planes[plane] = old[!i].planes[plane];
-    }
+    SWAP(ac_tensor_info, first->info, second->info);
+    SWAP(ac_storage *, first->storage, second->storage);
+    SWAP(size_t, first->offset, second->offset);
+    SWAP(bool, first->is_view, second->is_view);
+    for (int plane = 0; plane < AC_MAX_PLANES; plane++)
+        SWAP(ac_tensor *, first->planes[plane], second->planes[plane]);
 }
 
 static ac_status add_consecutive_planes(ac_tensor *image)
@@ -103,16 +106,23 @@ static ac_status add_consecutive_planes(ac_tensor *image)
     return AC_OK;
 }
 
+static ac_status resolve(const ac_tensor_info *info, ac_tensor_info *own)
+{
+    if (!info) {
+        *own = (ac_tensor_info){0};
+        return AC_OK;
+    }
+    AC_TRY(ac_blame("tensor", ac_tensor_info_validate(info)));
+    ac_tensor_info plain = info->parent.dimensions ? ac_info_like(info) : *info;
+    *own = ac_info_resolved(&plain);
+    return AC_OK;
+}
+
 static ac_status create(ac_context *context, const ac_tensor_info *info, bool is_owned,
                         ac_tensor **tensor)
 {
-    ac_tensor_info own = {0};
-    if (info) {
-        AC_TRY(ac_blame("tensor", ac_tensor_info_validate(info)));
-        own = info->parent.dimensions ? ac_info_like(info) : *info;
-        own = ac_info_resolved(&own);
-    }
-
+    ac_tensor_info own;
+    AC_TRY(resolve(info, &own));
     ac_storage *storage = ac_storage_create(context, ac_tensor_info_total_size(&own));
     if (!storage)
         return AC_ERROR_OUT_OF_MEMORY;
@@ -140,8 +150,27 @@ ac_status ac_tensor_create_owned(ac_context *context, const ac_tensor_info *info
     return create(context, info, true, tensor);
 }
 
+/* Whether a storage is as good as a new one. */
+static bool is_blank(const ac_storage *storage)
+{
+    return storage->references == 0 && !storage->memory.buffer && !storage->memory.wrapped &&
+           !storage->constant;
+}
+
+static bool is_plain(const ac_tensor_info *info)
+{
+    return !info || (!info->quantization.scales && info->format < AC_FORMAT_YUV444);
+}
+
 ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info)
 {
+    if (is_blank(tensor->storage) && is_plain(&tensor->info) && is_plain(info)) {
+        AC_TRY(resolve(info, &tensor->info));
+        tensor->storage->bytes = ac_tensor_info_total_size(&tensor->info);
+        tensor->offset = ac_tensor_info_first_element_offset(&tensor->info);
+        tensor->is_view = false;
+        return AC_OK;
+    }
     ac_tensor *fresh;
     AC_TRY(ac_tensor_create(tensor->context, info, &fresh));
     ac_tensor_exchange(tensor, fresh);

@@ -118,7 +118,7 @@ TEST(calls_that_differ_only_in_an_undescribed_parameter_get_their_own_results)
         check_outputs(graph, (const float[]){100, 102, 108, 116});
 
         /* The first call's other members are zero, so it alone has an entry. */
-        CHECK_OK(ac_graph_resize_input(graph, ac_graph_input(graph, 0), AC_LIST(2)));
+        CHECK_OK(ac_graph_disable(graph, AC_OPTIMIZATION_CHAINS)); /* which plans afresh */
         check_outputs(graph, (const float[]){100, 102, 108, 116});
         CHECK_EQUAL(computations, 4 + 3);
     }

@@ -28,9 +28,14 @@ typedef struct ac_cache_entry {
     word key[];
 } entry;
 
-static entry *entry_at(const ac_cache *cache, int index)
+static entry *entry_at(const ac_vector *entries, int index)
 {
-    return ac_pointer_at(&cache->entries, index);
+    return ac_pointer_at(entries, index);
+}
+
+static size_t size_of(const entry *self)
+{
+    return sizeof *self + self->length * sizeof(word);
 }
 
 /* Empties cache->wanted, with room for some operands and some more bytes. */
@@ -83,17 +88,29 @@ static bool is_read(const ac_function *function, const ac_implementation *packer
 }
 
 /* The place of the first entry with this hash or a greater one. */
-static int search(const ac_cache *cache, uint64_t hash)
+static int search(const ac_vector *entries, uint64_t hash)
 {
-    int low = 0, high = cache->entries.count;
+    int low = 0, high = entries->count;
     while (low < high) {
         int middle = low + (high - low) / 2;
-        if (entry_at(cache, middle)->hash < hash)
+        if (entry_at(entries, middle)->hash < hash)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+static entry *find(const ac_vector *entries, const entry *wanted)
+{
+    for (int i = search(entries, wanted->hash);
+         i < entries->count && entry_at(entries, i)->hash == wanted->hash; i++) {
+        entry *each = entry_at(entries, i);
+        if (each->length == wanted->length &&
+            memcmp(each->key, wanted->key, each->length * sizeof(word)) == 0)
+            return each;
+    }
+    return NULL;
 }
 
 /* The result that is stored under cache->wanted, or NULL. */
@@ -103,17 +120,13 @@ static ac_storage *look_up(const ac_cache *cache)
     for (size_t i = 0; i < wanted->length; i++)
         wanted->hash = (wanted->hash ^ wanted->hash >> 32 ^ wanted->key[i].number) *
                        UINT64_C(0x9e3779b97f4a7c15);
-    for (int i = search(cache, wanted->hash);
-         i < cache->entries.count && entry_at(cache, i)->hash == wanted->hash; i++) {
-        entry *each = entry_at(cache, i);
-        if (each->length == wanted->length &&
-            memcmp(each->key, wanted->key, each->length * sizeof(word)) == 0) {
-            each->stage = each->is_stale ? cache->stage : each->stage;
-            each->is_stale = false;
-            return each->result;
-        }
-    }
-    return NULL;
+    entry *found = find(&cache->passing, wanted);
+    found = found ? found : find(&cache->entries, wanted);
+    if (!found)
+        return NULL;
+    found->stage = found->is_stale ? cache->stage : found->stage;
+    found->is_stale = false;
+    return found->result;
 }
 
 /* Leaves the call's key in cache->wanted, which is empty if no key covers the parameters. */
@@ -152,19 +165,20 @@ static ac_status look_up_call(ac_cache *cache, const ac_function *function,
 }
 
 /* Stores a copy of an entry that has been looked up, unless its key is empty. */
-static ac_status store(ac_cache *cache, const entry *model, ac_storage *result)
+static ac_status store(ac_cache *cache, const entry *model, ac_storage *result, bool is_passing)
 {
+    if (is_passing)
+        result->is_passing = true;
     if (!model->length)
         return AC_OK;
-    size_t bytes = sizeof *model + model->length * sizeof(word);
-    int place = search(cache, model->hash);
-    entry *added = ac_push_new(cache->context, &cache->entries, bytes);
+    ac_vector *list = is_passing ? &cache->passing : &cache->entries;
+    int place = search(list, model->hash);
+    entry *added = ac_push_new(cache->context, list, size_of(model));
     if (!added)
         return AC_ERROR_OUT_OF_MEMORY;
-    entry **entries = cache->entries.items;
-    memmove(entries + place + 1, entries + place,
-            (cache->entries.count - 1 - place) * sizeof(entry *));
-    entries[place] = memcpy(added, model, bytes);
+    entry **entries = list->items;
+    memmove(entries + place + 1, entries + place, (list->count - 1 - place) * sizeof(entry *));
+    entries[place] = memcpy(added, model, size_of(model));
     added->stage = cache->stage;
     added->result = ac_storage_retain(result);
     for (size_t i = 0; i < added->storage_count; i++)
@@ -189,7 +203,7 @@ ac_status ac_cache_fill(ac_cache *cache, ac_tensor *tensor, const void *values)
     }
     AC_TRY(ac_tensor_write(tensor, values, bytes));
     AC_TRY(ac_tensor_mark_constant(tensor));
-    return store(cache, cache->wanted, tensor->storage);
+    return store(cache, cache->wanted, tensor->storage, cache->is_refitting);
 }
 
 /* Moves the outputs into one storage, since they are made together, and returns their bytes. */
@@ -218,8 +232,9 @@ ac_status ac_cache_fold(ac_cache *cache, ac_function *function)
     if (!result)
         return AC_ERROR_OUT_OF_MEMORY;
     result->bytes = gather_outputs(function, result);
-    ac_status status = ac_fold_lazily(function, result);
-    status = status == AC_OK ? store(cache, cache->wanted, result) : status;
+    ac_status status = cache->is_refitting ? ac_fold_for_shape(function, result)
+                                           : ac_fold_lazily(function, result);
+    status = status == AC_OK ? store(cache, cache->wanted, result, cache->is_refitting) : status;
     ac_storage_release(result);
     return status;
 }
@@ -246,39 +261,59 @@ ac_status ac_cache_prepare(ac_cache *cache, ac_function *function, ac_pages *pag
     else
         AC_TRY(ac_blame(function->layer, ac_storage_allocate_weights(function->packed, pages)));
     AC_TRY(ac_function_prepare(function));
-    return packed || function->repacks ? AC_OK : store(cache, cache->wanted, function->packed);
+    if (packed || function->repacks)
+        return AC_OK;
+    bool is_passing = !function->implementation->packs_only_weights;
+    for (size_t i = 0; i < cache->wanted->storage_count; i++)
+        is_passing |= cache->wanted->key[i].storage->is_passing;
+    return store(cache, cache->wanted, function->packed, is_passing && cache->is_refitting);
 }
 
 ac_status ac_cache_visit_folded(const ac_cache *cache, ac_storage_visitor *visit, void *argument)
 {
     for (int i = 0; i < cache->entries.count; i++)
-        if (entry_at(cache, i)->is_folded && !entry_at(cache, i)->is_stale)
-            AC_TRY(visit(entry_at(cache, i)->result, argument));
+        if (entry_at(&cache->entries, i)->is_folded && !entry_at(&cache->entries, i)->is_stale)
+            AC_TRY(visit(entry_at(&cache->entries, i)->result, argument));
     return AC_OK;
 }
 
 void ac_cache_mark_stale(ac_cache *cache, int first_stage)
 {
+    cache->has_stale = true;
     for (int i = 0; i < cache->entries.count; i++)
-        entry_at(cache, i)->is_stale |= entry_at(cache, i)->stage >= first_stage;
+        entry_at(&cache->entries, i)->is_stale |=
+            entry_at(&cache->entries, i)->stage >= first_stage;
+}
+
+static void destroy_entry(const ac_cache *cache, entry *self)
+{
+    for (size_t i = 0; i < self->storage_count; i++)
+        ac_storage_release(self->key[i].storage);
+    ac_storage_release(self->result);
+    ac_context_recycle(cache->context, self, size_of(self));
 }
 
 void ac_cache_drop_stale(ac_cache *cache)
 {
+    if (!cache->has_stale)
+        return;
     entry **entries = cache->entries.items;
     int kept = 0;
     for (int i = 0; i < cache->entries.count; i++) {
-        entry *each = entries[i];
-        if (!each->is_stale) {
-            entries[kept++] = each;
-            continue;
-        }
-        for (size_t s = 0; s < each->storage_count; s++)
-            ac_storage_release(each->key[s].storage);
-        ac_storage_release(each->result);
-        ac_context_delete(cache->context, each);
+        if (entries[i]->is_stale)
+            destroy_entry(cache, entries[i]);
+        else
+            entries[kept++] = entries[i];
     }
     cache->entries.count = kept;
+    cache->has_stale = false;
+}
+
+void ac_cache_end_refit(ac_cache *cache)
+{
+    while (cache->passing.count > 0)
+        destroy_entry(cache, entry_at(&cache->passing, --cache->passing.count));
+    cache->is_refitting = false;
 }
 
 void ac_cache_clear(ac_cache *cache)
@@ -286,13 +321,15 @@ void ac_cache_clear(ac_cache *cache)
     ac_cache_mark_stale(cache, 0);
     ac_cache_drop_stale(cache);
     ac_delete_all(cache->context, &cache->entries);
+    ac_delete_all(cache->context, &cache->passing);
     ac_context_delete(cache->context, cache->wanted);
 }
 
 ac_status ac_cache_copy(ac_cache *clone, const ac_cache *cache)
 {
     for (int i = 0; i < cache->entries.count; i++)
-        AC_TRY(store(clone, entry_at(cache, i), entry_at(cache, i)->result));
+        AC_TRY(store(clone, entry_at(&cache->entries, i), entry_at(&cache->entries, i)->result,
+                     false));
     ac_cache_mark_stale(clone, 0);
     return AC_OK;
 }

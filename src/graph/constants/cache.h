@@ -15,6 +15,12 @@ typedef struct ac_cache {
     ac_context *context;
     ac_vector entries; /* sorted by the hashes of their keys */
     int stage;         /* the one that is asking */
+    bool has_stale;
+
+    /* What is made for a new shape is kept apart, and only until its stage is refitted. Weights
+     * that it packs another way join the entries, so that no shape packs them twice. */
+    bool is_refitting;
+    ac_vector passing;
 
     /* The key that is being looked up. Its block serves every look-up, so that none allocates. */
     struct ac_cache_entry *wanted;
@@ -33,6 +39,8 @@ ac_status ac_cache_prepare(ac_cache *cache, ac_function *function, ac_pages *pag
 /* An entry is stale from when its stage is dropped until a new one asks for it. */
 void ac_cache_mark_stale(ac_cache *cache, int first_stage);
 void ac_cache_drop_stale(ac_cache *cache);
+
+void ac_cache_end_refit(ac_cache *cache);
 
 void ac_cache_clear(ac_cache *cache);
 ac_status ac_cache_copy(ac_cache *clone, const ac_cache *cache);

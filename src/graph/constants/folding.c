@@ -2,6 +2,7 @@
 
 #include <arm_compute/functions/rearrange.h>
 
+#include "graph/recording/trace.h"
 #include "ops/neural/quantization/scale_bias.h"
 #include "ops/operators.h"
 
@@ -73,7 +74,7 @@ static bool can_fold(const ac_recording *recording, const ac_request *request,
     for (int i = 0; i < request->outputs.count; i++) {
         const ac_tensor *output = request->outputs.items[i];
         const ac_value *value = ac_value_in(recording, output);
-        if (output && (!value || value->is_kept ||
+        if (output && (!value || (value->is_kept && !ac_is_replaying(recording)) ||
                        function->tensors[function->call.input_count + i]->planes[0]))
             return false;
     }
@@ -100,14 +101,18 @@ static ac_status record_or_fold(ac_recorder *recorder, const ac_request *request
     if (!can_fold(recording, request, function) ||
         (recording->folding_budget && !pay_for(function, recording->folding_budget)))
         return ac_recording_add_call(recording, request, function);
+    for (int i = 0; i < request->inputs.count; i++)
+        ac_trace_rely_on(recording, request->inputs.items[i]);
     AC_TRY(ac_cache_fold(recording->cache, function));
     return note_quantized(recording, request, function);
 }
 
-ac_recording ac_folding_recording(ac_cache *cache)
+ac_recording ac_folding_recording(ac_cache *cache, struct ac_trace *trace)
 {
-    return (ac_recording){
-        .recorder.record = record_or_fold, .context = cache->context, .cache = cache};
+    return (ac_recording){.recorder.record = record_or_fold,
+                          .context = cache->context,
+                          .cache = cache,
+                          .trace = trace};
 }
 
 ac_status ac_fold_constants(ac_recording *recording, const ac_operator *op, ac_tensors inputs,

@@ -4,7 +4,7 @@
 #include "graph/constants/cache.h"
 
 /* Starts such a recording. */
-ac_recording ac_folding_recording(ac_cache *cache);
+ac_recording ac_folding_recording(ac_cache *cache, struct ac_trace *trace);
 
 /* Runs a function of constants, which has one output. */
 ac_status ac_fold_constants(ac_recording *recording, const ac_operator *op, ac_tensors inputs,

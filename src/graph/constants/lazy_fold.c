@@ -120,3 +120,13 @@ ac_status ac_fold_lazily(ac_function *function, ac_storage *result)
     result->constant = true;
     return AC_OK;
 }
+
+ac_status ac_fold_for_shape(ac_function *function, ac_storage *result)
+{
+    for (int i = 0; i < function->call.input_count; i++)
+        if (function->tensors[i])
+            AC_TRY(ac_storage_pin(function->tensors[i]->storage));
+    AC_TRY(run_on_host(function));
+    result->constant = true;
+    return AC_OK;
+}

@@ -8,5 +8,8 @@
  * `result`, which has no memory yet. */
 ac_status ac_fold_lazily(ac_function *function, ac_storage *result);
 
+/* The same at once, for a result that follows a shape. The inputs stay, for the next shape. */
+ac_status ac_fold_for_shape(ac_function *function, ac_storage *result);
+
 /* For ac_storage_hold() and ac_storage_let_go(). */
 void ac_for_each_input_storage(const ac_function *function, void (*visit)(ac_storage *));

@@ -275,6 +275,7 @@ static void absorb_transpose(ac_recording *recording, ac_node *node)
         !ac_same_list(order_of(recording, node->outputs[0], &src), AC_LIST(0, 2, 1, 3)))
         return;
     params->transpose_dst = true;
+    ac_trace_match(recording, attention);
     ac_node_set_output(recording, attention, 0, node->outputs[0]);
     ac_recording_move(recording, attention, node);
 }

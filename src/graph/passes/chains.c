@@ -32,11 +32,15 @@ static link_kind link_kind_of(const ac_node *node, ac_status *failure)
 static ac_node *convolution_before(const ac_recording *recording, const ac_node *node)
 {
     const ac_tensor *src = node->inputs[AC_SRC];
-    size_t share = ac_tensor_info_dense_size(&src->info) / ac_context_threads(recording->context);
-    if (share <= (size_t)ac_caches_of(recording->context).l2 || !ac_is_private(recording, src))
+    ac_value *value = ac_is_private(recording, src) ? ac_value_in(recording, src) : NULL;
+    if (!value || !value->producer || value->producer->op != &ac_op_convolution)
         return NULL;
-    ac_node *producer = ac_value_in(recording, src)->producer;
-    return producer && producer->op == &ac_op_convolution ? producer : NULL;
+    size_t cache = (size_t)ac_caches_of(recording->context).l2;
+    size_t threads = (size_t)ac_context_threads(recording->context);
+    if (ac_tensor_info_dense_size(&src->info) / threads > cache)
+        return value->producer;
+    value->most_bytes = 2 * cache * threads; /* a little over is not worth another plan */
+    return NULL;
 }
 
 static ac_status chain_up_to(ac_recording *recording, ac_node *last)

@@ -90,7 +90,7 @@ static ac_status merge_alternation(ac_recording *recording, ac_node *last)
 }
 
 /* An NCHW input that is converted for a layer can change its order in memory on the way. */
-static ac_status convert_to_channels_last(const ac_recording *recording, const ac_node *layer)
+static ac_status convert_to_channels_last(ac_recording *recording, const ac_node *layer)
 {
     ac_value *value = ac_value_in(recording, layer->inputs[0]);
     const ac_operator *op = value && value->producer ? value->producer->op : NULL;
@@ -98,16 +98,16 @@ static ac_status convert_to_channels_last(const ac_recording *recording, const a
     if ((op != &ac_op_cast && op != &ac_op_quantization) || value->is_kept || value->is_placed ||
         info->rank != 4 || info->layout != AC_LAYOUT_NCHW)
         return AC_OK;
-    return ac_lay_out_channels_last(value);
+    return ac_lay_out_channels_last(recording, value);
 }
 
 ac_status ac_merge_copies(ac_recording *recording)
 {
     AC_FOR_EACH_NODE (node, recording) {
         if (node->op == &ac_op_channel_shuffle)
-            AC_TRY(merge_shuffle(recording, node));
+            AC_TRY(ac_try_rewrite(merge_shuffle, recording, node));
         else if (node->op == &ac_op_reshape)
-            AC_TRY(merge_alternation(recording, node));
+            AC_TRY(ac_try_rewrite(merge_alternation, recording, node));
         else if (node->op->traits & AC_TRAIT_CHANNELS_LAST)
             AC_TRY(convert_to_channels_last(recording, node));
     }

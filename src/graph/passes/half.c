@@ -208,6 +208,7 @@ static ac_status narrow(const pass *self, const ac_node *reader, ac_tensor *tens
     if (*twin)
         return AC_OK;
     AC_TRY(ac_recording_add_value(self->recording, reader->name, NULL, twin));
+    ac_value_of(*twin)->like = tensor;
     if (notes)
         notes->twin = *twin;
     return ac_record(self->recording, &ac_op_cast, AC_TENSORS(tensor), AC_TENSORS(*twin),
@@ -220,6 +221,7 @@ static ac_status replace_output(const pass *self, ac_node *node, int index)
     ac_tensor *wide = node->outputs[index], *twin;
     ac_tensor_info info = ac_info_retyped(&wide->info, AC_TYPE_F16);
     AC_TRY(ac_recording_add_value(self->recording, node->name, &info, &twin));
+    ac_value_of(twin)->like = wide;
     ac_value_of(twin)->has_given_info = ac_has_given_info(self->recording, wide);
     if (notes_of(self, wide))
         notes_of(self, wide)->twin = twin;

@@ -41,6 +41,7 @@ static ac_status add_twin(const pass *self, const char *name, const ac_tensor *l
     ac_tensor_info info = ac_info_retyped(&like->info, quantization.type);
     info.quantization = ac_quantization_from(quantization);
     AC_TRY(ac_recording_add_value(self->recording, name, &info, twin));
+    ac_value_of(*twin)->like = like;
     ac_value_in(self->recording, *twin)->has_given_info = ac_has_given_info(self->recording, like);
     return AC_OK;
 }
@@ -109,6 +110,8 @@ static ac_status compute_quantized(const pass *self, const ac_node *node, ac_ten
     }
     AC_TRY(attempt(self, node->op, (ac_tensors){node->input_count, operands},
                    (ac_tensors){node->output_count, outputs}, node->params, is_done));
+    if (*is_done)
+        ac_node_at(self->recording, self->recording->nodes.count - 1)->traced = node->traced;
     for (int i = 0; *is_done && i < node->output_count; i++)
         AC_TRY(ac_record(self->recording, &ac_op_dequantization, AC_TENSORS(outputs[i]),
                          AC_TENSORS(node->outputs[i]), NULL));
@@ -268,9 +271,9 @@ ac_status ac_convert_to_integers(ac_recording *recording, const ac_pass_options 
         merge_clamp(recording, ac_node_at(recording, place));
         /* Quantisations kept these patterns apart. */
         if (ac_node_at(recording, place))
-            AC_TRY(ac_rewrite_padding(recording, ac_node_at(recording, place)));
+            AC_TRY(ac_try_rewrite(ac_rewrite_padding, recording, ac_node_at(recording, place)));
         if (ac_node_at(recording, place))
-            AC_TRY(ac_rewrite_reshape(recording, ac_node_at(recording, place)));
+            AC_TRY(ac_try_rewrite(ac_rewrite_reshape, recording, ac_node_at(recording, place)));
     }
     ac_remove_dead_nodes(recording);
     return AC_OK;

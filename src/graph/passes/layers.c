@@ -75,6 +75,8 @@ ac_status ac_rewrite_padding(ac_recording *recording, ac_node *node)
         if (node->op == &ac_op_pooling)
             ((ac_pooling_params *)node->params)->include_padding = true;
         ac_node_set(&node->inputs[AC_SRC], pad->inputs[0]);
+        ac_trace_see(recording, node);
+        ac_trace_match(recording, node);
     }
     return AC_OK;
 }

@@ -44,18 +44,43 @@ static bool can_move(const ac_recording *recording, const ac_node *node, int inp
     return joins_channels(recording, part->producer);
 }
 
-/* Makes a value a view of some channels of another tensor. */
-static ac_status place(ac_value *value, ac_tensor *within, int64_t first, int64_t channels)
+static ac_status lay_out(ac_value *value, int64_t channels)
 {
-    ac_tensor_info info = within->info;
+    ac_tensor_info info = value->whole ? value->whole->info : ac_info_like(&value->tensor->info);
+    if (!value->whole) {
+        if (info.layout == AC_LAYOUT_NCHW)
+            info = ac_info_in_order(&info, (const int[]){0, 2, 3, 1});
+        return ac_tensor_renew(value->tensor, &info);
+    }
     int axis = channel_axis(&info);
     info.shape[axis] = channels;
     ac_tensor *view;
-    AC_TRY(ac_tensor_alias(within, &info, (size_t)first * info.strides[axis], &view));
+    AC_TRY(ac_tensor_alias(value->whole, &info, (size_t)value->first_channel * info.strides[axis],
+                           &view));
     ac_tensor_exchange(value->tensor, view);
     ac_tensor_destroy(view);
-    value->is_placed = true;
     return AC_OK;
+}
+
+ac_status ac_place_again(ac_value *value)
+{
+    return lay_out(value, channels_of(value->tensor));
+}
+
+/* Makes a value a view of some channels of another tensor, or without one lays it out itself. */
+static ac_status place(ac_recording *recording, ac_value *value, ac_tensor *within, int64_t first,
+                       int64_t channels)
+{
+    value->is_placed = true;
+    value->whole = within;
+    value->first_channel = first;
+    AC_TRY(ac_context_push(recording->context, &recording->placed, value));
+    return lay_out(value, channels);
+}
+
+ac_status ac_lay_out_channels_last(ac_recording *recording, ac_value *value)
+{
+    return place(recording, value, NULL, 0, 0);
 }
 
 /* As in a DenseNet, where each concatenation is the start of the next. */
@@ -83,7 +108,7 @@ static ac_status keep_for_rest(ac_recording *recording, ac_node *node, int begin
         channels += channels_of(node->inputs[i]);
     ac_tensor *rest;
     AC_TRY(ac_recording_add_value(recording, node->name, NULL, &rest));
-    AC_TRY(place(ac_value_in(recording, rest), node->outputs[0], first, channels));
+    AC_TRY(place(recording, ac_value_in(recording, rest), node->outputs[0], first, channels));
     ac_node model = *node;
     model.inputs += begin;
     model.input_count = end - begin;
@@ -95,7 +120,7 @@ static ac_status place_parts(ac_recording *recording, ac_node *node)
 {
     ac_value *whole = ac_value_in(recording, node->outputs[0]);
     if (!whole->is_placed && parts_are_neighbours(recording, node)) {
-        AC_TRY(place(whole, node->inputs[0], 0, channels_of(whole->tensor)));
+        AC_TRY(place(recording, whole, node->inputs[0], 0, channels_of(whole->tensor)));
         ac_recording_remove(recording, node);
         return AC_OK;
     }
@@ -108,12 +133,12 @@ static ac_status place_parts(ac_recording *recording, ac_node *node)
     if (end - begin == node->input_count)
         return AC_OK;
     if (!whole->is_placed)
-        AC_TRY(ac_lay_out_channels_last(whole));
+        AC_TRY(ac_lay_out_channels_last(recording, whole));
     int64_t channel = 0, first_of_rest = 0;
     for (int i = 0; i < node->input_count; channel += channels_of(node->inputs[i++])) {
         first_of_rest = i == begin ? channel : first_of_rest;
         if (i < begin || i >= end)
-            AC_TRY(place(ac_value_in(recording, node->inputs[i]), whole->tensor, channel,
+            AC_TRY(place(recording, ac_value_in(recording, node->inputs[i]), whole->tensor, channel,
                          channels_of(node->inputs[i])));
     }
     if (begin < end)

@@ -1,10 +1,12 @@
 #include "graph/passes/quantized.h"
+#include "graph/recording/trace.h"
 
 ac_status ac_run_passes(ac_recording *recording, ac_pass_options *options,
                         const ac_recording *source)
 {
     unsigned enabled = ~options->disabled;
     ac_remove_dead_nodes(recording);
+    ac_trace_note_live(recording);
     if (enabled & AC_OPTIMIZATION_FUSION) {
         AC_TRY(ac_rewrite_nodes(recording));
         ac_remove_dead_nodes(recording);
@@ -25,5 +27,7 @@ ac_status ac_run_passes(ac_recording *recording, ac_pass_options *options,
         AC_TRY(ac_chain_nodes(recording));
     if (!on_cpu && (enabled & AC_OPTIMIZATION_FUSION))
         AC_TRY(ac_merge_copies(recording));
-    return enabled & AC_OPTIMIZATION_SHARING ? ac_place_parts(recording) : AC_OK;
+    if (enabled & AC_OPTIMIZATION_SHARING)
+        AC_TRY(ac_place_parts(recording));
+    return ac_trace_note_heirs(recording);
 }

@@ -36,3 +36,6 @@ ac_status ac_convert_to_half(ac_recording *recording);
 ac_status ac_chain_nodes(ac_recording *recording);  /* on a CPU */
 ac_status ac_merge_copies(ac_recording *recording); /* on a device */
 ac_status ac_place_parts(ac_recording *recording);  /* last: it hides who writes a tensor */
+
+/* For a new size. The recording's placed values take this in their order. */
+ac_status ac_place_again(ac_value *value);

@@ -26,7 +26,10 @@ bool ac_node_is(const ac_node *node, const ac_operator *op)
 ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, const ac_operator *op)
 {
     const ac_value *value = ac_value_in(recording, tensor);
-    return value && ac_node_is(value->producer, op) ? value->producer : NULL;
+    if (!value || !ac_node_is(value->producer, op))
+        return NULL;
+    ac_trace_see(recording, value->producer);
+    return value->producer;
 }
 
 ac_node *ac_unary_producer(const ac_recording *recording, const ac_tensor *tensor,
@@ -52,6 +55,8 @@ float ac_scalar_of(ac_tensor *tensor)
     if (!is_scalar || ac_tensor_read(tensor, &bits, size) != AC_OK)
         return NAN;
     tensor->storage->frozen = true; /* the plan now depends on its value */
+    if (ac_value_of(tensor))
+        ac_value_of(tensor)->is_fixed = true;
     return (float)ac_scalar_load(type, &bits);
 }
 
@@ -110,15 +115,6 @@ void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
     ac_recording_move(recording, producer, node);
 }
 
-ac_status ac_lay_out_channels_last(ac_value *value)
-{
-    ac_tensor_info info = ac_info_like(&value->tensor->info);
-    if (info.layout == AC_LAYOUT_NCHW)
-        info = ac_info_in_order(&info, (const int[]){0, 2, 3, 1});
-    value->is_placed = true;
-    return ac_tensor_renew(value->tensor, &info);
-}
-
 ac_status ac_rewrite_nodes(ac_recording *recording)
 {
     static ac_rewrite *const rewrites[] = {
@@ -128,6 +124,6 @@ ac_status ac_rewrite_nodes(ac_recording *recording)
         ac_rewrite_angle,      ac_rewrite_snake};
     for (int place = 0; place < recording->nodes.count; place++)
         for (int i = 0; i < AC_COUNT(rewrites) && ac_node_at(recording, place); i++)
-            AC_TRY(rewrites[i](recording, ac_node_at(recording, place)));
+            AC_TRY(ac_try_rewrite(rewrites[i], recording, ac_node_at(recording, place)));
     return AC_OK;
 }

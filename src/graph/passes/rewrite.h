@@ -7,6 +7,7 @@
 
 #include "graph/constants/folding.h"
 #include "graph/passes/passes.h"
+#include "graph/recording/trace.h"
 #include "ops/rules.h"
 
 static inline bool ac_is_f32(const ac_tensor *tensor)
@@ -20,7 +21,8 @@ ac_activation *ac_activation_of(const ac_node *node);
 /* Whether a node is this function, with no activation and no scale of its own. */
 bool ac_node_is(const ac_node *node, const ac_operator *op);
 
-/* The node that computes a tensor, if it is this function. `tensor` may be NULL. */
+/* The node that computes a tensor, if it is this function. `tensor` may be NULL. A pattern finds
+ * all its nodes with this, so that the trace knows what a new shape must not change. */
 ac_node *ac_producer(const ac_recording *recording, const ac_tensor *tensor, const ac_operator *op);
 
 /* The same, for this kind of elementwise_unary. */
@@ -52,7 +54,7 @@ void ac_absorb(ac_recording *recording, ac_node *producer, ac_node *node,
                const ac_activation *activation);
 
 /* Fixes the strides of a value of rank 4, which its function would otherwise choose. */
-ac_status ac_lay_out_channels_last(ac_value *value);
+ac_status ac_lay_out_channels_last(ac_recording *recording, ac_value *value);
 
 /* Each does nothing unless the node ends its pattern. */
 typedef ac_status ac_rewrite(ac_recording *recording, ac_node *node);
@@ -60,3 +62,9 @@ ac_rewrite ac_rewrite_activation, ac_rewrite_normalization, ac_rewrite_reshape, 
     ac_rewrite_attention, ac_rewrite_rotary, ac_rewrite_padding;
 ac_rewrite ac_rewrite_hybrid_convolution, ac_rewrite_hybrid_layer;
 ac_rewrite ac_rewrite_angle, ac_rewrite_snake;
+
+static inline ac_status ac_try_rewrite(ac_rewrite *rewrite, ac_recording *recording, ac_node *node)
+{
+    ac_trace_start_pattern(recording);
+    return rewrite(recording, node);
+}

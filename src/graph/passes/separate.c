@@ -16,6 +16,7 @@ static ac_status divert_output(ac_recording *recording, ac_node *node, const cha
     AC_TRY(ac_recording_add_value(recording, node->name, &info, &between));
     ac_value *value = ac_value_in(recording, between);
     value->has_given_info = false;
+    value->like = old->tensor;
     value->identity = ac_hash(old->identity, reason, 1);
     ac_node_set_output(recording, node, 0, between);
     *output = old->tensor;

@@ -19,6 +19,7 @@ ac_status ac_rewrite_reshape(ac_recording *recording, ac_node *node)
     if (earlier && ac_is_private(recording, node->inputs[0]) &&
         !ac_value_in(recording, node->inputs[0])->has_given_info)
         ac_node_set(&node->inputs[0], earlier->inputs[0]);
+    ac_trace_start_pattern(recording); /* two reshapes are one, whatever their shapes */
 
     const ac_node *permute = ac_producer(recording, node->inputs[0], &ac_op_permute);
     const ac_node *first =

@@ -9,7 +9,8 @@ static ac_status update_info(ac_value *value)
     ac_tensor_info planned = ac_info_like(&value->lowered->info), *own = &value->tensor->info;
     if (value->state)
         AC_TRY(ac_state_check(value->state, &planned));
-    else if (ac_same_elements(own, &planned) && own->format == planned.format) {
+    bool was_in_place = value->state && value->tensor->is_view;
+    if (ac_same_elements(own, &planned) && own->format == planned.format && !was_in_place) {
         own->layout = planned.layout;
         own->undefined_margin = planned.undefined_margin;
         return AC_OK;
@@ -42,45 +43,76 @@ static ac_status connect_output(ac_stage *stage, ac_value *output)
                      AC_TENSORS(copy), NULL);
 }
 
-ac_status ac_stage_connect(ac_stage *stage)
-{
-    const ac_recording *source = stage->plan->source;
-    for (int i = 0; i < source->values.count; i++) {
-        ac_value *value = ac_value_at(source, i);
-        int place = value->producer ? value->producer->place : -1;
-        if (place < stage->first_node || place >= stage->end_node)
-            continue;
-        AC_TRY(ac_blame(value->name, update_info(value)));
-        if (value->is_output)
-            AC_TRY(ac_blame(value->name, connect_output(stage, value)));
-    }
+typedef ac_status value_visitor(ac_stage *stage, ac_value *value);
 
-    for (int place = stage->end_node; place < source->nodes.count; place++) {
-        const ac_node *later = ac_node_at(source, place);
-        for (int i = 0; i < later->input_count; i++) {
-            ac_value *computed =
-                ac_value_in(&stage->recording, ac_stage_lowered(stage, later->inputs[i]));
-            if (computed) /* what a later stage does with it is not known yet */
-                computed->is_kept = computed->is_sensitive = true;
+/* The graph's values that the stage's nodes write. */
+static ac_status visit_written(ac_stage *stage, value_visitor *visit)
+{
+    for (int place = stage->first_node; place < stage->end_node; place++) {
+        const ac_node *node = ac_node_at(stage->plan->source, place);
+        for (int i = 0; i < node->output_count; i++) {
+            ac_value *value = ac_value_in(stage->plan->source, node->outputs[i]);
+            if (value)
+                AC_TRY(ac_blame(value->name, visit(stage, value)));
         }
     }
     return AC_OK;
 }
 
+static ac_status connect_value(ac_stage *stage, ac_value *value)
+{
+    AC_TRY(update_info(value));
+    return value->is_output ? connect_output(stage, value) : AC_OK;
+}
+
+static ac_status keep_for_later(ac_stage *stage, ac_value *value)
+{
+    ac_value *computed = ac_value_in(&stage->recording, value->lowered);
+    if (computed && ac_last_reader(stage->plan->readers, value) >= stage->end_node)
+        computed->is_kept = computed->is_sensitive = true; /* its use there is not known yet */
+    return AC_OK;
+}
+
+ac_status ac_stage_connect(ac_stage *stage)
+{
+    AC_TRY(visit_written(stage, connect_value));
+    return visit_written(stage, keep_for_later);
+}
+
+static bool lies_in(const ac_tensor *written, const ac_tensor *output)
+{
+    return written->storage == output->storage && written->offset == output->offset &&
+           ac_same_shape(&written->info, &output->info) &&
+           ac_same_strides(&written->info, &output->info);
+}
+
+ac_status ac_stage_reconnect(const ac_stage *stage, ac_value *value)
+{
+    const ac_state *state = value->state;
+    const ac_tensor_info *planned = &value->lowered->info;
+    if (state && state->is_in_place) {
+        AC_TRY(ac_state_check(state, planned));
+        AC_TRY(ac_cache_show(state, value, planned->shape[state->axis]));
+    } else {
+        AC_TRY(update_info(value));
+    }
+    if (!value->is_output || lies_in(value->written, value->tensor))
+        return AC_OK;
+    value->written->changed_at = stage->plan->clock;
+    return ac_tensor_follow(value->written, value->tensor);
+}
+
+static ac_status place_cache(ac_stage *stage, ac_value *value)
+{
+    ac_state *state = value->state;
+    if (!state)
+        return AC_OK;
+    state->is_in_place =
+        ac_node_appends_to(ac_value_of(value->written)->producer, value->written, state);
+    return ac_stage_reconnect(stage, value);
+}
+
 ac_status ac_stage_place_caches(ac_stage *stage)
 {
-    for (int i = 0; i < stage->plan->states.count; i++) {
-        ac_state *state = ac_pointer_at(&stage->plan->states, i);
-        ac_value *output = state->output;
-        int place = output->producer->place;
-        if (place < stage->first_node || place >= stage->end_node)
-            continue;
-        state->is_in_place =
-            ac_node_appends_to(ac_value_of(output->written)->producer, output->written, state);
-        if (!state->is_in_place)
-            continue;
-        AC_TRY(ac_cache_show(state, output, output->tensor->info.shape[state->axis]));
-        AC_TRY(ac_tensor_follow(output->written, output->tensor));
-    }
-    return AC_OK;
+    return visit_written(stage, place_cache);
 }

@@ -1,8 +1,9 @@
-/* Replays a graph's nodes with the shapes of today's inputs. */
+/* Expands a graph's nodes into calls, with the shapes of today's inputs. */
 #include "graph/plan/lowering.h"
 
 #include "base/hash.h"
 #include "graph/plan/plan.h"
+#include "graph/recording/replay.h"
 
 #include <string.h>
 
@@ -10,7 +11,8 @@ struct ac_lowering {
     ac_stage *stage;
     const ac_node *node;
     bool is_running;
-    bool waits; /* for values */
+    bool waits;     /* for values */
+    int next_guard; /* in a replay */
 };
 
 ac_recording *ac_lowering_recording(const ac_lowering *lowering)
@@ -27,7 +29,28 @@ ac_status ac_lowering_constant(ac_lowering *lowering, const ac_tensor_info *info
                                const void *values, ac_tensor **tensor)
 {
     AC_TRY(ac_lowering_tensor(lowering, info, tensor));
+    ac_trace *trace = &lowering->stage->trace;
+    if (trace->is_replaying && !ac_value_of(*tensor)->before) /* it was no constant */
+        return ac_replay_diverge(trace);
     return ac_cache_fill(&lowering->stage->plan->cache, *tensor, values);
+}
+
+bool ac_lowering_keeps_views(const ac_lowering *lowering, const ac_tensor *tensor)
+{
+    return lowering->stage->keeps_views && !tensor->storage->origin;
+}
+
+static ac_status keep_guard(ac_lowering *lowering, ac_guard *guard)
+{
+    ac_stage *stage = lowering->stage;
+    if (!stage->trace.is_replaying)
+        return ac_context_push(stage->recording.context, &stage->guards, guard);
+    if (lowering->next_guard == ac_expansion_at(stage, guard->place + 1)->first_guard)
+        return ac_replay_diverge(&stage->trace);
+    ac_guard **old = (ac_guard **)stage->guards.items + lowering->next_guard++;
+    ac_context_recycle(stage->recording.context, *old, ac_guard_size((*old)->bytes));
+    *old = guard;
+    return AC_OK;
 }
 
 ac_status ac_lowering_read(ac_lowering *lowering, ac_tensor *tensor, void *values, size_t bytes)
@@ -43,17 +66,18 @@ ac_status ac_lowering_read(ac_lowering *lowering, ac_tensor *tensor, void *value
     }
 
     AC_TRY(ac_tensor_read(tensor, values, bytes));
-    size_t guard_bytes = ac_size_add(sizeof(ac_guard), ac_size_multiply(bytes, 2));
-    ac_guard *guard = ac_push_new(stage->recording.context, &stage->guards, guard_bytes);
+    ac_guard *guard = ac_context_new(stage->recording.context, ac_guard_size(bytes));
     if (!guard)
         return AC_ERROR_OUT_OF_MEMORY;
-    guard->tensor = tensor;
-    guard->bytes = bytes;
+    *guard = (ac_guard){tensor, lowering->node->place, bytes};
     memcpy(guard->values, values, bytes);
-    return AC_OK;
+    ac_status status = keep_guard(lowering, guard);
+    if (status != AC_OK)
+        ac_context_delete(stage->recording.context, guard);
+    return status;
 }
 
-static ac_status replay_function(ac_lowering *lowering, ac_tensors inputs, ac_tensor **outputs)
+static ac_status record_function(ac_lowering *lowering, ac_tensors inputs, ac_tensor **outputs)
 {
     const ac_node *node = lowering->node;
     ac_recording *recording = &lowering->stage->recording;
@@ -79,12 +103,14 @@ static ac_status lower_node(ac_lowering *lowering, ac_tensor **tensors)
     ac_tensors inputs = {node->input_count, tensors};
     ac_tensor **outputs = tensors + node->input_count;
     AC_TRY(node->expand ? node->expand(lowering, node->params, inputs, outputs, node->output_count)
-                        : replay_function(lowering, inputs, outputs));
+                        : record_function(lowering, inputs, outputs));
 
     for (int i = 0; i < node->output_count; i++) {
         ac_value *value = ac_value_in(source, node->outputs[i]);
         if (value && !outputs[i])
             return AC_UNSUPPORTED("output %d, '%s', is not implemented", i, value->name);
+        if (value && lowering->stage->trace.is_replaying && value->lowered != outputs[i])
+            return ac_replay_diverge(&lowering->stage->trace);
         if (value)
             value->lowered = outputs[i];
     }
@@ -103,29 +129,80 @@ static void identify_values(const ac_recording *recording, int first, const ac_n
     }
 }
 
+static ac_status expand(ac_lowering *lowering, ac_expansion *expansion)
+{
+    ac_stage *stage = lowering->stage;
+    const ac_node *node = lowering->node;
+    size_t bytes = ((size_t)node->input_count + node->output_count) * sizeof(ac_tensor *);
+    ac_tensor **tensors = ac_context_new(stage->recording.context, bytes);
+    if (!tensors)
+        return AC_ERROR_OUT_OF_MEMORY;
+    size_t budget = stage->folding_budget += expansion->folded_bytes;
+    stage->recording.folding_budget = node->expand ? &stage->folding_budget : NULL;
+    stage->trace.is_lowering = true;
+    ac_status status = lower_node(lowering, tensors);
+    stage->trace.is_lowering = false;
+    stage->recording.folding_budget = NULL;
+    expansion->folded_bytes = budget - stage->folding_budget;
+    ac_context_recycle(stage->recording.context, tensors, bytes);
+    return status;
+}
+
+/* NULL if memory runs out. */
+static ac_expansion *start_expansion(ac_stage *stage)
+{
+    ac_expansion *next = ac_vector_append(&stage->recording.context->options.allocator,
+                                          &stage->expansions, sizeof *next);
+    if (next)
+        *next = (ac_expansion){.first = {stage->recording.values.count, stage->trace.calls.count},
+                               .first_guard = stage->guards.count,
+                               .fitted_at = stage->plan->clock};
+    return next;
+}
+
 ac_status ac_stage_lower(ac_stage *stage, bool is_running)
 {
     const ac_recording *source = stage->plan->source;
-    size_t budget = stage->plan->folding_limit;
-    for (stage->end_node = stage->first_node; stage->end_node < source->nodes.count;
-         stage->end_node++) {
-        const ac_node *node = ac_node_at(source, stage->end_node);
-        size_t count = (size_t)node->input_count + node->output_count;
-        ac_tensor **tensors = ac_context_new(source->context, count * sizeof(ac_tensor *));
-        if (!tensors)
+    stage->folding_budget = stage->plan->folding_limit;
+    for (stage->end_node = stage->first_node;; stage->end_node++) {
+        ac_expansion *expansion = start_expansion(stage);
+        if (!expansion)
             return AC_ERROR_OUT_OF_MEMORY;
+        if (ac_stage_is_last(stage))
+            break;
+        const ac_node *node = ac_node_at(source, stage->end_node);
         ac_lowering lowering = {stage, node, .is_running = is_running};
-        stage->recording.folding_budget = node->expand ? &budget : NULL;
-        int first_value = stage->recording.values.count;
-        ac_status status = lower_node(&lowering, tensors);
-        identify_values(&stage->recording, first_value, node);
-        stage->recording.folding_budget = NULL;
-        ac_context_delete(source->context, tensors);
+        ac_status status = expand(&lowering, expansion);
+        identify_values(&stage->recording, expansion->first.value, node);
+        stage->plan->readers->is_due[node->place] = false;
 
         /* What a waiting node has recorded so far is dead, and is removed as such. */
-        if (lowering.waits && (!is_running || stage->end_node > stage->first_node))
+        if (lowering.waits && (!is_running || stage->end_node > stage->first_node)) {
+            while (stage->guards.count > expansion->first_guard)
+                ac_context_delete(source->context,
+                                  ac_pointer_at(&stage->guards, --stage->guards.count));
             break;
+        }
         AC_TRY(ac_blame(node->name, status));
     }
+    stage->trace.value_count = stage->recording.values.count;
     return AC_OK;
+}
+
+ac_status ac_stage_replay(ac_stage *stage, int place)
+{
+    ac_trace *trace = &stage->trace;
+    ac_expansion *own = ac_expansion_at(stage, place);
+    ac_lowering lowering = {stage, ac_node_at(stage->plan->source, place),
+                            .is_running = own[1].first_guard > own->first_guard,
+                            .next_guard = own->first_guard};
+    trace->next = own->first;
+    trace->end = own[1].first;
+    trace->is_replaying = true;
+    ac_status status = expand(&lowering, own);
+    trace->is_replaying = false;
+    AC_TRY(status);
+    bool is_whole = trace->next.value == trace->end.value && trace->next.call == trace->end.call &&
+                    lowering.next_guard == own[1].first_guard;
+    return is_whole ? AC_OK : ac_replay_diverge(trace);
 }

@@ -1,4 +1,5 @@
-/* What an expander works with. It records functions with ac_record(). */
+/* What an expander works with. It records functions with ac_record(). It is called again when
+ * its inputs change, which is cheap as long as it then makes the same calls on the same tensors. */
 #pragma once
 
 #include "graph/recording/recording.h"
@@ -20,3 +21,7 @@ ac_status ac_lowering_constant(ac_lowering *lowering, const ac_tensor_info *info
  * status on, and the expander is called again when they are. It cannot wait for what it records
  * itself, so an operator whose output size depends on data takes two nodes. */
 ac_status ac_lowering_read(ac_lowering *lowering, ac_tensor *tensor, void *values, size_t bytes);
+
+/* Whether to record even a view of this tensor that changes nothing. That spares a detector's tail
+ * another plan each time that a list happens to be full. */
+bool ac_lowering_keeps_views(const ac_lowering *lowering, const ac_tensor *tensor);

@@ -1,9 +1,10 @@
-/* Making, preparing and running the stages of a plan. */
+/* Making, refitting, preparing and running the stages of a plan. */
 #include "base/float_mode.h"
-#include "core/quantization.h"
 #include "graph/constants/folding.h"
+#include "graph/plan/functions.h"
+#include "graph/plan/refit.h"
 #include "graph/plan/weights.h"
-#include "runtime/memory_group.h"
+#include "runtime/report.h"
 
 #include <string.h>
 
@@ -14,7 +15,9 @@ static void destroy_stage(ac_stage *stage)
     for (int i = 0; i < stage->functions.count; i++)
         ac_function_destroy(ac_pointer_at(&stage->functions, i));
     ac_delete_all(context, &stage->guards);
+    ac_trace_clear(&stage->recording);
     ac_recording_clear(&stage->recording);
+    ac_context_delete(context, stage->expansions.items);
     ac_context_delete(context, stage->functions.items);
     ac_context_delete(context, stage);
 }
@@ -24,114 +27,136 @@ void ac_plan_drop_stages(ac_plan *plan, int first)
     ac_cache_mark_stale(&plan->cache, first);
     while (plan->stages.count > first)
         destroy_stage(ac_stage_at(plan, --plan->stages.count));
+    plan->fitted_stages = (int)ac_min(plan->fitted_stages, first);
+    if (first > 0)
+        return;
+    ac_plan_let_go_of_weights(plan);
+    ac_storage_release(plan->arena);
+    ac_context_delete(plan->source->context, plan->readers);
+    plan->arena = NULL;
+    plan->readers = NULL;
+    ac_release_spares(&plan->spares);
 }
 
 void ac_plan_note_change(ac_plan *plan, const ac_value *end)
 {
-    (void)end;
-    ac_plan_drop_stages(plan, 0);
-}
-
-/* A function cannot infer the scale of a quantised output, so that gets its strides here. */
-static ac_status renew_output(const ac_node *node, ac_tensor *output)
-{
-    if (node->op->view || !ac_type_in(output->info.type, AC_QUANTIZED_TYPES))
-        return ac_tensor_renew(output, NULL);
-    ac_tensor_info info = ac_info_like(&output->info);
-    info = ac_info_in_preferred_order(node->op, ac_node_request(node).inputs, &info);
-    return ac_tensor_renew(output, &info);
-}
-
-/* Outputs lose their infos first, so that the function can make them views, or lay them out as it
- * likes. This is all there is to layout propagation. */
-static ac_status create_function(ac_stage *stage, const ac_node *node)
-{
-    for (int i = 0; i < node->output_count; i++) {
-        ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
-        if (value)
-            value->layout = value->tensor->info.layout;
-        if (value && !value->is_kept && !value->has_given_info && !value->is_placed)
-            AC_TRY(renew_output(node, node->outputs[i]));
+    if (plan->stages.count == 0 || !ac_stage_at(plan, 0)->can_refit) {
+        ac_plan_drop_stages(plan, 0);
+        return;
     }
-    ac_request request = ac_node_request(node);
-    ac_function *function;
-    AC_TRY(ac_function_create(&request, &function));
-    if (ac_context_push(stage->recording.context, &stage->functions, function) != AC_OK) {
-        ac_function_destroy(function);
+    end->tensor->changed_at = ++plan->clock;
+    plan->fitted_stages = 0;
+    if (end->producer)
+        plan->readers->is_due[end->producer->place] = true;
+    else
+        ac_make_readers_due(plan->readers, end);
+}
+
+static ac_status build_stage(ac_stage *stage, bool is_first)
+{
+    ac_plan *plan = stage->plan;
+    if (is_first)
+        plan->readers = ac_readers_create(plan->source);
+    if (!plan->readers)
         return AC_ERROR_OUT_OF_MEMORY;
-    }
-
-    AC_TRY(ac_memory_group_add_function(stage->memory, function));
-    bool shares = !(stage->plan->options.disabled & AC_OPTIMIZATION_SHARING);
-    for (int i = 0; i < node->output_count; i++) {
-        const ac_value *value = ac_value_in(&stage->recording, node->outputs[i]);
-        if (value)
-            value->tensor->info.layout = value->layout;
-        if (shares && value && !value->is_kept && (value->is_placed || !value->tensor->is_view))
-            AC_TRY(ac_memory_group_add_tensor(stage->memory, value->tensor));
-    }
-    return AC_OK;
-}
-
-static ac_status build_stage(ac_stage *stage, bool is_running)
-{
-    ac_recording *recording = &stage->recording;
-    AC_TRY(ac_stage_lower(stage, is_running));
+    AC_TRY(ac_stage_lower(stage, !is_first));
     AC_TRY(ac_stage_connect(stage));
-    AC_TRY(ac_run_passes(recording, &stage->plan->options,
-                         stage->first_node ? NULL : stage->plan->source));
+    AC_TRY(
+        ac_run_passes(&stage->recording, &plan->options, stage->first_node ? NULL : plan->source));
     AC_TRY(ac_stage_place_caches(stage));
-    AC_TRY(ac_memory_group_create(recording->context, &stage->memory));
-    AC_FOR_EACH_NODE (node, recording)
-        AC_TRY(ac_blame(node->name, create_function(stage, node)));
-    return AC_OK;
+    ac_stage_find_skippable(stage);
+    stage->fitted_at = plan->clock;
+    return ac_stage_create_functions(stage);
 }
 
-ac_status ac_plan_add_stage(ac_plan *plan, bool is_running)
+static ac_status add_stage(ac_plan *plan)
 {
-    AC_IN_DEFAULT_FLOAT_MODE;
-    int index = plan->cache.stage = plan->stages.count;
+    int index = plan->stages.count;
     ac_stage *stage = ac_push_new(plan->source->context, &plan->stages, sizeof *stage);
     if (!stage)
         return AC_ERROR_OUT_OF_MEMORY;
-    stage->recording = ac_folding_recording(&plan->cache);
+    stage->recording = ac_folding_recording(&plan->cache, &stage->trace);
     stage->plan = plan;
     stage->first_node = index ? ac_stage_at(plan, index - 1)->end_node : 0;
-    ac_status status = build_stage(stage, is_running);
+    stage->keeps_views = index > 0 && plan->tails_vary;
+    ac_status status = build_stage(stage, index == 0);
     if (status != AC_OK)
         ac_plan_drop_stages(plan, index);
     return status;
 }
 
-ac_status ac_plan_prepare_stage(ac_plan *plan, int index)
+/* A stage that does not fit is no error: making it again tells whether the shapes are wrong. */
+static ac_status refit_or_drop(ac_plan *plan, int index)
 {
     ac_stage *stage = ac_stage_at(plan, index);
-    if (stage->is_prepared)
-        return AC_OK;
-    plan->cache.stage = index;
-    ac_status status = ac_memory_group_allocate(stage->memory);
-    if (status == AC_OK)
-        status = ac_stage_prepare_functions(stage);
-    if (status != AC_OK) {
-        ac_plan_drop_stages(plan, index);
-        return status;
+    ac_status status;
+    {
+        AC_USING_SPARES(&plan->spares);
+        plan->cache.is_refitting = true;
+        status = ac_stage_refit(stage);
+        ac_cache_end_refit(&plan->cache);
     }
-    stage->is_prepared = true;
-    if (ac_stage_is_last(stage))
-        ac_cache_drop_stale(&plan->cache);
+    if (status == AC_OK)
+        return AC_OK;
+    plan->tails_vary |= index > 0 && stage->trace.has_diverged;
+    ac_plan_drop_stages(plan, index);
+    if (status == AC_ERROR_OUT_OF_MEMORY)
+        return status;
+    ac_report_note(plan->source->context, "planning afresh: %s", ac_error_message());
     return AC_OK;
 }
 
-static ac_status drop_if_outdated(ac_plan *plan, int index)
+ac_status ac_plan_fit_stage(ac_plan *plan, int index)
 {
-    const ac_stage *stage = ac_stage_at(plan, index);
+    AC_IN_DEFAULT_FLOAT_MODE;
+    plan->cache.stage = index;
+    if (index < plan->stages.count && ac_stage_at(plan, index)->fitted_at < plan->clock)
+        AC_TRY(refit_or_drop(plan, index));
+    if (index == plan->stages.count)
+        AC_TRY(add_stage(plan));
+    plan->fitted_stages = (int)ac_max(plan->fitted_stages, index + 1);
+    return AC_OK;
+}
+
+static ac_status prepare(ac_stage *stage)
+{
+    ac_plan *plan = stage->plan;
+    AC_TRY(ac_stage_take_arena(stage));
+    if (stage->is_prepared)
+        return AC_OK;
+    AC_USING_SPARES(stage->can_refit ? &plan->spares : NULL);
+    plan->cache.is_refitting = stage->can_refit;
+    ac_status status = ac_stage_prepare_functions(stage);
+    ac_cache_end_refit(&plan->cache);
+    AC_TRY(status);
+    stage->is_prepared = stage->can_refit = true;
+    if (ac_stage_is_last(stage)) {
+        plan->has_completed = true;
+        ac_cache_drop_stale(&plan->cache);
+    }
+    return AC_OK;
+}
+
+ac_status ac_plan_prepare_stage(ac_plan *plan, int index)
+{
+    plan->cache.stage = index;
+    ac_status status = prepare(ac_stage_at(plan, index));
+    if (status != AC_OK)
+        ac_plan_drop_stages(plan, index);
+    return status;
+}
+
+static ac_status check_guards(const ac_stage *stage)
+{
     for (int i = 0; i < stage->guards.count; i++) {
         ac_guard *guard = ac_pointer_at(&stage->guards, i);
+        if (stage->plan->readers->is_due[guard->place])
+            continue;
         char *now = guard->values + guard->bytes;
         AC_TRY(ac_tensor_read(guard->tensor, now, guard->bytes));
         if (memcmp(guard->values, now, guard->bytes) != 0) {
-            ac_plan_drop_stages(plan, index);
-            break;
+            stage->plan->readers->is_due[guard->place] = true;
+            stage->plan->clock++;
         }
     }
     return AC_OK;
@@ -139,11 +164,12 @@ static ac_status drop_if_outdated(ac_plan *plan, int index)
 
 ac_status ac_plan_run(ac_plan *plan)
 {
+    if (plan->tails_vary && plan->stages.count > 1 && !ac_stage_at(plan, 1)->keeps_views)
+        ac_plan_drop_stages(plan, 1); /* or each would be dropped in its turn */
     for (int index = 0;; index++) {
         if (index < plan->stages.count)
-            AC_TRY(drop_if_outdated(plan, index));
-        if (index == plan->stages.count)
-            AC_TRY(ac_plan_add_stage(plan, true));
+            AC_TRY(check_guards(ac_stage_at(plan, index)));
+        AC_TRY(ac_plan_fit_stage(plan, index));
         AC_TRY(ac_plan_prepare_stage(plan, index));
         const ac_stage *stage = ac_stage_at(plan, index);
         for (int i = 0; i < stage->functions.count; i++)

@@ -8,6 +8,8 @@
 #include "graph/constants/cache.h"
 #include "graph/passes/passes.h"
 #include "graph/plan/caches.h"
+#include "graph/plan/readers.h"
+#include "graph/recording/trace.h"
 
 typedef struct ac_plan {
     const ac_recording *source; /* the graph's nodes */
@@ -15,6 +17,18 @@ typedef struct ac_plan {
     ac_vector stages; /* of ac_stage *, as far as they are made */
     ac_vector states; /* of ac_state * */
     ac_cache cache;
+
+    /* These are there while there are stages. */
+    ac_readers *readers;
+    ac_storage *arena; /* which they take turns in */
+    bool *is_held;     /* see weights.h */
+
+    /* For new shapes; see refit.h. */
+    uint64_t clock;
+    int fitted_stages;  /* the rest still have the shapes from before an end changed */
+    bool tails_vary;    /* a later stage has once taken other functions */
+    bool has_completed; /* its last stage has once been prepared */
+    ac_spares spares;
 
     /* Bytes that a stage may allocate to fold what expanders record, since a small file can ask
      * for any size. What does not fit is computed by each run. */
@@ -24,19 +38,54 @@ typedef struct ac_plan {
 /* Values that a stage was planned for. */
 typedef struct ac_guard {
     ac_tensor *tensor;
+    int place; /* of the node that read them */
     size_t bytes;
     char values[]; /* as they were, and room for what they are now */
 } ac_guard;
+
+static inline size_t ac_guard_size(size_t bytes)
+{
+    return ac_size_add(sizeof(ac_guard), ac_size_multiply(bytes, 2));
+}
+
+/* What one of the graph's nodes has made in its stage, which ends where the next one's begins. */
+typedef struct ac_expansion {
+    ac_trace_mark first;
+    int first_guard;
+    bool is_needed; /* even in a step of a decoder */
+    size_t folded_bytes;
+    uint64_t fitted_at;
+} ac_expansion;
 
 typedef struct ac_stage {
     ac_recording recording;
     ac_plan *plan;
     int first_node, end_node; /* of the source's */
     ac_vector guards;         /* of ac_guard * */
-    ac_vector functions;      /* of ac_function * */
+    ac_vector expansions;     /* of ac_expansion: one for each of those nodes, and an end */
+    ac_trace trace;
+    size_t folding_budget;
+    bool keeps_views; /* see ac_lowering_keeps_views() */
+
+    ac_vector functions; /* of ac_function *, one for each node of the recording */
     ac_memory_group *memory;
-    bool is_prepared;
+    size_t arena_bytes;
+    bool is_laid_out, has_arena, is_prepared;
+
+    uint64_t fitted_at;
+    bool can_refit;              /* it has been prepared, so its shapes were no mere defaults */
+    bool is_proven, cannot_skip; /* see refit.h */
 } ac_stage;
+
+static inline ac_expansion *ac_expansion_at(const ac_stage *stage, int place)
+{
+    return (ac_expansion *)stage->expansions.items + (place - stage->first_node);
+}
+
+static inline bool ac_plan_has_caches(const ac_plan *plan)
+{
+    return plan->spares.rounds_buffers;
+}
 
 static inline ac_stage *ac_stage_at(const ac_plan *plan, int index)
 {
@@ -57,13 +106,14 @@ static inline ac_tensor *ac_stage_lowered(const ac_stage *stage, ac_tensor *tens
                                                                                 : tensor;
 }
 
-/* Plans the next stage. While the graph runs, the values from before that stage can be read. */
-ac_status ac_plan_add_stage(ac_plan *plan, bool is_running);
+/* Makes a stage, or fits it to the present shapes, unless that is done. Those before it are fitted.
+ * Any but the first is made while the graph runs, and can read the values from before it. */
+ac_status ac_plan_fit_stage(ac_plan *plan, int index);
 
 /* Allocates a stage's memory and packs its weights, unless that is done. */
 ac_status ac_plan_prepare_stage(ac_plan *plan, int index);
 
-/* Runs the stages, and plans those that are missing, or whose guards no longer hold. */
+/* Runs the stages, and fits each to what those before it gave. */
 ac_status ac_plan_run(ac_plan *plan);
 
 /* Drops the stages from one on. What they folded and packed is kept for the next plan. */
@@ -72,11 +122,17 @@ void ac_plan_drop_stages(ac_plan *plan, int first);
 /* One of the graph's inputs or outputs has another shape, or other memory. */
 void ac_plan_note_change(ac_plan *plan, const ac_value *end);
 
-/* Replays the source's nodes from stage->first_node, as far as it can. */
+/* Runs the expander of one of the stage's nodes again; see recording/trace.h. */
+ac_status ac_stage_replay(ac_stage *stage, int place);
+
+/* Expands the source's nodes from stage->first_node, as far as it can. */
 ac_status ac_stage_lower(ac_stage *stage, bool is_running);
 
 /* Marks what outlives a lowered stage, and connects the graph's outputs. */
 ac_status ac_stage_connect(ac_stage *stage);
+
+/* After a replay: the same for one of the values that the node writes. */
+ac_status ac_stage_reconnect(const ac_stage *stage, ac_value *value);
 
 /* After the passes: gives the caches that the stage appends to their place. */
 ac_status ac_stage_place_caches(ac_stage *stage);

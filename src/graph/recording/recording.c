@@ -1,4 +1,4 @@
-#include "graph/recording/recording.h"
+#include "graph/recording/replay.h"
 
 #include <string.h>
 
@@ -36,15 +36,41 @@ ac_status ac_record(ac_recording *recording, const ac_operator *op, ac_tensors i
                     ac_tensors outputs, const void *params)
 {
     ac_request request = {.op = op, .params = params, .inputs = inputs, .outputs = outputs};
+    if (ac_is_replaying(recording) && ac_is_next_call(recording->trace, &request))
+        return ac_blame(op->name, ac_replay_call(recording, &request));
     return ac_record_request(&recording->recorder, &request);
+}
+
+void ac_node_destroy(ac_context *context, ac_node *node)
+{
+    for (int i = 0; node && i < node->input_count + node->output_count; i++)
+        ac_tensor_release(node->inputs[i]);
+    ac_context_delete(context, node);
+}
+
+static void disown(const ac_recording *recording, const ac_node *node, int output)
+{
+    ac_value *value = ac_value_in(recording, node->outputs[output]);
+    if (value && value->producer == node)
+        value->producer = NULL;
 }
 
 void ac_recording_remove(ac_recording *recording, ac_node *node)
 {
     ((ac_node **)recording->nodes.items)[node->place] = NULL;
-    for (int i = 0; i < node->input_count + node->output_count; i++)
-        ac_tensor_release(node->inputs[i]);
-    ac_context_delete(recording->context, node);
+    for (int i = 0; i < node->output_count; i++)
+        disown(recording, node, i);
+    ac_node_destroy(recording->context, node);
+}
+
+void ac_recording_compact(ac_recording *recording)
+{
+    int count = 0;
+    AC_FOR_EACH_NODE (node, recording) {
+        node->place = count++;
+        ((ac_node **)recording->nodes.items)[node->place] = node;
+    }
+    recording->nodes.count = count;
 }
 
 void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced)
@@ -59,6 +85,8 @@ void ac_recording_move(ac_recording *recording, ac_node *node, ac_node *replaced
 ac_status ac_recording_replace(ac_recording *recording, const ac_node *model, ac_node *replaced)
 {
     AC_TRY(ac_recording_add_node(recording, model));
+    ac_trace_see(recording, replaced);
+    ac_trace_match(recording, model);
     ac_recording_move(recording, ac_node_at(recording, recording->nodes.count - 1), replaced);
     return AC_OK;
 }
@@ -80,6 +108,7 @@ void ac_recording_truncate(ac_recording *recording, int nodes, int values)
         ac_value *value = ac_value_at(recording, i);
         value->tensor->membership = NULL;
         ac_tensor_release(value->tensor);
+        ac_tensor_release(value->before);
         ac_context_delete(recording->context, value);
     }
     recording->nodes.count = nodes;
@@ -89,6 +118,7 @@ void ac_recording_truncate(ac_recording *recording, int nodes, int values)
 void ac_recording_clear(ac_recording *recording)
 {
     ac_recording_truncate(recording, 0, 0);
+    ac_context_delete(recording->context, recording->placed.items);
     ac_delete_all(recording->context, &recording->nodes);
     ac_delete_all(recording->context, &recording->values);
 }
@@ -96,6 +126,8 @@ void ac_recording_clear(ac_recording *recording)
 ac_status ac_recording_add_value(ac_recording *recording, const char *name,
                                  const ac_tensor_info *info, ac_tensor **tensor)
 {
+    if (ac_is_replaying(recording))
+        return ac_replay_value(recording, info, tensor);
     ac_context *context = recording->context;
     ac_tensor *created;
     AC_TRY(ac_tensor_create_owned(context, info, &created));
@@ -118,6 +150,7 @@ ac_status ac_recording_add_view(ac_recording *recording, ac_tensor *constant,
                                 const ac_tensor_info *info, ac_tensor **tensor)
 {
     ac_tensor *view;
+    ac_trace_rely_on(recording, constant);
     AC_TRY(ac_recording_add_value(recording, "", NULL, tensor));
     AC_TRY(ac_tensor_alias(constant, info, 0, &view));
     ac_tensor_exchange(*tensor, view);
@@ -141,26 +174,36 @@ ac_status ac_value_renew(ac_value *value, const ac_tensor_info *info)
     return AC_OK;
 }
 
-ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model)
+ac_node *ac_node_copy(ac_context *context, const ac_node *model)
 {
     size_t bytes = sizeof *model;
     size_t params = ac_reserve(&bytes, model->params_size);
     size_t tensors = ac_reserve(&bytes, (size_t)(model->input_count + model->output_count) *
                                             sizeof(ac_tensor *));
-    ac_node *node = ac_push_new(recording->context, &recording->nodes, bytes);
+    ac_node *node = ac_context_new(context, bytes);
     if (!node)
-        return AC_ERROR_OUT_OF_MEMORY;
-
+        return NULL;
     *node = *model;
     node->params = memcpy(ac_advance(node, params), model->params, model->params_size);
     node->inputs = ac_advance(node, tensors);
     node->outputs = node->inputs + node->input_count;
-    node->place = recording->nodes.count - 1;
     node->name = "";
     for (int i = 0; i < node->input_count; i++)
         node->inputs[i] = ac_tensor_retain(model->inputs[i]);
-    for (int i = node->output_count - 1; i >= 0; i--) {
+    for (int i = 0; i < node->output_count; i++)
         node->outputs[i] = ac_tensor_retain(model->outputs[i]);
+    return node;
+}
+
+ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model)
+{
+    ac_node *node = ac_node_copy(recording->context, model);
+    if (!node || ac_context_push(recording->context, &recording->nodes, node) != AC_OK) {
+        ac_node_destroy(recording->context, node);
+        return AC_ERROR_OUT_OF_MEMORY;
+    }
+    node->place = recording->nodes.count - 1;
+    for (int i = node->output_count - 1; i >= 0; i--) {
         ac_value *value = ac_value_in(recording, node->outputs[i]);
         if (value) {
             value->producer = node;
@@ -173,6 +216,9 @@ ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model)
 ac_status ac_recording_add_call(ac_recording *recording, const ac_request *request,
                                 const ac_function *function)
 {
+    if (ac_is_replaying(recording))
+        return ac_replay_diverge(recording->trace);
+
     /* The function has a place for every operand, but stand-ins for the outputs that it infers. */
     const ac_call *call = &function->call;
     ac_tensor **outputs =
@@ -192,7 +238,9 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
     };
     ac_status status = ac_recording_add_node(recording, &model);
     ac_context_delete(recording->context, outputs);
-    return status;
+    if (status != AC_OK || !recording->trace || !recording->trace->is_lowering)
+        return status;
+    return ac_trace_add(recording, ac_node_at(recording, recording->nodes.count - 1));
 }
 
 void ac_node_set(ac_tensor **place, ac_tensor *tensor)
@@ -204,6 +252,7 @@ void ac_node_set(ac_tensor **place, ac_tensor *tensor)
 
 void ac_node_set_output(const ac_recording *recording, ac_node *node, int index, ac_tensor *tensor)
 {
+    disown(recording, node, index);
     ac_node_set(&node->outputs[index], tensor);
     ac_value *value = ac_value_in(recording, tensor);
     if (value)

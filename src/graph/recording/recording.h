@@ -32,6 +32,18 @@ typedef struct ac_value {
     uint64_t identity;    /* the same in every plan, for calibration; 0 if a pass made the value */
     ac_tensor *quantized; /* of a folded constant: a quantised one with the same values */
 
+    /* For new shapes; see trace.h. */
+    struct ac_traced_call *traced; /* that wrote it before the passes, or NULL */
+    ac_tensor *before;             /* what it was, while it is being refitted */
+    const ac_tensor *like;         /* of one that a pass made: the tensor whose shape it has */
+    ac_tensor *whole;              /* of a placed one: the tensor that it lies in, or NULL ... */
+    int64_t first_channel;         /* ... from this channel on */
+    size_t most_bytes;             /* beyond which a pass would choose otherwise, or 0 */
+    int lost_readers;              /* zero, but while they are counted */
+    bool is_fixed;                 /* a constant whose values a pass has used */
+    bool has_own_memory;           /* outside the arena */
+    bool is_query;                 /* of attention */
+
     char name[];
 } ac_value;
 
@@ -47,8 +59,10 @@ struct ac_node {
     size_t params_size;
     int input_count, output_count;
     ac_tensor **inputs, **outputs; /* one array, with a reference to each; NULL where absent */
+    bool is_conditional;           /* in a branch, which a run may or may not take */
     const char *name;
-    int place; /* in the recording */
+    int place;                     /* in the recording */
+    struct ac_traced_call *traced; /* that it comes from, or NULL */
 };
 
 struct ac_recording {
@@ -59,6 +73,8 @@ struct ac_recording {
 
     /* In a plan. */
     struct ac_cache *cache;
+    struct ac_trace *trace;
+    ac_vector placed;       /* of ac_value *, in the order in which they were */
     size_t *folding_budget; /* the bytes that folds may still take, or NULL for any number */
 };
 
@@ -94,7 +110,11 @@ ac_status ac_value_check_unmapped(const ac_value *value);
 /* Gives one of a graph's tensors another info, and new memory of its own. */
 ac_status ac_value_renew(ac_value *value, const ac_tensor_info *info);
 
-/* Appends a copy of `model`, whose arrays of inputs and outputs may lie apart. */
+/* A node in no recording. The model's arrays of inputs and outputs may lie apart. */
+ac_node *ac_node_copy(ac_context *context, const ac_node *model);
+void ac_node_destroy(ac_context *context, ac_node *node); /* which may be NULL */
+
+/* Appends such a copy. */
 ac_status ac_recording_add_node(ac_recording *recording, const ac_node *model);
 
 /* Appends the node of a configure call. */
@@ -102,6 +122,9 @@ ac_status ac_recording_add_call(ac_recording *recording, const ac_request *reque
                                 const ac_function *function);
 
 void ac_recording_remove(ac_recording *recording, ac_node *node);
+
+/* Closes the gaps that removed nodes have left. */
+void ac_recording_compact(ac_recording *recording);
 
 /* New nodes are always appended. So to insert some, a pass moves every node to the end in turn, and
  * records the new ones as it goes. */

@@ -48,6 +48,7 @@ static ac_status defer(ac_onnx_importer *self, const ac_import_operator *row,
 
     ac_node node = {.expand = ac_onnx_expand,
                     .params = params,
+                    .is_conditional = has_predicate,
                     .params_size = params_size,
                     .input_count = inputs.count + has_predicate,
                     .output_count = outputs.count,

@@ -1,0 +1,132 @@
+#include "graph/recording/trace.h"
+
+#include "ops/operators.h"
+
+#include <string.h>
+
+static ac_list shape_of(const ac_tensor *tensor)
+{
+    return tensor ? ac_tensor_info_shape(&tensor->info) : (ac_list){0};
+}
+
+ac_status ac_trace_add(ac_recording *recording, ac_node *node)
+{
+    ac_traced_call *traced =
+        ac_push_new(recording->context, &recording->trace->calls, sizeof *traced);
+    if (!traced)
+        return AC_ERROR_OUT_OF_MEMORY;
+    traced->call = ac_node_copy(recording->context, node);
+    node->traced = traced;
+    for (int i = 0; i < node->output_count; i++)
+        if (ac_value_in(recording, node->outputs[i]))
+            ac_value_of(node->outputs[i])->traced = traced;
+    return traced->call ? AC_OK : AC_ERROR_OUT_OF_MEMORY;
+}
+
+void ac_trace_clear(ac_recording *recording)
+{
+    for (int i = 0; i < recording->trace->calls.count; i++)
+        ac_node_destroy(recording->context, ac_traced_at(recording->trace, i)->call);
+    ac_delete_all(recording->context, &recording->trace->calls);
+}
+
+void ac_trace_start_pattern(const ac_recording *recording)
+{
+    for (ac_traced_call *seen = recording->trace->last_seen; seen; seen = seen->seen_before)
+        seen->is_seen = false;
+    recording->trace->last_seen = NULL;
+}
+
+void ac_trace_see(const ac_recording *recording, const ac_node *node)
+{
+    ac_traced_call *traced = node->traced;
+    if (!traced || traced->is_seen)
+        return;
+    traced->is_seen = true;
+    traced->seen_before = recording->trace->last_seen;
+    recording->trace->last_seen = traced;
+}
+
+void ac_trace_match(const ac_recording *recording, const ac_node *replacement)
+{
+    bool attends = replacement->op == &ac_op_attention;
+    for (ac_traced_call *seen = recording->trace->last_seen; seen; seen = seen->seen_before) {
+        seen->is_attended = attends && (seen->is_attended || !seen->is_matched);
+        seen->is_matched = true;
+    }
+    ac_trace_start_pattern(recording);
+}
+
+void ac_trace_note_live(const ac_recording *recording)
+{
+    AC_FOR_EACH_NODE (node, recording) {
+        if (!node->traced)
+            continue;
+        node->traced->is_live = true;
+        node->traced->src_shape = shape_of(node->input_count ? node->inputs[0] : NULL);
+        node->traced->dst_shape = shape_of(node->outputs[0]);
+    }
+}
+
+ac_status ac_compare_params(ac_context *context, const ac_node *node, const void *params,
+                            bool *are_equal)
+{
+    size_t bytes = node->params_size;
+    *are_equal = memcmp(node->params, params, bytes) == 0;
+    if (*are_equal)
+        return AC_OK;
+    char *plain = ac_context_new(context, 2 * bytes);
+    if (!plain)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *are_equal = ac_fields_copy(node->op->fields, node->params, bytes, plain) &&
+                 ac_fields_copy(node->op->fields, params, bytes, plain + bytes) &&
+                 memcmp(plain, plain + bytes, bytes) == 0;
+    ac_context_recycle(context, plain, 2 * bytes);
+    return AC_OK;
+}
+
+static void count_reads(const ac_node *node, int step)
+{
+    for (int i = 0; i < node->input_count; i++) {
+        ac_value *value = ac_value_of(node->inputs[i]);
+        if (value && value->tensor->storage->constant)
+            value->lost_readers += step;
+    }
+}
+
+/* A constant that fewer nodes read than before has gone into a parameter, or into other weights. */
+static void fix_absorbed_constants(const ac_recording *recording)
+{
+    const ac_trace *trace = recording->trace;
+    AC_FOR_EACH_NODE (node, recording)
+        count_reads(node, -1);
+    for (int i = 0; i < trace->calls.count; i++)
+        if (ac_traced_at(trace, i)->is_live)
+            count_reads(ac_traced_at(trace, i)->call, 1);
+    for (int i = 0; i < trace->calls.count; i++) {
+        const ac_node *call = ac_traced_at(trace, i)->call;
+        for (int input = 0; input < call->input_count; input++) {
+            ac_value *value = ac_value_of(call->inputs[input]);
+            if (!value)
+                continue;
+            value->is_fixed |= value->lost_readers > 0;
+            value->lost_readers = 0;
+        }
+    }
+}
+
+ac_status ac_trace_note_heirs(const ac_recording *recording)
+{
+    AC_FOR_EACH_NODE (node, recording) {
+        ac_traced_call *traced = node->traced;
+        bool is_same = false;
+        if (!traced)
+            continue;
+        if (node->op == traced->call->op)
+            AC_TRY(ac_compare_params(recording->context, traced->call, node->params, &is_same));
+        traced->is_altered |= !is_same || traced->heir;
+        traced->heir = node;
+    }
+    fix_absorbed_constants(recording);
+    return AC_OK;
+}
