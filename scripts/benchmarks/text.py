@@ -183,15 +183,16 @@ class Section:
 
     def allocations(self, title: str) -> None:
         model, calls = self.smol("_q4"), list[None]()
-        ids = decoders.token_ids(model, LONG + 1)
+        ids = decoders.token_ids(model, LONG)
         context = counting_context(lambda: calls.append(None))
         decoder = Stateful(context, model, len(ids))
-        decoder(ids[:SHORT])
-        decoder(ids[SHORT : SHORT + 1])
+        decoder(ids[: SHORT - 2])
+        for token in ids[SHORT - 2 : SHORT]:
+            decoder([token])
         before = len(calls)
         if not before:
             raise MismatchError("the allocator was never called")
-        for token in ids[SHORT + 1 :]:
+        for token in ids[SHORT:LONG]:
             decoder([token])
         count = len(calls) - before
         self.limit(title, 0, count, "{}")

@@ -2,7 +2,7 @@
 
 #include "base/common.h"
 
-enum { PROBES = 8, LEAST_BUFFER = 64, BUFFER_GROWTH = 8, LARGEST_BUFFER = 256 << 10 };
+enum { PROBES = 8 };
 
 static _Thread_local ac_spares *in_use;
 
@@ -56,12 +56,7 @@ void ac_recycle(const ac_allocator *allocator, void *memory, size_t bytes)
 
 size_t ac_spare_buffer_size(size_t bytes)
 {
-    if (!in_use || !in_use->rounds_buffers || bytes > LARGEST_BUFFER)
-        return 0;
-    size_t size = LEAST_BUFFER;
-    while (size < bytes)
-        size *= BUFFER_GROWTH;
-    return size;
+    return in_use && bytes <= in_use->buffer_bytes ? in_use->buffer_bytes : 0;
 }
 
 void ac_release_spares(ac_spares *spares)

@@ -7,11 +7,9 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
-
 typedef struct ac_spares {
     const ac_allocator *allocator;
-    bool rounds_buffers; /* so that a tensor which grows a little takes a block of the same size */
+    size_t buffer_bytes; /* that every tensor up to this size gets, so that it can grow; or 0 */
     struct ac_spare_list {
         size_t bytes;
         void *first; /* each block starts with the address of the next */

@@ -34,7 +34,7 @@ ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape
     ac_plan_note_change(&graph->plan, value);
 
     /* Now, and not when it is written, so that it can take the memory that it had. */
-    return ac_plan_has_caches(&graph->plan) ? ac_storage_allocate(input->storage, true) : AC_OK;
+    return ac_plan_room_to_grow(&graph->plan) ? ac_storage_allocate(input->storage, true) : AC_OK;
 }
 
 static ac_status check_bindable(const ac_value *end, const ac_tensor_info *info)

@@ -89,7 +89,7 @@ static ac_status renew_cache(ac_graph *graph, ac_state *cache, ac_list shape)
     ac_tensor_release(status == AC_OK ? cache->buffer : renewed.buffer);
     AC_TRY(status);
     cache->buffer = renewed.buffer;
-    graph->plan.spares.rounds_buffers = true;
+    ac_plan_expect_length(&graph->plan, cache->capacity);
     cache->first_shape = shape;
     cache->first_shape.values[cache->axis] = 0;
     ac_plan_drop_stages(&graph->plan, 0);
@@ -146,8 +146,9 @@ static ac_status add(ac_graph *graph, const ac_state *model)
 
 static ac_status start_pair(ac_graph *graph, ac_tensor *input, ac_tensor *output, ac_state *state)
 {
-    *state =
-        (ac_state){.input = ac_graph_value(graph, input), .output = ac_graph_value(graph, output)};
+    *state = (ac_state){.input = ac_graph_value(graph, input)};
+    if (state->input)
+        state->output = ac_graph_value(graph, output);
     AC_TRY(check_pair(state->input, state->output));
     state->first_shape = ac_tensor_info_shape(&input->info);
     return AC_OK;

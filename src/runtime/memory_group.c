@@ -257,7 +257,7 @@ static ac_status place_members(ac_memory_group *group, size_t *bytes)
     *bytes = ac_plan_blocks(blocks, count);
     for (int i = 0; i < count; i++)
         ((member *)blocks[i].owner)->offset = blocks[i].offset;
-    ac_context_delete(group->context, blocks);
+    ac_context_recycle(group->context, blocks, group->members.count * sizeof *blocks);
     return AC_OK;
 }
 

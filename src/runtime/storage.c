@@ -3,6 +3,7 @@
 #include "runtime/origin.h"
 
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 
 ac_storage *ac_storage_create(ac_context *context, size_t bytes)
@@ -94,8 +95,12 @@ static ac_status allocate_locked(ac_storage *storage, bool zeroed)
     size_t bytes = storage->bytes ? storage->bytes : 1;
     if (!ac_context_is_device(context))
         storage->memory.spare_bytes = ac_spare_buffer_size(bytes);
-    bytes = storage->memory.spare_bytes ? storage->memory.spare_bytes : bytes;
-    return context->backend->allocate(context, bytes, zeroed, &storage->memory.buffer);
+    if (!storage->memory.spare_bytes)
+        return context->backend->allocate(context, bytes, zeroed, &storage->memory.buffer);
+    AC_TRY(context->backend->allocate(context, storage->memory.spare_bytes, false,
+                                      &storage->memory.buffer));
+    memset(storage->memory.buffer, 0, zeroed ? bytes : 0);
+    return AC_OK;
 }
 
 ac_status ac_storage_allocate(ac_storage *storage, bool zeroed)

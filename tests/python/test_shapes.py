@@ -135,13 +135,13 @@ def test_caches_give_what_feeding_back_gives(fresh_plans, steps):
 
 def test_a_step_allocates_nothing():
     m, model = decoder()
-    allocations, length = [], 130
+    allocations, length = [], 3
     graph = with_caches(counting_context(lambda: allocations.append(length)), model, 512)
     step(graph, m.noise(1, length, WIDTH))
-    for _ in range(300):
+    for _ in range(500):
         length += 1
         step(graph, m.noise(1, 1, WIDTH))
-    assert max(allocations) <= 135
+    assert max(allocations) <= 3 + 2  # the prompt, and the first two steps
 
 
 def padded_by_parity(m, x):

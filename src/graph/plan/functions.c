@@ -7,7 +7,7 @@
 #include "ops/operators.h"
 #include "runtime/memory_group.h"
 
-enum { MOST_SMALL_HEADROOM = 64 << 10, LEAST_ARENA_TO_SHRINK = 16 << 20 };
+enum { LEAST_ARENA_TO_SHRINK = 16 << 20 };
 
 /* A function cannot infer the scale of a quantised output, so that gets its strides here. */
 static ac_status renew_output(const ac_node *node, ac_tensor *output)
@@ -74,10 +74,12 @@ ac_status ac_stage_create_functions(ac_stage *stage)
 /* What follows a cache's length grows a little at each step, so it gets room for many. */
 static size_t with_headroom(const ac_plan *plan, size_t had, size_t needs)
 {
-    if (!ac_plan_has_caches(plan))
+    size_t room = ac_plan_room_to_grow(plan);
+    if (!room)
         return needs;
-    size_t small = needs < MOST_SMALL_HEADROOM / 3 ? 3 * needs : MOST_SMALL_HEADROOM;
-    return needs <= had ? had : ac_size_add(needs, small > needs / 8 ? small : needs / 8);
+    if (needs <= had && room <= had)
+        return had;
+    return needs <= room ? room : ac_size_add(needs, needs / 4);
 }
 
 /* Puts the arena's old storage in the place of a new one, so that its readers need no change. */

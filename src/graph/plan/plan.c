@@ -38,6 +38,14 @@ void ac_plan_drop_stages(ac_plan *plan, int first)
     ac_release_spares(&plan->spares);
 }
 
+void ac_plan_expect_length(ac_plan *plan, int64_t length)
+{
+    enum { LONGEST_ROW = 8192 };
+    size_t bytes = (size_t)ac_min(length, LONGEST_ROW) * sizeof(int64_t) + AC_ALIGNMENT;
+    if (bytes > plan->spares.buffer_bytes)
+        plan->spares.buffer_bytes = bytes;
+}
+
 void ac_plan_note_change(ac_plan *plan, const ac_value *end)
 {
     if (plan->stages.count == 0 || !ac_stage_at(plan, 0)->can_refit) {

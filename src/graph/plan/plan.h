@@ -82,10 +82,14 @@ static inline ac_expansion *ac_expansion_at(const ac_stage *stage, int place)
     return (ac_expansion *)stage->expansions.items + (place - stage->first_node);
 }
 
-static inline bool ac_plan_has_caches(const ac_plan *plan)
+/* The bytes that a tensor which follows a cache's length gets at least; 0 if there is no cache. */
+static inline size_t ac_plan_room_to_grow(const ac_plan *plan)
 {
-    return plan->spares.rounds_buffers;
+    return plan->spares.buffer_bytes;
 }
+
+/* Makes that room enough for a row of a mask, or of positions. */
+void ac_plan_expect_length(ac_plan *plan, int64_t length);
 
 static inline ac_stage *ac_stage_at(const ac_plan *plan, int index)
 {
