@@ -95,3 +95,43 @@ TEST(a_device_adds_quantised_residuals_as_the_host_does)
     };
     check_layers(AC_CL_KHRONOS_DOT, layers, COUNT(layers));
 }
+
+static array multiply_hybrid(ac_context *context, ac_hybrid_fully_connected_params params, int rows)
+{
+    enum { COLUMNS = 20, DEPTH = 64 };
+    int blocks = params.block_size ? DEPTH / params.block_size : 1;
+    array operands[] = {
+        array_of(ac_array_info(AC_TYPE_F32, AC_LIST(rows, DEPTH))),
+        array_of(ac_array_info(AC_TYPE_U8, AC_LIST(COLUMNS, DEPTH * params.bits / 8))),
+        array_of(ac_array_info(AC_TYPE_F32, AC_LIST(COLUMNS, blocks))),
+        array_of(ac_array_info(AC_TYPE_U8, AC_LIST(COLUMNS))),
+    };
+    ac_tensor *inputs[COUNT(operands)], *dst = test_empty_tensor(context);
+    random_state seed = 5;
+    for (int i = 0; i < COUNT(operands); i++) {
+        for (int64_t j = 0; j < operands[i].count; j++)
+            array_set(&operands[i], j, random_int(&seed, i ? 0 : -100, 255));
+        inputs[i] = test_tensor(context, operands[i].info, operands[i].values);
+    }
+    ac_function **function = test_function();
+    CHECK_OK(ac_hybrid_fully_connected_configure(inputs[0], inputs[1], inputs[2], inputs[3], NULL,
+                                                 NULL, dst, &params, function));
+    CHECK_OK(ac_function_run(*function));
+    return array_from_tensor(dst);
+}
+
+/* The sweeps cover the others, whose rows are signed. */
+TEST(hybrid_products_take_unsigned_rows_for_qualcomms_dot_product)
+{
+    static const ac_hybrid_fully_connected_params cases[] = {
+        {.bits = 4, .block_size = 32, .rows = AC_ROWS_BY_BLOCK},
+        {.bits = 8, .rows = AC_ROWS_BY_TENSOR},
+    };
+    ac_context *phone = phone_with(AC_CL_QUALCOMM_DOT);
+    for (int i = 0; i < 2 * COUNT(cases); i++) {
+        int rows = i % 2 ? 5 : 1;
+        array expected = multiply_hybrid(ac_context_host(phone), cases[i / 2], rows);
+        array actual = multiply_hybrid(phone, cases[i / 2], rows);
+        array_check(&actual, &expected, 1e-5);
+    }
+}
