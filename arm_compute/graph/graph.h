@@ -67,15 +67,15 @@ AC_API const char *ac_graph_tensor_name(const ac_graph *graph, const ac_tensor *
 AC_API ac_list ac_graph_input_constraint(const ac_graph *graph, const ac_tensor *input);
 
 /** Gives an input another shape, and new memory; one that was bound must be bound again, or
- * written, before the next run. The graph plans again, and keeps its packed weights. The outputs'
- * infos follow at the next prepare or run. Asking for the shape that it has changes and costs
- * nothing. */
+ * written, before the next run. That run fits the plan to the shape, which takes a few microseconds
+ * for each node that sees it, and keeps the packed weights. The outputs' infos follow at the next
+ * prepare or run. Asking for the shape that it has changes and costs nothing. */
 AC_API ac_status ac_graph_resize_input(ac_graph *graph, ac_tensor *input, ac_list shape);
 
 /** Makes an input or an output use the memory, shape and strides of an ordinary tensor, such as a
- * wrapped one, of the same type and quantisation. This plans again, so bind once, and use
- * ac_tensor_rebind() or ac_tensor_swap() for each frame. A run fails if an output shares memory
- * with an input, another output or an operand of a node. */
+ * wrapped one, of the same type and quantisation. This costs as much as a new shape, so bind once,
+ * and use ac_tensor_rebind() or ac_tensor_swap() for each frame. A run fails if an output shares
+ * memory with an input, another output or an operand of a node. */
 AC_API ac_status ac_graph_bind(ac_graph *graph, ac_tensor *end, ac_tensor *memory);
 /** @} */
 

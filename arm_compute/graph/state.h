@@ -22,7 +22,8 @@ AC_API ac_status ac_graph_add_state(ac_graph *graph, ac_tensor *input, ac_tensor
  * is the input with more after it, as a decoder's keys and values are, a run writes only what is
  * new. A run that would exceed the capacity fails.
  *
- * Both tensors have the strides of the whole capacity. */
+ * Both tensors have the strides of the whole capacity. A run leaves the cache longer, so resize the
+ * inputs that follow its length, such as a mask, before the next run, prepare or summary. */
 AC_API ac_status ac_graph_add_cache(ac_graph *graph, ac_tensor *input, ac_tensor *output, int axis,
                                     int64_t capacity);
 

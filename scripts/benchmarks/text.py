@@ -209,10 +209,10 @@ class Section:
         self.limit(f"{title}, its arena", 20, arena, "{:.1f} MiB")
         self.notes.append(f"The encoder's arena takes {arena:.1f} MiB.")
 
-    def tail(self, title: str, classes: int) -> None:
+    def tail(self, title: str, classes: int, candidates: int) -> None:
         model = self.options.cache / f"tail{classes}.onnx"
         model.write_bytes(text_models.detector_tail(classes).SerializeToString())
-        feeds = [text_models.detections(classes, seed) for seed in range(20)]
+        feeds = [text_models.detections(classes, candidates, seed) for seed in range(20)]
         ours = first_outputs(Graph(Context(), model), feeds)
         theirs = first_outputs(reference(model), feeds)
         self.race(ours, theirs, rounds=8)
@@ -228,8 +228,13 @@ WORK: dict[str, Callable[[Section, str], None]] = {
     f"SmolLM2 in 4 bits with state, a token at {LONG:,}": Section.long_cache,
     "SmolLM2 in 4 bits with state, allocations of its steps": Section.allocations,
     "Whisper-tiny's encoder": Section.encoder,
-    "A tail with an NMS for each of 80 classes": partial(Section.tail, classes=80),
-    "A tail with an NMS for each of 320 classes": partial(Section.tail, classes=320),
+    **{
+        f"A tail with an NMS for each of {classes} classes, {candidates} candidates each": partial(
+            Section.tail, classes=classes, candidates=candidates
+        )
+        for candidates in (10, 100)
+        for classes in (80, 320)
+    },
 }
 
 

@@ -1,5 +1,6 @@
 """The models of the section on text. Each is made once, and kept in the cache."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -73,10 +74,11 @@ def detector_tail(classes: int) -> onnx.ModelProto:
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
 
 
-def detections(classes: int, seed: int) -> list[np.typing.NDArray[np.float32]]:
-    """Inputs for the tail, with about ten boxes of each class above its threshold."""
+def detections(classes: int, candidates: int, seed: int) -> list[np.typing.NDArray[np.float32]]:
+    """Inputs for the tail, with about so many boxes of each class above its threshold."""
     random = np.random.default_rng(seed)
     corners = random.random((1, BOXES, 2), np.float32)
     sizes = random.uniform(0.05, 0.4, corners.shape).astype(np.float32)
-    scores = random.random((1, classes, BOXES), np.float32) ** 70
+    power = math.log(0.5) / math.log(1 - candidates / BOXES)
+    scores = random.random((1, classes, BOXES), np.float32) ** power
     return [np.concatenate([corners, corners + sizes], axis=2), scores]

@@ -60,8 +60,25 @@ static size_t stride_of(const ac_tensor_info *info, int axis)
     return ac_size_multiply(stride_of(info, axis + 1), inner ? inner : 1);
 }
 
+static bool has_only_shape(const ac_tensor_info *info)
+{
+    static const ac_tensor_info none;
+    return memcmp(info->strides, none.strides, sizeof none.strides) == 0 &&
+           memcmp(&info->padding, &none.padding, sizeof none.padding) == 0;
+}
+
+static size_t bytes_of_elements(const ac_tensor_info *info)
+{
+    size_t bytes = ac_tensor_info_element_size(info);
+    for (int axis = 0; axis < info->rank; axis++)
+        bytes = ac_size_multiply(bytes, (uint64_t)info->shape[axis]);
+    return bytes;
+}
+
 static size_t plane_size(const ac_tensor_info *info)
 {
+    if (has_only_shape(info))
+        return bytes_of_elements(info);
     size_t total = 0;
     for (int axis = (int)ac_min(0, info->rank - 2); axis < info->rank; axis++) {
         size_t size = ac_size_multiply(padded_size(info, axis), stride_of(info, axis));
@@ -132,8 +149,7 @@ static ac_status validate_size(const ac_tensor_info *info)
 
 static ac_status validate_strides(const ac_tensor_info *given)
 {
-    static const size_t none[AC_MAX_RANK];
-    if (memcmp(given->strides, none, sizeof none) == 0)
+    if (has_only_shape(given))
         return AC_OK;
     ac_tensor_info info = ac_info_resolved(given);
     if (info.parent.dimensions)
@@ -253,6 +269,8 @@ size_t ac_tensor_info_dense_size(const ac_tensor_info *info)
 {
     if (!info)
         return 0;
+    if (ac_format_planes(info->format) == 1)
+        return bytes_of_elements(info);
     ac_tensor_info dense = ac_info_like(info);
     return ac_tensor_info_total_size(&dense);
 }

@@ -1,5 +1,5 @@
-/* What a converter works with. It turns one node of a model into functions, each time the graph
- * plans, and so knows the shapes of the node's inputs.
+/* What a converter works with. It turns one node of a model into functions, and does so
+ * again whenever the shapes of the node's inputs change; see graph/plan/lowering.h.
  *
  * The first error sticks: later calls do nothing and return zeros or NULL, so a converter checks
  * only what it must not compute with. */
@@ -69,7 +69,7 @@ bool ac_import_is_known(const ac_import_node *node, int index);
 /* Does nothing if the node has fewer outputs. */
 void ac_import_set_output(ac_import_node *node, int index, ac_tensor *tensor);
 
-/* The values of a small input of any type. The graph plans again when they change. */
+/* The values of a small input of any type. The converter runs again when they change. */
 ac_list ac_import_input_list(ac_import_node *node, int index);
 double ac_import_input_scalar(ac_import_node *node, int index, double absent);
 int ac_import_input_reals(ac_import_node *node, int index, double *values, int capacity);

@@ -9,13 +9,13 @@
 
 static ac_status check_presence(const char *names, ac_tensors tensors)
 {
-    for (int i = 0; i < ac_max(tensors.count, ac_operand_count(names)); i++) {
-        ac_operand_name name = ac_operand_name_at(names, i);
+    int named = ac_operand_count(names);
+    if (tensors.count > named && !ac_operand_name_at(names, named).repeats)
+        return AC_INVALID("%d tensors are too many for (%s)", tensors.count, names);
+    for (int i = 0; i < ac_max(tensors.count, named); i++) {
         bool present = i < tensors.count && tensors.items[i];
-        if (!*name.text)
-            return AC_INVALID("%d tensors are too many for (%s)", tensors.count, names);
-        if (!present && !name.optional)
-            return AC_INVALID("%s is missing", name.text);
+        if (!present && !ac_operand_name_at(names, i).optional)
+            return AC_INVALID("%s is missing", ac_operand_name_at(names, i).text);
     }
     return AC_OK;
 }
@@ -50,16 +50,17 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
 
     size_t bytes = sizeof(ac_function);
     size_t parts = count + count_planes(request->inputs, outputs);
-    size_t operands = ac_reserve(&bytes, parts * sizeof(ac_operand));
-    size_t bindings = ac_reserve(&bytes, parts * sizeof(ac_binding));
     size_t tensors = ac_reserve(&bytes, count * sizeof(ac_tensor *));
     size_t params = ac_reserve(&bytes, ac_params_size(op));
+    size_t operands = ac_reserve(&bytes, parts * sizeof(ac_operand));
+    size_t bindings = ac_reserve(&bytes, parts * sizeof(ac_binding));
     size_t state = ac_reserve(&bytes, state_size);
     size_t name = ac_reserve(&bytes, strlen(layer) + 1);
     ac_reserve(&bytes, 0); /* so that layers of one kind can take each other's blocks */
-    ac_function *function = ac_context_new(context, bytes);
+    ac_function *function = ac_allocate(&context->options.allocator, bytes);
     if (!function)
         return NULL;
+    memset(function, 0, operands + count * sizeof(ac_operand)); /* choosing fills in the rest */
 
     function->context = ac_context_retain(context);
     function->bytes = bytes;
@@ -86,26 +87,28 @@ static ac_function *allocate_function(ac_context *context, const ac_request *req
     return function;
 }
 
+/* Looked up only for a message, since a graph configures functions for each new shape. */
+#define NAME(index) (ac_function_operand_name(function, index).text)
+
 static ac_status take_operands(ac_function *function)
 {
     for (int i = 0; i < ac_function_tensor_count(function); i++) {
         const ac_tensor *tensor = function->tensors[i];
         if (!tensor)
             continue;
-        ac_operand_name name = ac_function_operand_name(function, i);
         bool is_input = i < function->call.input_count;
         if (tensor->context != function->context)
-            return AC_INVALID("%s belongs to another context; see ac_tensor_share", name.text);
+            return AC_INVALID("%s belongs to another context; see ac_tensor_share", NAME(i));
         if (is_input && !ac_tensor_has_info(tensor))
             return AC_INVALID("%s has no info yet; configure the function that writes it first",
-                              name.text);
+                              NAME(i));
         if (tensor->info.quantization.scales && !(function->op->traits & AC_TRAIT_CHANNEL_SCALES))
-            return AC_UNSUPPORTED("%s has a scale for each channel", name.text);
+            return AC_UNSUPPORTED("%s has a scale for each channel", NAME(i));
         if (!is_input && tensor->storage->constant)
-            return AC_INVALID("%s is constant", name.text);
+            return AC_INVALID("%s is constant", NAME(i));
         for (int other = function->call.input_count; other < i; other++)
             if (function->tensors[other] == tensor)
-                return AC_INVALID("%s is given for two outputs", name.text);
+                return AC_INVALID("%s is given for two outputs", NAME(i));
         function->call.inputs[i] = (ac_operand){
             .present = true, .constant = tensor->storage->constant, .info = tensor->info};
     }
@@ -121,17 +124,18 @@ static ac_status check_output(const ac_function *function, int index)
 {
     const ac_tensor_info *inferred = &function->call.inputs[index].info;
     const ac_tensor_info *given = &function->tensors[index]->info;
-    ac_operand_name name = ac_function_operand_name(function, index);
-    AC_TRY(ac_blame(name.text, ac_tensor_info_validate(inferred)));
+    ac_status status = ac_tensor_info_validate(inferred);
+    if (status != AC_OK)
+        return ac_blame(NAME(index), status);
     if (given->type == AC_TYPE_UNKNOWN)
         return AC_OK;
     bool needs_format = is_yuv(given->format) || is_yuv(inferred->format);
     if (!ac_same_elements(given, inferred) || (needs_format && given->format != inferred->format))
-        return AC_INVALID("%s is %s, but must be %s", name.text, ac_describe(given).text,
+        return AC_INVALID("%s is %s, but must be %s", NAME(index), ac_describe(given).text,
                           ac_describe(inferred).text);
     if ((function->op->traits & AC_TRAIT_CHANNELS_LAST) && given->rank == 4 &&
         given->layout != inferred->layout)
-        return AC_INVALID("%s has layout %s, but must have %s", name.text,
+        return AC_INVALID("%s has layout %s, but must have %s", NAME(index),
                           ac_layout_name(given->layout), ac_layout_name(inferred->layout));
     return AC_OK;
 }

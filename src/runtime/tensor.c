@@ -151,10 +151,10 @@ ac_status ac_tensor_create_owned(ac_context *context, const ac_tensor_info *info
 }
 
 /* Whether a storage is as good as a new one. */
-static bool is_blank(const ac_storage *storage)
+static bool is_blank(const ac_storage *storage, const ac_context *context)
 {
-    return storage->references == 0 && !storage->memory.buffer && !storage->memory.wrapped &&
-           !storage->constant;
+    return storage->context == context && storage->references == 0 && !storage->memory.buffer &&
+           !storage->memory.wrapped && !storage->constant;
 }
 
 static bool is_plain(const ac_tensor_info *info)
@@ -164,7 +164,7 @@ static bool is_plain(const ac_tensor_info *info)
 
 ac_status ac_tensor_renew(ac_tensor *tensor, const ac_tensor_info *info)
 {
-    if (is_blank(tensor->storage) && is_plain(&tensor->info) && is_plain(info)) {
+    if (is_blank(tensor->storage, tensor->context) && is_plain(&tensor->info) && is_plain(info)) {
         AC_TRY(resolve(info, &tensor->info));
         tensor->storage->bytes = ac_tensor_info_total_size(&tensor->info);
         tensor->offset = ac_tensor_info_first_element_offset(&tensor->info);

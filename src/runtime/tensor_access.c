@@ -4,6 +4,8 @@
 #include "runtime/origin.h"
 #include "runtime/tensor.h"
 
+#include <string.h>
+
 ac_status ac_tensor_open(ac_tensor *tensor, ac_access access, const char *caller)
 {
     AC_TRY(ac_tensor_check(tensor, caller));
@@ -114,7 +116,10 @@ static ac_status transfer_part(ac_tensor *part, ac_access access, void *values)
     }
     void *elements;
     AC_TRY(ac_tensor_map(part, access, &elements));
-    if (access == AC_ACCESS_READ)
+    if (ac_same_strides(&dense.info, &part->info))
+        memmove(access == AC_ACCESS_READ ? values : elements,
+                access == AC_ACCESS_READ ? elements : values, ac_info_span(&dense.info));
+    else if (access == AC_ACCESS_READ)
         ac_copy_elements(&dense.info, values, &part->info, elements);
     else
         ac_copy_elements(&part->info, elements, &dense.info, values);

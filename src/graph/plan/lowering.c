@@ -20,6 +20,11 @@ ac_recording *ac_lowering_recording(const ac_lowering *lowering)
     return &lowering->stage->recording;
 }
 
+int ac_lowering_place(const ac_lowering *lowering)
+{
+    return lowering->node->place;
+}
+
 ac_status ac_lowering_tensor(ac_lowering *lowering, const ac_tensor_info *info, ac_tensor **tensor)
 {
     return ac_recording_add_value(&lowering->stage->recording, lowering->node->name, info, tensor);

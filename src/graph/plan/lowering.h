@@ -9,6 +9,9 @@ typedef struct ac_lowering ac_lowering;
 /* That of the stage that is being planned. */
 ac_recording *ac_lowering_recording(const ac_lowering *lowering);
 
+/* The number of the graph's node that is being expanded. */
+int ac_lowering_place(const ac_lowering *lowering);
+
 /* A tensor for a function to write; NULL `info` lets it infer one. The plan owns it. */
 ac_status ac_lowering_tensor(ac_lowering *lowering, const ac_tensor_info *info, ac_tensor **tensor);
 
@@ -17,9 +20,9 @@ ac_status ac_lowering_constant(ac_lowering *lowering, const ac_tensor_info *info
                                const void *values, ac_tensor **tensor);
 
 /* As ac_tensor_read(), for values that decide shapes or parameters. Unless the tensor is constant,
- * the graph plans again whenever they change. This also fails if they are not known yet: pass the
- * status on, and the expander is called again when they are. It cannot wait for what it records
- * itself, so an operator whose output size depends on data takes two nodes. */
+ * the expander is called again whenever they change. This also fails if they are not known yet:
+ * pass the status on, and the expander is called again when they are. It cannot wait for what it
+ * records itself, so an operator whose output size depends on data takes two nodes. */
 ac_status ac_lowering_read(ac_lowering *lowering, ac_tensor *tensor, void *values, size_t bytes);
 
 /* Whether to record even a view of this tensor that changes nothing. That spares a detector's tail

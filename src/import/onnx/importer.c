@@ -31,12 +31,27 @@ ac_status ac_onnx_add_initializers(ac_onnx_importer *self, ac_span graph)
     return AC_OK;
 }
 
-/* The node keeps a copy of its message, so that the file is not needed when the graph plans. */
+/* The part of a node's message from its first attribute to its last. */
+static ac_span attributes_of(ac_span proto)
+{
+    ac_span found = {0};
+    ac_proto reader = {.rest = proto};
+    for (const uint8_t *start = proto.data; ac_proto_next(&reader); start = reader.rest.data) {
+        if (reader.number != NODE_ATTRIBUTE)
+            continue;
+        found.data = found.data ? found.data : start;
+        found.size = (size_t)(reader.rest.data - found.data);
+    }
+    return found;
+}
+
+/* The node keeps a copy of its attributes, so that the file is not needed when the graph plans. */
 static ac_status defer(ac_onnx_importer *self, const ac_import_operator *row,
                        ac_import_converter *convert, ac_span proto, ac_tensors inputs,
                        ac_tensors outputs)
 {
     bool has_predicate = self->predicate != NULL;
+    proto = attributes_of(proto);
     size_t params_size = sizeof(ac_onnx_params) + proto.size, bytes = params_size;
     size_t operands = ac_reserve(&bytes, (inputs.count + 1) * sizeof(ac_tensor *));
     ac_onnx_params *params = ac_context_new(self->context, bytes);

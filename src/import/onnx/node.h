@@ -27,7 +27,7 @@ extern const ac_import_operator ac_onnx_predicates[2];
 /* What adds one to the count of runs that random operators get. */
 extern const ac_import_operator ac_onnx_run_counter;
 
-/* The parameters of a graph's node: this, and then the NodeProto. */
+/* The parameters of a graph's node: this, and then the attributes of its NodeProto. */
 typedef struct ac_onnx_params {
     const ac_import_operator *row;
     ac_import_converter *convert;

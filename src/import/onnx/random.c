@@ -6,7 +6,6 @@
 #include "base/hash.h"
 #include "import/compose.h"
 #include "import/onnx/node.h"
-#include "import/onnx/schema.h"
 
 #include <string.h>
 
@@ -23,12 +22,12 @@ static const ac_tensor_info *source_info(ac_import_node *node)
     return ac_import_info(node, 0);
 }
 
-/* Without a seed, the name of the node's output serves as one: no other node has that. */
+/* Without a seed, the node's place in the graph serves as one: no other node has that. */
 static ac_tensor *draw(ac_import_node *node, ac_random_params params)
 {
     float seed = ac_onnx_float(node, "seed", 0);
-    ac_span name = ac_proto_bytes(node->proto, NODE_OUTPUT);
-    uint64_t hash = ac_hash(AC_HASH_START, name.data, name.size);
+    int32_t place = ac_lowering_place(node->lowering);
+    uint64_t hash = ac_hash(AC_HASH_START, &place, sizeof place);
     if (ac_onnx_has(node, "seed")) {
         memcpy(&params.seed, &seed, sizeof seed);
     } else {

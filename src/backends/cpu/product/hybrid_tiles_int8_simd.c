@@ -64,13 +64,10 @@ static void prepare_a(ac_product_block *block, const ac_product *product, void *
         const float *row = ac_advance(block->a, r * block->a_stride);
         ac_dynamic_scale by = scale_for(format->rows, block->a_scale, row, depth);
         scales[r] = (row_scale){by.scale, by.zero_point - product->a.flip};
-        if (!format->takes_bytes)
-            quantize_floats(ac_advance(scratch, r * padded), row, depth, by, product->a.flip);
+        quantize_floats(ac_advance(scratch, r * padded), row, depth, by, product->a.flip);
     }
-    if (!format->takes_bytes) {
-        block->a = scratch;
-        block->a_stride = padded;
-    }
+    block->a = scratch;
+    block->a_stride = padded;
     /* The row terms are then what a zw of 1 adds. */
     ac_product bytes = {.depth = product->depth,
                         .padded_depth = product->padded_depth,

@@ -173,8 +173,6 @@ const char *ac_product_plan_hybrid(ac_call *call, ac_product *product)
         format->block_size = ac_max(product->depth, 1);
     bool is_exact = format->bits == 8 && format->block_size >= product->depth &&
                     product->depth <= MOST_EXACT_DEPTH;
-    if (format->takes_bytes && !is_exact)
-        return "its sums may not fit in 32 bits";
     product->kernel = ac_hybrid_kernel_for(call, format->rows == AC_ROWS_F32 ? AC_HYBRID_FLOATS
                                                  : is_exact                  ? AC_HYBRID_BYTES
                                                                              : AC_HYBRID_NIBBLES);

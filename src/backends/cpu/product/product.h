@@ -25,10 +25,6 @@ typedef struct ac_hybrid_format {
     int64_t block_size; /* a multiple of 16, or at least the depth; 0 means the depth */
     bool is_signed, has_zero_points;
     ac_row_quantization rows;
-
-    /* A is not F32, but U8 that is already quantised by the job's `a_scale`, and so may come from
-     * `locate`. This needs AC_ROWS_BY_TENSOR, 8 bits and one block. */
-    bool takes_bytes;
 } ac_hybrid_format;
 
 typedef struct ac_product {
