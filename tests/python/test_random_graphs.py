@@ -10,11 +10,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from benchmarks.library import Context, Graph
+from benchmarks.library import TYPE_NUMBERS, Context, Graph, LibraryError, call
 from random_graphs import FEWEST_NODES, MOST_NODES, Oracle, RandomGraph
 from run_tests import POCL, QEMU_AARCH64
 
 PORTABLE = 1
+F16, F32 = (TYPE_NUMBERS[np.dtype(kind)] for kind in (np.float16, np.float32))
 
 
 def blocks(size, quick, full):
@@ -81,6 +82,39 @@ def test_on_neon(aarch64, seeds, tmp_path):
         build("arm-compute", "run", tmp_path / "model.onnx", *flags, env=env)
         ours = [np.load(folder / f"{index}.npy") for index in range(len(model.outputs))]
         Oracle(model).check(model.runs[0], ours)
+
+
+def result_or_error(graph, x):
+    try:
+        return [values.tobytes() for values in graph(x)]
+    except LibraryError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("seeds", blocks(40, 80, 1200))
+def test_a_refitted_plan_gives_what_a_fresh_one_does(seeds, monkeypatch, capfd):
+    """Bit for bit, at sizes that the model was not made for, so errors must agree too."""
+    monkeypatch.setenv("AC_VERBOSE", "1")
+    context, refits = create_context(1, 0), 0
+
+    def new_graph():
+        graph = Graph(context, model.contents())
+        call("ac_graph_set_precision", graph, F16 if seed % 3 == 2 else F32)
+        return graph
+
+    for seed in seeds:
+        model = RandomGraph(seed)
+        graph, (batch, channels, height, width) = new_graph(), model.runs[0].shape
+        graph(model.runs[0])
+        for _ in range(6):
+            batch = model.one_of(batch, batch, model.integer(1, 3))
+            height, width = model.one_of((width, height), (1, width), (model.integer(2, 20), width))
+            x = model.noise(batch, channels, height, width)
+            capfd.readouterr()
+            refitted = result_or_error(graph, x)
+            refits += "planning afresh" not in capfd.readouterr().err
+            assert refitted == result_or_error(new_graph(), x), f"seed {seed}, shape {x.shape}"
+    assert refits > 3 * len(seeds)
 
 
 def test_the_models_reach_what_they_are_for(monkeypatch, capfd):

@@ -53,6 +53,7 @@ typedef struct ac_expansion {
     ac_trace_mark first;
     int first_guard;
     bool is_needed; /* even in a step of a decoder */
+    bool is_proven; /* it has been replayed, and so has held at a second size */
     size_t folded_bytes;
     uint64_t fitted_at;
 } ac_expansion;
@@ -73,8 +74,8 @@ typedef struct ac_stage {
     bool is_laid_out, has_arena, is_prepared;
 
     uint64_t fitted_at;
-    bool can_refit;              /* it has been prepared, so its shapes were no mere defaults */
-    bool is_proven, cannot_skip; /* see refit.h */
+    bool can_refit;   /* it has been prepared, so its shapes were no mere defaults */
+    bool cannot_skip; /* see refit.h */
 } ac_stage;
 
 static inline ac_expansion *ac_expansion_at(const ac_stage *stage, int place)

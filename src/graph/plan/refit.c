@@ -13,16 +13,15 @@ static bool is_absorbed_by_attention(const ac_traced_call *traced)
  */
 static bool is_result_of_attention(const ac_value *value)
 {
-    return value && value->producer && value->producer->op == &ac_op_attention && is_absorbed_by_attention(value->traced);
+    return value && value->producer && value->producer->op == &ac_op_attention &&
+           is_absorbed_by_attention(value->traced);
 }
 
 static bool has_effect(const ac_stage *stage, const ac_node *node, const ac_expansion *own)
 {
     bool has = own[1].first_guard > own->first_guard;
-    for (int i = own->first.call; i < own[1].first.call; i++) {
-        const ac_traced_call *traced = ac_traced_at(&stage->trace, i);
-        has |= traced->is_live && !is_absorbed_by_attention(traced);
-    }
+    for (int i = own->first.call; i < own[1].first.call; i++)
+        has |= !is_absorbed_by_attention(ac_traced_at(&stage->trace, i));
     for (int i = own->first.value; i < own[1].first.value; i++) {
         const ac_value *value = ac_value_at(&stage->recording, i);
         has |= value->tensor->storage->constant && (value->is_fixed || value->readers > 0);
@@ -80,6 +79,7 @@ static ac_status refit_node(ac_stage *stage, int place, bool *resizes_queries)
             ac_make_readers_due(plan->readers, value);
     }
     own->fitted_at = plan->clock;
+    own->is_proven = true;
     plan->readers->is_due[place] = false;
     return AC_OK;
 }
@@ -88,14 +88,16 @@ static ac_status refit_nodes(ac_stage *stage, bool skips)
 {
     const bool *is_due = stage->plan->readers->is_due;
     for (int place = stage->first_node; place < stage->end_node; place++) {
-        if (!is_due[place] || (skips && !ac_expansion_at(stage, place)->is_needed))
+        const ac_expansion *own = is_due[place] ? ac_expansion_at(stage, place) : NULL;
+        if (!own || (skips && !own->is_needed && own->is_proven))
             continue;
+        if (skips && !own->is_needed) /* it may read what was skipped */
+            return refit_nodes(stage, false);
         bool resizes_queries = false;
-        ac_status status = refit_node(stage, place, &resizes_queries);
-        AC_TRY(status ? ac_blame(ac_node_at(stage->plan->source, place)->name, status) : AC_OK);
+        AC_TRY(ac_blame(ac_node_at(stage->plan->source, place)->name,
+                        refit_node(stage, place, &resizes_queries)));
         if (skips && resizes_queries)
             return refit_nodes(stage, false);
-        stage->is_proven |= !skips && !ac_expansion_at(stage, place)->is_needed;
     }
     return AC_OK;
 }
@@ -126,7 +128,7 @@ ac_status ac_stage_refit(ac_stage *stage)
 {
     ac_plan *plan = stage->plan;
     stage->trace.now = plan->clock;
-    AC_TRY(refit_nodes(stage, stage->is_proven && !stage->cannot_skip));
+    AC_TRY(refit_nodes(stage, !stage->cannot_skip));
     AC_TRY(refit_made_values(stage));
     AC_TRY(ac_stage_update_functions(stage));
     stage->fitted_at = plan->clock;
