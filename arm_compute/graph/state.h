@@ -27,7 +27,7 @@ AC_API ac_status ac_graph_add_state(ac_graph *graph, ac_tensor *input, ac_tensor
 AC_API ac_status ac_graph_add_cache(ac_graph *graph, ac_tensor *input, ac_tensor *output, int axis,
                                     int64_t capacity);
 
-/** The length of the first cache, or 0 if there is none. */
+/** The length of the longest cache, or 0 if there is none. */
 AC_API int64_t ac_graph_state_length(const ac_graph *graph);
 
 /** Empties the caches, and gives other states their first values, a TFLite model's variables too.

@@ -230,10 +230,11 @@ ac_status ac_graph_advance_state(ac_graph *graph)
 
 int64_t ac_graph_state_length(const ac_graph *graph)
 {
+    int64_t longest = 0;
     for (int i = 0; graph && i < graph->plan.states.count; i++)
         if (state_at(graph, i)->buffer)
-            return length_of(state_at(graph, i));
-    return 0;
+            longest = ac_max(longest, length_of(state_at(graph, i)));
+    return longest;
 }
 
 ac_status ac_graph_reset_state(ac_graph *graph)
@@ -254,7 +255,7 @@ ac_status ac_graph_truncate_state(ac_graph *graph, int64_t length)
     for (int i = 0; i < graph->plan.states.count; i++) {
         const ac_state *cache = state_at(graph, i);
         if (cache->buffer && length_of(cache) != present)
-            return AC_INVALID("the cache '%s' has length %" PRId64 ", and the first has %" PRId64,
+            return AC_INVALID("the cache '%s' has length %" PRId64 ", and another has %" PRId64,
                               cache->input->name, length_of(cache), present);
     }
     for (int i = 0; i < graph->plan.states.count; i++) {
