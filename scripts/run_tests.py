@@ -27,7 +27,7 @@ INT8_KERNELS = {"cortex-a76": "dotprod", "max": "i8mm", "a64fx": "neon"}
 # The cores that have code of their own, with a processor that has their features.
 IN_ORDER_CORES = {"a53": "cortex-a53", "a55": "cortex-a76"}
 PRODUCT_TESTS = ["gemm.c", "matmul.c", "convolution.c", "quantized.c", "f16.c", "chains.c"]
-PRODUCT_TESTS += ["attention.c"]
+PRODUCT_TESTS += ["attention.c", "hybrid.c", "centred_sums.c"]
 
 SME2_QEMU = Path("build/qemu/bin/qemu-execve-aarch64")  # from install_sme2_qemu in setup.sh
 SME2_CPU = "max,sve-default-vector-length=16,sme-default-vector-length=64,pauth=off"
@@ -215,6 +215,7 @@ def choose_suites(filters: Sequence[str], full: bool) -> dict[str, Suite]:
         for cpu, kernel in INT8_KERNELS.items():
             qemu = [cpu if word == "cortex-a53" else word for word in QEMU_AARCH64]
             files = ["quantized.c", "quantized_convolution.c", "f16.c", "dispatch.c", "chains.c"]
+            files += ["hybrid.c", "hybrid_convolution.c", "centred_sums.c", "recurrent.c"]
             command = [*qemu, *program("arm64-v8a"), *files]
             suites[cpu] = partial(run_c_tests, command, CPU | SMALL | {"AC_TEST_INT8": kernel})
         for core, cpu in IN_ORDER_CORES.items():
