@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from onnx import TensorProto
 
-from benchmarks.library import Context, Graph, as_list, call, read
+from benchmarks.library import TYPE_NUMBERS, Context, Graph, as_list, call, read
 from benchmarks.text import counting_context
 from onnx_models import Model, assert_close, reference
 from run_tests import POCL
@@ -144,6 +144,21 @@ def test_a_step_allocates_nothing():
     assert max(allocations) <= 3 + 2  # the prompt, and the first two steps
 
 
+@on_the_cpu
+def test_an_encoder_in_f16_is_refitted(fresh_plans):
+    m = Model()
+    x = m.input(m.noise(1), [1, "length", WIDTH])
+    rows = m.Reshape(m.MatMul(x, m.noise(WIDTH, WIDTH, scale=0.2)), [1, -1, HEADS, SIZE])
+    scores = m.MatMul(heads_of(m, x, HEADS), m.Transpose(rows, perm=[0, 2, 3, 1]))
+    model = m.bytes(m.MatMul(m.Softmax(scores), heads_of(m, x, HEADS)))
+    graph = Graph(fresh_plans.context, model)
+    call("ac_graph_set_precision", graph, TYPE_NUMBERS[np.dtype(np.float16)])
+    for length in (4, 9, 20, 3):
+        values = m.noise(1, length, WIDTH)
+        np.testing.assert_allclose(graph(values)[0], reference(model)(values)[0], atol=0.03)
+    assert fresh_plans() == []
+
+
 def padded_by_parity(m, x):
     """The output's size is the same for 7 and 8, but the padding is not."""
     odd = m.Mod(size_of(m, x, 2), [2])
@@ -208,7 +223,7 @@ def shape_as_output(m, x):
         (scaled_by_size, False),
         (slope_by_size, False),
         (shuffled_by_parity, False),
-        (same_padding, False),
+        (same_padding, True),
         (branch_by_size, False),
         (biased_by_size, True),
         (last_rows, True),

@@ -29,5 +29,6 @@ ac_status ac_run_passes(ac_recording *recording, ac_pass_options *options,
         AC_TRY(ac_merge_copies(recording));
     if (enabled & AC_OPTIMIZATION_SHARING)
         AC_TRY(ac_place_parts(recording));
-    return ac_trace_note_heirs(recording);
+    ac_trace_note_heirs(recording);
+    return AC_OK;
 }

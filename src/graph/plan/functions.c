@@ -98,7 +98,9 @@ static void keep_member(ac_stage *stage, ac_storage **place, ac_storage *old, si
 /* Whether a value has its new shape before its function infers it. */
 static bool is_foreseen(const ac_stage *stage, const ac_value *value)
 {
-    return value->index < stage->trace.value_count || value->like || value->is_kept;
+    while (value && value->like)
+        value = ac_value_in(&stage->recording, value->like);
+    return !value || value->index < stage->trace.value_count || value->is_kept;
 }
 
 static ac_status settle_output(ac_stage *stage, ac_value *value)

@@ -102,21 +102,51 @@ static bool keeps_meaning(const ac_traced_call *traced, const ac_call *call)
     }
 }
 
+/* Whatever is in their padding. */
+static ac_status compare_params(ac_context *context, const ac_node *node, const void *params,
+                                bool *are_equal)
+{
+    size_t bytes = node->params_size;
+    *are_equal = memcmp(node->params, params, bytes) == 0;
+    if (*are_equal)
+        return AC_OK;
+    char *plain = ac_context_new(context, 2 * bytes);
+    if (!plain)
+        return AC_ERROR_OUT_OF_MEMORY;
+    *are_equal = ac_fields_copy(node->op->fields, node->params, bytes, plain) &&
+                 ac_fields_copy(node->op->fields, params, bytes, plain + bytes) &&
+                 memcmp(plain, plain + bytes, bytes) == 0;
+    ac_context_recycle(context, plain, 2 * bytes);
+    return AC_OK;
+}
+
+/* A pass may have set some of the heir's parameters, such as its activation. Those stay, and must
+ * not be the ones that change. */
+static bool merge_params(uint8_t *heir, const uint8_t *old, const uint8_t *new, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++) {
+        if (old[i] != new[i] && heir[i] != old[i])
+            return false;
+        heir[i] = old[i] != new[i] ? new[i] : heir[i];
+    }
+    return true;
+}
+
 static ac_status take_params(const ac_trace *trace, const ac_traced_call *traced,
                              const ac_call *call)
 {
-    size_t bytes = traced->call->params_size;
+    ac_node *old = traced->call, *heir = traced->heir;
     AC_TRY(ac_fields_check(call->op->fields, call->params));
-    memcpy(traced->call->params, call->params, bytes);
-    if (!traced->is_live || call->op == &ac_op_reshape) /* whose output says it all */
-        return AC_OK;
-    if (traced->is_altered || (traced->is_matched ? call->op != &ac_op_broadcast : !traced->heir))
-        return AC_NO_REFIT("a merged function has other parameters");
-    for (int i = 0; traced->heir && i < traced->heir->output_count; i++)
-        if (traced->heir->outputs[i])
-            traced->heir->outputs[i]->changed_at = trace->now;
-    if (traced->heir)
-        memcpy(traced->heir->params, call->params, bytes);
+    if (traced->is_live && call->op != &ac_op_reshape) { /* whose output says it all */
+        bool may_change = traced->is_matched ? call->op == &ac_op_broadcast : heir != NULL;
+        if (!may_change || traced->is_altered ||
+            (heir && !merge_params(heir->params, old->params, call->params, old->params_size)))
+            return AC_NO_REFIT("a merged function has other parameters");
+        for (int i = 0; heir && i < heir->output_count; i++)
+            if (heir->outputs[i])
+                heir->outputs[i]->changed_at = trace->now;
+    }
+    memcpy(old->params, call->params, old->params_size);
     return AC_OK;
 }
 
@@ -191,7 +221,7 @@ ac_status ac_replay_call(ac_recording *recording, const ac_request *request)
                     node->input_count,
                     .output_count = node->output_count};
     bool are_equal;
-    ac_status status = ac_compare_params(context, node, call.params, &are_equal);
+    ac_status status = compare_params(context, node, call.params, &are_equal);
     if (status == AC_OK && !are_equal)
         status = take_params(recording->trace, traced, &call);
     status = status == AC_OK ? infer(recording, traced, &call) : status;

@@ -2,8 +2,6 @@
 
 #include "ops/operators.h"
 
-#include <string.h>
-
 static ac_list shape_of(const ac_tensor *tensor)
 {
     return tensor ? ac_tensor_info_shape(&tensor->info) : (ac_list){0};
@@ -68,23 +66,6 @@ void ac_trace_note_live(const ac_recording *recording)
     }
 }
 
-ac_status ac_compare_params(ac_context *context, const ac_node *node, const void *params,
-                            bool *are_equal)
-{
-    size_t bytes = node->params_size;
-    *are_equal = memcmp(node->params, params, bytes) == 0;
-    if (*are_equal)
-        return AC_OK;
-    char *plain = ac_context_new(context, 2 * bytes);
-    if (!plain)
-        return AC_ERROR_OUT_OF_MEMORY;
-    *are_equal = ac_fields_copy(node->op->fields, node->params, bytes, plain) &&
-                 ac_fields_copy(node->op->fields, params, bytes, plain + bytes) &&
-                 memcmp(plain, plain + bytes, bytes) == 0;
-    ac_context_recycle(context, plain, 2 * bytes);
-    return AC_OK;
-}
-
 static void count_reads(const ac_node *node, int step)
 {
     for (int i = 0; i < node->input_count; i++) {
@@ -115,18 +96,14 @@ static void fix_absorbed_constants(const ac_recording *recording)
     }
 }
 
-ac_status ac_trace_note_heirs(const ac_recording *recording)
+void ac_trace_note_heirs(const ac_recording *recording)
 {
     AC_FOR_EACH_NODE (node, recording) {
         ac_traced_call *traced = node->traced;
-        bool is_same = false;
         if (!traced)
             continue;
-        if (node->op == traced->call->op)
-            AC_TRY(ac_compare_params(recording->context, traced->call, node->params, &is_same));
-        traced->is_altered |= !is_same || traced->heir;
+        traced->is_altered |= node->op != traced->call->op || traced->heir;
         traced->heir = node;
     }
     fix_absorbed_constants(recording);
-    return AC_OK;
 }

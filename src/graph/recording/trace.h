@@ -16,7 +16,7 @@ typedef struct ac_traced_call {
     bool is_matched;  /* it is part of a pattern that was rewritten ... */
     bool is_attended; /* ... into attention */
     ac_node *heir;    /* the node that is still this call, or NULL */
-    bool is_altered;  /* a pass changed its parameters, or made several nodes of it */
+    bool is_altered;  /* a pass gave it another operator, or made several nodes of it */
 
     bool is_seen; /* by the pattern that is being tried */
     struct ac_traced_call *seen_before;
@@ -71,8 +71,4 @@ static inline void ac_trace_rely_on(const ac_recording *recording, const ac_tens
 
 /* These come after the first removal of dead nodes, and after the last pass. */
 void ac_trace_note_live(const ac_recording *recording);
-ac_status ac_trace_note_heirs(const ac_recording *recording);
-
-/* Whether two calls of one operator have equal parameters, whatever is in their padding. */
-ac_status ac_compare_params(ac_context *context, const ac_node *node, const void *params,
-                            bool *are_equal);
+void ac_trace_note_heirs(const ac_recording *recording);
