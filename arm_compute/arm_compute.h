@@ -7,6 +7,7 @@
 #include <arm_compute/core/limits.h>
 #include <arm_compute/core/print.h>
 #include <arm_compute/core/pyramid_info.h>
+#include <arm_compute/core/row_quantization.h>
 #include <arm_compute/core/status.h>
 #include <arm_compute/core/tensor_info.h>
 #include <arm_compute/core/types.h>

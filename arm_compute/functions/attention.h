@@ -47,9 +47,9 @@ typedef struct ac_attention_params {
      * last key. Usually that is the same. */
     bool aligns_first;
 
-    bool mask_hides;      /**< The mask is true where a query does not see a key. */
+    bool mask_hides;        /**< The mask is true where a query does not see a key. */
     bool nan_if_all_hidden; /**< A query whose scores are all -infinity gives NaN, and not zeros. */
-    bool interleaved;     /**< Of the rotary embedding. */
+    bool interleaved;       /**< Of the rotary embedding. */
 
     /** The past has room for the new keys, and the present has its shape. This needs `lengths`. */
     bool fixed_capacity;
@@ -86,9 +86,10 @@ typedef struct ac_rotary_embedding_params {
     bool interleaved;
 } ac_rotary_embedding_params;
 
-/** Turns each pair (a, b) of a row into (a cos - b sin, b cos + a sin). src is F32 or F16, with 1 to
- * 4 axes. `cosines` and `sines` have its type and one shape, which broadcasts to all its axes but
- * the last. There they have a value for each pair, or one for each turned value. Works in place. */
+/** Turns each pair (a, b) of a row into (a cos - b sin, b cos + a sin). src is F32 or F16, with 1
+ * to 4 axes. `cosines` and `sines` have its type and one shape, which broadcasts to all its axes
+ * but the last. There they have a value for each pair, or one for each turned value. Works in
+ * place. */
 AC_API ac_status ac_rotary_embedding_configure(ac_tensor *src, ac_tensor *cosines, ac_tensor *sines,
                                                ac_tensor *dst,
                                                const ac_rotary_embedding_params *params,

@@ -146,6 +146,7 @@ static ac_status add(ac_graph *graph, const ac_state *model)
 
 static ac_status start_pair(ac_graph *graph, ac_tensor *input, ac_tensor *output, ac_state *state)
 {
+    AC_REQUIRE(output);
     *state = (ac_state){.input = ac_graph_value(graph, input)};
     if (state->input)
         state->output = ac_graph_value(graph, output);

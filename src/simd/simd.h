@@ -31,8 +31,8 @@
  * once calls are inlined, and come from arguments: clang sees too late what lies behind a pointer.
  * clang also takes gcc's pragma, but up to version 17 obeys it before inlining, when the count is
  * still unknown. */
-#ifdef AC_SANITIZE
-#define AC_UNROLL /* instrumenting unrolled tiles takes minutes */
+#if defined(AC_SANITIZE) || (defined(AC_SIMD_PORTABLE) && defined(__OPTIMIZE_SIZE__))
+#define AC_UNROLL /* instrumenting unrolled tiles takes minutes, and they are large */
 #elif defined(__clang__)
 #define AC_UNROLL _Pragma("clang loop unroll(full)")
 #else

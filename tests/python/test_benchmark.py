@@ -37,7 +37,11 @@ def measured(section, options):
         (networks, [], r"a\|<b"),
         (opening, [], r"a\|<b"),
         (shipped, [], r"a\|<b"),
-        (text, ["of 80 classes"], "A tail with an NMS for each of 80 classes"),
+        (
+            text,
+            ["80 classes, 10 "],
+            "A tail with an NMS for each of 80 classes, 10 candidates each",
+        ),
         (gemm, ["49x160x"], "49x160x960"),
         (vision, ["MEDIAN"], "Median 3x3"),
     ],

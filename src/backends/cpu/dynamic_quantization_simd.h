@@ -1,7 +1,7 @@
 /* The loops of dynamic_quantization.h, for kernels that call them on a few values at a time. */
 #pragma once
 
-#include <arm_compute/functions/hybrid.h>
+#include <arm_compute/core/row_quantization.h>
 
 #include "backends/cpu/dynamic_quantization.h"
 #include "simd/registers.h"

@@ -14,7 +14,7 @@
  * as they get it ready, or leave the rows in F32 and dequantise the weights. */
 #pragma once
 
-#include <arm_compute/functions/hybrid.h>
+#include <arm_compute/core/row_quantization.h>
 
 #include "backends/cpu/elementwise.h"
 #include "backends/cpu/product/kernel.h"

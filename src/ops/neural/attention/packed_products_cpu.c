@@ -29,7 +29,8 @@ void ac_pack_block(const ac_packed_block *block, const void *first, size_t depth
         ac_product_weights b = ac_product_matrix(
             &product, ac_advance(first, column * column_stride), depth_stride, column_stride);
         if (block->transposed)
-            ac_pack_bias(panel, (size_t)kernel->bias_bytes, padded_columns(block, column), NULL, 0, 0);
+            ac_pack_bias(panel, (size_t)kernel->bias_bytes, padded_columns(block, column), NULL, 0,
+                         0);
         kernel->pack_b(panel, &product, &b, column,
                        ac_min(kernel->panel_columns, block->columns - column));
         panel += panel_bytes(kernel, block->depth);

@@ -52,8 +52,9 @@ static ac_status infer(ac_call *call)
         return AC_INVALID("%zu values cannot be turned in pairs in the rows of %s",
                           rotation.rotated, ac_describe(src).text);
 
-    bool fits = angles->rank <= src->rank && (rotation.has_angle_per_value ||
-                                              (size_t)row_size(call, COSINES) == rotation.rotated / 2);
+    bool fits =
+        angles->rank <= src->rank &&
+        (rotation.has_angle_per_value || (size_t)row_size(call, COSINES) == rotation.rotated / 2);
     for (int back = 2; fits && back <= angles->rank; back++) {
         int64_t size = angles->shape[angles->rank - back];
         fits = size == 1 || size == src->shape[src->rank - back];

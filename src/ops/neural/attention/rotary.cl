@@ -20,8 +20,9 @@ INLINE void rotate_pair(global T *dst, const global T *src, const global T *cosi
 }
 
 /* As OPEN_TENSOR, for one whose axes of size 1 broadcast. */
-#define OPEN_HEADS(name)  \
-    const tensor name = {name##_buffer + name##_offset, name##_shape, name##_strides & (name##_shape > 1)}
+#define OPEN_HEADS(name)                                                                           \
+    const tensor name = {name##_buffer + name##_offset, name##_shape,                              \
+                         name##_strides & (name##_shape > 1)}
 
 #define ROW_OF_HEAD(type, operand, batch, head, row)                                               \
     ((global type *)tensor_at(operand, batch, head, row, 0))

@@ -10,7 +10,8 @@ ac_attention_places ac_attention_places_on_host(const ac_call *call, const ac_at
 {
     const ac_attention_params *params = call->params;
     const ac_operand *lengths = &call->inputs[AC_ATTENTION_LENGTHS];
-    int64_t length = lengths->present ? *(const int32_t *)ac_row(lengths, batch) : problem->all_keys;
+    int64_t length =
+        lengths->present ? *(const int32_t *)ac_row(lengths, batch) : problem->all_keys;
     int64_t first_new = problem->has_past ? ac_max(length - problem->new_keys, 0) : 0;
     return (ac_attention_places){length, first_new,
                                  params->aligns_first ? first_new : length - problem->query_count};

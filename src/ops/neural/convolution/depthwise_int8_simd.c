@@ -357,7 +357,8 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     }
 }
 
-static void sum_block(const pass *work, bool is_3x3, bool has_zero_point)
+/* Apart, so that its code does not take registers from the loops that requantise. */
+__attribute__((noinline)) static void sum_block(const pass *work, bool is_3x3, bool has_zero_point)
 {
     if (!is_3x3)
         convolve_block(work, false, has_zero_point, true);
