@@ -2,8 +2,6 @@
 #include "harness/contexts.h"
 #include "harness/test.h"
 
-#include <string.h>
-
 enum { HEADS = 2, CAPACITY = 6 };
 
 typedef struct machine {
@@ -103,7 +101,8 @@ TEST(a_cache_that_is_appended_to_grows_in_place)
     CHECK(past == present);
     CHECK_OK(ac_tensor_unmap(self.past));
     CHECK_OK(ac_tensor_unmap(self.present));
-    CHECK(memcmp(test_values(self.present), (const float[]){1, 2, 10, 20}, 4 * sizeof(float)) == 0);
+    const float *values = test_values(self.present);
+    CHECK(values[0] == 1 && values[1] == 2 && values[2] == 10 && values[3] == 20);
 }
 
 TEST(a_full_cache_is_an_error_that_loses_nothing)
