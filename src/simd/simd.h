@@ -25,13 +25,19 @@
 #define SIMD_BYTES 16
 #endif
 
+/* Where portable kernels only check the others, they are compiled for size; see src/SConscript. */
+#if defined(AC_SIMD_PORTABLE) && defined(__OPTIMIZE_SIZE__)
+#define SIMD_IS_SMALL
+#define SIMD_INLINE static inline
+#else
 #define SIMD_INLINE static inline __attribute__((always_inline))
+#endif
 
 /* Before a loop over registers, which would otherwise stay in memory. Its count must be a constant
  * once calls are inlined, and come from arguments: clang sees too late what lies behind a pointer.
  * clang also takes gcc's pragma, but up to version 17 obeys it before inlining, when the count is
  * still unknown. */
-#if defined(AC_SANITIZE) || (defined(AC_SIMD_PORTABLE) && defined(__OPTIMIZE_SIZE__))
+#if defined(AC_SANITIZE) || defined(SIMD_IS_SMALL)
 #define AC_UNROLL /* instrumenting unrolled tiles takes minutes, and they are large */
 #elif defined(__clang__)
 #define AC_UNROLL _Pragma("clang loop unroll(full)")

@@ -357,8 +357,7 @@ SIMD_INLINE void convolve_block(const pass *work, bool is_3x3, bool has_zero_poi
     }
 }
 
-/* Apart, so that its code does not take registers from the loops that requantise. */
-__attribute__((noinline)) static void sum_block(const pass *work, bool is_3x3, bool has_zero_point)
+SIMD_INLINE void sum_block(const pass *work, bool is_3x3, bool has_zero_point)
 {
     if (!is_3x3)
         convolve_block(work, false, has_zero_point, true);
@@ -368,7 +367,8 @@ __attribute__((noinline)) static void sum_block(const pass *work, bool is_3x3, b
         convolve_block(work, true, false, true);
 }
 
-static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part)
+SIMD_INLINE void convolve_part(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part,
+                               bool stores_sums)
 {
     const ac_window *window = &layer->product.window;
     size_t channels = (size_t)layer->product.groups;
@@ -376,7 +376,6 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
         window->size[0] == 3 && window->size[1] == 3 && (MASKS_TAILS || channels >= U8_LANES);
     bool slides = GROUPS_OF_THREE == 1 && window->dilation[1] == 1;
     bool has_zero_point = KEEPS_ZERO_POINT && layer->weights.zero_point;
-    bool stores_sums = layer->product.output.scale == 0;
     pass work = {layer,
                  part,
                  part->packed,
@@ -403,6 +402,24 @@ static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_par
             convolve_block(&work, true, false, false);
         work.packed = ac_advance(work.packed, (ptrdiff_t)layer->block_bytes);
     }
+}
+
+/* Two functions, so that neither's loops cost the other's a register. */
+__attribute__((noinline)) static void sum_part(const ac_depthwise_int8 *layer,
+                                               const ac_depthwise_int8_part *part)
+{
+    convolve_part(layer, part, true);
+}
+
+__attribute__((noinline)) static void requantize_part(const ac_depthwise_int8 *layer,
+                                                      const ac_depthwise_int8_part *part)
+{
+    convolve_part(layer, part, false);
+}
+
+static void convolve(const ac_depthwise_int8 *layer, const ac_depthwise_int8_part *part)
+{
+    (layer->product.output.scale == 0 ? sum_part : requantize_part)(layer, part);
 }
 
 const ac_depthwise_int8_kernel AC_SIMD(ac_depthwise_int8) = {
