@@ -47,7 +47,7 @@ static ac_status set_shape(ac_graph *graph, const ac_state *state, ac_list shape
         return AC_OK;
     ac_tensor_info info = ac_info_reshaped(&input->tensor->info, shape);
     AC_TRY(ac_blame(input->name, state->buffer
-                                     ? ac_cache_show(state, input, shape.values[state->axis])
+                                     ? ac_state_show_length(state, input, shape.values[state->axis])
                                      : ac_value_renew(input, &info)));
     ac_plan_note_change(&graph->plan, input);
     return AC_OK;
@@ -85,7 +85,7 @@ static ac_status renew_cache(ac_graph *graph, ac_state *cache, ac_list shape)
     ac_state renewed = *cache;
     AC_TRY(ac_tensor_create(graph->source.context, &info, &renewed.buffer));
     ac_status status = ac_storage_allocate(renewed.buffer->storage, length > 0);
-    status = status == AC_OK ? ac_cache_show(&renewed, cache->input, length) : status;
+    status = status == AC_OK ? ac_state_show_length(&renewed, cache->input, length) : status;
     ac_tensor_release(status == AC_OK ? cache->buffer : renewed.buffer);
     AC_TRY(status);
     cache->buffer = renewed.buffer;

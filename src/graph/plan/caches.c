@@ -28,7 +28,7 @@ ac_status ac_state_check(const ac_state *state, const ac_tensor_info *info)
     return AC_OK;
 }
 
-ac_status ac_cache_show(const ac_state *cache, ac_value *end, int64_t length)
+ac_status ac_state_show_length(const ac_state *cache, ac_value *end, int64_t length)
 {
     ac_tensor_info info = cache->buffer->info;
     info.shape[cache->axis] = length;

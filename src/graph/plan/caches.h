@@ -21,7 +21,7 @@ typedef struct ac_state {
 ac_status ac_state_check(const ac_state *state, const ac_tensor_info *info);
 
 /* Makes one of the cache's two tensors a view of its first positions. */
-ac_status ac_cache_show(const ac_state *cache, ac_value *end, int64_t length);
+ac_status ac_state_show_length(const ac_state *cache, ac_value *end, int64_t length);
 
 /* Whether a node computes `output` by appending to the cache's input. */
 bool ac_node_appends_to(const ac_node *node, const ac_tensor *output, const ac_state *cache);

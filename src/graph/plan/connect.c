@@ -92,7 +92,7 @@ ac_status ac_stage_reconnect(const ac_stage *stage, ac_value *value)
     const ac_tensor_info *planned = &value->lowered->info;
     if (state && state->is_in_place) {
         AC_TRY(ac_state_check(state, planned));
-        AC_TRY(ac_cache_show(state, value, planned->shape[state->axis]));
+        AC_TRY(ac_state_show_length(state, value, planned->shape[state->axis]));
     } else {
         AC_TRY(update_info(value));
     }
