@@ -7,6 +7,9 @@
  * that is valid. */
 #define PLACES BUFFER(lengths), int4 counts
 
+/* For load_uniform(). The start of an input's buffer may be an output's, in an arena. */
+#define FIRST_WORD(name) (name##_buffer + (name##_offset & ~(ulong)3))
+
 /* A length that is not valid counts as 0, once it has been reported. */
 INLINE int valid_length(int length, int4 counts)
 {
@@ -41,7 +44,7 @@ kernel void stage_rows(GRID, TENSOR(src), TENSOR(cosines), TENSOR(sines), TENSOR
     int pair = get_global_id(0), row = get_global_id(1);
     int batch = quotient(get_global_id(2), dst.shape.z);
     int head = get_global_id(2) - batch * dst.shape.z;
-    int length = load_uniform(lengths, batch, src_buffer, counts.z);
+    int length = load_uniform(lengths, batch, FIRST_WORD(src), counts.z);
     if (length != valid_length(length, counts))
         return;
     int first = first_new_key(length, counts), place = first + row, spare = counts.x + row;
@@ -160,7 +163,7 @@ GROUP_KERNEL void attend(TENSOR(queries), TENSOR(keys), TENSOR(values), TENSOR(m
     int first_row = get_group_id(1) * ROWS, rows = dst.shape.y * group;
     int batch = quotient(get_group_id(2), keys.shape.z);
     int key_head = get_group_id(2) - batch * keys.shape.z;
-    int length = valid_length(load_uniform(lengths, batch, queries_buffer, counts.z), counts);
+    int length = valid_length(load_uniform(lengths, batch, FIRST_WORD(queries), counts.z), counts);
 
     int after = (modes.z ? first_new_key(length, counts) : length - dst.shape.y) + 1;
 

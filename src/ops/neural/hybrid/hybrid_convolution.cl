@@ -32,7 +32,7 @@ kernel void finish_sums(GRID, IMAGE(dst), IMAGE(residual), BUFFER(packed), BUFFE
     uint own = zero_point ? (byte ^ centre) - centre : 0;
     sums -= own * as_uint4(load_four(packed, c, count));
     if (windows) {
-        int4 group = min(c + (int4)(0, 1, 2, 3), dst.width - 1) / (dst.width / groups);
+        int4 group = min(c + (int4)(0, 1, 2, 3), (int4)(dst.width - 1)) / (dst.width / groups);
         windows += pixel * groups;
         int4 four = {windows[group.s0], windows[group.s1], windows[group.s2], windows[group.s3]};
         sums -= as_uint4(four) * as_uint4(load_four(packed, dst.width + c, count));
