@@ -21,16 +21,10 @@ typedef struct pattern {
     ac_attention_params params;
 } pattern;
 
-static ac_node *private_producer(const ac_recording *recording, const ac_tensor *tensor,
-                                 const ac_operator *op)
-{
-    return ac_is_private(recording, tensor) ? ac_producer(recording, tensor, op) : NULL;
-}
-
 /* A model in F16 may widen its scores for the softmax, as attention does. */
 static ac_tensor *before_cast(const ac_recording *recording, ac_tensor *tensor)
 {
-    const ac_node *cast = private_producer(recording, tensor, &ac_op_cast);
+    const ac_node *cast = ac_private_producer(recording, tensor, &ac_op_cast);
     return cast && ac_type_in(cast->inputs[0]->info.type, AC_FLOAT_TYPES) &&
                    ac_type_in(tensor->info.type, AC_FLOAT_TYPES)
                ? cast->inputs[0]
@@ -42,9 +36,10 @@ static ac_tensor *before_scales(const ac_recording *recording, ac_tensor *tensor
 {
     for (;;) {
         float number = NAN;
-        const ac_node *division = private_producer(recording, tensor, &ac_op_arithmetic_division);
+        const ac_node *division =
+            ac_private_producer(recording, tensor, &ac_op_arithmetic_division);
         ac_tensor *earlier = ac_beside_scalar(
-            private_producer(recording, tensor, &ac_op_pixel_wise_multiplication), &number);
+            ac_private_producer(recording, tensor, &ac_op_pixel_wise_multiplication), &number);
         if (division) {
             number = 1 / ac_scalar_of(division->inputs[1]);
             earlier = division->inputs[0];
@@ -167,13 +162,13 @@ static bool find_product(const ac_recording *recording, ac_tensor *scores, patte
 {
     float *scale = &found->params.scale;
     scores = before_scales(recording, before_cast(recording, scores), scale);
-    const ac_node *cap = private_producer(recording, scores, &ac_op_activation);
+    const ac_node *cap = ac_private_producer(recording, scores, &ac_op_activation);
     const ac_activation *curve = cap ? cap->params : NULL;
     if (curve && curve->kind == AC_ACTIVATION_TANH && curve->a == 0 && curve->b == 0) {
         found->params.softcap = *scale;
         scores = before_scales(recording, cap->inputs[0], scale);
     }
-    found->scores = private_producer(recording, scores, &ac_op_matmul);
+    found->scores = ac_private_producer(recording, scores, &ac_op_matmul);
     if (!found->scores)
         return false;
     *scale *= ac_float_or(((const ac_matmul_params *)found->scores->params)->alpha, 1);
@@ -184,7 +179,7 @@ static bool find_product(const ac_recording *recording, ac_tensor *scores, patte
 /* From the scores before their bias. */
 static bool find_mask(const ac_recording *recording, ac_tensor *scores, pattern *found)
 {
-    const ac_node *select = private_producer(recording, scores, &ac_op_select);
+    const ac_node *select = ac_private_producer(recording, scores, &ac_op_select);
     if (!select)
         return find_product(recording, scores, found);
     bool hides = select->inputs[1]->storage->constant;
@@ -197,7 +192,7 @@ static bool find_mask(const ac_recording *recording, ac_tensor *scores, pattern 
 
 static bool find_bias(const ac_recording *recording, ac_tensor *scores, pattern *found)
 {
-    const ac_node *sum = private_producer(recording, scores, &ac_op_arithmetic_addition);
+    const ac_node *sum = ac_private_producer(recording, scores, &ac_op_arithmetic_addition);
     for (int side = 0; sum && side < 2; side++) {
         pattern attempt = *found;
         attempt.bias = sum->inputs[!side];
@@ -213,9 +208,9 @@ static bool find_bias(const ac_recording *recording, ac_tensor *scores, pattern 
  * This returns the weights before that, or NULL. */
 static ac_tensor *before_clearing_nan(const ac_recording *recording, const ac_tensor *weights)
 {
-    const ac_node *select = private_producer(recording, weights, &ac_op_select);
+    const ac_node *select = ac_private_producer(recording, weights, &ac_op_select);
     const ac_node *test =
-        select ? private_producer(recording, select->inputs[0], &ac_op_elementwise_unary) : NULL;
+        select ? ac_private_producer(recording, select->inputs[0], &ac_op_elementwise_unary) : NULL;
     if (!test || ((const ac_elementwise_unary_params *)test->params)->kind != AC_UNARY_IS_NAN ||
         test->inputs[0] != select->inputs[2] || ac_scalar_of(select->inputs[1]) != 0)
         return NULL;
@@ -228,7 +223,7 @@ static bool find_softmax(const ac_recording *recording, ac_tensor *weights, patt
     weights = before_cast(recording, weights);
     ac_tensor *uncleared = before_clearing_nan(recording, weights);
     const ac_node *softmax = uncleared ? ac_producer(recording, uncleared, &ac_op_softmax)
-                                       : private_producer(recording, weights, &ac_op_softmax);
+                                       : ac_private_producer(recording, weights, &ac_op_softmax);
     if (!softmax)
         return false;
     const ac_softmax_params *params = softmax->params;
@@ -267,7 +262,7 @@ static ac_status rewrite_products(ac_recording *recording, ac_node *node)
 static void absorb_transpose(ac_recording *recording, ac_node *node)
 {
     ac_tensor *src;
-    ac_node *attention = private_producer(recording, node->inputs[0], &ac_op_attention);
+    ac_node *attention = ac_private_producer(recording, node->inputs[0], &ac_op_attention);
     ac_attention_params *params = attention ? attention->params : NULL;
     bool has_presents = attention && attention->output_count > 1 &&
                         (attention->outputs[1] || attention->outputs[2]);

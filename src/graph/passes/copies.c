@@ -6,18 +6,11 @@
 #include "graph/passes/rewrite.h"
 #include "ops/tensor/concatenate/concatenate.h"
 
-/* The node that computes a tensor for its one reader, if it is this function. */
-static ac_node *private_producer(const ac_recording *recording, const ac_tensor *tensor,
-                                 const ac_operator *op)
-{
-    return ac_is_private(recording, tensor) ? ac_producer(recording, tensor, op) : NULL;
-}
-
 /* The concatenation of channels that computes an image, if each part is some of these groups. */
 static ac_node *concatenation_of_groups(const ac_recording *recording, const ac_tensor *image,
                                         int64_t groups)
 {
-    ac_node *node = private_producer(recording, image, &ac_op_concatenate);
+    ac_node *node = ac_private_producer(recording, image, &ac_op_concatenate);
     const ac_tensor_info *info = &image->info;
     int axis = info->layout == AC_LAYOUT_NCHW ? 1 : 3;
     if (!node || info->rank != 4 || ac_tensor_info_elements(info) == 0 ||
@@ -60,9 +53,9 @@ static ac_status merge_shuffle(ac_recording *recording, ac_node *shuffle)
  * shuffle with C / 2 groups, the same result is a view without gaps. */
 static ac_status merge_alternation(ac_recording *recording, ac_node *last)
 {
-    ac_node *permute = private_producer(recording, last->inputs[0], &ac_op_permute);
+    ac_node *permute = ac_private_producer(recording, last->inputs[0], &ac_op_permute);
     ac_node *first =
-        permute ? private_producer(recording, permute->inputs[0], &ac_op_reshape) : NULL;
+        permute ? ac_private_producer(recording, permute->inputs[0], &ac_op_reshape) : NULL;
     if (!first || last->outputs[0]->info.rank != 5)
         return AC_OK;
     ac_tensor *image = first->inputs[0], *split;

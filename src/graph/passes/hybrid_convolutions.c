@@ -17,22 +17,16 @@ typedef struct layer {
     ac_node *convolution, *unstack; /* either may be NULL */
 } layer;
 
-static ac_node *private_producer(const ac_recording *recording, const ac_tensor *tensor,
-                                 const ac_operator *op)
-{
-    return ac_is_private(recording, tensor) ? ac_producer(recording, tensor, op) : NULL;
-}
-
 /* Only one whose channels are axis 1, and that nothing else reads. */
 static layer layer_of(const ac_recording *recording, const ac_tensor *result)
 {
-    ac_node *unstack = private_producer(recording, result, &ac_op_unstack);
+    ac_node *unstack = ac_private_producer(recording, result, &ac_op_unstack);
     if (unstack && unstack->output_count == 1 &&
         ((const ac_concatenate_params *)unstack->params)->axis == 2)
         result = unstack->inputs[0];
     if (result->info.layout != AC_LAYOUT_NCHW)
         return (layer){0};
-    return (layer){private_producer(recording, result, &ac_op_hybrid_convolution), unstack};
+    return (layer){ac_private_producer(recording, result, &ac_op_hybrid_convolution), unstack};
 }
 
 /* Whether a tensor has one value, or one for each channel of `dst`. */
@@ -61,7 +55,7 @@ static ac_status spread_constant(ac_recording *recording, layer found, ac_tensor
  */
 static ac_tensor *find_offsets(const ac_recording *recording, ac_tensor **sums)
 {
-    const ac_node *addition = private_producer(recording, *sums, &ac_op_arithmetic_addition);
+    const ac_node *addition = ac_private_producer(recording, *sums, &ac_op_arithmetic_addition);
     for (int side = 0; addition && side < 2; side++) {
         ac_tensor *other = addition->inputs[!side];
         const ac_node *reshape = ac_producer(recording, other, &ac_op_reshape);
@@ -97,8 +91,8 @@ static ac_status rewrite_scaling(ac_recording *recording, ac_node *node, ac_dyna
 {
     ac_tensor *sums = scaling.sums, *offsets = find_offsets(recording, &sums);
     layer found = layer_of(recording, sums);
-    ac_node *cast = private_producer(recording, node->inputs[0], &ac_op_cast);
-    cast = cast ? cast : private_producer(recording, node->inputs[1], &ac_op_cast);
+    ac_node *cast = ac_private_producer(recording, node->inputs[0], &ac_op_cast);
+    cast = cast ? cast : ac_private_producer(recording, node->inputs[1], &ac_op_cast);
     if (!cast || !found.convolution || found.convolution->inputs[AC_HYBRID_OFFSETS] ||
         found.convolution->inputs[AC_HYBRID_SRC_ZERO_POINT] !=
             scaling.quantizer->outputs[AC_DYNAMIC_ZERO_POINT] ||

@@ -36,10 +36,8 @@ static ac_tensor *centred(const ac_recording *recording, const ac_tensor *differ
 /* The input of a unary function of this kind, or NULL. */
 static ac_tensor *under(const ac_recording *recording, const ac_tensor *result, ac_unary_kind kind)
 {
-    const ac_node *node = ac_producer(recording, result, &ac_op_elementwise_unary);
-    return node && ((const ac_elementwise_unary_params *)node->params)->kind == kind
-               ? node->inputs[0]
-               : NULL;
+    const ac_node *node = ac_unary_producer(recording, result, kind);
+    return node ? node->inputs[0] : NULL;
 }
 
 /* The v of 1 / sqrt(v), in any of its spellings, or NULL. */

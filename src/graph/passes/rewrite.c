@@ -45,6 +45,12 @@ bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor)
     return value && !value->is_kept && value->readers == 1;
 }
 
+ac_node *ac_private_producer(const ac_recording *recording, const ac_tensor *tensor,
+                             const ac_operator *op)
+{
+    return ac_is_private(recording, tensor) ? ac_producer(recording, tensor, op) : NULL;
+}
+
 float ac_scalar_of(ac_tensor *tensor)
 {
     ac_data_type type = tensor->info.type;

@@ -32,6 +32,10 @@ ac_node *ac_unary_producer(const ac_recording *recording, const ac_tensor *tenso
 /* Whether a tensor exists only for one node to read. */
 bool ac_is_private(const ac_recording *recording, const ac_tensor *tensor);
 
+/* ac_producer(), of such a tensor alone. */
+ac_node *ac_private_producer(const ac_recording *recording, const ac_tensor *tensor,
+                             const ac_operator *op);
+
 /* The value of a constant that is one F32 or F16 number, or else NaN. */
 float ac_scalar_of(ac_tensor *tensor);
 

@@ -45,11 +45,10 @@ static ac_tensor *whole_of(const ac_recording *recording, const ac_tensor *half,
 static ac_tensor *before_quarter_turn(const ac_recording *recording, const ac_tensor *turned)
 {
     const ac_node *join = ac_producer(recording, turned, &ac_op_concatenate);
-    const ac_node *negation =
-        join && join->input_count == 2
-            ? ac_producer(recording, join->inputs[0], &ac_op_elementwise_unary)
-            : NULL;
-    if (!negation || ((const ac_elementwise_unary_params *)negation->params)->kind != AC_UNARY_NEG)
+    const ac_node *negation = join && join->input_count == 2
+                                  ? ac_unary_producer(recording, join->inputs[0], AC_UNARY_NEG)
+                                  : NULL;
+    if (!negation)
         return NULL;
     int axis = ((const ac_concatenate_params *)join->params)->axis;
     ac_tensor *x = whole_of(recording, negation->inputs[0], 1);

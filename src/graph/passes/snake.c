@@ -3,9 +3,7 @@
 
 static const ac_node *product(const ac_recording *recording, const ac_tensor *tensor)
 {
-    return ac_is_private(recording, tensor)
-               ? ac_producer(recording, tensor, &ac_op_pixel_wise_multiplication)
-               : NULL;
+    return ac_private_producer(recording, tensor, &ac_op_pixel_wise_multiplication);
 }
 
 /* If a tensor is sin(frequency * x)^2, the frequency. Else NULL. */
